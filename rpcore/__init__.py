@@ -1,0 +1,1 @@
+"""Random-projection ensemble classification (Cannings and Samworth, 2017)."""
