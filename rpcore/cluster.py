@@ -1,0 +1,46 @@
+"""Points joblib, and so all parallel work, at a Dask scheduler."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from joblib import parallel_config
+
+CONNECT_SECONDS = 3
+WORKER_SECONDS = 30
+
+
+@contextmanager
+def use_scheduler(address: str | None) -> Iterator[None]:
+    """Within the block, work with `n_jobs` None or -1 runs on the cluster. None changes nothing."""
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+        from joblib._dask import DaskDistributedBackend
+    except ImportError as error:
+        raise ValueError(
+            'A scheduler needs Dask: install it with pip install "dask[distributed]".'
+        ) from error
+
+    class Backend(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            # Told of a single worker thread, joblib would run everything here instead.
+            return max(2, super().effective_n_jobs(n_jobs))
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(
+            f"No Dask scheduler answers at {address!r}. Check that `dask scheduler` is running "
+            "and that the address has the form tcp://HOST:PORT."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise ValueError(
+                f"The scheduler at {address} has no worker. Start one: dask worker {address}"
+            ) from error
+        with parallel_config(backend=Backend(client=client), n_jobs=-1):
+            yield

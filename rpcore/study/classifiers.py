@@ -1,0 +1,101 @@
+"""The study's classifiers, with the settings of the paper's footnote 2. Classes are 1 and 2."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from rpcore.study.svm import tuned_svm
+
+
+class LinearRule(NamedTuple):
+    """Class 2 where `x @ weights + intercept >= 0`. Its error needs no test sample."""
+
+    weights: np.ndarray
+    intercept: float
+
+
+Rule = LinearRule | Callable[[np.ndarray], np.ndarray]
+"""A fitted classifier. A callable takes float32 rows and says which it puts in class 2."""
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`fit(X, y, seed)` is not applicable when a class has fewer rows than `min_class_size`."""
+
+    title: str
+    fit: Callable[[np.ndarray, np.ndarray, int], Rule]
+    min_class_size: int = 1
+
+
+def _log_odds(y: np.ndarray) -> float:
+    return float(np.log(np.sum(y == 2) / np.sum(y == 1)))
+
+
+def _discriminant(X: np.ndarray, y: np.ndarray, *, diagonal: bool) -> LinearRule:
+    means = np.stack([X[y == 1].mean(axis=0), X[y == 2].mean(axis=0)])
+    residuals = (X - means[y - 1]) / np.sqrt(len(y) - 2)
+    scale = np.linalg.norm(residuals, axis=0)
+    direction = (means[1] - means[0]) / scale
+    if not diagonal:
+        # The correlation matrix is Z'Z, whose Moore–Penrose inverse is Z' (ZZ')⁺ (ZZ')⁺ Z.
+        Z = residuals / scale
+        values, vectors = np.linalg.eigh(Z @ Z.T)
+        rank = values > 1e-10 * values[-1]
+        root = (vectors[:, rank] / values[rank]).T @ Z
+        direction = root.T @ (root @ direction)
+    weights = direction / scale
+    return LinearRule(weights, _log_odds(y) - weights @ means.mean(axis=0))
+
+
+def fit_lda(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    return _discriminant(X, y, diagonal=False)
+
+
+def fit_independence_rule(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    return _discriminant(X, y, diagonal=True)
+
+
+def fit_naive_bayes(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    means = np.stack([X[y == k].mean(axis=0) for k in (1, 2)])
+    precisions = 1 / np.stack([X[y == k].var(axis=0, ddof=1) for k in (1, 2)])
+    contrast = np.array([-1, 1])
+    quadratic = (-contrast @ precisions / 2).astype(np.float32)
+    linear = (contrast @ (precisions * means)).astype(np.float32)
+    constant = _log_odds(y) + np.sum(contrast @ (np.log(precisions) - precisions * means**2)) / 2
+    return lambda rows: np.square(rows) @ quadratic + rows @ linear + constant >= 0
+
+
+def fit_nearest_neighbour(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    train = X.astype(np.float32)
+    half_norms = np.sum(train**2, axis=1) / 2
+    return lambda rows: y[np.argmax(rows @ train.T - half_norms, axis=1)] == 2
+
+
+def fit_svm(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    return LinearRule(*tuned_svm(X, y))
+
+
+def fit_tree(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    tree = DecisionTreeClassifier(min_samples_split=4, min_samples_leaf=2, random_state=seed)
+    # A tied leaf takes the first label, which must be the larger class.
+    tree.fit(X.astype(np.float32), y == 1, check_input=False)
+    return lambda rows: ~tree.predict(rows, check_input=False)
+
+
+def fit_largest_class(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    return LinearRule(np.zeros(X.shape[1]), _log_odds(y))
+
+
+CLASSIFIERS = {
+    "lda": Classifier("LDA", fit_lda),
+    "ir": Classifier("Independence rule", fit_independence_rule),
+    "nb": Classifier("Naive Bayes", fit_naive_bayes, min_class_size=2),
+    "1nn": Classifier("Nearest neighbour", fit_nearest_neighbour),
+    "svm": Classifier("Linear SVM", fit_svm, min_class_size=2),
+    "tree": Classifier("Tree", fit_tree),
+    "largest": Classifier("Largest class", fit_largest_class),
+}
+PAPER_CLASSIFIERS = ("lda", "ir", "nb", "1nn", "svm", "tree")
