@@ -23,6 +23,8 @@ class Dataset:
         label: the name of the column that `y` came from.
         bayes_risk: the lowest error that any classifier can reach (simulated data only).
         relevant: the variables that truly carry the signal (simulated data only).
+        left_out: the reason for each column of the file that is not among the variables.
+        subject: the name of the column that `groups` came from.
     """
 
     X: pd.DataFrame
@@ -33,3 +35,5 @@ class Dataset:
     label: str = "class"
     bayes_risk: float | None = None
     relevant: tuple[str, ...] | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    subject: str | None = None

@@ -1,0 +1,92 @@
+"""One sheet of a spreadsheet file, split into cells."""
+
+import datetime
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading.limits import LIMITS, check_bytes, check_shape
+from rpcore.data.reading.names import find
+
+
+def read_sheet(
+    data: bytes, name: str | None
+) -> tuple[pa.Array, np.ndarray, np.ndarray, tuple[str, ...], str]:
+    """The cells row by row, their lines, which are true numbers, all sheets and the one used."""
+    try:
+        if data.startswith(b"PK"):
+            _check_archive(data)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
+        wanted = names if name is None else [find(name, names, "sheet")]
+        sheet = max(map(book.get_sheet_by_name, wanted), key=_numbers_held, default=None)
+        merged = sheet.merged_cell_ranges if sheet and b"opendocument" not in data[:100] else []
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError) as error:
+        raise DataError(
+            "The file is not a workbook that can be opened. If it is a zip archive, unpack it; "
+            "if it has a password or is damaged, save it again as plain xlsx."
+        ) from error
+    if sheet is None:
+        raise DataError("The workbook has no sheet of cells. Choose another file.")
+    rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    # A cell merged downwards, such as one label for several samples, belongs to each of its rows.
+    for (top, left), (bottom, right) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            if left == right < len(row):
+                row[left] = rows[top][left]
+    cells = pa.array((_text(value) for row in rows for value in row), pa.large_string())
+    exact = np.fromiter((isinstance(value, float) for row in rows for value in row), dtype=bool)
+    return cells, np.arange(len(rows)) + 1, exact, names, sheet.name
+
+
+def _numbers_held(sheet: CalamineSheet) -> tuple[float, int]:
+    """An estimate from the top rows; the size settles ties."""
+    if sheet.end is not None:
+        check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+    top = sheet.to_python(nrows=100)
+    numbers = sum(bool(re.match(r"-?\d[\d.,]*$", _text(value))) for row in top for value in row)
+    return numbers * sheet.height / max(len(top), 1), sheet.height * sheet.width
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, str | int | datetime.date | datetime.time | datetime.timedelta):
+        return str(value)
+    return getattr(value, "value", "")
+
+
+def _check_archive(data: bytes) -> None:
+    """Refuse before calamine allocates the whole rectangle around a far-off cell."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()))
+        for member in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                continue
+            with archive.open(member) as stream:
+                declared = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096))
+            rows, columns = _extent(declared)
+            # The declared size also counts cells that have a format and no value.
+            if not 0 < rows * columns <= LIMITS.cells:
+                used = re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(member))
+                _extent((cell.groups() for cell in used), check=True)
+
+
+def _extent(references: Iterable[tuple[bytes, ...]], check: bool = False) -> tuple[int, int]:
+    rows, columns, letters = 0, 0, b""
+    for column, row in references:
+        if int(row) > rows or (len(column), column) > (len(letters), letters):
+            rows, letters = max(rows, int(row)), max(letters, column, key=lambda c: (len(c), c))
+            columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))
+            if check:
+                check_shape(rows, columns)
+    return rows, columns
