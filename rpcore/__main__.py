@@ -1,0 +1,5 @@
+import sys
+
+from rpcore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,168 @@
+"""The four simulated models of Cannings and Samworth's section 6.1."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import fft, stats
+from scipy.special import expit, gammaln, logit
+
+from rpcore.data.dataset import Dataset
+
+BAYES_SAMPLE_CELLS = 4_000_000
+MOST_ROTATED_VARIABLES = 2000
+
+
+@dataclass(frozen=True)
+class Model:
+    title: str
+    draw: Callable[[np.random.Generator, int, int, int], np.ndarray]
+    """Rows of one class, given (rng, class, n, p), before any rotation."""
+    log_density: Callable[[np.ndarray, int], np.ndarray]
+    """Up to a term that the classes share. Reads the leading columns that `draw` gave."""
+    n_informative: Callable[[int], int]
+    """How many leading columns the Bayes rule reads."""
+
+
+def _equicorrelated(size: int, variance: float) -> np.ndarray:
+    return np.full((size, size), 0.5) + (variance - 0.5) * np.eye(size)
+
+
+def _equicorrelated_normals(
+    rng: np.random.Generator, n: int, p: int, variance: float
+) -> np.ndarray:
+    shared = np.sqrt(0.5) * rng.standard_normal((n, 1))
+    return shared + np.sqrt(variance - 0.5) * rng.standard_normal((n, p))
+
+
+def _draw_cross(rng: np.random.Generator, r: int, n: int, p: int) -> np.ndarray:
+    X = rng.standard_normal((n, p))
+    X[:, :2] += rng.choice([-1, 1], (n, 1)) * np.array([2, 2 if r else -2])
+    return X
+
+
+def _cross_density(X: np.ndarray, r: int) -> np.ndarray:
+    along = 2 * (X[:, 0] + (X[:, 1] if r else -X[:, 1]))
+    return np.logaddexp(along, -along)
+
+
+def _draw_normal(rng: np.random.Generator, r: int, n: int, p: int) -> np.ndarray:
+    signal = _equicorrelated_normals(rng, n, min(p, 3), 2 - r) + 3 * (1 - r)
+    return np.hstack([signal, _equicorrelated_normals(rng, n, max(p - 3, 0), 1)])
+
+
+def _normal_density(X: np.ndarray, r: int) -> np.ndarray:
+    size = X.shape[1]
+    return stats.multivariate_normal([3 * (1 - r)] * size, _equicorrelated(size, 2 - r)).logpdf(X)
+
+
+def _spread_mean(p: int) -> np.ndarray:
+    return (np.arange(p) < p // 2) / np.sqrt(p)
+
+
+def _draw_laplace(rng: np.random.Generator, r: int, n: int, p: int) -> np.ndarray:
+    return rng.laplace(size=(n, p)) if r else rng.standard_normal((n, p)) + _spread_mean(p)
+
+
+def _laplace_density(X: np.ndarray, r: int) -> np.ndarray:
+    each = stats.laplace.logpdf(X) if r else stats.norm.logpdf(X - _spread_mean(X.shape[1]))
+    return each.sum(axis=1)
+
+
+def _draw_t(rng: np.random.Generator, r: int, n: int, p: int) -> np.ndarray:
+    X, freedom, s = rng.standard_normal((n, p)), 2 - r, min(p, 10)
+    if r == 0:
+        X[:, :s] = _equicorrelated_normals(rng, n, s, 1)
+    X /= np.sqrt(rng.chisquare(freedom, (n, 1)) / freedom)
+    X[:, :s] += 1 - r
+    return X
+
+
+def _t_density(X: np.ndarray, r: int) -> np.ndarray:
+    p, freedom, s = X.shape[1], 2 - r, min(X.shape[1], 10)
+    shape = np.eye(s) if r else _equicorrelated(s, 1)
+    signal = X[:, :s] - (1 - r)
+    distance = (signal @ np.linalg.inv(shape) * signal).sum(axis=1) + (X[:, s:] ** 2).sum(axis=1)
+    constant = gammaln((freedom + p) / 2) - gammaln(freedom / 2) - p / 2 * np.log(freedom)
+    constant -= np.linalg.slogdet(shape)[1] / 2
+    return constant - (freedom + p) / 2 * np.log1p(distance / freedom)
+
+
+MODELS = {
+    1: Model("Model 1: a cross in two variables", _draw_cross, _cross_density, lambda p: 2),
+    2: Model(
+        "Model 2: a rotated normal signal", _draw_normal, _normal_density, lambda p: min(p, 3)
+    ),
+    3: Model("Model 3: normal against Laplace", _draw_laplace, _laplace_density, lambda p: p),
+    4: Model("Model 4: heavy tails", _draw_t, _t_density, lambda p: p),
+}
+
+
+@lru_cache(maxsize=64)
+def bayes_risk(model: int, p: int, prior: float) -> float:
+    """The mean of the smaller posterior probability, by simulation from the true densities."""
+    spec = MODELS[model]
+    columns = spec.n_informative(p)
+    n = int(np.clip(BAYES_SAMPLE_CELLS // columns // 2, 100, 200_000))
+    rng, risk = np.random.default_rng(0), 0.0
+    for r, share in enumerate([1 - prior, prior]):
+        X = spec.draw(rng, r, n, columns)
+        log_odds = spec.log_density(X, 1) - spec.log_density(X, 0) + logit(prior)
+        risk += share * expit(-np.abs(log_odds)).mean()
+    return float(risk)
+
+
+@lru_cache(maxsize=1)
+def _rotation(p: int) -> np.ndarray:
+    return stats.ortho_group.rvs(p, random_state=p)
+
+
+def _rotate(X: np.ndarray) -> np.ndarray:
+    """One fixed rotation for each p. Haar's needs p³ steps, so a huge p gets a cosine transform."""
+    p = X.shape[1]
+    if p <= MOST_ROTATED_VARIABLES:
+        return X @ _rotation(p).T
+    return fft.dct(X * np.random.default_rng(p).choice([-1, 1], p), norm="ortho")
+
+
+def simulate(
+    model: int,
+    n: int,
+    p: int = 100,
+    prior: float = 0.5,
+    random_state: Any = None,
+    *,
+    noise_scale: float = 1.0,
+) -> Dataset:
+    """Draw n rows of model 1, 2, 3 or 4. `prior` is the probability of class 1.
+
+    `noise_scale` is the standard deviation of model 1's noise; the paper has ¼ at p = 1000.
+    """
+    if model not in MODELS:
+        raise ValueError(f"model must be 1, 2, 3 or 4, not {model!r}.")
+    for name, value, least in ("n", n, 1), ("p", p, 2):
+        if not isinstance(value, Integral) or value < least:
+            raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    if not 0 < prior < 1:
+        raise ValueError(f"prior must lie between 0 and 1, not {prior!r}.")
+    rng = np.random.default_rng(random_state)
+    y = (rng.random(n) < prior).astype(np.int64)
+    X = np.empty((n, p))
+    for r in 0, 1:
+        X[y == r] = MODELS[model].draw(rng, r, np.count_nonzero(y == r), p)
+    if model == 1:
+        X[:, 2:] *= noise_scale
+    if model == 2:
+        X = _rotate(X)
+    names = [f"X{j + 1}" for j in range(p)]
+    return Dataset(
+        pd.DataFrame(X, index=pd.RangeIndex(1, n + 1), columns=names, copy=False),
+        y,
+        name=MODELS[model].title,
+        bayes_risk=bayes_risk(model, int(p), float(prior)),
+        relevant=tuple(names[: {1: 2, 4: 10}.get(model, p)]),
+    )

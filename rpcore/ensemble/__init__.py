@@ -1,0 +1,1 @@
+"""The method: projections, base classifiers, the block search, the vote and the estimators."""

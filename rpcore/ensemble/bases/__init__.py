@@ -1,0 +1,12 @@
+"""Base classifiers. A new one is a subclass of `Base` and a line in `BASES`."""
+
+from rpcore.ensemble.bases.base import Base
+from rpcore.ensemble.bases.knn import KNN
+from rpcore.ensemble.bases.lda import LDA
+from rpcore.ensemble.bases.qda import QDA
+
+BASES: dict[str, Base] = {
+    "lda": LDA(),
+    "qda": QDA(),
+    "knn": KNN(),
+}

@@ -1,0 +1,60 @@
+"""What the block search asks of a base classifier."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from rpcore.ensemble.lanes import LANES, kernel, load, splat, store, where
+from rpcore.ensemble.rows import Arrays, Rows
+
+
+class Fitted(NamedTuple):
+    """One classifier for each projection."""
+
+    state: Arrays  # what `vote` needs, for the first group
+    votes: np.ndarray  # (groups, judged rows, LANES) int8
+    errors: np.ndarray  # (groups, LANES)
+
+
+class Base(ABC):
+    """A classifier that is fitted to many projections of the same rows at once.
+
+    Projected rows `Z` have the shape (groups, rows, d, LANES): a group is 16 projections.
+    """
+
+    name: str
+    is_compiled = True
+    """Takes float32, and does not care about the data's origin or overall scale."""
+    needs_reference = False
+    """`vote` needs the projected training rows."""
+    search_rows: int | None = None
+    """Beyond this many rows, candidates are scored on a subsample."""
+
+    def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
+        """The rows whose votes estimate the error and set the threshold."""
+        return np.arange(len(rows))
+
+    @abstractmethod
+    def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
+        """Fit every projection. Lanes from `width` on are padding, and may be skipped."""
+
+    @abstractmethod
+    def vote(self, state: Arrays, Z: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
+        """The classes (rows, LANES) that one group gives to its projected rows (rows, d, LANES)."""
+
+
+@kernel
+def _count_mistakes(votes: np.ndarray, y: np.ndarray, counts: np.ndarray) -> None:
+    for g in range(len(votes)):
+        mistakes = splat(0, counts)
+        for i in range(len(y)):
+            mistakes = where(load(votes, (g, i)) == y[i], mistakes, mistakes + 1)
+        store(counts, (g,), mistakes)
+
+
+def error_rates(votes: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of wrong votes in each group and lane of `votes` (groups, rows, LANES)."""
+    counts = np.empty((len(votes), LANES), np.float32)
+    _count_mistakes(votes, y, counts)
+    return counts.astype(np.float64) / len(y)

@@ -1,0 +1,75 @@
+"""Linear discriminant analysis, judged by its training error (section 4.1)."""
+
+import numpy as np
+
+from rpcore.ensemble.bases.base import Base, Fitted, error_rates
+from rpcore.ensemble.bases.moments import class_moments, factorise, variance_floor, whiten
+from rpcore.ensemble.lanes import kernel, lane_array, load, splat, store, where
+from rpcore.ensemble.rows import Arrays, Rows
+
+
+@kernel
+def _solve(
+    means: np.ndarray,
+    factors: np.ndarray,
+    log_odds: np.ndarray,
+    slopes: np.ndarray,
+    intercepts: np.ndarray,
+    white: np.ndarray,
+) -> None:
+    """Each class's linear score against class 0."""
+    n_groups, n_classes, d, _ = means.shape
+    for g in range(n_groups):
+        for r in range(n_classes):
+            for a in range(d):
+                whiten(factors, g, 0, a, load(means, (g, r, a)) - load(means, (g, 0, a)), white)
+            intercept = splat(log_odds[r], means)
+            for a in range(d - 1, -1, -1):
+                slope = load(white, (a,))
+                for b in range(a + 1, d):
+                    slope -= load(factors, (g, 0, b, a)) * load(slopes, (g, r, b))
+                slope *= load(factors, (g, 0, a, a))
+                store(slopes, (g, r, a), slope)
+                intercept -= slope * (load(means, (g, r, a)) + load(means, (g, 0, a))) * 0.5
+            store(intercepts, (g, r), intercept)
+
+
+@kernel
+def _classify(Z: np.ndarray, slopes: np.ndarray, intercepts: np.ndarray, votes: np.ndarray) -> None:
+    n_groups, n, d, _ = Z.shape
+    for g in range(n_groups):
+        for i in range(n):
+            best = choice = splat(0, Z)
+            for r in range(1, slopes.shape[1]):
+                score = load(intercepts, (g, r))
+                for a in range(d):
+                    score += load(slopes, (g, r, a)) * load(Z, (g, i, a))
+                choice = where(best <= score, r, choice)
+                best = max(best, score)
+            store(votes, (g, i), choice)
+
+
+def _votes(Z: np.ndarray, slopes: np.ndarray, intercepts: np.ndarray) -> np.ndarray:
+    votes = lane_array(*Z.shape[:2], dtype=np.int8)
+    _classify(Z, slopes, intercepts, votes)
+    return votes
+
+
+class LDA(Base):
+    name = "lda"
+
+    def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
+        means, scatters, variances = class_moments(Z, rows.starts)
+        factors = scatters.sum(axis=1, keepdims=True) / max(len(rows) - rows.n_classes, 1)
+        factorise(factors, variances * variance_floor(Z.dtype))
+        sizes = np.diff(rows.starts)
+        slopes = lane_array(*means.shape[:3], dtype=Z.dtype)
+        intercepts = lane_array(*means.shape[:2], dtype=Z.dtype)
+        white = lane_array(Z.shape[2], dtype=Z.dtype)
+        _solve(means, factors, np.log(sizes / sizes[0]), slopes, intercepts, white)
+        votes = _votes(Z, slopes, intercepts)
+        state = {"slopes": slopes[0], "intercepts": intercepts[0]}
+        return Fitted(state, votes, error_rates(votes, rows.y))
+
+    def vote(self, state: Arrays, Z: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
+        return _votes(Z[None], np.array([state["slopes"]]), np.array([state["intercepts"]]))[0]

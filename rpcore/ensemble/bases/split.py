@@ -1,0 +1,54 @@
+"""Any scikit-learn classifier, judged by sample splitting (section 4.4)."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from rpcore.ensemble.bases.base import Base, Fitted, error_rates
+from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.rows import Arrays, Rows
+
+
+class SampleSplit(Base):
+    """Half of each class's subjects train the classifier, and the other half judge it."""
+
+    name = "split"
+    is_compiled = False
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
+        training: set[int] = set()
+        judging: set[int] = set()
+        for start, end in zip(rows.starts[:-1], rows.starts[1:], strict=True):
+            subjects = set(rows.subjects[start:end].tolist())
+            for subject in rng.permutation(sorted(subjects - training - judging)).tolist():
+                behind = len(judging & subjects) < len(training & subjects)
+                (judging if behind else training).add(subject)
+        if not judging:
+            raise ValueError("Sample splitting needs a class with at least two subjects.")
+        return np.flatnonzero(np.isin(rows.subjects, list(judging)))
+
+    def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
+        training = np.setdiff1d(np.arange(len(rows)), judged)
+        unseeded = [
+            name
+            for name, value in self.estimator.get_params().items()
+            if name.rpartition("__")[2] == "random_state" and value is None
+        ]
+        classifiers = np.empty((len(Z), width), object)
+        votes = np.zeros((len(Z), len(judged), LANES), np.int8)
+        for g, lane in np.ndindex(classifiers.shape):
+            seeds = dict.fromkeys(unseeded, (seed + lane) % 2**32)
+            classifier = clone(self.estimator).set_params(**seeds)
+            classifiers[g, lane] = classifier.fit(Z[g, training, :, lane], rows.y[training])
+            votes[g, :, lane] = classifier.predict(Z[g, judged, :, lane])
+        return Fitted({"classifiers": classifiers[0]}, votes, error_rates(votes, rows.y[judged]))
+
+    def vote(self, state: Arrays, Z: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
+        votes = np.zeros((len(Z), LANES), np.int8)
+        for lane, classifier in enumerate(state["classifiers"]):
+            votes[:, lane] = classifier.predict(Z[:, :, lane])
+        return votes

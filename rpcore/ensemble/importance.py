@@ -1,0 +1,89 @@
+"""How much a fitted ensemble relies on each variable. None of this is a test."""
+
+import numpy as np
+import scipy.sparse
+
+from rpcore.ensemble.projections.dense import RowSpan
+from rpcore.ensemble.projections.sparse import Columns
+from rpcore.ensemble.voters import Voters
+from rpcore.parallel import serial_blas
+
+MEASURES = {
+    "default": "Best for these settings",
+    "frequency": "Selection frequency (Gataric)",
+    "vip": "VIP (Anderlucci et al.)",
+}
+
+
+def selection_frequency(voters: Voters) -> np.ndarray:
+    """The share of winners that use each variable; for dense ones, its mean squared loading.
+
+    Rows of a projection are scaled to unit length, so the frequencies sum to d.
+    """
+    total = np.zeros(len(voters.centre))
+    for matrix in voters.matrices():
+        squares = matrix * matrix
+        total += (1 / squares.sum(axis=1)) @ squares
+    return total / len(voters)
+
+
+def vip(voters: Voters, spreads: np.ndarray) -> np.ndarray:
+    """The median over winners of a variable's summed, normalised loadings times its spread."""
+    summed = []
+    for matrix in voters.matrices():
+        sizes = abs(matrix) * spreads
+        lengths = np.sqrt((sizes * sizes).sum(axis=1))
+        shares = 1 / np.where(lengths > 0, lengths, 1)
+        winner_of = np.arange(len(shares)) // voters.d
+        by_winner = scipy.sparse.csr_array((shares, (winner_of, np.arange(len(shares))))) @ sizes
+        dense = by_winner if isinstance(by_winner, np.ndarray) else by_winner.toarray()
+        summed.append(dense.astype(np.float32))
+    return np.median(np.vstack(summed), axis=0, overwrite_input=True).astype(np.float64)
+
+
+def _weights(voters: Voters) -> np.ndarray:
+    """Dense winners (B1, r, d) in search coordinates: nothing was selected outside them."""
+    weights = np.concatenate([winners["weights"] for winners in voters.winners], axis=2)
+    return weights.transpose(2, 0, 1)[: len(voters)].astype(np.float64)
+
+
+def _mean_discriminant(voters: Voters, spreads: np.ndarray) -> np.ndarray:
+    """The winners' mean LDA direction, per standard deviation of each variable."""
+    slopes = np.concatenate([state["slopes"] for state in voters.states], axis=2)[
+        ..., : len(voters)
+    ]
+    directions = _weights(voters) @ (slopes - slopes.mean(axis=0)).transpose(2, 1, 0)
+    lengths = np.linalg.norm(directions, axis=(1, 2), keepdims=True)
+    mean = (directions / np.where(lengths > 0, lengths, 1)).mean(axis=0)
+    if isinstance(voters.space, RowSpan):
+        mean = voters.space.basis @ mean
+    return np.linalg.norm(mean, axis=1) * spreads
+
+
+def _excess_loading(voters: Voters, spreads: np.ndarray) -> np.ndarray:
+    """Mean squared loadings. In the row span, only their excess over an unselected draw's."""
+    if not isinstance(voters.space, RowSpan):
+        return selection_frequency(voters)
+    rows = np.hstack(_weights(voters))
+    moments, basis = rows @ rows.T, voters.space.basis
+    excess = moments / np.trace(moments) - np.eye(len(moments)) / len(moments)
+    gains = ((basis @ excess) * basis).sum(axis=1)
+    return gains - gains.min()
+
+
+def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray:
+    if measure not in MEASURES:
+        raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}.")
+    with serial_blas():
+        if measure == "vip":
+            return vip(voters, spreads)
+        if measure == "frequency":
+            return selection_frequency(voters)
+        if isinstance(voters.space, Columns):
+            scores = selection_frequency(voters)
+        elif voters.base.name == "lda":
+            scores = _mean_discriminant(voters, spreads)
+        else:
+            scores = _excess_loading(voters, spreads)
+    scores = np.where(spreads > 0, scores, 0)
+    return scores / scores.sum() if scores.any() else np.full(len(scores), 1 / len(scores))

@@ -1,0 +1,68 @@
+"""What the block search asks of a type of projection."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rpcore.ensemble.rows import Arrays
+
+
+class Space(ABC):
+    """How winning projections are stored, 16 to a group, and how they act on rows."""
+
+    @abstractmethod
+    def prepare(self, X: np.ndarray) -> Arrays:
+        """Rows in the form that `apply` takes. One preparation serves every group."""
+
+    @abstractmethod
+    def apply(self, winners: Arrays, prepared: Arrays) -> np.ndarray:
+        """The projected rows (rows, d, LANES), in float64."""
+
+    @abstractmethod
+    def matrix(self, winners: Arrays) -> Any:
+        """The 16 projections, stacked lane by lane: a dense or sparse (LANES × d, p) array."""
+
+
+class Sampler(ABC):
+    """Draws candidates for one training set. A candidate array is (groups, …, LANES)."""
+
+    d: int
+    space: Space
+    training: Arrays
+    """The training rows, prepared for `space`."""
+    coordinates: np.ndarray
+    """The training rows as the candidates see them: (rows, any number of columns)."""
+    n_distinct: float = np.inf
+    """How many different candidates there are."""
+    pilot_rounds = 0
+    """How many small searches come first, each followed by `learn`."""
+
+    def learn(self, winners: list[Arrays]) -> None:  # noqa: B027  most samplers learn nothing
+        """Change what is drawn, in the light of a pilot round's winners."""
+
+    @property
+    def candidate_size(self) -> int:
+        """How many numbers describe one candidate."""
+        return self.d
+
+    def arrange(self, coordinates: np.ndarray, dtype: type) -> Any:
+        """Some rows of `coordinates`, laid out for `project`."""
+        return np.ascontiguousarray(coordinates, dtype)
+
+    @abstractmethod
+    def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
+        """Yield `n_candidates` groups, `batch` at a time. Asking for more changes none of them."""
+
+    @abstractmethod
+    def project(self, candidates: np.ndarray, arranged: Any) -> np.ndarray:
+        """The projected rows (groups, rows, d, LANES)."""
+
+    @abstractmethod
+    def keep(self, winners: np.ndarray, seed: int) -> Arrays:
+        """One group of candidates, in the form that `space` stores."""
+
+
+def batch_sizes(total: int, batch: int) -> list[int]:
+    return [min(batch, total - done) for done in range(0, total, batch)]

@@ -1,0 +1,89 @@
+"""From votes to a class: the threshold of equation 17, and section 7's weighted vote.
+
+A threshold is the number α for two classes, and one weight to a class for more.
+"""
+
+import numpy as np
+
+Threshold = float | np.ndarray
+
+TIE_MARGIN = 1e-9
+WEIGHT_FACTORS = 2.0 ** (np.arange(-12, 13) / 4)
+
+
+def tally(votes: np.ndarray, n_classes: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """Each class's share (rows, classes) of the votes (rows, voters)."""
+    if weights is None:
+        counts = [np.count_nonzero(votes == r, axis=1) for r in range(n_classes)]
+        return np.column_stack(counts) / votes.shape[1]
+    totals = [np.sum(np.where(votes == r, weights, 0), axis=1) for r in range(n_classes)]
+    return np.column_stack(totals) / weights.sum()
+
+
+def mistake_weights(
+    y: np.ndarray, n_classes: int, priors: object = None, costs: object = None
+) -> np.ndarray:
+    """What misclassifying each row adds to the objective."""
+    sizes = np.bincount(y, minlength=n_classes)
+    per_class = sizes / len(y) if priors is None else np.asarray(priors, float)
+    if costs is not None:
+        per_class = per_class * np.asarray(costs, float)
+    return (per_class / per_class.sum() / np.maximum(sizes, 1))[y]
+
+
+def objective(
+    shares: np.ndarray, is_positive: np.ndarray, weights: np.ndarray, thresholds: np.ndarray
+) -> np.ndarray:
+    """The weighted error of "positive if share ≥ threshold", at each threshold (equation 17)."""
+    order = np.argsort(shares)
+    change = np.r_[0, np.cumsum(np.where(is_positive, weights, -weights)[order])]
+    return weights[~is_positive].sum() + change[np.searchsorted(shares[order], thresholds)]
+
+
+def _best_alpha(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    # The objective is constant from just above one observed share up to the next.
+    uppers = np.unique(np.r_[shares, 1.0])
+    lowers = np.r_[0.0, uppers[:-1]]
+    values = objective(shares, y == 1, weights, uppers)
+    is_best = values <= values.min() + 1e-12
+    midpoint = (lowers[is_best][0] + uppers[is_best][-1]) / 2
+    if is_best[np.searchsorted(uppers, midpoint)]:
+        return float(midpoint)
+    middles = (lowers + uppers)[is_best] / 2
+    return float(middles[np.abs(middles - midpoint).argmin()])
+
+
+def _best_class_weights(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Coordinate descent from the plain plurality vote, by the smallest step that helps most."""
+    n_classes = shares.shape[1]
+    factors = WEIGHT_FACTORS[np.argsort(np.abs(np.log(WEIGHT_FACTORS)), kind="stable")]
+    class_weights = np.ones(n_classes)
+    for r in np.tile(np.arange(n_classes), 2):
+        rivals = shares * class_weights
+        own, rivals[:, r] = rivals[:, r].copy(), -1
+        rival_is_wrong, to_beat = rivals.argmax(axis=1) != y, rivals.max(axis=1)
+        wrong = np.where(np.outer(factors, own) > to_beat, y != r, rival_is_wrong)
+        class_weights[r] *= factors[(wrong * weights).sum(axis=1).round(12).argmin()]
+    return class_weights / class_weights.sum()
+
+
+def best_threshold(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Threshold:
+    if shares.shape[1] == 2:
+        return _best_alpha(shares[:, 1], y, weights)
+    return _best_class_weights(shares, y, weights)
+
+
+def class_scores(shares: np.ndarray, threshold: Threshold) -> np.ndarray:
+    """Shares, bent so that each row still sums to 1 and its largest score is the decision."""
+    if np.ndim(threshold):
+        weighted = shares * threshold
+        return weighted / weighted.sum(axis=1, keepdims=True)
+    margin = shares[:, 1] - threshold
+    room = np.maximum(np.where(margin < 0, threshold, 1 - threshold), TIE_MARGIN)
+    second = 0.5 + 0.5 * margin / room
+    second = np.where(margin < 0, np.minimum(second, 0.5), np.maximum(second, 0.5 + TIE_MARGIN))
+    return np.column_stack([1 - second, second])
+
+
+def decide(shares: np.ndarray, threshold: Threshold) -> np.ndarray:
+    return class_scores(shares, threshold).argmax(axis=1)

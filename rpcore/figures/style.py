@@ -1,0 +1,83 @@
+"""One look for every figure: colour-blind safe, and legible on light and dark pages."""
+
+import html
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colours, then two of Paul Tol's.
+PALETTE = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#999933",
+    "#AA4499",
+)
+MARKERS = (
+    "circle",
+    "triangle-up",
+    "square",
+    "diamond",
+    "cross",
+    "triangle-down",
+    "star",
+    "x",
+    "hexagon",
+)
+NEUTRAL = "#8A8F98"
+ACCENT = "#8062D6"
+"""For what is not a class: a curve, a bar, the chosen setting."""
+
+CONFIG = {"displaylogo": False, "showSendToCloud": False}
+
+
+def literal(text: object, longest: int | None = None) -> str:
+    """Text that Plotly shows as it is, with no tags and no formulas."""
+    text = str(text)
+    if longest and len(text) > longest:
+        text = text[: longest - 1] + "…"
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def class_colour(position: int) -> str:
+    return PALETTE[position % len(PALETTE)]
+
+
+def class_marker(position: int) -> str:
+    return MARKERS[position % len(MARKERS)]
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def add_level(
+    figure: go.Figure, name: str, x: list[float], y: list[float], dash: str = "dash", **cell: int
+) -> None:
+    """A reference line. Its name goes in the legend, where it can cover nothing."""
+    is_new = all(trace.name != name for trace in figure.data)
+    line = {"color": NEUTRAL, "dash": dash, "width": 2}
+    trace = go.Scatter(x=x, y=y, name=name, mode="lines", line=line, hoverinfo="name")
+    figure.add_trace(trace.update(legendgroup=name, showlegend=is_new), **cell)
+
+
+def finish(
+    figure: go.Figure, x_title: str | None = None, y_title: str | None = None, height: int = 420
+) -> go.Figure:
+    """Apply the shared layout. Axis titles go on the first panel."""
+    figure.update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 50, "b": 10},
+        font_size=14,
+        legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
+        hoverlabel_namelength=-1,
+    )
+    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    if x_title:
+        figure.update_layout(xaxis_title=x_title)
+    if y_title:
+        figure.update_layout(yaxis_title=y_title)
+    return figure
