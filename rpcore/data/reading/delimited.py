@@ -1,25 +1,23 @@
 """Text with separators, split into cells."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import check_shape
 
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")
-_CELLS_AT_ONCE = 8_000_000
+_CELLS_AT_ONCE = 100_000
 
 
 def detect_separator(text: str) -> str:
-    """Of the separators that most of the text uses, the one that sets most numbers free."""
+    """The separator that splits most lines alike; in a tie, the one that sets most numbers free."""
     head = [line[:2000] for line in islice(_lines(text), 1000) if line.strip()][-50:]
     scores = {}
     for separator in "\t;|,":
@@ -27,91 +25,87 @@ def detect_separator(text: str) -> str:
         split = [row for row in rows if len(row) > 1]
         if 2 * len(split) > len(rows) or 2 * len(str(split)) > len(str(rows)):
             cells = [cell for row in split for cell in row]
-            scores[separator] = sum(bool(_NUMBER.fullmatch(c)) for c in cells) / max(len(cells), 1)
+            regular = max(Counter(map(len, split)).values())
+            scores[separator] = regular, np.mean([bool(_NUMBER.fullmatch(c)) for c in cells])
     return max(scores, key=scores.__getitem__, default=" ")
 
 
 def split(text: str, separator: str, quote: str = '"') -> tuple[pa.Array, np.ndarray, np.ndarray]:
-    """All cells row by row, each row's line number, and the number of fields that it had."""
+    """All cells row by row, each row's line number, and the number of fields that it had.
+
+    `pandas.read_csv` hides short rows by padding them, and is several times slower at returning
+    the cells of a wide table as text.
+    """
     check_shape(text.count("\n"), 1)
-    if separator == " ":
-        text = "\n".join(line.strip().replace("\t", " ") for line in _lines(text))
-    dialect: dict[str, Any] = {
-        "delimiter": separator,
-        "quotechar": quote,
-        "skipinitialspace": separator == " " or f"{separator} {quote}" in text,
-    }
-    lines, widths = _measure(_lines(text), dialect)
-    if not widths.any():
-        return pa.array([], pa.large_string()), lines, widths
-    width = int(widths.max())
-    pieces = []
-    try:
-        with pd.read_csv(
-            # A full first line fixes the width, however short the title below it is.
-            io.BytesIO((separator.join("x" * width) + "\n" + text).encode()),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            header=None,
-            low_memory=False,
-            chunksize=_CELLS_AT_ONCE // width,
-            names=range(width),
-            **dialect,
-        ) as chunks:
-            pieces = [pa.array(chunk.to_numpy().ravel(), pa.large_string()) for chunk in chunks]
-    except pd.errors.ParserError as error:
-        raise _open_quote(lines[-1]) from error
-    return _restore_corner(pa.concat_arrays(pieces)[width:], widths), lines, widths
+    lines, widths, pieces = [], [], []
+    batch: list[str] = []
+    width = 0
+    for line, row in _rows(text, separator, quote):
+        lines.append(line)
+        widths.append(len(row))
+        width = max(width, len(row))
+        check_shape(len(lines), width)
+        batch += row
+        if len(batch) > _CELLS_AT_ONCE:
+            pieces.append(pa.array(batch, pa.large_string()))
+            batch = []
+    cells, counts = (
+        pa.concat_arrays([*pieces, pa.array(batch, pa.large_string())]),
+        np.array(widths),
+    )
+    if (counts < width).any():
+        present = (np.arange(width) < counts[:, None]).ravel()
+        cells = cells.take(pa.array(present.cumsum() - 1, mask=~present)).fill_null("")
+        cells = _restore_corner(cells, counts)
+    return cells, np.array(lines), counts
 
 
 def _lines(text: str) -> Iterator[str]:
     return (match.group() for match in re.finditer(r".*\n|.+", text))
 
 
-def _measure(text: Iterable[str], dialect: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
-    """Where each row starts and its field count, which pandas hides by padding short rows."""
-    reader = csv.reader(text, **dialect)
-    lines, widths, widest = [1], [], 0
+def _rows(text: str, separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that has fields, with the line on which it starts."""
+    spaced = separator == " "
+    lines = _lines(text)
+    reader = csv.reader(
+        (line.strip().replace("\t", " ") + "\n" for line in lines) if spaced else lines,
+        delimiter=separator,
+        quotechar=quote,
+        skipinitialspace=spaced or f"{separator} {quote}" in text,
+    )
+    line, width = 1, 0
     try:
         for row in reader:
-            # Whole rows inside one cell: two stray quotes have swallowed the lines between them.
-            if reader.line_num > lines[-1] and any(
-                "\n" in cell and cell.count(dialect["delimiter"]) >= max(widest - 1, 2)
-                for cell in row
-                if widest and dialect["delimiter"] != " "
-            ):
-                raise _open_quote(lines[-1])
-            lines.append(reader.line_num + 1)
-            widths.append(len(row))
-            widest = max(widest, len(row))
-            check_shape(len(widths), widest)
+            # A whole row inside one cell: a stray quote has swallowed the lines after it.
+            if reader.line_num > line and width > 1 and not spaced:
+                inner = (part for cell in row for part in cell.split("\n")[1:])
+                if any(part.count(separator) == width - 1 for part in inner):
+                    raise csv.Error
+            if row:
+                yield line, row
+            line, width = reader.line_num + 1, max(width, len(row))
     except csv.Error as error:
-        raise _open_quote(lines[-1]) from error
-    return np.array(lines[:-1]), np.array(widths)
-
-
-def _open_quote(line: int) -> DataError:
-    return DataError(
-        f"A cell on line {line} does not end. Remove or close its quotation mark, "
-        "or choose another separator."
-    )
+        raise DataError(
+            f"A cell on line {line} does not end. Remove or close its quotation mark, "
+            "or choose another separator."
+        ) from error
 
 
 def _restore_corner(cells: pa.Array, widths: np.ndarray) -> pa.Array:
     """R writes no header cell above its row names. Insert it, and count it in `widths`."""
     width = int(widths.max())
     body = np.flatnonzero(widths == width)
-    above = np.flatnonzero(widths[: body[0]])
-    if not len(above) or widths[above[-1]] != width - 1 or (widths[body[0] :] % width > 1).any():
+    header = int(body[0]) - 1
+    if header < 0 or widths[header] != width - 1 or (widths[body[0] :] % width > 1).any():
         return cells
     row_names = cells.take(body * width).to_pylist()
     # With nothing in the last field, the rows merely end in a separator.
     last = cells.take(body * width + width - 1).to_pylist()
     if len(set(row_names)) < len(body) or not "".join(last).strip():
         return cells
-    widths[above[-1]] = width
-    start = int(above[-1]) * width
+    widths[header] = width
+    start = header * width
     end = start + width - 1
     return pa.concat_arrays(
         [cells[:start], cells[end : end + 1], cells[start:end], cells[end + 1 :]]

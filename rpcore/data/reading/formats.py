@@ -39,7 +39,7 @@ def read_page(
 ) -> Page:
     if decimal not in (None, ".", ","):
         raise DataError('The decimal mark must be "." or ",".')
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0x'):
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
         raise DataError("The separator must be one sign, such as a comma, a tab or a space.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         cells, lines, exact, sheets, sheet = read_sheet(data, sheet)

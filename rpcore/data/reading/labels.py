@@ -51,10 +51,12 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
     whole = ~(values > np.floor(values)).any(axis=0)
     counts = dict(zip(numbers.columns[whole], count_values(values[:, whole]), strict=True))
     text = frame.columns.difference(numbers.columns, sort=False)
-    for name in text:
-        counts[name] = len({level(cell) for cell in set(table.written(name))} - {""})
     own = [name for name in frame.columns[: len(table.grid.places)] if name != table.names_from]
     ends = own[-1:] if table.layout.header_row == NO_HEADER else own[:1] + own[-1:]
+    # Counted as written, 01 and 1 are two classes, and so are 0.5 and 1.5.
+    for name in frame.columns:
+        if name in text or suggests(name, LABEL_NAME) or (name in ends and name in counts):
+            counts[name] = len({level(cell) for cell in set(table.written(name))} - {""})
 
     def merit(name: str) -> tuple[int, ...]:
         return (

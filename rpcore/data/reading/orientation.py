@@ -52,10 +52,8 @@ def detect_orientation(
         return "columns"
     wordy = 2 * (grid.kinds[:, numeric] == TEXT).sum(axis=1) > numeric.sum()
     for i, name in enumerate(sides[0]):
-        is_class_row = (
-            (wordy[i] and name and "unit" not in name.lower())
-            or ((i < 20 or i == len(grid) - 1)
-            and suggests(name, LABEL_NAME))
+        is_class_row = (wordy[i] and name and "unit" not in name.lower()) or (
+            (i < 20 or i == len(grid) - 1) and suggests(name, LABEL_NAME)
         )
         if is_class_row and _repeats(grid.columns(numeric).row(i)):
             return "columns"

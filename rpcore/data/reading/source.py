@@ -52,7 +52,11 @@ def _gunzip(data: bytes) -> bytes:
 
 def decode(data: bytes) -> str:
     """The text, with one kind of line end and without padding NULs."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # A table is not prose, so the library's measure of mess neither rejects nor ranks encodings.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf")
+    )
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise DataError("The file is not a table in a known form. Save it as xlsx or CSV UTF-8.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")

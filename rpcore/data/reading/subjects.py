@@ -10,7 +10,9 @@ from rpcore.data.reading.cells import GAP_WORDS
 from rpcore.data.reading.names import IDENTIFIER_NAME, SUBJECT_NAME, find, fold, suggests
 from rpcore.data.reading.table import Table
 
-_REPEAT = re.compile(r"(.+?)(?:[ _.:/#-]+(?:[a-z]{0,9}[ _]?\d{1,3}|[a-z])|(?<=\d)(?:rep\d+|[a-z]))")
+_REPEAT = re.compile(
+    r"(.+?)(?:[ _.:/#-]+(?:[a-z]{0,9}[ _]?\d{1,3}|[a-z]{1,9})|(?<=\d)(?:rep\d+|[a-z]))"
+)
 _DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}\b")
 _ROW_NUMBER_NAME = re.compile(r"column \d+|unnamed 0|idx|index|row( ?(no|nr|num|number))?|x")
 _FEWEST_SUBJECTS = 4

@@ -26,8 +26,9 @@ def read_sheet(
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = tuple(s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet)
         wanted = names if name is None else [find(name, names, "sheet")]
-        sheet = max(map(book.get_sheet_by_name, wanted), key=_numbers_held, default=None)
-        merged = sheet.merged_cell_ranges if sheet and b"opendocument" not in data[:100] else []
+        merges = b"opendocument" not in data[:100]  # calamine cannot list them for ODS
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted)
+        sheet = max(sheets, key=_numbers_held, default=None)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError) as error:
         raise DataError(
             "The file is not a workbook that can be opened. If it is a zip archive, unpack it; "
@@ -37,7 +38,7 @@ def read_sheet(
         raise DataError("The workbook has no sheet of cells. Choose another file.")
     rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     # A cell merged downwards, such as one label for several samples, belongs to each of its rows.
-    for (top, left), (bottom, right) in merged:
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
             if left == right < len(row):
                 row[left] = rows[top][left]

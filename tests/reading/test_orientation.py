@@ -1,0 +1,81 @@
+"""Samples in columns, and labels in a second file."""
+
+import pytest
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading import load_table, read_table
+
+
+def across(frame, **options):
+    return frame.set_index("id").T.to_csv(**options)
+
+
+@pytest.mark.parametrize("label", [None, "status"])
+@pytest.mark.parametrize("order", [["status", "a", "b", "c"], ["a", "b", "c", "status"]])
+def test_label_in_a_row(label, order, clean, upload, same):
+    same(read_table(upload(across(clean[["id", *order]])), label))
+
+
+def test_label_row_above_the_names(clean, upload, same):
+    same(read_table(upload(clean[["status", "id", "a", "b", "c"]].T.to_csv(header=False))))
+
+
+@pytest.mark.parametrize("classes", [["ill", "well"], ["0", "1"]])
+@pytest.mark.parametrize("label", [None, "status"])
+def test_classes_in_place_of_names(classes, label, clean, upload):
+    frame = clean.assign(status=classes * 6)[["status", "a", "b", "c"]]
+    data = read_table(upload(frame.T.to_csv(header=False)), label)
+    assert (list(data.y), list(data.X)) == (classes * 6, ["a", "b", "c"])
+
+
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("header", [False, True])
+def test_sheet_is_joined_by_name(turned, header, clean, upload, same):
+    table = clean.drop(columns="status")
+    sheet = clean[["id", "status"]][::-1].to_csv(index=False, header=header) + "s99,ill\n"
+    same(read_table(upload(across(table) if turned else table), labels_from=upload(sheet)))
+
+
+def test_row_numbers_are_no_names(clean, upload, same):
+    table, sheet = clean.drop(columns="status"), clean[["id", "status"]][::-1]
+    sheet = sheet.assign(age=range(30, 54, 2)).set_axis(range(1, 13))
+    r_style = upload(sheet.to_csv(index_label=False))
+    data = read_table(upload(table.to_csv()), "status", r_style)
+    same(data)
+    assert data.left_out["age"] == "comes from the sample sheet"
+    with pytest.raises(DataError, match="same names"):
+        read_table(upload(table.drop(columns="id").to_csv()), "status", r_style)
+
+
+def test_numbered_samples_with_annotation_columns(upload):
+    table = "About,Probe,3,call,1,call,2,call\nx,g1,30,A,10,P,20,A\nx,g2,5,P,7,A,6,P\n"
+    data = read_table(upload(table), "kind", upload("patient,kind\n1,u\n2,u\n3,v\n4,v\n"))
+    assert data.X["g1"].to_dict() == {"3": 30, "1": 10, "2": 20}
+    assert list(data.y) == ["v", "u", "u"]
+
+
+def test_names_changed_by_r(clean, upload):
+    table = clean.drop(columns="status").assign(id=[f"X{i}.t{i}q" for i in range(12)])
+    sheet = clean[["id", "status"]].assign(id=[f"{i}-T{i}Q" for i in range(12)])[:0:-1]
+    data = read_table(upload(across(table)), labels_from=upload(sheet))
+    assert list(data.y) == list(clean["status"][1:])
+    assert 'lacks 1 sample: "X0.t0q"' in " ".join(data.notes)
+
+
+def test_conflicting_sheet(clean, upload):
+    sheet = upload(clean[["id", "status"]].to_csv(index=False) + "s0,well\n")
+    with pytest.raises(DataError, match='"s0"'):
+        load_table(upload(clean.drop(columns="status")), labels_from=sheet)
+
+
+@pytest.mark.parametrize("codes", ["0 1 ", "ill well ", "7 3 "])
+def test_gct_with_cls(codes, clean, upload, same):
+    body = clean.drop(columns="status").set_index("id").T
+    body.insert(0, "Description", [5, 6, 7])
+    gct = "#1.2\n3\t12\n" + body.to_csv(sep="\t", index_label="NAME")
+    cls = upload(f"12 2 1\n# ill well\n{codes * 6}\n")
+    same(read_table(upload(gct), labels_from=cls))
+    with pytest.raises(DataError, match="announces 4 rows"):
+        read_table(upload(gct.replace("3\t12", "4\t12")), labels_from=cls)
+    with pytest.raises(DataError, match="2 labels for 12"):
+        read_table(upload(gct), labels_from=upload("2 2 1\n# ill well\n0 1"))

@@ -1,0 +1,138 @@
+"""Labels, subjects and variables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading import read_samples, read_table
+
+
+@pytest.fixture
+def study():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(size=(40, 2)).round(4), columns=["a", "b"])
+    return frame.assign(status=["ill"] * 20 + ["well"] * 20)
+
+
+@pytest.mark.parametrize(
+    "names", [["01", "1"], ["> 50K", "<=50K"], ["+", "-"], ["TRUE", "FALSE"], ["=2+3", "<b>"]]
+)
+def test_labels_stay_as_written(names, study, upload):
+    assert list(read_table(upload(study.assign(status=names * 20))).y) == names * 20
+
+
+def test_spellings_of_a_class_are_merged(study, upload):
+    study.loc[:2, "status"] = ["ILL", " ill ", "ill."]
+    data = read_table(upload(study))
+    assert set(data.y) == {"ill", "well"}
+    assert 'one class, "ill"' in " ".join(data.notes)
+
+
+def test_gap_labels_and_chosen_classes(study, upload):
+    study.loc[:2, "status"] = ["None", "None", ""]
+    file = upload(study)
+    assert "lack of a label: 3 rows" in " ".join(read_table(file).notes)
+    assert len(read_table(file, gap_labels_as_class=True).y) == 39
+    assert set(read_table(file, classes=["None", "well"]).y) == {"None", "well"}
+    with pytest.raises(DataError, match="two are needed"):
+        read_table(file, classes=["ill"])
+
+
+@pytest.mark.parametrize(("label", "message"), [("statsu", '"status"'), ("a", "too many")])
+def test_unusable_label(label, message, study, upload):
+    with pytest.raises(DataError, match=message):
+        read_table(upload(study), label)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("n", range(1, 41), "row number"),
+        ("SampleID", np.arange(40) * 7 + 100, "identifier"),
+        ("k", 3, "constant"),
+        ("k", "", "empty"),
+        ("k", [0.5] * 20 + [2] * 20, "gives the label away"),
+        ("k", [1, 3] * 10 + [2, 4] * 10, "gives the label away"),
+        ("k", ["p", "q"] * 10 + ["r", "s"] * 10, "gives the label away"),
+        ("class", [1, 2] * 10 + [3, 4] * 10, "looks like another label"),
+    ],
+)
+def test_left_out_and_put_back(name, values, reason, study, upload):
+    file = upload(study.assign(**{name: values}))
+    data = read_table(file, "status", text_as_indicators=True)
+    assert (list(data.X), data.left_out) == (["a", "b"], {name: reason})
+    data = read_table(file, "status", keep=[name], leave_out=["a"])
+    assert list(data.left_out) == ["a"]
+    assert data.X.columns[1].startswith(name)
+
+
+@pytest.mark.parametrize("values", [np.arange(40) ** 1.5, [1, 2] * 10 + [7, 9] * 10])
+def test_perfect_variable_stays(values, study, upload):
+    data = read_table(upload(study.assign(marker=values)))
+    assert "marker" in data.X
+    assert 'separated perfectly by "marker"' in data.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("column", "name", "subjects"),
+    [
+        ("MouseID", lambda i: f"{300 + i // 5}_{i % 5 + 1}", 8),
+        ("sample", lambda i: f"P{i // 2}-V{i % 2}", 20),
+        ("sample", lambda i: f"P{i // 2}{'ab'[i % 2]}", 20),
+        ("sample", lambda i: f"P{i // 2}_{['pre', 'post'][i % 2]}", 20),
+        ("sample", lambda i: f"{'ctrl' if i < 20 else 'case'}_{i % 20 // 2}_{i % 2}", 20),
+        ("Patient", lambda i: i % 10, 10),
+        ("code", lambda i: f"K{i // 4}", 10),
+        ("sample", lambda i: f"{'ctrl' if i < 20 else 'case'}_{i % 20 + 1}", None),
+        ("sample", lambda i: f"sample_{i}", None),
+        ("sample", lambda i: f"batch{i % 2}_{i}", None),
+        ("sample", lambda i: f"2021-{i // 5 + 1:02}-{i % 5 + 1:02}", None),
+        ("sample", lambda i: f"T-A0{i // 2}{'RS'[i % 2]}" if i < 8 else f"T-{i}00", None),
+    ],
+)
+def test_subjects(column, name, subjects, study, upload):
+    study.insert(0, column, [name(i) for i in range(40)])
+    data = read_table(upload(study), "status")
+    assert (None if data.groups is None else len(set(data.groups))) == subjects
+    assert list(data.X) == ["a", "b"]
+    assert data.X.index.is_unique
+    assert read_table(upload(study), "status", group=False).groups is None
+
+
+def test_chosen_subject_column(study, upload):
+    data = read_table(upload(study.assign(cage=["", "", 1, 2] * 10)), "status", group="cage")
+    assert (len(set(data.groups)), data.subject, list(data.X)) == (22, "cage", ["a", "b"])
+
+
+@pytest.mark.parametrize("rows", [1, 12])
+@pytest.mark.parametrize("turned", [False, True])
+def test_new_samples(rows, turned, clean, upload):
+    frame = clean.set_index("id")[["c", "status", "a", "b"]][:rows]
+    X = read_samples(upload((frame.T if turned else frame).to_csv()), ["a", "B", "c"])
+    assert (list(X.index), list(X)) == (list(frame.index), ["a", "B", "c"])
+    np.testing.assert_array_equal(X, frame[["a", "b", "c"]])
+
+
+def test_one_sample_under_a_header_of_numbers(upload):
+    X = read_samples(upload("404,400,402\n0.1,,<LOD\n"), ["400", "402", "404"])
+    np.testing.assert_array_equal(X, [[np.nan, np.nan, 0.1]])
+
+
+def test_unusable_new_samples(clean, upload):
+    with pytest.raises(DataError, match=r'lacks 1 variable .*"z"'):
+        read_samples(upload(clean), ["a", "z"])
+    with pytest.raises(DataError, match='"status" holds text'):
+        read_samples(upload(clean), ["a", "status"])
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_indicators_are_rebuilt(turned, study, upload):
+    file = upload(study.assign(sex=["f", "m", "F ", "NA"] * 10))
+    assert read_table(file).left_out == {"sex": "text"}
+    X = read_table(file, text_as_indicators=True).X
+    pd.testing.assert_frame_equal(read_samples(file, X.columns), X)
+    new = "id,x1,x2\nsex,M,other\na,1,2\nb,3,4" if turned else "id,sex,a,b\nx1,M,1,3\nx2,other,2,4"
+    samples = read_samples(upload(new), X.columns)
+    assert samples.to_numpy().tolist() == [[1, 3, 0, 1], [2, 4, 0, 0]]
+    assert '"other"' in samples.attrs["notes"][-1]
