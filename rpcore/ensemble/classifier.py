@@ -10,12 +10,13 @@ from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.data.resampling import subject_numbers
 from rpcore.ensemble.bases import BASES, Base
 from rpcore.ensemble.bases.split import SampleSplit
 from rpcore.ensemble.importance import importances
 from rpcore.ensemble.memory import require_memory
 from rpcore.ensemble.projections import PROJECTIONS
-from rpcore.ensemble.rows import Rows, subject_numbers
+from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.threshold import (
     Threshold,
     best_threshold,

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 Arrays = dict[str, np.ndarray]
 
@@ -38,16 +37,3 @@ class Rows:
             for start, count in zip(self.starts[:-1], np.diff(self.starts), strict=True)
         ]
         return np.sort(np.concatenate(parts))
-
-
-def subject_numbers(groups: object, n_rows: int) -> np.ndarray:
-    """0, 1, … for the subjects, in order of appearance. A row without one is its own subject."""
-    if groups is None:
-        return np.arange(n_rows)
-    names = np.asarray(groups, dtype=object)
-    if names.shape != (n_rows,):
-        raise ValueError(f"groups must name one subject for each of the {n_rows} rows.")
-    numbers = pd.factorize(names)[0].astype(np.int64)
-    nameless = numbers < 0
-    numbers[nameless] = numbers.max() + 1 + np.arange(nameless.sum())
-    return numbers

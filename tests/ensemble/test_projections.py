@@ -75,7 +75,7 @@ def test_weighted_picks_follow_successive_sampling():
     X, y = table(8, 4)
     sampler = PROJECTIONS["axis"](X, Rows(y, np.arange(8)), 2)
     weights = np.array([0.5, 0.1, 0.3, 0.1])
-    sampler.edges = np.r_[0, weights.cumsum()]
+    sampler.favour(weights)
     picks = next(sampler.draw(np.random.default_rng(0), 1, 1))
     assert picks.shape == (1, 2, 1, LANES)
     picks = sampler.distinct_variables(np.random.default_rng(0).random((40_000, 2)))

@@ -128,6 +128,10 @@ class Axis(ColumnSampler):
         super().__init__(X, rows, d)
         self.n_distinct = math.comb(self.p, d)
 
+    def favour(self, weights: np.ndarray) -> None:
+        """Draw variables in proportion to these positive weights."""
+        self.edges = np.r_[0, weights.cumsum()]
+
     def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
         if n_candidates < self.n_distinct:
             picks = self.distinct_variables(rng.random((n_candidates, LANES, self.d)))
@@ -147,7 +151,7 @@ class Adaptive(Axis):
 
     def learn(self, winners: list[Arrays]) -> None:
         counts = np.bincount(np.ravel([group["entries"] for group in winners]), minlength=self.p)
-        self.edges = np.r_[0, np.cumsum(0.7 * counts / counts.sum() + 0.3 / self.p)]
+        self.favour(0.7 * counts / counts.sum() + 0.3 / self.p)
 
 
 class Sparse(ColumnSampler):

@@ -1,0 +1,44 @@
+"""Checks that every analysis makes of its table."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_X_y
+
+from rpcore.data.dataset import DataError
+from rpcore.data.resampling import independent_units, subjects_per_class
+from rpcore.ensemble.classifier import encode_classes
+
+FEWEST_SUBJECTS = 2
+
+
+class Labelled(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray  # positions in `classes`
+    classes: np.ndarray
+    subjects: np.ndarray  # identical rows count as one subject
+    variables: pd.Index
+
+
+def labelled(X: Any, y: Any, groups: Any) -> Labelled:
+    if pd.isna(np.asarray(y, dtype=object)).any():
+        raise DataError("Some rows have no label. Set them aside first, as read_table does.")
+    values, labels = check_X_y(X, y, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
+    classes, codes = encode_classes(labels)
+    subjects = independent_units(values, groups)
+    for name, count in zip(classes, subjects_per_class(codes, subjects), strict=True):
+        if count < FEWEST_SUBJECTS:
+            raise DataError(
+                f"Class '{name}' has only one independent sample (a subject's rows, or identical "
+                "rows, count once), so it cannot be both learned and tested. Leave it out of the "
+                "classes to compare, or add samples."
+            )
+    variables = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(values.shape[1])
+    return Labelled(values, codes, classes, subjects, variables)
+
+
+def seed_from(random_state: Any) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    return int(np.random.default_rng(random_state).integers(2**31))

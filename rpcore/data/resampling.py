@@ -1,0 +1,94 @@
+"""The one way to split, subsample and shuffle rows. A subject always stays together."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+Split = tuple[np.ndarray, np.ndarray]
+"""The row numbers for training, and those held out."""
+
+
+def subject_numbers(groups: object, n_rows: int) -> np.ndarray:
+    """0, 1, … for the subjects, in order of appearance. A row without one is its own subject."""
+    if groups is None:
+        return np.arange(n_rows)
+    names = np.asarray(groups, dtype=object)
+    if names.shape != (n_rows,):
+        raise ValueError(f"groups must name one subject for each of the {n_rows} rows.")
+    numbers = pd.factorize(names)[0].astype(np.int64)
+    nameless = numbers < 0
+    numbers[nameless] = numbers.max() + 1 + np.arange(nameless.sum())
+    return numbers
+
+
+def first_copies(X: np.ndarray) -> np.ndarray:
+    """For each row, the first row that is identical to it. Gaps equal gaps."""
+    first: dict[bytes, int] = {}
+    tidy = np.where(np.isnan(X), np.nan, X + 0.0)  # one spelling of NaN, and of zero
+    return np.array([first.setdefault(row.tobytes(), i) for i, row in enumerate(tidy)])
+
+
+def independent_units(X: np.ndarray, groups: object) -> np.ndarray:
+    """Number the sets of rows that must not be parted: a subject's rows, and identical rows."""
+    subjects = subject_numbers(groups, len(X))
+    size = subjects.max() + 1
+    links = coo_array((np.ones(len(X)), (subjects, subjects[first_copies(X)])), (size, size))
+    return connected_components(links, directed=False)[1][subjects].astype(np.int64)
+
+
+def subjects_per_class(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """How many subjects have a row of each class 0, 1, …"""
+    return np.array([len(np.unique(subjects[y == r])) for r in range(int(y.max()) + 1)])
+
+
+def class_of_each_subject(y: np.ndarray, subjects: np.ndarray) -> np.ndarray | None:
+    """None where some subject has rows of several classes. Subjects are numbered 0, 1, …"""
+    classes = np.zeros(subjects.max() + 1, y.dtype)
+    classes[subjects] = y
+    return classes if (classes[subjects] == y).all() else None
+
+
+def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[Split]:
+    """Stratified folds. Some class must have `n_folds` subjects."""
+    subjects = np.unique(subjects, return_inverse=True)[1]
+    classes = class_of_each_subject(y, subjects)
+    if classes is None:
+        splitter = StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed)
+        return [split for split in splitter.split(y, y, subjects) if len(split[1])]
+    splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
+    masks = [np.isin(subjects, held_out) for _, held_out in splitter.split(classes, classes)]
+    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+
+
+def subsample(
+    y: np.ndarray, subjects: np.ndarray, share: float, rng: np.random.Generator
+) -> np.ndarray:
+    """The rows of a stratified share of the subjects, with no class missing."""
+    chosen = np.zeros(subjects.max() + 1, bool)
+    seen = chosen.copy()
+    for r in np.unique(y):
+        members = np.unique(subjects[y == r])
+        fresh = members[~seen[members]]
+        seen[members] = True
+        chosen[rng.permutation(fresh)[: int(np.ceil(share * len(fresh)))]] = True
+        chosen[members[0]] |= not chosen[members].any()
+    return np.flatnonzero(chosen[subjects])
+
+
+def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Labels that have lost their link to the data, but not their link to the subjects.
+
+    Subjects of one class each trade classes. Otherwise labels are shuffled within each subject,
+    and subjects with equally many rows trade their lists.
+    """
+    subjects = np.unique(subjects, return_inverse=True)[1]
+    classes = class_of_each_subject(y, subjects)
+    if classes is not None:
+        return rng.permutation(classes)[subjects]
+    sizes, new_numbers = np.bincount(subjects)[subjects], rng.permutation(subjects.max() + 1)
+    shuffled = np.empty_like(y)
+    donors = np.lexsort((rng.random(len(y)), new_numbers[subjects], sizes))
+    shuffled[np.lexsort((subjects, sizes))] = y[donors]
+    return shuffled
