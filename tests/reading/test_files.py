@@ -28,6 +28,9 @@ EDITS = {
     "UTF-16": lambda t: t.encode("utf-16"),
     "gzip": lambda t: gzip.compress(t.encode()),
     "title": lambda t: "Study 7, spring\n\n" + t,
+    "title with commas": lambda t: "By Ann, Bo, Cy, Di, Ed, Flo\n\n" + t,
+    "NumPy header": lambda t: "# " + t.replace(",", " "),
+    "dashes for units": lambda t: insert(t, 1, "-,-,-,-,-"),
     "export details": lambda t: "Exported,2024\nRun,7\n" + t,
     "group titles": lambda t: ",blood,blood,urine,\n" + t,
     "separator hint": lambda t: "sep=,\n" + t,
@@ -91,6 +94,7 @@ def test_header_of_numbers(names, clean, upload):
         (["1\u00a0234,5", "1,234"], [1234.5, 1.234]),
         (["1'234'567.5", "−2e-3"], [1234567.5, -0.002]),
         (["12 %", "$3.5"], [12, 3.5]),
+        (["１２．５", "3"], [12.5, 3]),
         (["TRUE", "false"], [1, 0]),
     ],
 )
@@ -107,7 +111,7 @@ def test_doubtful_decimal_mark(separator, cell, upload):
     assert {load_table(file, decimal=mark).frame["x"].iloc[0] for mark in ".,"} == {1.234, 1234}
 
 
-@pytest.mark.parametrize("cell", ["<LOD", "n.d.", "inf", "1e999", "#DIV/0!", "about 3"])
+@pytest.mark.parametrize("cell", ["<LOD", "n.d.", "inf", "1e999", "#DIV/0!", "about 3", "10²"])
 def test_stray_cell_is_a_reported_gap(cell, clean, upload):
     frame = clean.astype(object)
     frame.loc[0, "b"] = cell
@@ -191,3 +195,9 @@ def test_limits(limit, value, upload, workbook, monkeypatch):
 def test_far_off_cell_is_refused_before_it_fills_memory(clean, workbook):
     with pytest.raises(DataError, match="limit"):
         load_table(workbook(lambda sheet: sheet.write("XFD900000", 1), data=clean))
+
+
+def test_odd_first_rows_are_data(clean, upload):
+    rows = clean[["a", "b", "c"]].assign(y=[1, 2] * 6).to_csv(index=False, header=False)
+    assert len(read_table(upload("about " + rows)).y) == 12
+    assert len(read_table(upload(insert(clean.to_csv(index=False), 1, ",,,,ill"))).y) == 13

@@ -79,3 +79,14 @@ def test_gct_with_cls(codes, clean, upload, same):
         read_table(upload(gct.replace("3\t12", "4\t12")), labels_from=cls)
     with pytest.raises(DataError, match="2 labels for 12"):
         read_table(upload(gct), labels_from=upload("2 2 1\n# ill well\n0 1"))
+
+
+def test_names_in_the_last_column(clean, upload, same):
+    frame = clean[["id", "status", "a", "b", "c"]].T
+    same(read_table(upload(frame.assign(names=frame.index).to_csv(header=False, index=False))))
+
+
+@pytest.mark.parametrize("head", ["My sheet\nid,status\n", "status\n"])
+def test_short_first_line_of_a_sheet(head, clean, upload, same):
+    sheet = upload(head + clean[["id", "status"]].to_csv(index=False, header=False))
+    same(read_table(upload(clean.drop(columns="status")), "status", sheet))

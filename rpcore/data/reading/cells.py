@@ -63,7 +63,7 @@ def interpret(
             point.reshape(shape), comma.reshape(shape), cells, lines, decimal, separator
         )
     numbers = point.reshape(len(lines), -1)
-    overflow = np.isinf(numbers)
+    overflow = np.abs(numbers) > 1e300  # some programs write the largest float for infinity
     numbers[overflow], kinds[overflow.ravel()] = np.nan, MARK
     return numbers, kinds.reshape(numbers.shape), decimal or "."
 
@@ -71,11 +71,19 @@ def interpret(
 def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each word's kind, and its value with a decimal point and with a decimal comma."""
     kinds = np.full(len(words), TEXT, dtype=np.uint8)
-    kinds[_matches(words, _MARK)] = MARK
-    kinds[np.asarray(pc.is_in(words, pa.array(GAP_WORDS, words.type)))] = GAP
-    kinds[_matches(words, "^$")] = EMPTY
+    odd = ~_matches(words, r"^-?\d+,\d+$")
+    rest = words.filter(odd)
+    is_gap = np.asarray(pc.is_in(rest, pa.array(GAP_WORDS, rest.type)))
+    kinds[odd] = np.select(
+        [_matches(rest, "^$"), is_gap, _matches(rest, _MARK)], [EMPTY, GAP, MARK], TEXT
+    )
+    # Only full-width digits are normalised: NFKC would also turn 10² into 102.
+    rest = pc.if_else(
+        _matches(rest, r"^[０-９．，－\d.,-]+$"), pc.utf8_normalize(rest, "NFKC"), rest
+    )
     for pattern, replacement in _REWRITES:
-        words = pc.replace_substring_regex(words, pattern, replacement)
+        rest = pc.replace_substring_regex(rest, pattern, replacement)
+    words = pc.replace_with_mask(words, pa.array(odd), rest)
     point = _floats(pc.replace_substring(words, ",", ""), _matches(words, _POINT))
     swapped = pc.replace_substring(pc.replace_substring(words, ".", ""), ",", ".")
     comma = _floats(swapped, _matches(words, _COMMA))

@@ -23,7 +23,7 @@ def detect_separator(text: str) -> str:
     for separator in "\t;|,":
         rows = [next(csv.reader([line], delimiter=separator)) for line in head]
         split = [row for row in rows if len(row) > 1]
-        if 2 * len(split) > len(rows) or 2 * len(str(split)) > len(str(rows)):
+        if split and (2 * len(split) > len(rows) or 2 * len(str(split)) > len(str(rows))):
             cells = [cell for row in split for cell in row]
             regular = max(Counter(map(len, split)).values())
             scores[separator] = regular, np.mean([bool(_NUMBER.fullmatch(c)) for c in cells])
@@ -64,12 +64,17 @@ def _lines(text: str) -> Iterator[str]:
     return (match.group() for match in re.finditer(r".*\n|.+", text))
 
 
+def _evenly_spaced(line: str) -> str:
+    """A "# " before the header, as NumPy writes it, would count as a column."""
+    return line.strip().removeprefix("# ").strip().replace("\t", " ") + "\n"
+
+
 def _rows(text: str, separator: str, quote: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that has fields, with the line on which it starts."""
     spaced = separator == " "
     lines = _lines(text)
     reader = csv.reader(
-        (line.strip().replace("\t", " ") + "\n" for line in lines) if spaced else lines,
+        map(_evenly_spaced, lines) if spaced else lines,
         delimiter=separator,
         quotechar=quote,
         skipinitialspace=spaced or f"{separator} {quote}" in text,
@@ -103,6 +108,10 @@ def _restore_corner(cells: pa.Array, widths: np.ndarray) -> pa.Array:
     # With nothing in the last field, the rows merely end in a separator.
     last = cells.take(body * width + width - 1).to_pylist()
     if len(set(row_names)) < len(body) or not "".join(last).strip():
+        return cells
+    # Above a row of unique words, which is the real header, the short line is a title.
+    columns = [cells.take(body * width + j).to_pylist() for j in range(1, min(width, 20))]
+    if not any(_NUMBER.fullmatch(column[0]) or column[0] in column[1:] for column in columns):
         return cells
     widths[header] = width
     start = header * width

@@ -1,6 +1,7 @@
 """Find the header among titles and notes, and the rows that are no part of the table."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
@@ -34,7 +35,7 @@ def detect_header(grid: Grid, expected: Collection[str] = ()) -> int:
     full = filled >= 0.75 * usual
     if not numeric.any():
         first = int(np.argmax(filled >= usual - (top.kinds[:, 0] == EMPTY)))
-        return NO_HEADER if recurs(top.rows(slice(first, None)), 0) else int(top.lines[first])
+        return NO_HEADER if _recurs(top.rows(slice(first, None))) else int(top.lines[first])
 
     numbers = (top.kinds[:, numeric] == NUMBER).sum(axis=1)
     wordy = (top.kinds[:, numeric] == TEXT).sum(axis=1) > numbers
@@ -44,11 +45,18 @@ def detect_header(grid: Grid, expected: Collection[str] = ()) -> int:
     wordy[:first] |= (top.kinds[:first, numeric] == EMPTY).all(axis=1) & (numeric.sum() == 1)
     above = [i for i in range(first) if wordy[i] and filled[i] > usual / 2]
     if above:
-        # Units, classes and group titles repeat themselves; names do not.
-        return int(top.lines[max(above, key=lambda i: len(set(top.row(i)) - {""}))])
+        return int(top.lines[max(above, key=lambda i: _merit(top, i, usual))])
     if _is_header(top.rows(slice(first, None)), numeric, expected):
         return int(top.lines[first])
     return NO_HEADER
+
+
+def _merit(grid: Grid, i: int, usual: float) -> tuple[bool, bool, int]:
+    """Units, classes and group titles repeat themselves, and a title or comment stands apart."""
+    row = grid.row(i)
+    names = len(set(row) - {""})
+    attached = grid.lines[i + 1] == grid.lines[i] + 1 and not row[0].startswith("# ")
+    return names >= usual - (not row[0]), attached, names
 
 
 def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bool:
@@ -61,10 +69,12 @@ def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bo
         return True
     if kinds[0] == EMPTY and not numeric[0] and (below.kinds[:, 0] != EMPTY).all():
         return True
+    others = below.numbers[:, kinds == NUMBER]
+    outside = (values < np.fmin.reduce(others)) | (values > np.fmax.reduce(others))
     for j in np.flatnonzero(kinds == TEXT)[:20]:
         column = below.column(j)
         if names[j] not in column and (
-            (numeric[j] and not below.count(TEXT)[j])
+            (numeric[j] and 2 * outside.sum() > len(values))
             or len(set(column)) <= min(len(column) / 4, 5)
             or any(suggests(names[j], r) for r in (IDENTIFIER_NAME, LABEL_NAME, VARIABLE_NAME))
         ):
@@ -72,7 +82,6 @@ def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bo
     steps = np.diff(values)
     if len(values) >= 3 and values[0] in (0, 1) and (steps == 1).all():
         return bool(len(values) >= 6 or (below.numbers % 1 > 0).any())
-    others = below.numbers[:, kinds == NUMBER]
     return len(values) >= 8 and bool(_ordered(values)) and _ordered(others).mean() < 0.5
 
 
@@ -80,10 +89,10 @@ def _ordered(values: np.ndarray) -> np.ndarray:
     return np.abs(np.sign(np.diff(values)).sum(axis=-1)) == values.shape[-1] - 1
 
 
-def recurs(grid: Grid, i: int) -> bool:
-    """Whether a word of this row appears again in its column, as a class name does."""
-    row = grid.row(i)
-    words = np.flatnonzero(grid.kinds[i] == TEXT)[:20]
+def _recurs(grid: Grid) -> bool:
+    """Whether a word of the first row appears again in its column, as a class name does."""
+    row = grid.row(0)
+    words = np.flatnonzero(grid.kinds[0] == TEXT)[:20]
     return any(grid.column(j).count(row[j]) > 1 for j in words)
 
 
@@ -130,8 +139,12 @@ def drop_remarks(body: Grid, names: list[str], notes: list[str]) -> Grid:
     words = body.kinds == TEXT
     wordy = words.any(axis=1) & ~(body.kinds == NUMBER).any(axis=1)
     remark = wordy & ((body.kinds != EMPTY).sum(axis=1) == 1) & (numeric.sum() > 1)
-    if wordy[0] and words[0, numeric].any() and not recurs(body.columns(~numeric), 0):
-        remark[0] = True
+    remark[0] |= (wordy[0] and words[0, numeric].any()) or set(body.row(0)) <= {"", "-"}
+    # A row with no numbers is still a sample if it has a class.
+    for j in np.flatnonzero(~numeric & words[remark].any(axis=0)):
+        column = body.column(j)
+        counts = Counter(column)
+        remark &= ~words[:, j] | np.array([counts[cell] == 1 for cell in column])
     header = np.array([name.startswith("Column ") for name in names])
     for i in np.flatnonzero(words[:, numeric].any(axis=1)):
         remark[i] |= (header | (np.array(body.row(i)) == names)).all() and not header.all()
@@ -141,6 +154,6 @@ def drop_remarks(body: Grid, names: list[str], notes: list[str]) -> Grid:
         remark[last] = True
     if remark.all() or not remark.any():
         return body
-    starts = [next(filter(None, body.row(i))) for i in np.flatnonzero(remark)]
+    starts = [next(filter(None, body.row(i)), "") for i in np.flatnonzero(remark)]
     notes.append(f"Set aside as units, remarks or totals: the rows that begin {listing(starts)}.")
     return body.rows(~remark)

@@ -24,6 +24,7 @@ from rpcore.data.reading.table import Table
 
 MOST_CLASSES = 50
 _MOST_CANDIDATES = 100
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
 def level(cell: str) -> str:
@@ -53,7 +54,7 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
     text = frame.columns.difference(numbers.columns, sort=False)
     own = [name for name in frame.columns[: len(table.grid.places)] if name != table.names_from]
     ends = own[-1:] if table.layout.header_row == NO_HEADER else own[:1] + own[-1:]
-    # Counted as written, 01 and 1 are two classes, and so are 0.5 and 1.5.
+    # Counted as written, 01 and 1 are two classes.
     for name in frame.columns:
         if name in text or suggests(name, LABEL_NAME) or (name in ends and name in counts):
             counts[name] = len({level(cell) for cell in set(table.written(name))} - {""})
@@ -108,8 +109,8 @@ def read_classes(
     y = np.array([usual[cell] for cell in written], dtype=object)
     names = list(dict.fromkeys(filter(None, usual.values())))
     asked = None if classes is None else [find(name, names, "class") for name in classes]
-    gaps = [] if gap_labels_as_class else [name for name in names if fold(name) in GAP_WORDS]
-    gaps = [name for name in gaps if name not in (asked or ())]
+    gaps = [name for name in names if fold(name) in GAP_WORDS or _SHEET_ERROR.fullmatch(name)]
+    gaps = [name for name in gaps if not gap_labels_as_class and name not in (asked or ())]
     hint = f" A label written as {listing(gaps)} counts as a gap, unless you make it a class."
     hint = hint if gaps else ""
     unlabelled = {"", *gaps}

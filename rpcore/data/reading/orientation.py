@@ -24,7 +24,7 @@ _NAME_COLUMNS = 8
 def detect_orientation(
     grid: Grid, start: int, has_header: bool, variables: Collection[str], samples: Collection[str]
 ) -> str:
-    """ "rows" or "columns". Names known to be variables or samples decide before any guess."""
+    """Where the samples are, "rows" or "columns". Known names decide before any guess."""
     header = grid.row(start) if has_header else []
     body = grid.rows(slice(start + has_header, None))
     named = [name for name in header if name]
@@ -43,21 +43,28 @@ def detect_orientation(
         if across > 1 or down > 1:
             return "columns" if across**2 / len(grid.places) > down**2 / len(body) else "rows"
 
+    return "columns" if _looks_turned(grid, body, header, classes_across) else "rows"
+
+
+def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: bool) -> bool:
+    """Whether no column looks like the label, and a row does or the corner names variables."""
     numeric = body.numeric()
-    if numeric[0] or any(suggests(name, LABEL_NAME) for name in header[1:]):
-        return "rows"
-    if any(_repeats(body.column(j)) for j in np.flatnonzero(~numeric)[:20]):
-        return "rows"
-    if classes_across or (header and suggests(header[0], VARIABLE_NAME)):
-        return "columns"
-    wordy = 2 * (grid.kinds[:, numeric] == TEXT).sum(axis=1) > numeric.sum()
-    for i, name in enumerate(sides[0]):
-        is_class_row = (wordy[i] and name and "unit" not in name.lower()) or (
-            (i < 20 or i == len(grid) - 1) and suggests(name, LABEL_NAME)
-        )
-        if is_class_row and _repeats(grid.columns(numeric).row(i)):
-            return "columns"
-    return "rows"
+    text = np.flatnonzero(~numeric)
+    if any(suggests(name, LABEL_NAME) for name in header[1:]):
+        return False
+    if any(_repeats(body.column(j)) for j in text[:20]):
+        return False
+    if header and not numeric[0] and (classes_across or suggests(header[0], VARIABLE_NAME)):
+        return True
+    side = text[0] if len(text) else 0
+    measured = grid.columns(numeric & (np.arange(len(numeric)) != side))
+    wordy = 2 * (measured.kinds == TEXT).sum(axis=1) > len(measured.places)
+    for i, name in enumerate(grid.column(side)):
+        words = wordy[i] and len(text) and name and "unit" not in name.lower()
+        named = (i < 20 or i == len(grid) - 1) and suggests(name, LABEL_NAME)
+        if (words or named) and _repeats(measured.row(i)):
+            return True
+    return False
 
 
 def _repeats(values: list[str]) -> bool:
@@ -88,18 +95,10 @@ def turn(
         names = set(grid.column(j)[start:]) - {""}
         return sum(fold(name) in variables for name in names), len(names), not is_sample[j]
 
-    first = body.numbers[:, 0]
-    corner = header[0]
     first_is_sample = is_sample[0] and (
         not has_header
-        or loose(corner) in samples
-        or not (
-            not corner
-            or merit(0)[0]
-            or any(suggests(corner, role) for role in (IDENTIFIER_NAME, VARIABLE_NAME))
-            or (np.diff(first[~np.isnan(first)]) > 0).all()
-            or samples
-        )
+        or loose(header[0]) in samples
+        or not (samples or merit(0)[0] or _starts_with_names(header[0], body))
     )
     naming = max(_name_columns(body)[int(first_is_sample) :], key=merit, default=None)
     is_sample[0] = first_is_sample
@@ -116,7 +115,19 @@ def turn(
     filled = (grid.kinds[:, is_sample] != EMPTY).mean(axis=1)
     used = np.where(np.arange(len(grid)) < start, filled == 1, True)
     names = grid.column(naming) if naming is not None else [""] * len(grid)
-    if has_header and (not names[start] or suggests(names[start], VARIABLE_NAME)):
+    # The corner cell heads the variables' names, unless the header holds classes.
+    if has_header and not (names[start] and _repeats(grid.columns(is_sample).row(start))):
         names[start] = "Sample"
     order = np.array([start, *(i for i in np.flatnonzero(used) if i != start)])
     return [names[i] for i in order], grid.rows(order).columns(is_sample).transposed()
+
+
+def _starts_with_names(corner: str, body: Grid) -> bool:
+    """Whether a first column of numbers names the variables, as wavelengths or gene codes do."""
+    if not corner or suggests(corner, IDENTIFIER_NAME) or suggests(corner, VARIABLE_NAME):
+        return True
+    if any(suggests(cell, LABEL_NAME) for cell in body.rows(body.kinds[:, 0] == TEXT).column(0)):
+        return True
+    steps = np.diff(body.numbers[body.kinds[:, 0] == NUMBER, 0])
+    ordered = (steps > 0).all() or (steps < 0).all()
+    return bool(ordered and (len(steps) >= 8 or body.numeric().all()))

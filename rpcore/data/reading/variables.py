@@ -42,7 +42,7 @@ def audit(
     other_label = [name for name in names[codes] if suggests(name, OUTCOME_NAME)]
     tests: list[tuple[str, Iterable[str]]] = [
         (EMPTY, names[count == 0]),
-        (ROW_NUMBER, names[whole & _row_numbers(values, in_use)]),
+        (ROW_NUMBER, names[whole & _row_numbers(values, in_use, names == table.frame.columns[0])]),
         (IDENTIFIER, identifier_columns(table)),
         (CONSTANT, names[count == 1]),
         (GIVES_LABEL, names[_recodes(in_use, y, count, codes)]),
@@ -60,12 +60,12 @@ def audit(
     return reasons
 
 
-def _row_numbers(values: np.ndarray, in_use: np.ndarray) -> np.ndarray:
+def _row_numbers(values: np.ndarray, in_use: np.ndarray, first: np.ndarray) -> np.ndarray:
     found = counts_up(values) | counts_up(in_use)
     # In a few rows, a measurement can count up by chance.
-    found[1:] &= len(values) >= 6
+    found &= first | (len(values) >= 6)
     # Sorting the table shuffles the numbers in its first column.
-    found[:1] |= counts_up(np.sort(values[:, :1], axis=0)) & (len(values) >= 10)
+    found[first] |= counts_up(np.sort(values[:, first], axis=0)) & (len(values) >= 10)
     return found
 
 
