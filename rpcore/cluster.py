@@ -1,5 +1,6 @@
 """Points joblib, and so all parallel work, at a Dask scheduler."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,6 +18,8 @@ def use_scheduler(address: str | None) -> Iterator[None]:
         return
     try:
         from distributed import Client
+        from distributed.client import FutureCancelledError
+        from distributed.utils import silence_logging_cmgr
         from joblib._dask import DaskDistributedBackend
     except ImportError as error:
         raise ValueError(
@@ -42,5 +45,10 @@ def use_scheduler(address: str | None) -> Iterator[None]:
             raise ValueError(
                 f"The scheduler at {address} has no worker. Start one: dask worker {address}"
             ) from error
-        with parallel_config(backend=Backend(client=client), n_jobs=-1):
-            yield
+        try:
+            with parallel_config(backend=Backend(client=client), n_jobs=-1):
+                yield
+        except FutureCancelledError as error:
+            with silence_logging_cmgr(logging.CRITICAL):  # it logs its attempts to reconnect
+                client.close()
+            raise ConnectionError(f"The scheduler at {address} was lost midway.") from error

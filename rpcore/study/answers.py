@@ -7,6 +7,8 @@ from rpcore.study.design import KEPT
 from rpcore.study.selection import SELECTORS
 from rpcore.study.summaries import TOLERANCE
 
+TIE = 0.01
+
 
 def error_curves_answer(curves: pd.DataFrame) -> str:
     """For a table from `stream_error_curves`."""
@@ -16,14 +18,20 @@ def error_curves_answer(curves: pd.DataFrame) -> str:
     fitted = last[last["classifier"] != "largest"].dropna(subset="error")
     if fitted.empty:
         return f"{opening}, none of these classifiers can be fitted."
-    best = fitted.loc[fitted["error"].idxmin()]
-    baseline = f"always predicting the larger class ({setting['prior']:.0%})"
+    lowest = fitted["error"].min()
+    baseline = "always predicting the larger class"
     bayes = f"the lowest possible error is {setting['bayes_error']:.1%}"
-    if best["error"] > setting["prior"] - TOLERANCE:
-        return f"{opening}, no classifier clearly beats {baseline} on new rows, although {bayes}."
+    if lowest > setting["prior"] - TOLERANCE:
+        return (
+            f"{opening}, no classifier clearly beats the {setting['prior']:.0%} error of "
+            f"{baseline}, although {bayes}."
+        )
+    leaders = fitted.loc[fitted["error"] < lowest + TIE, "classifier"]
+    *others, final = (CLASSIFIERS[name].title for name in leaders)
+    best = f"{', '.join(others)} and {final} do" if others else f"{final} does"
     return (
-        f"{opening}, {CLASSIFIERS[best['classifier']].title} does best, with {best['error']:.1%} "
-        f"error on new rows, against {baseline}; {bayes}."
+        f"{opening}, {best} best, with about {lowest:.0%} error on new rows against "
+        f"{setting['prior']:.0%} for {baseline}; {bayes}."
     )
 
 

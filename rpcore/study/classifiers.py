@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.study.svm import tuned_svm
 
 
@@ -89,6 +90,11 @@ def fit_largest_class(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
     return LinearRule(np.zeros(X.shape[1]), _log_odds(y))
 
 
+def fit_ensemble(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    ensemble = RPEnsembleClassifier(n_jobs=1, random_state=seed).fit(X, y)
+    return lambda rows: ensemble.predict(rows) == 2
+
+
 CLASSIFIERS = {
     "lda": Classifier("LDA", fit_lda),
     "ir": Classifier("Independence rule", fit_independence_rule),
@@ -97,5 +103,6 @@ CLASSIFIERS = {
     "svm": Classifier("Linear SVM", fit_svm, min_class_size=2),
     "tree": Classifier("Tree", fit_tree),
     "largest": Classifier("Largest class", fit_largest_class),
+    "ensemble": Classifier("RP ensemble", fit_ensemble),
 }
 PAPER_CLASSIFIERS = ("lda", "ir", "nb", "1nn", "svm", "tree")

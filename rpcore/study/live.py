@@ -37,8 +37,8 @@ def _model(
 
 def stream_error_curves(
     case: str = "A",
-    blocks: str = "2",
-    correlation: float = 0.5,
+    blocks: str = "cbrt",
+    correlation: float = 0.3,
     prior: float = 0.5,
     block_error: float = 0.15,
     n: int = 12,
@@ -57,8 +57,8 @@ def stream_error_curves(
 
 def stream_noise_experiment(
     case: str = "A",
-    blocks: str = "2",
-    correlation: float = 0.5,
+    blocks: str = "cbrt",
+    correlation: float = 0.3,
     prior: float = 0.5,
     block_error: float = 0.15,
     n: int = 12,

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from rpcore.analysis.ranking import score_variables
+
 
 @dataclass(frozen=True)
 class Selector:
@@ -31,4 +33,9 @@ def relief(X: np.ndarray, y: np.ndarray, neighbours: int = 5) -> np.ndarray:
 
 SELECTORS = {
     "relief": Selector("RELIEF", lambda X, y, seed: relief(X, y)),
+    "ranking": Selector(
+        "rpcore's ranking",
+        lambda X, y, seed: score_variables(X, y, random_state=seed),
+        min_class_size=2,
+    ),
 }

@@ -32,18 +32,19 @@ def start_cluster(n_workers, processes=True):
 def test_two_workers_give_the_local_results_even_if_one_is_ended(tmp_path):
     local = run_study(DESIGN, tmp_path / "local", n_jobs=1)
     with start_cluster(2) as cluster, use_scheduler(cluster.scheduler_address):
-        workers = [nanny.pid for nanny in cluster.workers.values()]
+        workers = [cluster.workers[0].pid, cluster.workers[1].pid]
         assert set(run_tasks(lambda _: os.getpid(), range(8))) <= set(workers)
         assert_frame_equal(run_study(DESIGN, tmp_path / "both"), local, check_exact=True)
 
         victim = psutil.Process(workers[0])
+        cluster.workers[0].close_gracefully()  # or its nanny would replace it
 
         def end_a_worker(done, total):
             if done == 2:
                 victim.kill()
 
         survived = run_study(DESIGN, tmp_path / "one", progress=end_a_worker)
-        assert not victim.is_running() or victim.status() == psutil.STATUS_ZOMBIE
+        assert not victim.is_running()
         assert_frame_equal(survived, local, check_exact=True)
 
 
@@ -51,6 +52,18 @@ def test_a_single_worker_thread_still_gets_the_work():
     with start_cluster(1, processes=False) as cluster, use_scheduler(cluster.scheduler_address):
         addresses = run_tasks(lambda _: get_worker().address, range(2))
         assert set(addresses) == {worker.address for worker in cluster.workers.values()}
+
+
+def test_a_scheduler_lost_midway_is_one_line(tmp_path):
+    with start_cluster(1, processes=False) as cluster:
+
+        def end_the_scheduler(done, total):
+            if done == 1:
+                cluster.close()
+
+        address = cluster.scheduler_address
+        with pytest.raises(ConnectionError, match="lost midway"), use_scheduler(address):
+            run_study(DESIGN, tmp_path / "store", progress=end_the_scheduler)
 
 
 def test_no_address_keeps_the_work_here():

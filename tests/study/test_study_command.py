@@ -1,0 +1,66 @@
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+from rpcore.cli import main
+
+SETTING = ["--cases", "A", "--blocks", "2", "--correlations", "0.5", "--dimensions", "12", "120"]
+
+
+def study(folder, *options):
+    return ["study", "--output", str(folder), *SETTING, "--repeats", "2", "--jobs", "1", *options]
+
+
+def saved_cells(folder):
+    with closing(sqlite3.connect(folder / "study.sqlite")) as store:
+        return store.execute("SELECT count(*) FROM cells").fetchone()[0]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    main(study(folder))
+    return folder
+
+
+def test_the_command_writes_the_table_and_its_summaries(finished, capsys):
+    main(study(finished))
+    assert "Mean distance to the Bayes error" in capsys.readouterr().out
+    tables = {path.stem: pd.read_csv(path) for path in finished.glob("*.csv")}
+    # Fifteen settings, each at two sizes and with noise three ways, for seven classifiers.
+    assert len(tables.pop("results")) == 15 * (2 + 3) * 7
+    assert len(tables) == 6
+    assert all(len(table) for table in tables.values())
+
+
+def test_one_repeat_of_one_cell_can_be_summarised(tmp_path):
+    one = ["--dimensions", "12", "--priors", "0.1", "--classifiers", "svm", "--repeats", "1"]
+    main(study(tmp_path, *one, "--selectors"))
+    assert pd.read_csv(tmp_path / "results.csv")["error"].isna().tolist() == [True]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_study_survives_ctrl_c_and_then_a_kill(finished, tmp_path):
+    saved = 0
+    for ending in (signal.SIGINT, signal.SIGKILL):
+        with subprocess.Popen(
+            [sys.executable, "-m", "rpcore", *study(tmp_path)],
+            stderr=subprocess.PIPE,
+            # A test run in the background would hand down its deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            while (byte := process.stderr.read(1)) and byte != b"%":
+                pass  # the progress bar appears once the store is open
+            while process.poll() is None and saved_cells(tmp_path) == saved:
+                pass
+            process.send_signal(ending)
+            process.communicate()
+        assert saved < saved_cells(tmp_path) < saved_cells(finished)
+        saved = saved_cells(tmp_path)
+    main(study(tmp_path))
+    assert (tmp_path / "results.csv").read_text() == (finished / "results.csv").read_text()
