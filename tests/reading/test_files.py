@@ -201,3 +201,10 @@ def test_odd_first_rows_are_data(clean, upload):
     rows = clean[["a", "b", "c"]].assign(y=[1, 2] * 6).to_csv(index=False, header=False)
     assert len(read_table(upload("about " + rows)).y) == 12
     assert len(read_table(upload(insert(clean.to_csv(index=False), 1, ",,,,ill"))).y) == 13
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_long_lines_of_decimal_commas(separator, upload):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 300))).add_prefix("v")
+    table = load_table(upload(frame.to_csv(sep=separator, decimal=",", index=False)))
+    np.testing.assert_array_equal(table.frame, frame)

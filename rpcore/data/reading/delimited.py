@@ -13,19 +13,22 @@ from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import check_shape
 
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")
+_SAMPLE_SIZE = 4_000_000
 _CELLS_AT_ONCE = 100_000
 
 
 def detect_separator(text: str) -> str:
     """The separator that splits most lines alike; in a tie, the one that sets most numbers free."""
-    head = [line[:2000] for line in islice(_lines(text), 1000) if line.strip()][-50:]
+    # Whole lines only, and the later ones, which lie below any titles.
+    end = text.find("\n", _SAMPLE_SIZE)
+    lines = islice(_lines(text if end < 0 else text[:end]), 1000)
+    head = [re.sub(r'"[^"]*"', "q", line) for line in lines if line.strip()][-50:]
     scores = {}
     for separator in "\t;|,":
-        rows = [next(csv.reader([line], delimiter=separator)) for line in head]
-        split = [row for row in rows if len(row) > 1]
-        if split and (2 * len(split) > len(rows) or 2 * len(str(split)) > len(str(rows))):
-            cells = [cell for row in split for cell in row]
-            regular = max(Counter(map(len, split)).values())
+        split = [line for line in head if separator in line]
+        if 2 * len(split) > len(head) or 2 * sum(map(len, split)) > sum(map(len, head)):
+            regular = max(Counter(line.count(separator) for line in split).values())
+            cells = [cell for line in split for cell in line.split(separator)[:100]]
             scores[separator] = regular, np.mean([bool(_NUMBER.fullmatch(c)) for c in cells])
     return max(scores, key=scores.__getitem__, default=" ")
 
