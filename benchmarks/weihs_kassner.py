@@ -7,6 +7,7 @@ An interrupted run resumes.
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from joblib import parallel_config
@@ -23,7 +24,7 @@ from rpcore.study.selection import SELECTORS
 SHARES = {("A", "to_prior"): 0.40, ("B1", "to_prior"): 0.63, ("B2", "to_prior"): 0.69}
 SHARES |= {("A", "to_zero"): 0.21}
 COUNTS = {
-    ("A", "0"): (3, 98, 40, 90, 81, 0),
+    ("A", "0"): (3, 85, 40, 90, 81, 0),
     ("A", "π1"): (199, 64, 146, 35, 56, 71),
     ("B1", "π1"): (276, 209, 278, 99, 208, 113),
 }
@@ -129,7 +130,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=Path(__file__).parent / "runs/weihs_kassner")
     args = parser.parse_args()
 
-    def run(name: str, **settings: tuple) -> pd.DataFrame:
+    def run(name: str, **settings: Any) -> pd.DataFrame:
         design = Design(repeats=args.repeats, **settings)
         with tqdm(total=len(design.cells()), desc=name) as bar, parallel_config(backend="loky"):
             path = args.output / f"{name}.sqlite"
