@@ -1,7 +1,33 @@
 """Random-projection ensemble classification (Cannings and Samworth, 2017)."""
 
-from rpcore.data.dataset import DataError
-from rpcore.data.simulation import simulate
-from rpcore.ensemble.classifier import RPEnsembleClassifier
+from importlib import import_module
+from typing import Any
 
-__all__ = ["DataError", "RPEnsembleClassifier", "simulate"]
+_HOMES = {
+    "AutoRPClassifier": "ensemble.auto",
+    "DataError": "data.dataset",
+    "Dataset": "data.dataset",
+    "Preprocessor": "ensemble.preprocessing",
+    "RPEnsembleClassifier": "ensemble.classifier",
+    "compare": "analysis.comparison",
+    "evaluate": "analysis.evaluation",
+    "load_example": "data.examples",
+    "load_model": "export.model_file",
+    "make_weihs_kassner": "data.weihs_kassner",
+    "rank_variables": "analysis.ranking",
+    "read_table": "data.reading",
+    "save_model": "export.model_file",
+    "simulate": "data.simulation",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the command line starts at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rpcore' has no attribute {name!r}")
+    return getattr(import_module(f"rpcore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -18,7 +18,14 @@ class Labelled(NamedTuple):
     y: np.ndarray  # positions in `classes`
     classes: np.ndarray
     subjects: np.ndarray  # identical rows count as one subject
+    samples: pd.Index
     variables: pd.Index
+
+    def table(self, rows: np.ndarray) -> pd.DataFrame | np.ndarray:
+        """Some rows, with the variables' names if they have any."""
+        if self.variables.inferred_type != "string":
+            return self.X[rows]
+        return pd.DataFrame(self.X[rows], columns=self.variables, copy=False)
 
 
 def labelled(X: Any, y: Any, groups: Any) -> Labelled:
@@ -34,8 +41,8 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
                 "rows, count once), so it cannot be both learned and tested. Leave it out of the "
                 "classes to compare, or add samples."
             )
-    variables = X.columns if isinstance(X, pd.DataFrame) else pd.RangeIndex(values.shape[1])
-    return Labelled(values, codes, classes, subjects, variables)
+    axes = X.axes if isinstance(X, pd.DataFrame) else map(pd.RangeIndex, values.shape)
+    return Labelled(values, codes, classes, subjects, *axes)
 
 
 def seed_from(random_state: Any) -> int:

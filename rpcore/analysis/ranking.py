@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import stats
 
 from rpcore.analysis.inputs import Labelled, labelled, seed_from
-from rpcore.analysis.scoring import RESAMPLED_SHARE, Scores, score
+from rpcore.analysis.scoring import RESAMPLED_SHARE, score
 from rpcore.data.resampling import shuffle_labels, subsample
+from rpcore.ensemble.screening import RankTable
 from rpcore.parallel import Progress, run_tasks, serial_blas
 
 LEVEL = 0.05
@@ -22,23 +23,23 @@ MOST_SUBJECTS = 2000
 STABLE_TOP = 10
 
 
-def scored_table(data: Labelled, seed: int) -> Scores:
-    share = MOST_SUBJECTS / (data.subjects.max() + 1)
+def scored_table(data: Labelled, seed: int) -> RankTable:
+    share = MOST_SUBJECTS / len(np.unique(data.subjects))
     rows = subsample(data.y, data.subjects, min(share, 1), np.random.default_rng(seed))
-    return Scores.from_table(data.X[rows], data.y[rows], data.subjects[rows])
+    return RankTable.from_table(data.X[rows], data.y[rows], data.subjects[rows])
 
 
-def _observed(table: Scores, seed: int) -> np.ndarray:
+def observed_scores(table: RankTable, seed: int) -> np.ndarray:
     with serial_blas():
         return score(table, np.random.default_rng([seed, 0]))
 
 
-def _best_by_chance(table: Scores, seed: int, shuffle: int) -> float:
+def _best_by_chance(table: RankTable, seed: int, shuffle: int) -> float:
     rng = np.random.default_rng([seed, 1, shuffle])
     return score(replace(table, y=shuffle_labels(table.y, table.subjects, rng)), rng).max()
 
 
-def _resampled_places(table: Scores, seed: int, resample: int) -> np.ndarray:
+def _resampled_places(table: RankTable, seed: int, resample: int) -> np.ndarray:
     rng = np.random.default_rng([seed, 2, resample])
     rows = subsample(table.y, table.subjects, RESAMPLED_SHARE, rng)
     scores = score(table.take(rows), rng)
@@ -49,7 +50,7 @@ def score_variables(X: Any, y: Any, groups: Any = None, random_state: Any = None
     """The score of `rank_variables` for each variable, without the test."""
     seed = seed_from(random_state)
     table = scored_table(labelled(X, y, groups), seed)
-    return _observed(table, seed)[table.column_of]
+    return observed_scores(table, seed)[table.column_of]
 
 
 def rank_variables(
@@ -71,7 +72,7 @@ def rank_variables(
     """
     data, seed = labelled(X, y, groups), seed_from(random_state)
     table = scored_table(data, seed)
-    scores = _observed(table, seed)
+    scores = observed_scores(table, seed)
 
     def report(done: int, _: int) -> None:
         if progress:
@@ -80,7 +81,9 @@ def rank_variables(
     chance = np.empty(0)
     while len(chance) < SHUFFLES and np.sum(chance >= scores.max()) < ENOUGH_EXCEEDANCES:
         batch = range(len(chance), min(len(chance) + SHUFFLES_AT_A_TIME, SHUFFLES))
-        chance = np.r_[chance, run_tasks(partial(_best_by_chance, table, seed), batch, n_jobs, report)]
+        chance = np.r_[
+            chance, run_tasks(partial(_best_by_chance, table, seed), batch, n_jobs, report)
+        ]
     # The slack counts as ties the scores that differ only by rounding.
     exceedances = (chance >= scores[:, None] * (1 - 1e-4)).sum(axis=1)
     p_values = (1 + exceedances) / (1 + len(chance))
@@ -93,5 +96,7 @@ def rank_variables(
         "p_value": p_values,
         "selected": selected,
     }
-    ranking = pd.DataFrame(columns).iloc[table.column_of].set_axis(data.variables.rename("variable"))
+    ranking = (
+        pd.DataFrame(columns).iloc[table.column_of].set_axis(data.variables.rename("variable"))
+    )
     return ranking.sort_values("score", ascending=False, kind="stable")

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 Split = tuple[np.ndarray, np.ndarray]
 """The row numbers for training, and those held out."""
@@ -51,15 +50,20 @@ def class_of_each_subject(y: np.ndarray, subjects: np.ndarray) -> np.ndarray | N
 
 
 def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[Split]:
-    """Stratified folds. Some class must have `n_folds` subjects."""
+    """Stratified folds: subjects are dealt out in turn, sorted by their rarest class.
+
+    Dealing, unlike scikit-learn's StratifiedGroupKFold, gives new folds for each seed when
+    subjects differ in size, and spreads even the smallest class over as many folds as it can.
+    """
     subjects = np.unique(subjects, return_inverse=True)[1]
-    classes = class_of_each_subject(y, subjects)
-    if classes is None:
-        splitter = StratifiedGroupKFold(n_folds, shuffle=True, random_state=seed)
-        return [split for split in splitter.split(y, y, subjects) if len(split[1])]
-    splitter = StratifiedKFold(n_folds, shuffle=True, random_state=seed)
-    masks = [np.isin(subjects, held_out) for _, held_out in splitter.split(classes, classes)]
-    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+    rarity = np.argsort(np.argsort(subjects_per_class(y, subjects), kind="stable"))
+    rarest = np.full(subjects.max() + 1, len(rarity))
+    np.minimum.at(rarest, subjects, rarity[y])
+    order = np.lexsort((np.random.default_rng(seed).random(len(rarest)), rarest))
+    fold_of = (np.argsort(order) % n_folds)[subjects]
+    return [
+        (np.flatnonzero(fold_of != f), np.flatnonzero(fold_of == f)) for f in np.unique(fold_of)
+    ]
 
 
 def subsample(

@@ -16,7 +16,7 @@ from rpcore.ensemble.rows import Arrays, Rows
 from rpcore.parallel import run_tasks
 
 BATCH_BYTES = 2 << 20
-PILOT_BLOCKS = 64
+PILOT_BLOCKS = 32
 SINGLE_PRECISION_TOLERANCE = 0.001
 
 

@@ -1,7 +1,10 @@
 """One look for every figure: colour-blind safe, and legible on light and dark pages."""
 
 import html
+from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 # Okabe and Ito's colours, then two of Paul Tol's.
@@ -29,6 +32,8 @@ MARKERS = (
 NEUTRAL = "#8A8F98"
 ACCENT = "#8062D6"
 """For what is not a class: a curve, a bar, the chosen setting."""
+
+LINE_COLOURS = (ACCENT, "#D55E00", "#009E73", "#56B4E9")
 
 CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
@@ -81,3 +86,59 @@ def finish(
     if y_title:
         figure.update_layout(yaxis_title=y_title)
     return figure
+
+
+def class_points(
+    x: Any, y: Any, samples: Any, position: int, name: object, hollow: bool = False
+) -> go.Scatter:
+    """One class's points. Hollow ones are held out."""
+    symbol = class_marker(position) + "-open" * hollow
+    label = f"Class {literal(name, 30)}" + ", held out" * hollow
+    return go.Scatter(
+        x=np.asarray(x),
+        y=np.asarray(y),
+        mode="markers",
+        marker={
+            "color": class_colour(position),
+            "symbol": symbol,
+            "opacity": 0.55 if hollow else 0.9,
+        },
+        name=label,
+        legendgroup=f"{position} {hollow}",
+        customdata=[literal(sample) for sample in samples],
+        hovertemplate="Sample %{customdata}",
+    )
+
+
+def name_axis(names: Sequence[object], longest: int = 36) -> dict[str, Any]:
+    """Ticks 0, 1, … with these names. A category axis would merge names, or read them as numbers."""
+    ticks = [literal(name, longest) for name in names]
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(names))),
+        "ticktext": ticks,
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def add_band(
+    figure: go.Figure, x: Any, low: Any, high: Any, name: str, colour: str = ACCENT
+) -> None:
+    figure.add_scatter(
+        x=np.r_[x, x[::-1]],
+        y=np.r_[high, low[::-1]],
+        mode="none",
+        fill="toself",
+        fillcolor=translucent(colour, 0.2),
+        name=name,
+        hoverinfo="skip",
+    )
+
+
+def add_error_levels(
+    figure: go.Figure, x: list[float], majority: float, bayes_risk: float | None, **cell: int
+) -> None:
+    add_level(figure, "Always the largest class", x, [majority] * 2, **cell)
+    if bayes_risk is not None:
+        add_level(figure, "Lowest possible (Bayes risk)", x, [bayes_risk] * 2, "dot", **cell)

@@ -6,6 +6,7 @@ bytes (source) -> cells (formats, grid) -> named columns (header, orientation, s
 
 from rpcore.data.reading.assembly import make_dataset, read_table
 from rpcore.data.reading.header import NO_HEADER
+from rpcore.data.reading.labels import class_names
 from rpcore.data.reading.limits import LIMITS
 from rpcore.data.reading.loading import load_table
 from rpcore.data.reading.samples import read_samples
@@ -18,6 +19,7 @@ __all__ = [
     "Layout",
     "Table",
     "Upload",
+    "class_names",
     "load_table",
     "make_dataset",
     "preview",

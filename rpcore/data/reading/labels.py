@@ -92,6 +92,11 @@ def choose_label(table: Table, label: str | None, notes: list[str]) -> str:
     return table.label_candidates[0]
 
 
+def class_names(table: Table, label: str) -> list[str]:
+    """Every class that a column could give, spellings of a gap included."""
+    return list(dict.fromkeys(filter(None, merge_spellings(table.written(label)).values())))
+
+
 def read_classes(
     table: Table,
     label: str,

@@ -10,6 +10,16 @@ from rpcore.ensemble.lanes import LANES
 from rpcore.ensemble.rows import Arrays, Rows
 
 
+def seeded_clone(estimator: Any, seed: int) -> Any:
+    """An unfitted copy, in which every `random_state` that was None is the seed."""
+    unseeded = [
+        name
+        for name, value in estimator.get_params().items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
 class SampleSplit(Base):
     """Half of each class's subjects train the classifier, and the other half judge it."""
 
@@ -33,16 +43,10 @@ class SampleSplit(Base):
 
     def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
         training = np.setdiff1d(np.arange(len(rows)), judged)
-        unseeded = [
-            name
-            for name, value in self.estimator.get_params().items()
-            if name.rpartition("__")[2] == "random_state" and value is None
-        ]
         classifiers = np.empty((len(Z), width), object)
         votes = np.zeros((len(Z), len(judged), LANES), np.int8)
         for g, lane in np.ndindex(classifiers.shape):
-            seeds = dict.fromkeys(unseeded, (seed + lane) % 2**32)
-            classifier = clone(self.estimator).set_params(**seeds)
+            classifier = seeded_clone(self.estimator, (seed + lane) % 2**32)
             classifiers[g, lane] = classifier.fit(Z[g, training, :, lane], rows.y[training])
             votes[g, :, lane] = classifier.predict(Z[g, judged, :, lane])
         return Fitted({"classifiers": classifiers[0]}, votes, error_rates(votes, rows.y[judged]))

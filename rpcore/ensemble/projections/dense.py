@@ -16,7 +16,6 @@ from rpcore.ensemble.projections.normals import normals
 from rpcore.ensemble.projections.sampler import Sampler, Space, batch_sizes
 from rpcore.ensemble.rows import Arrays, Rows
 
-
 SPAN_RATIO = 1.25  # with fewer variables to a row, finding the span costs more than it saves
 
 
@@ -54,7 +53,8 @@ class RowSpan(Space):
 
     def prepare(self, X: np.ndarray) -> Arrays:
         inside = X @ self.basis
-        return {"inside": inside, "outside": X - inside @ self.basis.T}
+        outside = (X - inside @ self.basis.T).clip(-1e30, 1e30)
+        return {"inside": inside, "outside": outside.astype(np.float32)}  # it only scales noise
 
     def noise(self, seed: np.ndarray | int, d: int) -> np.ndarray:
         return normals(np.array([seed]), len(self.basis), d)[0]
@@ -180,7 +180,13 @@ class Whitened(Gaussian):
         self.coordinates = inside @ self.whitener
 
     def _ridge(self, variances: np.ndarray, n: int) -> float:
-        return float(variances.sum() / self.p * 0.1) or 1.0
+        """By the oracle-approximating shrinkage of Chen et al. (2010), from the eigenvalues."""
+        mean = variances.sum() / self.p
+        if mean == 0:
+            return 1.0
+        squares = ((variances / mean) ** 2).sum() / self.p**2
+        shrinkage = min((squares + 1) / ((n + 1) * max(squares - 1 / self.p, 1e-12)), 0.999)
+        return float(mean * shrinkage / (1 - shrinkage))
 
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
         return super().keep(winners, seed) | {"weights": np.tensordot(self.whitener, winners, 1)}

@@ -14,8 +14,10 @@ import scipy.sparse
 from rpcore.ensemble.lanes import LANES, kernel, lane_array, load, splat, store, transpose
 from rpcore.ensemble.projections.sampler import Sampler, Space, batch_sizes
 from rpcore.ensemble.rows import Arrays, Rows
+from rpcore.ensemble.screening import RankTable
 
 MOST_TERMS = 8
+PAIR_BUDGET = 4e8
 
 
 @kernel
@@ -145,13 +147,24 @@ class Axis(ColumnSampler):
 
 
 class Adaptive(Axis):
-    """Axis-aligned, favouring the variables that won in pilot rounds (after Tian and Feng's RaSE)."""
+    """Axis-aligned, favouring variables with evidence of their own, then those that win pilots.
+
+    Redrawing by earlier winners is the idea of Tian and Feng's RaSE (2021).
+    """
 
     pilot_rounds = 3
 
+    def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
+        super().__init__(X, rows, d)
+        table = RankTable.from_table(X, rows.y, rows.subjects)
+        leads = (table.leads(PAIR_BUDGET)[table.column_of] + 1e-3) ** 2
+        self.weights = 0.85 * leads / leads.sum() + 0.15 / self.p
+        self.favour(self.weights)
+
     def learn(self, winners: list[Arrays]) -> None:
-        counts = np.bincount(np.ravel([group["entries"] for group in winners]), minlength=self.p)
-        self.favour(0.7 * counts / counts.sum() + 0.3 / self.p)
+        wins = np.bincount(np.ravel([group["entries"] for group in winners]), minlength=self.p)
+        self.weights = 0.3 * self.weights + 0.7 * wins / wins.sum()
+        self.favour(self.weights)
 
 
 class Sparse(ColumnSampler):

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 BATCH_CELLS = 250_000
+ROWS_TO_A_TERM = 7
 ALONE = np.zeros((1, 0), int)
 """The one empty context."""
 
@@ -15,7 +16,7 @@ ALONE = np.zeros((1, 0), int)
 def surprise(explained: np.ndarray, terms: int, freedom: int) -> np.ndarray:
     """−log p of an F test, from the share of the remaining variance that `terms` terms explain."""
     explained = np.clip(explained.astype(np.float64), 0, 1 - 1e-6)
-    tail = special.betaincc(terms / 2, freedom / 2, explained)
+    tail = special.betainc(freedom / 2, terms / 2, 1 - explained)
     leading_term = -freedom / 2 * np.log1p(-explained)  # takes over where the tail underflows
     return np.where(tail > 1e-300, -np.log(np.maximum(tail, 1e-300)), np.maximum(leading_term, 691))
 
@@ -27,6 +28,15 @@ def _terms(given: np.ndarray) -> np.ndarray:
     return np.concatenate([ones, given, given[:, first] * given[:, second]], axis=1)
 
 
+def _n_terms(size: int) -> int:
+    return 1 + size * (size + 1) // 2
+
+
+def testable_classes(y: np.ndarray, size: int) -> np.ndarray:
+    """The classes with rows enough for a context of this size. In fewer, one outlier fits anything."""
+    return np.flatnonzero(np.bincount(y) >= (ROWS_TO_A_TERM * _n_terms(size) if size else 1))
+
+
 def class_evidence(
     Z: np.ndarray, y: np.ndarray, tested: np.ndarray, weights: np.ndarray, contexts: np.ndarray
 ) -> np.ndarray:
@@ -35,15 +45,16 @@ def class_evidence(
     The test is whether the column's weighted regression on the context's columns differs between
     the classes. With an empty context, that is one-way analysis of variance.
     """
-    n, p = len(Z), len(tested)
-    indicators = y == np.unique(y)[:, None]
-    indicators[0] = True
-    shared = _terms(Z.T[contexts[:1]]).shape[1]
-    width = shared * len(indicators)
-    best = np.zeros(p, np.float32)
-    if n - width < 2 or p == 0:
+    classes = testable_classes(y, contexts.shape[1])
+    kept = np.isin(y, classes)
+    n, p, shared = int(kept.sum()), len(tested), _n_terms(contexts.shape[1])
+    width = shared * len(classes)
+    if len(classes) < 2 or n - width < 2 or p == 0:
         return np.zeros(p)
-    responses = (Z[:, tested] * weights[:, None]).astype(np.float32)
+    Z, weights, indicators = Z[kept], weights[kept], y[kept] == classes[:, None]
+    indicators[0] = True
+    best = np.zeros(p, np.float32)
+    responses = (Z[:, tested] * weights[:, None]).astype(np.float32, order="C")
     totals = (responses**2).sum(axis=0)
     batch = BATCH_CELLS // (width * max(n, p)) + 1
     for start in range(0, len(contexts), batch):

@@ -1,0 +1,81 @@
+"""The only owner of session state. Each browser has its own, and nothing is shared."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import streamlit as st
+
+from jobs import Jobs
+from rpcore.analysis.problem import Problem
+from rpcore.analysis.settings import Settings
+from rpcore.data.reading import Table, Upload
+
+Options = tuple[tuple[str, Any], ...]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An upload with the user's corrections. It may not be readable yet."""
+
+    file: Upload
+    labels: Upload | None = None
+    layout: Options = ()
+    roles: Options = ()
+
+    def with_layout(self, name: str, value: Any) -> Self:
+        """Another layout has other columns, so their roles start afresh."""
+        layout = {} if name == "sheet" else dict(self.layout)
+        return replace(self, layout=tuple((layout | {name: value}).items()), roles=())
+
+    def with_role(self, name: str, value: Any) -> Self:
+        roles = dict(self.roles) | {
+            name: tuple(value) or None if isinstance(value, list) else value
+        }
+        if name in ("label", "gap_labels_as_class"):
+            roles.pop("classes", None)
+        return replace(self, roles=tuple(item for item in roles.items() if item[1] is not None))
+
+
+@dataclass
+class State:
+    jobs: Jobs = field(default_factory=Jobs)
+    settings: Settings = field(default_factory=lambda: Settings(None))
+    problem: Problem | None = None  # what the pages show
+    draft: Draft | None = None
+    table: Table | None = None  # the draft's, once it has been read
+    trouble: str | None = None  # why the draft cannot be used
+    accepted: tuple[Draft, Problem] | None = None  # the last upload that could be used
+    awaits_upload: bool = False  # switch to the upload as soon as it can be used
+    edition: int = 0  # counts changes to the draft, so that its controls are drawn afresh
+    new_samples: Upload | None = None
+    model_file: Upload | None = None
+
+
+def state() -> State:
+    if "state" not in st.session_state:
+        st.session_state["state"] = State()
+    return st.session_state["state"]
+
+
+def control(key: str) -> Any:
+    return st.session_state.get(key)
+
+
+def set_controls(values: dict[str, Any]) -> None:
+    """Only before the controls are drawn, as in a callback."""
+    st.session_state.update(values)
+
+
+def uploaded(key: str) -> Upload | None:
+    file = control(key)
+    return file and Upload(file.name, file.getvalue())
+
+
+def revise(draft: Draft | None) -> None:
+    state().draft = draft
+    state().edition += 1
+
+
+def hold_upload(key: str) -> None:
+    """Copy an uploader's file to the state of the same name. The uploader forgets between pages."""
+    setattr(state(), key, uploaded(key))

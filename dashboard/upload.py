@@ -1,0 +1,109 @@
+"""The sidebar's part in an upload: the files, the label, and reading them in the background."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+import session
+from parts import complain, note
+from rpcore.analysis.problem import Problem
+from rpcore.data.origin import Origin
+from rpcore.data.reading import Table, load_table, make_dataset
+from session import Draft
+from waiting import job_for
+
+MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
+
+
+def _take_file() -> None:
+    state, file = session.state(), session.uploaded("file")
+    state.awaits_upload = file is not None
+    session.revise(Draft(file) if file else state.accepted and state.accepted[0])
+
+
+def _take_labels(draft: Draft, key: str) -> None:
+    session.state().awaits_upload = True
+    session.revise(replace(draft, labels=session.uploaded(key), roles=()))
+
+
+def editing(change: Callable[[str, Any], Draft], name: str) -> dict[str, Any]:
+    """The keywords that make a control change one option of the draft."""
+    key = f"{name} {session.state().edition}"
+    return {"key": key, "on_change": lambda: session.revise(change(name, session.control(key)))}
+
+
+def column_options(table: Table, first: Iterable[str] = ()) -> list[str]:
+    columns = table.frame.columns
+    return list(dict.fromkeys([*first, *columns[:MOST_LISTED], *columns[-20:]]))
+
+
+def _pose(draft: Draft, table: Table, seed: int) -> Problem:
+    dataset = make_dataset(table, **dict(draft.roles))
+    files = {"path": draft.file.name, "labels_from": draft.labels and draft.labels.name}
+    roles = dict(draft.roles) | {"label": dataset.label}
+    return Problem.pose(
+        Origin.of("read_table", **files, **dict(draft.layout), **roles), seed, dataset
+    )
+
+
+def _read(draft: Draft, seed: int) -> Problem | None:
+    state = session.state()
+    job = job_for(
+        "Reading the file",
+        replace(draft, roles=()),
+        lambda _: load_table(draft.file, labels_from=draft.labels, **dict(draft.layout)),
+        button="Read the file",
+    )
+    if job and job.has_result:
+        state.table = table = job.value
+        job = job_for(
+            "Checking the columns", (draft, seed), lambda _: _pose(draft, table, seed), patience=4
+        )
+    state.trouble = job and job.error
+    return job.value if job and job.has_result else None
+
+
+def label_control(draft: Draft, table: Table, problem: Problem | None) -> None:
+    label = problem.dataset.label if problem else dict(draft.roles).get("label")
+    options = column_options(table, [*filter(None, [label]), *table.label_candidates])
+    index = options.index(label) if label else None
+    st.selectbox(
+        "Label (the classes to predict)",
+        options,
+        index,
+        accept_new_options=True,
+        **editing(draft.with_role, "label"),
+    )
+
+
+def draw(seed: int, label_slot: Any) -> Problem | None:
+    """The upload that can be used: the latest or, if that is unreadable, the one before it."""
+    state = session.state()
+    state.table = state.trouble = None
+    formats = "CSV, text, Excel, Parquet, ARFF or GCT. It stays on this computer."
+    st.file_uploader("Your own file", key="file", on_change=_take_file, help=formats)
+    if (draft := state.draft) is None:
+        return None
+    is_shown = state.awaits_upload or session.control("data") == "own"
+    key = f"labels {hash(draft.file)}"
+    st.file_uploader(
+        "Its labels, if they are in a second file",
+        key=key,
+        on_change=_take_labels,
+        args=(draft, key),
+    )
+    with label_slot:
+        problem = _read(draft, seed)
+        if state.table and is_shown:
+            label_control(draft, state.table, problem)
+        if state.trouble and is_shown:
+            complain(f"{draft.file.name} cannot be used yet. {state.trouble}")
+            st.page_link("views/data.py", label="Correct how it is read")
+        if problem:
+            state.accepted = draft, problem
+        elif state.accepted and state.accepted[0].file != draft.file:
+            note(f"Your own file is still {state.accepted[0].file.name}.")
+            return state.accepted[1]
+    return problem

@@ -1,0 +1,36 @@
+"""Each method's held-out error, with its interval."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rpcore.analysis.comparison import AUTO, CURRENT, Comparison
+from rpcore.figures.style import ACCENT, NEUTRAL, add_level, finish, name_axis
+
+
+def comparison_figure(comparison: Comparison, bayes_risk: float | None) -> go.Figure:
+    table, figure = comparison.table.dropna(subset="error"), go.Figure()
+    is_ours = table.index.isin([CURRENT, AUTO])
+    for wanted, name, colour, symbol in (
+        (is_ours, "Random projections", ACCENT, "diamond"),
+        (~is_ours, "Peers", NEUTRAL, "circle"),
+    ):
+        part = table[wanted]
+        whiskers = {
+            "array": part["interval high"] - part["error"],
+            "arrayminus": part["error"] - part["interval low"],
+        }
+        figure.add_scatter(
+            x=part["error"],
+            y=np.flatnonzero(wanted),
+            error_x=whiskers,
+            mode="markers",
+            marker={"color": colour, "size": 11, "symbol": symbol},
+            name=name,
+            customdata=part.index,
+            hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
+        )
+    if bayes_risk is not None:
+        add_level(figure, "Lowest possible (Bayes risk)", [bayes_risk] * 2, [-1, len(table)], "dot")
+    figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
+    figure.update_xaxes(tickformat=".0%", rangemode="tozero", showgrid=True)
+    return finish(figure, "Held-out error, with its 95% interval", "Method", 420)

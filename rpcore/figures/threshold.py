@@ -1,0 +1,77 @@
+"""Fig. 3: error against the threshold, and the votes that lie behind it."""
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from rpcore.analysis.threshold_curves import ThresholdCurves
+from rpcore.figures.style import (
+    ACCENT,
+    LINE_COLOURS,
+    NEUTRAL,
+    add_level,
+    class_colour,
+    finish,
+    literal,
+)
+
+PATTERNS = "", "/", ".", "x", "-", "\\", "|", "+"
+
+
+def _add_errors(figure: go.Figure, curves: ThresholdCurves, row: int, col: int) -> None:
+    table, is_first = curves.table, (row, col) == (1, 1)
+    for column, colour, width in (
+        ("training error", LINE_COLOURS[2], 2),
+        ("held-out error", ACCENT, 3),
+    ):
+        line = {"color": colour, "width": width}
+        trace = go.Scatter(x=table.index, y=table[column], name=column.capitalize(), line=line)
+        figure.add_trace(trace.update(showlegend=is_first, legendgroup=column), row, col)
+    top = [0, float(table.max().max())]
+    add_level(figure, "Chosen threshold (α)", [curves.chosen] * 2, top, "solid", row=row, col=col)
+    add_level(figure, "½", [0.5] * 2, top, "dot", row=row, col=col)
+    figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero", row=row, col=col)
+
+
+def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
+    figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[3, 2], vertical_spacing=0.04)
+    _add_errors(figure, curves, 1, 1)
+    marker = {"color": LINE_COLOURS[1], "size": 13, "symbol": "diamond"}
+    figure.add_scatter(
+        x=[tried], y=[curves.error_at(tried)], name="Your threshold", mode="markers", marker=marker
+    )
+    classes, edges = curves.evaluation.classes, np.linspace(0, 1, 41)
+    for r, name in enumerate(classes):
+        shares = curves.held_out.share[curves.held_out.truth == r]
+        heights = np.histogram(shares, edges)[0] / max(len(shares), 1)
+        marker = {
+            "color": class_colour(r),
+            "opacity": 0.6,
+            "pattern_shape": PATTERNS[r % len(PATTERNS)],
+        }
+        bars = go.Bar(
+            x=edges[1:] - edges[1] / 2, y=heights, name=f"Class {literal(name, 30)}", marker=marker
+        )
+        figure.add_trace(bars, 2, 1)
+    figure.add_vline(curves.chosen, line_color=NEUTRAL, row=2, col=1)
+    focus = literal(classes[curves.focus], 30)
+    figure.update_xaxes(title=f"Threshold on the vote share of class {focus}", range=[0, 1], row=2)
+    figure.update_yaxes(title="Share of the class", tickformat=".0%", row=2)
+    return finish(figure, None, "Error", 500).update_layout(barmode="overlay", bargap=0)
+
+
+def threshold_grid(panels: dict[str, ThresholdCurves], n_columns: int) -> go.Figure:
+    n_rows = -(-len(panels) // n_columns)
+    figure = make_subplots(
+        n_rows,
+        n_columns,
+        subplot_titles=list(panels),
+        shared_xaxes=True,
+        shared_yaxes=True,
+        vertical_spacing=0.1,
+        horizontal_spacing=0.03,
+    )
+    for position, curves in enumerate(panels.values()):
+        _add_errors(figure, curves, position // n_columns + 1, position % n_columns + 1)
+    figure.update_xaxes(title="Threshold", row=n_rows).update_yaxes(title="Error", col=1)
+    return finish(figure.update_annotations(font_size=14), height=460).update_layout(margin_t=60)
