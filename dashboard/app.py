@@ -31,5 +31,5 @@ with st.spinner("Starting. The first start ever compiles the fast code: up to ha
     import sidebar
 
     sidebar.warm_up()
-sidebar.draw()
+sidebar.draw(is_data_page=page.url_path == "data")
 page.run()

@@ -59,7 +59,7 @@ def _model(slot: Any, default: int, key: str) -> int:
 def _model_and_base(lesson: int) -> tuple[int, str]:
     left, right = st.columns(2)
     base = right.selectbox(
-        "Base classifier", BASE_NAMES, 1, BASE_NAMES.get, f"lesson_base{lesson}", **IN_URL
+        "Base classifier", BASE_NAMES, 1, BASE_NAMES.__getitem__, f"lesson_base{lesson}", **IN_URL
     )
     return _model(left, 1, f"model{lesson}"), base
 
@@ -84,11 +84,12 @@ def distances(seed: int) -> Setting:
 
 def useless(seed: int) -> Setting:
     left, right = st.columns(2, gap="large")
-    p = _slide(left, "Variables (p)", [5, 10, 20, 50, 100], 50, "width")
+    p = _slide(left, "Variables (p)", [5, 10, 20, 50, 100], 10, "width")
     candidates = _slide(right, "Candidates per block (B2)", [2, 10, 100, 1000], 100, "candidates")
     galleries = _run(lessons.three_galleries, p, candidates, seed)
     _takeaway(
-        f"With QDA: {galleries['qda'].answer(16)} LDA gains nothing from selection, because no straight line separates a cross."
+        f"{galleries['qda'].answer(16)} That is with QDA; LDA gains little from selection, "
+        "because no straight line separates a cross."
     )
     views, classes = (
         [gallery.view(0) for gallery in galleries.values()],
@@ -121,9 +122,9 @@ def how_many(seed: int) -> Setting:
     model = _model(st, 2, "model4")
     curves, excess, problem = _run(lessons.how_many, model, seed)
     _takeaway(
-        f"With QDA, one voter errs {100 * excess['QDA'][1]:.1f} points more than an infinite vote, and 25 voters "
-        f"{100 * abs(excess['QDA'][25]):.1f} points differently. Theorem 1 bounds the excess by a constant over B1, "
-        "so a few hundred voters are as good as any number."
+        f"With QDA, one voter's error is {100 * abs(excess['QDA'][1]):.1f} points from that of an "
+        f"infinite vote, and with 25 voters the gap is {100 * abs(excess['QDA'][25]):.1f}. Theorem 1 "
+        "bounds it by a constant over B1, so a few hundred voters are as good as any number."
     )
     left, right = st.columns(2, gap="medium")
     with left:

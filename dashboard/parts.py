@@ -54,7 +54,13 @@ def download(label: str, name: str, make: Callable[[], bytes | str], **style: An
 def chart(figure: go.Figure, name: str, numbers: pd.DataFrame, **options: Any) -> Any:
     """A figure, with its numbers to download."""
     event = st.plotly_chart(figure, key=f"chart {name}", config=CONFIG, **options)
-    download("Download these numbers", f"{name}.csv", lambda: csv_bytes(numbers), type="tertiary")
+    download(
+        "These numbers",
+        f"{name}.csv",
+        lambda: csv_bytes(numbers),
+        type="tertiary",
+        icon=":material/download:",
+    )
     return event
 
 

@@ -1,10 +1,12 @@
 """The Data page's controls for an upload: what was detected, and a way to override each guess."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from parts import note
+import session
+from parts import literal, note
 from rpcore.data.dataset import Dataset
 from rpcore.data.reading import Table, class_names, preview
 from session import Draft
@@ -21,7 +23,9 @@ def _pick(label: str, options: dict[Any, str], value: Any, **keywords: Any) -> N
 
 
 def layout_controls(draft: Draft, table: Table | None) -> None:
-    layout = (vars(table.layout) if table else {"kind": "text"}) | dict(draft.layout)
+    layout: dict[str, Any] = (vars(table.layout) if table else {"kind": "text"}) | dict(
+        draft.layout
+    )
 
     def pick(label: str, name: str, options: dict[Any, str]) -> None:
         _pick(
@@ -57,6 +61,20 @@ def layout_controls(draft: Draft, table: Table | None) -> None:
         )
 
 
+def labels_file_control(draft: Draft) -> None:
+    def take(key: str) -> None:
+        session.revise(replace(draft, labels=session.uploaded(key), roles=()))
+
+    key = f"labels {session.state().edition}"
+    if draft.labels is None:
+        label = "Labels in a second file? Add the sample sheet or CLS file"
+        st.file_uploader(label, key=key, on_change=take, args=(key,))
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(literal(f"The labels come from {draft.labels.name}."), width="content")
+        st.button("Remove that file", on_click=take, args=(key,))
+
+
 def role_controls(draft: Draft, table: Table, dataset: Dataset | None) -> None:
     roles = dict(draft.roles)
     label = dataset.label if dataset else roles.get("label")
@@ -74,7 +92,7 @@ def role_controls(draft: Draft, table: Table, dataset: Dataset | None) -> None:
         several(
             "Classes to compare",
             "classes",
-            class_names(table, label)[:200] if label in table.frame else [],
+            class_names(table, label)[:200] if label and label in table.frame else [],
             "All",
         )
         columns = column_options(table, table.subject_candidates)

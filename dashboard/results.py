@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 import session
-from parts import complain
 from rpcore.analysis.ballots import Outcome, hold_election
 from rpcore.analysis.evaluation import Evaluation
 from rpcore.analysis.findings import fit_final_model
@@ -22,13 +21,7 @@ TESTING, KEEPING, SHUFFLING = "Testing the variables", "Keeping fewer variables"
 def current() -> tuple[Problem, Settings]:
     """What the sidebar asks for. Without data, the page ends here."""
     state = session.state()
-    if state.problem is None:
-        if state.trouble:
-            complain(state.trouble)
-        else:
-            st.info("Upload a file in the sidebar, or choose other data there.")
-        st.stop()
-    return state.problem, state.settings
+    return required(state.problem), state.settings
 
 
 def required(result: Any) -> Any:

@@ -7,7 +7,7 @@ import streamlit as st
 import session
 import upload
 from block_model import block_model_controls
-from parts import IN_URL, literal
+from parts import IN_URL, complain
 from rpcore.analysis.problem import Problem
 from rpcore.analysis.settings import Settings
 from rpcore.data.examples import EXAMPLES
@@ -17,9 +17,10 @@ from rpcore.ensemble.preprocessing import PREPROCESSING
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.ensemble.warm_up import compile_kernels
 from rpcore.study.design import block_size
+from upload import OWN
 from waiting import job_for
 
-OWN, BLOCKS = "own", "blocks"
+BLOCKS = "blocks"
 SOURCES = {
     **{f"model {number}": model.title for number, model in MODELS.items()},
     BLOCKS: "Weihs and Kassner's blocks",
@@ -43,7 +44,7 @@ def _choose(label: str, options: dict[str, str], key: str, default: str, **more:
 def _simulated(source: str, seed: int) -> Origin:
     left, right = st.columns(2)
     n = left.number_input("Rows (n)", 10, 100_000, 200, 50, key="n", **IN_URL)
-    p = right.number_input("Variables (p)", 2, 20_000, 20, 10, key="p", **IN_URL)
+    p = right.number_input("Variables (p)", 2, 20_000, 10, 10, key="p", **IN_URL)
     if source == BLOCKS:
         with st.expander("Blocks and correlation"):
             case, blocks, correlation, prior, error = block_model_controls("data_")
@@ -82,7 +83,7 @@ def _built_in(source: str, seed: int) -> tuple[Problem | None, str | None]:
     return (job.value, job.error) if job else (None, None)
 
 
-def _method() -> dict[str, Any] | None:
+def _recipe(is_real: bool) -> Recipe | None:
     bases = BASE_NAMES | {"auto": "Auto"}
     base = st.segmented_control(
         "Base classifier",
@@ -97,7 +98,7 @@ def _method() -> dict[str, Any] | None:
         **IN_URL,
     )
     fixed: dict[str, Any] = {"disabled": base == "auto", **IN_URL}
-    method = {
+    method: dict[str, Any] = {
         "base": base,
         "projection": _choose(
             "Projection type", PROJECTION_NAMES, "projection", "gaussian", disabled=base == "auto"
@@ -107,49 +108,47 @@ def _method() -> dict[str, Any] | None:
             "Ensemble size (B1)", ENSEMBLE_SIZES, 200, key="B1", **fixed
         ),
         "n_candidates": st.select_slider(
-            "Candidates per block (B2)", CANDIDATES, 100, key="B2", **fixed
+            "Candidates per block (B2)", CANDIDATES, 200, key="B2", **fixed
         ),
     }
-    return None if base == "auto" else method
+    key, default = ("preprocessing", "standardise") if is_real else ("scaling", "none")
+    preprocessing = _choose("Preprocessing", PREPROCESSING, key, default, disabled=base == "auto")
+    return None if base == "auto" else Recipe(**method, preprocessing=preprocessing)
 
 
-def draw() -> None:
+def _leave_upload() -> None:
+    session.state().awaits_upload = False
+
+
+def draw(is_data_page: bool) -> None:
+    """Set the session's problem and settings. Trouble with the data is shown above the page."""
     state = session.state()
     with st.sidebar:
-        source_slot, method_slot, file_slot, more_slot = (
+        source_slot, detail_slot, method_slot, file_slot = (
             st.container(gap="xsmall") for _ in range(4)
         )
-        with more_slot:
-            left, right = st.columns(2)
-            seed = right.number_input("Seed", 0, 1_000_000, 0, key="seed", **IN_URL)
-        # The upload comes first, since it may change the source before that control is drawn.
-        with source_slot:
-            choice_slot, detail_slot = st.container(), st.container()
-        with file_slot:
-            own = upload.draw(seed, detail_slot)
-        if own and state.awaits_upload and not state.trouble:
-            state.awaits_upload = False
-            session.set_controls({"data": OWN})
-        with choice_slot:
-            source = _choose("Data", SOURCES, "data", "model 1")
-        if source.startswith("model"):
-            left.number_input("Share of class 1", 0.05, 0.95, 0.5, 0.05, key="prior", **IN_URL)
-        with detail_slot:
-            state.problem = own
-            if source != OWN:
-                state.problem, trouble = _built_in(source, seed)
-                state.trouble = trouble or state.trouble
-        with method_slot:
-            method = _method()
-            is_real = source == OWN or source in EXAMPLES
-            key, default = ("preprocessing", "standardise") if is_real else ("scaling", "none")
-            preprocessing = _choose(
-                "Preprocessing", PREPROCESSING, key, default, disabled=method is None
-            )
-            if method and state.problem and method["d"] > len(state.problem.data.variables):
-                st.caption(
-                    literal(f"d is cut to the {len(state.problem.data.variables)} variables.")
-                )
-    state.settings = Settings(
-        Recipe(**method, preprocessing=preprocessing) if method else None, seed
-    )
+        left, right = st.columns(2)
+    seed = left.number_input("Seed", 0, 1_000_000, 0, key="seed", **IN_URL)
+    # The upload comes first, since it may change the source before that control is drawn.
+    with file_slot:
+        own = upload.draw(seed, detail_slot)
+    if state.awaits_upload and state.accepted and state.accepted[0] == state.draft:
+        state.awaits_upload = False
+        session.set_controls({"data": OWN})
+    with source_slot:
+        source = _choose("Data", SOURCES, "data", "model 1", on_change=_leave_upload)
+    if source.startswith("model"):
+        right.number_input("Share of class 1", 0.05, 0.95, 0.5, 0.05, key="prior", **IN_URL)
+    with detail_slot:
+        state.problem, trouble = (own, None) if source == OWN else _built_in(source, seed)
+    with method_slot:
+        recipe = _recipe(is_real=source == OWN or source in EXAMPLES)
+        if recipe and state.problem and recipe.d > (p := len(state.problem.data.variables)):
+            st.caption(f"d is cut to the number of variables, {p}.")
+    state.settings = Settings(recipe, seed)
+    with st.container():  # always there, so that the page's own elements keep their places
+        upload.draw_trouble(offer_link=not is_data_page)
+        if trouble:
+            complain(trouble)
+        if source == OWN and state.draft is None:
+            st.info("Upload a file in the sidebar, or choose other data there.")

@@ -7,13 +7,14 @@ from typing import Any
 import streamlit as st
 
 import session
-from parts import complain, note
+from parts import complain
 from rpcore.analysis.problem import Problem
 from rpcore.data.origin import Origin
 from rpcore.data.reading import Table, load_table, make_dataset
 from session import Draft
 from waiting import job_for
 
+OWN = "own"
 MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
 
 
@@ -23,15 +24,23 @@ def _take_file() -> None:
     session.revise(Draft(file) if file else state.accepted and state.accepted[0])
 
 
-def _take_labels(draft: Draft, key: str) -> None:
-    session.state().awaits_upload = True
-    session.revise(replace(draft, labels=session.uploaded(key), roles=()))
-
-
 def editing(change: Callable[[str, Any], Draft], name: str) -> dict[str, Any]:
     """The keywords that make a control change one option of the draft."""
-    key = f"{name} {session.state().edition}"
-    return {"key": key, "on_change": lambda: session.revise(change(name, session.control(key)))}
+    state = session.state()
+    edition = state.edition
+    key = f"{name} {edition}"
+
+    def apply() -> None:
+        if state.edition == edition:  # else a new file came with the same click
+            session.revise(change(name, session.control(key)))
+
+    return {"key": key, "on_change": apply}
+
+
+def draft_in_view() -> Draft | None:
+    """The upload, unless the user has since turned to other data."""
+    state = session.state()
+    return state.draft if state.awaits_upload or session.control("data") == OWN else None
 
 
 def column_options(table: Table, first: Iterable[str] = ()) -> list[str]:
@@ -61,11 +70,11 @@ def _read(draft: Draft, seed: int) -> Problem | None:
         job = job_for(
             "Checking the columns", (draft, seed), lambda _: _pose(draft, table, seed), patience=4
         )
-    state.trouble = job and job.error
+    state.trouble = job.error if job else None
     return job.value if job and job.has_result else None
 
 
-def label_control(draft: Draft, table: Table, problem: Problem | None) -> None:
+def _label_control(draft: Draft, table: Table, problem: Problem | None) -> None:
     label = problem.dataset.label if problem else dict(draft.roles).get("label")
     options = column_options(table, [*filter(None, [label]), *table.label_candidates])
     index = options.index(label) if label else None
@@ -86,24 +95,29 @@ def draw(seed: int, label_slot: Any) -> Problem | None:
     st.file_uploader("Your own file", key="file", on_change=_take_file, help=formats)
     if (draft := state.draft) is None:
         return None
-    is_shown = state.awaits_upload or session.control("data") == "own"
-    key = f"labels {hash(draft.file)}"
-    st.file_uploader(
-        "Its labels, if they are in a second file",
-        key=key,
-        on_change=_take_labels,
-        args=(draft, key),
-    )
     with label_slot:
         problem = _read(draft, seed)
-        if state.table and is_shown:
-            label_control(draft, state.table, problem)
-        if state.trouble and is_shown:
-            complain(f"{draft.file.name} cannot be used yet. {state.trouble}")
-            st.page_link("views/data.py", label="Correct how it is read")
-        if problem:
-            state.accepted = draft, problem
-        elif state.accepted and state.accepted[0].file != draft.file:
-            note(f"Your own file is still {state.accepted[0].file.name}.")
-            return state.accepted[1]
+        if state.table and draft_in_view():
+            _label_control(draft, state.table, problem)
+    if problem:
+        state.accepted = draft, problem
+    elif state.accepted and state.accepted[0].file != draft.file:
+        return state.accepted[1]
     return problem
+
+
+def draw_trouble(offer_link: bool) -> None:
+    state = session.state()
+    if (draft := draft_in_view()) and state.trouble:
+        meanwhile = (
+            f" The results are still those of {state.problem.dataset.name}."
+            if state.problem
+            else ""
+        )
+        complain(f"{draft.file.name} cannot be used yet. {state.trouble}{meanwhile}")
+        if offer_link:
+            st.page_link(
+                "views/data.py",
+                label="Correct how the file is read",
+                icon=":material/arrow_forward:",
+            )

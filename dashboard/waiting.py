@@ -57,6 +57,10 @@ def job_for(
     """
     jobs, seconds = session.state().jobs, core_seconds / cpu_count() ** 0.7
     job = jobs.find(name, key, size)
+
+    def start() -> None:
+        jobs.start(name, key, work, size)
+
     if job is None and not on_request and seconds <= QUICK_SECONDS:
         job = jobs.start(name, key, work, size)
         job.wait(patience)
@@ -66,8 +70,7 @@ def job_for(
             label,
             key=f"start {name}",
             type="primary",
-            on_click=jobs.start,
-            args=(name, key, work, size),
+            on_click=start,
         )
         return None
     if job.is_running:

@@ -4,37 +4,37 @@ import streamlit as st
 
 import results
 import session
-from parts import answer, bullets, chart, complain, how_to_read, literal, note
-from reading_controls import layout_controls, role_controls
+from parts import answer, bullets, chart, how_to_read, literal, note
+from reading_controls import labels_file_control, layout_controls, role_controls
 from rpcore.analysis.evaluation import with_shuffle_test
 from rpcore.analysis.findings import measures, measures_note
 from rpcore.figures.performance import confusion_figure, roc_figure
 from rpcore.study.rules import rules_of_thumb
+from upload import draft_in_view
 from waiting import result_of
 
 N_SHUFFLES = 39
 
 state = session.state()
 verdict_slot = st.container()
-is_upload = state.draft and (state.awaits_upload or session.control("data") == "own")
-if state.draft and is_upload:
-    st.markdown(f"#### How {literal(state.draft.file.name)} was read")
-    if state.trouble:
-        complain(state.trouble)
-    layout_controls(state.draft, state.table)
-    is_usable = state.problem and state.accepted and state.accepted[0] == state.draft
+draft = draft_in_view()
+is_accepted = draft is not None and state.accepted is not None and state.accepted[0] == draft
+if draft:
+    st.markdown(f"#### How {literal(draft.file.name)} was read")
+    layout_controls(draft, state.table)
+    labels_file_control(draft)
     if state.table:
         role_controls(
-            state.draft, state.table, state.problem.dataset if state.problem and is_usable else None
+            draft, state.table, state.problem.dataset if state.problem and is_accepted else None
         )
-    if not is_usable:
-        st.stop()
 
 problem, settings = results.current()
 dataset, counts = problem.dataset, problem.class_counts
 n, p = dataset.X.shape
-if not is_upload:
+if not is_accepted:
     st.markdown(f"#### {literal(dataset.name)}")
+    if draft:  # the verdict must not seem to be about the file above
+        verdict_slot = st.container()
     st.dataframe(dataset.X.iloc[:5, :7].assign(**{dataset.label: dataset.y[:5]}))
 left, right = st.columns([1, 2], gap="medium")
 left.dataframe(counts.rename(str).rename_axis("class").to_frame("samples"))
@@ -65,6 +65,8 @@ with left:
     chart(confusion_figure(evaluation.confusion), "confusion", evaluation.confusion)
 with right:
     chart(roc_figure(evaluation), "roc", evaluation.roc)
+if evaluation.repeats > 1:
+    note("The counts are means over the repeats of cross-validation.")
 with st.expander("Each sample's held-out vote"):
     st.dataframe(evaluation.votes.round(3))
 

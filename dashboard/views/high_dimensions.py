@@ -16,11 +16,10 @@ from rpcore.figures.high_dimensions import (
 )
 from rpcore.parallel import Progress
 from rpcore.study.answers import error_curves_answer, noise_answer
-from rpcore.study.live import stream_error_curves, stream_noise_experiment
+from rpcore.study.live import REPEATS, stream_error_curves, stream_noise_experiment
 from rpcore.study.rules import rules_of_thumb
 from waiting import result_of
 
-REPEATS = 20
 CURVES, NOISE = "More and more variables", "12 variables among 108 of noise"
 
 experiment = st.segmented_control(

@@ -30,7 +30,8 @@ class Count(NamedTuple):
         return decide(self.shares, self.threshold)
 
 
-class Ballot(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Ballot:
     training_votes: np.ndarray
     training_classes: np.ndarray
     votes: np.ndarray

@@ -79,7 +79,6 @@ def size_curves(
     holdout: Holdout,
     seed: int,
     n_jobs: int | None = None,
-    n_ensembles: int = N_ENSEMBLES,
 ) -> Iterator[SizeCurves]:
     """Yield the curves so far, as each ensemble finishes. There is one recipe to a split.
 
@@ -89,6 +88,6 @@ def size_curves(
     sizes = np.r_[LADDER[largest > LADDER], largest]
     task = partial(_one_ensemble, recipes, holdout.first_round(), sizes)
     finished = []
-    for errors in stream_tasks(task, range(seed, seed + n_ensembles), n_jobs, local=True):
+    for errors in stream_tasks(task, range(seed, seed + N_ENSEMBLES), n_jobs, local=True):
         finished.append(errors)
         yield SizeCurves(sizes, np.array(finished))

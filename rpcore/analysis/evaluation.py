@@ -177,7 +177,7 @@ class Evaluation:
         if self.has_skill:
             return f"Better than guessing: {figures}."
         if self._beats_chance_when_balanced:
-            return f"It tells the classes apart, but is not clearly more often right: {figures}."
+            return f"Some signal, but not clearly fewer mistakes than guessing: {figures}."
         return f"No better than guessing, as far as these data can show: {figures}."
 
     @property

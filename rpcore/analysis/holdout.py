@@ -37,17 +37,19 @@ class Holdout:
 
     @classmethod
     def cross_validation(cls, X: Any, y: Any, groups: Any = None, random_state: Any = None) -> Self:
-        return cls._cross_validated(labelled(X, y, groups), seed_from(random_state))
+        data = labelled(X, y, groups)
+        what, n_subjects = f"{len(data.y):,} held-out samples", data.subjects.max() + 1
+        if n_subjects < len(data.y):
+            kept = f" of {n_subjects:,} subjects, each kept together"
+            what += ", with identical rows kept together" if groups is None else kept
+        return cls._cross_validated(data, seed_from(random_state), what)
 
     @classmethod
-    def _cross_validated(cls, data: Labelled, seed: int) -> Self:
+    def _cross_validated(cls, data: Labelled, seed: int, what: str) -> Self:
         n, n_subjects = len(data.y), data.subjects.max() + 1
         n_folds = int(np.clip(subjects_per_class(data.y, data.subjects).min(), 2, MOST_FOLDS))
         repeats = _repeats(n_subjects, n)
         rounds = [folds(data.y, data.subjects, n_folds, seed + r) for r in range(repeats)]
-        what = f"{n:,} held-out samples"
-        if n_subjects < n:
-            what += f" in {n_subjects:,} independent sets, each kept together"
         how = f"{n_folds}-fold cross-validation" + (f", {repeats} times" if repeats > 1 else "")
         splits = [split for one_round in rounds for split in one_round]
         for train, _ in splits:
@@ -104,7 +106,7 @@ class Holdout:
         if self.is_fresh:  # the classes keep their sizes in the training rows
             y = np.concatenate([rng.permutation(self.data.y[part]) for part in self.splits[0]])
             return replace(self, data=self.data._replace(y=y))
-        return self._cross_validated(self.data._replace(y=y), self.seed)
+        return self._cross_validated(self.data._replace(y=y), self.seed, "shuffled labels")
 
 
 def _extended(groups: Any, n_new: int) -> np.ndarray | None:

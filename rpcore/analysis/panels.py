@@ -10,7 +10,7 @@ from rpcore.analysis.fitting import as_last_step_sees, fit_rows
 from rpcore.analysis.holdout import Holdout
 from rpcore.ensemble.recipe import BASE_NAMES, Recipe
 
-MOST_POINTS = 250  # of each kind, in a panel
+MOST_POINTS = 250  # training rows in a panel, and half as many held out
 GRID_SIZE = 80
 
 
@@ -85,22 +85,15 @@ class Gallery:
         n_candidates = self.models[1][-1].voters_.candidate_errors.shape[1]
         if n_candidates == 1:
             return f"With one candidate a block, nothing is selected: each projection has about {random:.0%} error."
-        link = (
-            "only"
-            if selected < random - 0.02
-            else "much the same,"
-            if selected < random + 0.02
-            else "even"
-        )
         return (
             f"A random projection gets {random:.0%} of new samples wrong on average; the best of "
-            f"{n_candidates} gets {link} {selected:.0%}."
+            f"{n_candidates} gets {selected:.0%} wrong."
         )
 
     def _panel(self, which: int, block: int) -> Panel:
         model, data, (train, test) = self.models[which], self.holdout.data, self.holdout.splits[0]
         voters, rng = model[-1].voters_, np.random.default_rng(0)
-        train, test = rng.permutation(train)[:2000], rng.permutation(test)[:MOST_POINTS]
+        train, test = rng.permutation(train)[:2000], rng.permutation(test)[: MOST_POINTS // 2]
         rows = np.r_[train, test]
         Z = voters.project(block, as_last_step_sees(model, data.table(rows)))
         plane = np.eye(self.d, 2)

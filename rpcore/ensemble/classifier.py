@@ -224,7 +224,8 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
     @property
     def feature_importances_(self) -> np.ndarray:
         """Non-negative and summing to 1. Untested: `rank_variables` says what is beyond chance."""
-        return self.importances()
+        scores = self.importances()
+        return scores / scores.sum()
 
     def projection_matrices(self) -> np.ndarray:
         """The winning projections, as one dense array (B1, d, p)."""

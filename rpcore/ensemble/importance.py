@@ -60,14 +60,14 @@ def _mean_discriminant(voters: Voters, spreads: np.ndarray) -> np.ndarray:
     return np.linalg.norm(mean, axis=1) * spreads
 
 
-def _excess_loading(voters: Voters, spreads: np.ndarray) -> np.ndarray:
-    """Mean squared loadings. In the row span, only their excess over an unselected draw's."""
+def _loadings(voters: Voters) -> np.ndarray:
+    """Mean squared loadings over an unselected draw's; in the row span, their excess over it."""
     if not isinstance(voters.space, RowSpan):
-        return selection_frequency(voters)
-    rows = np.hstack(_weights(voters))
+        return selection_frequency(voters) / voters.leanings.get("expected", 1)
+    rows = np.hstack(list(_weights(voters)))
     moments, basis = rows @ rows.T, voters.space.basis
-    excess = moments / np.trace(moments) - np.eye(len(moments)) / len(moments)
-    gains = ((basis @ excess) * basis).sum(axis=1)
+    expected = voters.leanings.get("expected", (basis**2).mean(axis=1))
+    gains = ((basis @ moments) * basis).sum(axis=1) / np.trace(moments) - expected
     return gains - gains.min()
 
 
@@ -79,11 +79,15 @@ def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray
             return vip(voters, spreads)
         if measure == "frequency":
             return selection_frequency(voters)
+        if "evidence" in voters.leanings:
+            # An adaptive search settles on some variables whatever the labels, and noise fills the
+            # spare dimensions. Only the evidence tells them apart, so it keeps its scale.
+            return selection_frequency(voters) * voters.leanings["evidence"]
         if isinstance(voters.space, Columns):
             scores = selection_frequency(voters)
         elif voters.base.name == "lda":
             scores = _mean_discriminant(voters, spreads)
         else:
-            scores = _excess_loading(voters, spreads)
+            scores = _loadings(voters)
     scores = np.where(spreads > 0, scores, 0)
     return scores / scores.sum() if scores.any() else np.full(len(scores), 1 / len(scores))

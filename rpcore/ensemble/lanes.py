@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike
 
 LANES = 16
@@ -26,6 +26,7 @@ CACHE_LINE = 64
 Vector = Any
 """A value with one number to a lane. It exists only inside compiled code."""
 
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 kernel = njit(nogil=True, cache=True, error_model="numpy")
 inline = njit(forceinline=True, error_model="numpy")
 

@@ -29,7 +29,8 @@ class Voters:
     d: int
     winners: list[Arrays]
     states: list[Arrays]
-    reference: Arrays | None
+    reference: Arrays | None  # the training rows, for a base that needs them
+    leanings: Arrays
     errors: np.ndarray  # (B1,) each winner's estimate of its error
     candidate_errors: np.ndarray  # (B1, B2)
 
@@ -118,6 +119,7 @@ def elect_voters(
         winners=[committee.winners for committee in committees],
         states=[committee.state for committee in committees],
         reference=sampler.training if base.needs_reference else None,
+        leanings=sampler.leanings,
         errors=np.concatenate([committee.errors for committee in committees]),
         candidate_errors=np.vstack([committee.candidate_errors for committee in committees]),
     )

@@ -36,6 +36,7 @@ def voters_record(voters: Voters) -> dict[str, Any]:
         "winners": _stacked(voters.winners),
         "states": _stacked(voters.states),
         "reference": voters.reference,
+        "leanings": voters.leanings,
         "errors": voters.errors,
         "candidate_errors": voters.candidate_errors,
     }
@@ -77,7 +78,7 @@ def voters_from(record: dict[str, Any], n_classes: int) -> Voters:
         space = Columns(len(record["centre"]))
     plain = {
         name: record[name]
-        for name in ("centre", "scale", "d", "reference", "errors", "candidate_errors")
+        for name in ("centre", "scale", "d", "reference", "leanings", "errors", "candidate_errors")
     }
-    groups = {name: _unstacked(record[name]) for name in ("winners", "states")}
+    groups: dict[str, Any] = {name: _unstacked(record[name]) for name in ("winners", "states")}
     return Voters(BASES[record["base"]], space, **plain, **groups)

@@ -39,6 +39,7 @@ def _regions(panel: Panel, n_classes: int) -> go.Heatmap:
 
 def _add_panel(figure: go.Figure, panel: Panel, classes: np.ndarray, row: int, col: int) -> None:
     figure.add_trace(_regions(panel, len(classes)), row, col)
+    size = 6 if (~panel.points["held out"]).sum() > 80 else 9
     for held_out in True, False:
         for r, name in enumerate(classes):
             points = panel.points[
@@ -47,7 +48,11 @@ def _add_panel(figure: go.Figure, panel: Panel, classes: np.ndarray, row: int, c
             trace = class_points(
                 points["x"], points["y"], points["sample"], r, name, hollow=held_out
             )
-            figure.add_trace(trace.update(showlegend=(row, col) == (1, 1), marker_size=6), row, col)
+            figure.add_trace(
+                trace.update(showlegend=(row, col) == (1, 1), marker_size=6 if held_out else size),
+                row,
+                col,
+            )
     named = not panel.axis_names[0].startswith("Direction")
     for update, grid, name in zip(
         (figure.update_xaxes, figure.update_yaxes),
@@ -56,7 +61,7 @@ def _add_panel(figure: go.Figure, panel: Panel, classes: np.ndarray, row: int, c
         strict=True,
     ):
         title = {"text": literal(name, 24), "standoff": 2, "font_size": 13 if named else 11}
-        bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
+        bare = {"showticklabels": False, "showgrid": False, "zeroline": False, "ticks": ""}
         update(range=[grid[0], grid[-1]], title=title, **bare, row=row, col=col)
 
 
@@ -79,6 +84,7 @@ def _add_block_errors(figure: go.Figure, view: BlockView, col: int, reach: list[
     figure.update_xaxes(title=title, tickformat=".0%", range=reach, row=3, col=col)
     figure.update_yaxes(
         title={"text": "Count", "standoff": 2, "font_size": 11},
+        ticks="",
         showticklabels=False,
         showgrid=False,
         row=3,

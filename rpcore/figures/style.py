@@ -1,15 +1,15 @@
 """One look for every figure: colour-blind safe, and legible on light and dark pages."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-# Okabe and Ito's colours, then two of Paul Tol's.
+# Okabe and Ito's colours (the blue lightened for dark pages), then two of Paul Tol's.
 PALETTE = (
-    "#0072B2",
+    "#1F7FC2",
     "#E69F00",
     "#009E73",
     "#CC79A7",
@@ -35,7 +35,11 @@ ACCENT = "#8062D6"
 
 LINE_COLOURS = (ACCENT, "#D55E00", "#009E73", "#56B4E9")
 
-CONFIG = {"displaylogo": False, "showSendToCloud": False}
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtons": [["toImage", "resetScale2d"]],
+}
 
 
 def literal(text: object, longest: int | None = None) -> str:
@@ -77,6 +81,7 @@ def finish(
         height=height,
         margin={"l": 10, "r": 10, "t": 50, "b": 10},
         font_size=14,
+        modebar_orientation="v",
         legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
         hoverlabel_namelength=-1,
     )
@@ -110,7 +115,7 @@ def class_points(
     )
 
 
-def name_axis(names: Sequence[object], longest: int = 36) -> dict[str, Any]:
+def name_axis(names: Collection[object], longest: int = 36) -> dict[str, Any]:
     """Ticks 0, 1, … with these names. A category axis would merge names, or read them as numbers."""
     ticks = [literal(name, longest) for name in names]
     return {

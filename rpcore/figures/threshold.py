@@ -47,7 +47,7 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
         marker = {
             "color": class_colour(r),
             "opacity": 0.6,
-            "pattern_shape": PATTERNS[r % len(PATTERNS)],
+            "pattern": {"shape": PATTERNS[r % len(PATTERNS)], "fillmode": "overlay"},
         }
         bars = go.Bar(
             x=edges[1:] - edges[1] / 2, y=heights, name=f"Class {literal(name, 30)}", marker=marker

@@ -24,6 +24,7 @@ from rpcore.figures.style import (
 
 SHOWN = 20
 MOST_POINTS = 2000
+GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread points evenly
 
 
 def _bars(
@@ -102,7 +103,7 @@ def distribution_figure(data: Labelled, variable: str) -> go.Figure:
                 x=[r], **box, line_color=class_colour(r), opacity=0.45, width=0.6, hoverinfo="skip"
             )
     _by_class(
-        figure, data, data.y + np.random.default_rng(0).uniform(-0.22, 0.22, len(values)), values
+        figure, data, data.y + (np.arange(len(values)) * GOLDEN_RATIO % 1 - 0.5) * 0.44, values
     )
     figure.update_xaxes(**name_axis(data.classes, 20)).update_layout(showlegend=False)
     return finish(figure, "Class", literal(variable, 40), 400)

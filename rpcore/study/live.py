@@ -12,6 +12,8 @@ from rpcore.study.design import DIMENSIONS, N_INFLUENTIAL, N_NOISE, Cell, block_
 from rpcore.study.selection import SELECTORS
 from rpcore.study.trial import Trial
 
+REPEATS = 20
+
 
 def _stream(cells: list[Cell], repeats: int, n_jobs: int | None) -> Iterator[pd.DataFrame]:
     require_count("The number of repeats", repeats, 1)
@@ -45,7 +47,7 @@ def stream_error_curves(
     *,
     dimensions: Sequence[int] = DIMENSIONS,
     classifiers: Sequence[str] = tuple(CLASSIFIERS),
-    repeats: int = 20,
+    repeats: int = REPEATS,
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> Iterator[pd.DataFrame]:
@@ -65,7 +67,7 @@ def stream_noise_experiment(
     *,
     selectors: Sequence[str] = tuple(SELECTORS),
     classifiers: Sequence[str] = tuple(CLASSIFIERS),
-    repeats: int = 20,
+    repeats: int = REPEATS,
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> Iterator[pd.DataFrame]:

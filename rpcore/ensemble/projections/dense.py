@@ -179,6 +179,14 @@ class Whitened(Gaussian):
         self.whitener = axes * np.sqrt(ridge / (np.maximum(variances, 0) + ridge))
         self.coordinates = inside @ self.whitener
 
+    @property
+    def leanings(self) -> Arrays:
+        """The share of its squared length that an unselected draw gives to each variable."""
+        squares = (
+            self.space.basis @ self.whitener if isinstance(self.space, RowSpan) else self.whitener
+        ) ** 2
+        return {"expected": squares.sum(axis=1) / squares.sum()}
+
     def _ridge(self, variances: np.ndarray, n: int) -> float:
         """By the oracle-approximating shrinkage of Chen et al. (2010), from the eigenvalues."""
         mean = variances.sum() / self.p

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from rpcore.ensemble.lanes import (
     LANES,
     Lanes,
     broadcast,
+    intrinsic,
     kernel,
     lane_array,
     lane_numbers,

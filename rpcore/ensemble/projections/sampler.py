@@ -39,6 +39,11 @@ class Sampler(ABC):
     pilot_rounds = 0
     """How many small searches come first, each followed by `learn`."""
 
+    @property
+    def leanings(self) -> Arrays:
+        """What favoured some variables before any selection. Importances allow for it."""
+        return {}
+
     def learn(self, winners: list[Arrays]) -> None:  # noqa: B027  most samplers learn nothing
         """Change what is drawn, in the light of a pilot round's winners."""
 

@@ -74,7 +74,7 @@ def _tiled_columns(X: np.ndarray, dtype: type) -> Arrays:
 
 
 def _project(entries: np.ndarray, tiled: Arrays) -> np.ndarray:
-    columns = np.require(tiled["columns"], requirements="CW")
+    columns = np.require(tiled["columns"], requirements=["C", "W"])
     Z = lane_array(len(entries), int(tiled["n"]), entries.shape[1], dtype=columns.dtype)
     _add_columns(columns, np.array(entries, order="C"), Z, lane_array(LANES, dtype=columns.dtype))
     return Z
@@ -157,9 +157,14 @@ class Adaptive(Axis):
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         super().__init__(X, rows, d)
         table = RankTable.from_table(X, rows.y, rows.subjects)
-        leads = (table.leads(PAIR_BUDGET)[table.column_of] + 1e-3) ** 2
+        self.evidence = table.leads(PAIR_BUDGET)[table.column_of] + 1e-3
+        leads = self.evidence**2
         self.weights = 0.85 * leads / leads.sum() + 0.15 / self.p
         self.favour(self.weights)
+
+    @property
+    def leanings(self) -> Arrays:
+        return {"evidence": self.evidence}
 
     def learn(self, winners: list[Arrays]) -> None:
         wins = np.bincount(np.ravel([group["entries"] for group in winners]), minlength=self.p)

@@ -1,0 +1,190 @@
+"""Time and peak memory, beside a 500-tree forest, a plain scikit-learn loop and the floor.
+
+Each case runs in a process of its own, after the kernels have been loaded. The machine should be idle.
+"""
+
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+
+from common import FIRST_SEED, arguments, load, print_table
+from rpcore import AutoRPClassifier, RPEnsembleClassifier, rank_variables, simulate
+from rpcore.ensemble.bases import BASES
+from rpcore.ensemble.warm_up import compile_kernels
+from rpcore.parallel import serial_blas
+
+CANDIDATES = 500 * 50
+PLAIN = {
+    "lda": LinearDiscriminantAnalysis,
+    "qda": QuadraticDiscriminantAnalysis,
+    "knn": KNeighborsClassifier,
+}
+
+
+class Case(NamedTuple):
+    n: int
+    p: int
+    base: str
+    projection: str = "gaussian"
+    d: int = 5
+    classes: int = 2
+    threads: int = 1
+    predicted: int = 0
+
+
+def cases() -> list[Case]:
+    each = [
+        *({"n": n, "p": 100, "predicted": 1000, "threads": t} for n in (200, 1000) for t in (1, 2)),
+        *(
+            {"n": 200, "p": 100, "predicted": 1000} | change
+            for change in ({"d": 2}, {"d": 10}, {"classes": 4})
+        ),
+        *(
+            {"n": 200, "p": p, "projection": kind}
+            for p in (10, 100)
+            for kind in ("gaussian", "axis", "sparse")
+        ),
+        *(
+            {"n": 100, "p": 20_000, "projection": kind}
+            for kind in ("gaussian", "haar", "axis", "sparse")
+        ),
+        *({"n": n, "p": 100} for n in (2000, 20_000)),
+    ]
+    huge = [Case(100_000, 100, base, predicted=100_000) for base in ("lda", "qda")]
+    return [Case(base=base, **settings) for settings in each for base in BASES] + huge
+
+
+def table(n: int, p: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray]:
+    data = simulate(1, n, p, random_state=FIRST_SEED)
+    X = data.X.to_numpy()
+    return X, data.y + 2 * (X[:, 0] > 0) * (classes == 4)
+
+
+def seconds(work: Callable[[], Any], budget: float = 1.0) -> float:
+    """The shortest of as many runs as fit in the budget."""
+    times: list[float] = []
+    while sum(times) < budget:
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def ours(case: Case) -> tuple[float, float]:
+    compile_kernels()
+    X, y = table(case.n, case.p, case.classes)
+    new = table(case.predicted, case.p)[0] if case.predicted else None
+    model = RPEnsembleClassifier(
+        case.base, case.d, projection=case.projection, n_jobs=case.threads, random_state=0
+    )
+
+    def work() -> None:
+        model.fit(X, y)
+        if new is not None:
+            model.predict(new)
+
+    return seconds(work), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+@cache
+def forest(n: int, p: int, classes: int = 2) -> float:
+    """On many rows, scaled up from fewer trees."""
+    X, y = table(n, p, classes)
+    trees = min(500, max(3, 500_000 // n))
+    return (
+        seconds(lambda: RandomForestClassifier(trees, random_state=0).fit(X, y), 1.5) * 500 / trees
+    )
+
+
+@cache
+def plain_loop(n: int, p: int, base: str, d: int, classes: int) -> float:
+    """Fit and score a few candidates with scikit-learn (without leave-one-out), and scale up."""
+    X, y = table(n, p, classes)
+    rng, count = np.random.default_rng(0), 100 if n <= 2000 else 3
+
+    def work() -> None:
+        for _ in range(count):
+            Z = X @ rng.standard_normal((p, d))
+            PLAIN[base]().fit(Z, y).score(Z, y)
+
+    return seconds(work, 0.1) * CANDIDATES / count
+
+
+@cache
+def floor(n: int, p: int, d: int) -> float:
+    """Drawing all the normals with NumPy and projecting with them, in float32."""
+    X, rng, count = table(n, p)[0].astype(np.float32), np.random.default_rng(0), 200
+    return (
+        seconds(lambda: X @ rng.standard_normal((p, d * count), np.float32), 0.2)
+        * CANDIDATES
+        / count
+    )
+
+
+def main_table() -> None:
+    rows = []
+    for case in cases():
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
+            taken, gigabytes = process.submit(ours, case).result()
+        trees = forest(case.n, case.p, case.classes)
+        peers = {"forest": trees, "÷ forest": taken / trees}
+        peers["plain loop"] = round(plain_loop(case.n, case.p, case.base, case.d, case.classes))
+        rows.append(
+            case._asdict()
+            | {"seconds": taken, "GB": gigabytes, **peers, "floor": floor(case.n, case.p, case.d)}
+        )
+    print_table(pd.DataFrame(rows), 3)
+
+
+def analyses(folder: Path) -> None:
+    rows = []
+    for X, y in table(200, 100), table(100, 10_000), load(folder, "alon_colon"):
+        trees = seconds(lambda X=X, y=y: RandomForestClassifier(500, random_state=0).fit(X, y), 2)
+        works = {"Auto, one thread": lambda X=X, y=y: AutoRPClassifier(random_state=0).fit(X, y)}
+        if X.shape[1] < 10_000:
+            works["rank_variables, two threads"] = lambda X=X, y=y: rank_variables(
+                X, y, n_jobs=2, random_state=0
+            )
+        for name, work in works.items():
+            taken = seconds(work, 3)
+            rows.append([name, *X.shape, taken, trees, taken / trees])
+    print_table(pd.DataFrame(rows, columns=["what", "n", "p", "seconds", "forest", "÷ forest"]))
+
+
+def subsampling(folder: Path) -> None:
+    """What scoring kNN's candidates on 1,000 of 5,000 rows costs in error."""
+    X, y = load(folder, "eeg_eye_state")
+    usual, rows = BASES["knn"].search_rows, []
+    for seed in range(FIRST_SEED, FIRST_SEED + 3):
+        train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [5000])
+        for name, BASES["knn"].search_rows in ("subsample", usual), ("all rows", None):
+            model = RPEnsembleClassifier("knn", n_jobs=-1, random_state=seed).fit(
+                X[train], y[train]
+            )
+            rows.append({"scored on": name, "error": 100 * (1 - model.score(X[test], y[test]))})
+    BASES["knn"].search_rows = usual
+    print_table(
+        pd.DataFrame(rows).groupby("scored on").agg(["mean", "min", "max"])["error"].reset_index()
+    )
+
+
+if __name__ == "__main__":
+    parser = arguments(__doc__)
+    parser.add_argument("parts", nargs="+", choices=["fits", "analyses", "subsampling"])
+    args = parser.parse_args()
+    multiprocessing.set_forkserver_preload(["__main__"])
+    compile_kernels()
+    with serial_blas():
+        for part in args.parts:
+            main_table() if part == "fits" else globals()[part](args.data)

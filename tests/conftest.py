@@ -1,0 +1,20 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+CLASSES = ["> 50K", "<b>x</b>", "=2+3"]
+VARIABLES = ["![a](b)", "$x$", "=2+3", "1", "<b>v</b>", "a -> :smile:", "{=1+1}"]
+
+
+@pytest.fixture
+def awkward_file(tmp_path):
+    """A learnable table whose every name tempts Markdown, HTML, Plotly or a spreadsheet."""
+    y = np.arange(36) % 3
+    X = np.random.default_rng(0).normal(size=(36, len(VARIABLES)))
+    X[:, :4] += np.outer(y, [4, 3, 2.5, 2])
+    table = pd.DataFrame(X.round(3), columns=VARIABLES)
+    table.iloc[5, 4] = np.nan
+    table.insert(0, "*group*", np.array(CLASSES)[y])
+    table.insert(0, "name", [f"@s{i}" for i in range(36)])
+    table.to_csv(tmp_path / "awkward.csv", index=False)
+    return tmp_path / "awkward.csv"
