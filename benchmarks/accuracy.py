@@ -75,7 +75,8 @@ def beside_the_paper(ours: pd.DataFrame) -> pd.DataFrame:
 def summarise_agreement(table: pd.DataFrame) -> None:
     far = table["z"][table["z"].abs() > 3].round(1)
     print(
-        f"{len(table) - len(far)} of {len(table)} within three combined standard errors; the largest"
+        f"{len(table) - len(far)} of {len(table)} within three combined standard errors; the "
+        "largest"
     )
     print(f"distance is {table['z'].abs().max():.1f}. Beyond three: {far.to_dict()}\n")
 

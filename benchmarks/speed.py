@@ -1,6 +1,6 @@
 """Time and peak memory, beside a 500-tree forest, a plain scikit-learn loop and the floor.
 
-Each case runs in a process of its own, after the kernels have been loaded. The machine should be idle.
+Each case runs in a process of its own, with the kernels loaded. The machine should be idle.
 """
 
 import multiprocessing

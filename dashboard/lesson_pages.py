@@ -74,9 +74,10 @@ def distances(seed: int) -> Setting:
     p = _slide(right, "Variables (p)", [1000, 3000, 10_000], 1000, "variables")
     table = _run(lessons.distortion, n, p, seed)
     _takeaway(
-        f"In 200 random dimensions, no squared distance among these {n} points changes by more than "
-        f"{table['worst pair'][200]:.0%}. That hardly depends on p, but at d = 5 the worst change is "
-        f"{table['worst pair'][5]:.0%}, so a small projection must be chosen, not just drawn."
+        f"In 200 random dimensions, no squared distance among these {n} points changes by more "
+        f"than {table['worst pair'][200]:.0%}. That hardly depends on p, but at d = 5 the worst "
+        f"change is {table['worst pair'][5]:.0%}, so a small projection must be chosen, not just "
+        "drawn."
     )
     chart(figures.distortion_figure(table), "distortion", table)
     return _setting("projections", 2, n, p, d=5)
@@ -104,9 +105,10 @@ def select_then_vote(seed: int) -> Setting:
     model, base = _model_and_base(3)
     errors, problem = _run(lessons.select_then_vote, model, base, seed)
     _takeaway(
-        f"Selecting and then voting gives {errors.iloc[3]:.1%} error here, against {errors.iloc[1]:.1%} for "
-        f"voting alone and {errors.iloc[2]:.1%} for selecting alone. Selection matters where few directions "
-        "hold the signal, and voting where it is spread out or the best candidate was merely lucky."
+        f"Selecting and then voting gives {errors.iloc[3]:.1%} error here, against "
+        f"{errors.iloc[1]:.1%} for voting alone and {errors.iloc[2]:.1%} for selecting alone. "
+        "Selection matters where few directions hold the signal, and voting where it is spread "
+        "out or the best candidate was merely lucky."
     )
     chart(
         figures.error_bars_figure(
@@ -123,8 +125,9 @@ def how_many(seed: int) -> Setting:
     curves, excess, problem = _run(lessons.how_many, model, seed)
     _takeaway(
         f"With QDA, one voter's error is {100 * abs(excess['QDA'][1]):.1f} points from that of an "
-        f"infinite vote, and with 25 voters the gap is {100 * abs(excess['QDA'][25]):.1f}. Theorem 1 "
-        "bounds it by a constant over B1, so a few hundred voters are as good as any number."
+        f"infinite vote, and with 25 voters the gap is {100 * abs(excess['QDA'][25]):.1f}. "
+        "Theorem 1 bounds it by a constant over B1, so a few hundred voters are as good as any "
+        "number."
     )
     left, right = st.columns(2, gap="medium")
     with left:
@@ -146,9 +149,10 @@ def majority(seed: int) -> Setting:
     panels = _run(lessons.six_thresholds, prior, seed)
     largest = list(panels.values())[-1]
     _takeaway(
-        f"In the last panel the chosen threshold is {largest.chosen:.2f} and gives {largest.evaluation.error:.1%} "
-        f"error, where a plain majority gives {largest.error_at(0.5):.1%}. Weak voters lean towards the "
-        "same class, so the best cut can lie far from ½, and the training rows find it better as n grows."
+        f"In the last panel the chosen threshold is {largest.chosen:.2f} and gives "
+        f"{largest.evaluation.error:.1%} error, where a plain majority gives "
+        f"{largest.error_at(0.5):.1%}. Weak voters lean towards the same class, so the best cut "
+        "can lie far from ½, and the training rows find it better as n grows."
     )
     chart(
         threshold_grid(panels, 3),
@@ -167,8 +171,9 @@ def choosing(seed: int) -> Setting:
     )
     _takeaway(
         f"New rows favour d = {d} and B2 = {candidates}; the ensemble's own estimate is off by "
-        f"{100 * abs(gaps[1]):.0f} points at B2 = 1 and by {100 * abs(gaps[100]):.0f} at B2 = 100. Each winner is the "
-        "luckiest of its block, so judge B2 and d on rows that played no part in the choice."
+        f"{100 * abs(gaps[1]):.0f} points at B2 = 1 and by {100 * abs(gaps[100]):.0f} at B2 = "
+        "100. Each winner is the luckiest of its block, so judge B2 and d on rows that played no "
+        "part in the choice."
     )
     chart(figures.grid_figure(grid), "grid", grid)
     nearest = {3: 2, 30: 20}.get(candidates, candidates)  # the sidebar's steps
@@ -181,9 +186,10 @@ def fooling(seed: int) -> Setting:
     candidates = _slide(right, "Candidates per block (B2)", [1, 10, 100, 1000], 1000, "search")
     gallery, errors = _run(lessons.fooling, n, candidates, seed)
     _takeaway(
-        f"These labels are shuffled, yet the ensemble estimates its own error at {errors['own estimate']:.0%}; "
-        f"on new rows it is {errors['held-out error']:.0%}. A wide search always finds a convincing picture "
-        "of the filled training points, so believe only the hollow ones."
+        "These labels are shuffled, yet the ensemble estimates its own error at "
+        f"{errors['own estimate']:.0%}; on new rows it is {errors['held-out error']:.0%}. A wide "
+        "search always finds a convincing picture of the filled training points, so believe only "
+        "the hollow ones."
     )
     views, classes = [gallery.view(block) for block in range(3)], gallery.holdout.data.classes
     chart(projections_figure(views, classes), "projections", projections_table(views, classes))
@@ -221,7 +227,8 @@ def failing(seed: int) -> Setting:
     experiment, reason, setting = FAILURES[choice]
     errors, problem = _run(experiment, seed)
     _takeaway(
-        f"{reason} The remedy on the right brings the error from {errors.iloc[:-1].max():.1%} to {errors.iloc[-1]:.1%}."
+        f"{reason} The remedy on the right brings the error from {errors.iloc[:-1].max():.1%} to "
+        f"{errors.iloc[-1]:.1%}."
     )
     chart(
         figures.error_bars_figure(

@@ -54,7 +54,10 @@ def test_the_dashboard_holds_no_statistics_and_one_owner_of_state():
 
 
 def test_the_public_names_load_no_plotly_streamlit_or_dask():
-    code = "from rpcore import *; import sys; print({'plotly', 'streamlit', 'dask'} & set(sys.modules))"
+    code = (
+        "from rpcore import *; import sys; print({'plotly', 'streamlit', 'dask'} & "
+        "set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

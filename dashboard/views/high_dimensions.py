@@ -56,7 +56,8 @@ def show(table: pd.DataFrame) -> None:
         chart(noise_selection_figure(table), "variables found", table)
         chart(noise_error_figure(table), "error under noise", table)
     note(
-        f"Means over {table['repeats'].max()} training sets, measured on new rows. Of the sidebar, only the seed applies here."
+        f"Means over {table['repeats'].max()} training sets, measured on new rows. Of the "
+        "sidebar, only the seed applies here."
     )
     prior = model[3]
     if rules := rules_of_thumb(
@@ -69,9 +70,9 @@ def show(table: pd.DataFrame) -> None:
 with figure_column:
     result_of("Running the study", (experiment, model, n, seed), work, patience=0.3, show=show)
 how_to_read(
-    "Weihs and Kassner (2018) draw two normal classes whose variables come in correlated blocks. In "
-    "**Case A** every block adds signal, so the lowest possible error falls as p grows. In the "
-    "**B cases** the signal is fixed and only spread more thinly, so more variables mean more "
-    "noise. A classifier has learned nothing once its error reaches π1, the error of always "
+    "Weihs and Kassner (2018) draw two normal classes whose variables come in correlated blocks. "
+    "In **Case A** every block adds signal, so the lowest possible error falls as p grows. In "
+    "the **B cases** the signal is fixed and only spread more thinly, so more variables mean "
+    "more noise. A classifier has learned nothing once its error reaches π1, the error of always "
     "predicting the larger class. RELIEF is their method of selecting variables."
 )

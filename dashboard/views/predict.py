@@ -42,7 +42,8 @@ def draw_predictions() -> None:
     if (file := state.new_samples) is None:
         with answer_slot:
             answer(
-                f"The model of {source} is ready for new samples with the same {model.n_features_in_:,} variables."
+                f"The model of {source} is ready for new samples with the same "
+                f"{model.n_features_in_:,} variables."
             )
         return
     table = result_of("Classifying", (model, file), lambda _: predict_file(model, file))
@@ -95,11 +96,11 @@ with right:
 draw_predictions()
 downloads_slot = st.container()
 how_to_read(
-    "Variables are matched by name, in any order, and extra columns are ignored. A **vote share** "
-    "shows how united the ensemble is. It is not a probability, and the winning class need not have "
-    "more than half; only Auto's shares are probabilities. The error holds for new samples that are "
-    "measured like the old ones. A **model file** can hold your training data: share it as you "
-    "would the data."
+    "Variables are matched by name, in any order, and extra columns are ignored. A **vote "
+    "share** shows how united the ensemble is. It is not a probability, and the winning class "
+    "need not have more than half; only Auto's shares are probabilities. The error holds for new "
+    "samples that are measured like the old ones. A **model file** can hold your training data: "
+    "share it as you would the data."
 )
 with downloads_slot:
     draw_downloads()

@@ -26,7 +26,8 @@ with answer_slot:
     answer(
         curves.answer
         if settings.recipe
-        else f"Auto weighs its votes so that ½ is the threshold, which gives {evaluation.error:.1%} error."
+        else "Auto weighs its votes so that ½ is the threshold, which gives "
+        f"{evaluation.error:.1%} error."
     )
 with left:
     chart(threshold_figure(curves, tried), "threshold", curves.table)
@@ -37,10 +38,10 @@ with right:
 if not problem.holdout.is_fresh and settings.recipe:
     note("Each fold chooses its own threshold, and the line marks their mean. Yours holds for all.")
 how_to_read(
-    "A class is predicted when its share of the votes reaches the threshold α. The method picks the "
-    "α with the lowest **training error**; the **held-out error** shows what each α would really "
-    "give. The bars below are the held-out samples' vote shares: a good threshold lies between the "
-    "heaps, which need not be at ½. Move yours to trade one kind of mistake for the other. Picking "
-    "it by the held-out curve makes that error optimistic. With more than two classes, the share "
-    "is taken against the strongest rival class."
+    "A class is predicted when its share of the votes reaches the threshold α. The method picks "
+    "the α with the lowest **training error**; the **held-out error** shows what each α would "
+    "really give. The bars below are the held-out samples' vote shares: a good threshold lies "
+    "between the heaps, which need not be at ½. Move yours to trade one kind of mistake for the "
+    "other. Picking it by the held-out curve makes that error optimistic. With more than two "
+    "classes, the share is taken against the strongest rival class."
 )

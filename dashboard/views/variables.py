@@ -73,7 +73,8 @@ def draw_fewest() -> None:
             "" if settings.recipe else " The classifier is Auto's leading member in each split."
         )
         note(
-            f"Measured on {holdout.description}, with the variables ranked anew from each training set.{method}"
+            f"Measured on {holdout.description}, with the variables ranked anew from each "
+            f"training set.{method}"
         )
 
 
@@ -88,7 +89,8 @@ def draw_untested(is_the_answer: bool) -> None:
             with answer_slot:
                 answer(found.answer)
                 st.markdown(
-                    "This list is **untested**: it shows what the ensemble uses, and noise can ride along."
+                    "This list is **untested**: it shows what the ensemble uses, and noise can "
+                    "ride along."
                 )
         draw_with_distribution(
             figures.importance_figure(found, relevant),
@@ -112,11 +114,12 @@ tested = result_of(
 )
 body = st.container()
 how_to_read(
-    "The **test** scores each variable alone and together with others, then repeats everything on "
-    "shuffled labels. The **adjusted p-value** is how often the best of *all* variables scored as "
-    "high by luck, and a variable passes at 0.05. **Stability** is how often it stays near the top "
-    "when a third of the subjects is left out. A variable that fails may still matter, with too few "
-    "subjects to show it. One that passes predicts the class, but need not cause it."
+    "The **test** scores each variable alone and together with others, then repeats everything "
+    "on shuffled labels. The **adjusted p-value** is how often the best of *all* variables "
+    "scored as high by luck, and a variable passes at 0.05. **Stability** is how often it stays "
+    "near the top when a third of the subjects is left out. A variable that fails may still "
+    "matter, with too few subjects to show it. One that passes predicts the class, but need not "
+    "cause it."
 )
 with body:
     if tested:

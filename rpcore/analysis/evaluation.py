@@ -215,7 +215,7 @@ def with_shuffle_test(
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Evaluation:
-    """Add the errors under shuffled labels. Each takes one round of folds, which is conservative."""
+    """Add the errors under shuffled labels. One round of folds each is conservative."""
     task = partial(_shuffled_error, estimator, evaluation.holdout)
     errors = run_tasks(task, range(n_shuffles), n_jobs, progress)
     return replace(evaluation, shuffled_errors=np.array(errors))

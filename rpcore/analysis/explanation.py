@@ -69,7 +69,7 @@ def examine_variables(
     random_state: Any = None,
     progress: Progress | None = None,
 ) -> Tested:
-    """`rank_variables`, with the pairs among the selected variables and the copies among the top."""
+    """`rank_variables`, with pairs among the selected variables and copies among the top."""
     ranking = rank_variables(X, y, groups, n_jobs, random_state, progress=progress)
     data = labelled(X, y, groups)
     top = data.variables.get_indexer(ranking.index[:TOP])

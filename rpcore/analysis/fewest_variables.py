@@ -37,9 +37,15 @@ class KeptCurve:
         fewest = errors.index[errors <= best.error + standard_error][0]
         everything = f"all {errors.index[-1]:,}"
         if fewest == errors.index[-1]:
-            return f"No short list does as well as {everything} variables, with {errors[fewest]:.1%} error."
+            return (
+                f"No short list does as well as {everything} variables, with {errors[fewest]:.1%} "
+                "error."
+            )
         amount = "One variable is" if fewest == 1 else f"{fewest} variables are"
-        return f"{amount} enough: {errors[fewest]:.1%} error, against {errors.iloc[-1]:.1%} with {everything}."
+        return (
+            f"{amount} enough: {errors[fewest]:.1%} error, against {errors.iloc[-1]:.1%} with "
+            f"{everything}."
+        )
 
 
 def _one_split(

@@ -84,7 +84,10 @@ class Gallery:
         random, selected = (errors[:n_blocks].mean() for errors in self.held_out_errors)
         n_candidates = self.models[1][-1].voters_.candidate_errors.shape[1]
         if n_candidates == 1:
-            return f"With one candidate a block, nothing is selected: each projection has about {random:.0%} error."
+            return (
+                "With one candidate a block, nothing is selected: each projection has about "
+                f"{random:.0%} error."
+            )
         return (
             f"A random projection gets {random:.0%} of new samples wrong on average; the best of "
             f"{n_candidates} gets {selected:.0%} wrong."

@@ -157,7 +157,8 @@ def _as_text(findings: Findings) -> str:
     evaluation, dataset, tested = findings.evaluation, findings.problem.dataset, findings.tested
     counts = ", ".join(f"{name} ({count})" for name, count in findings.problem.class_counts.items())
     lines = [
-        f"{dataset.name}: {len(dataset.y):,} samples, {dataset.X.shape[1]:,} variables. {dataset.label}: {counts}.",
+        f"{dataset.name}: {len(dataset.y):,} samples, {dataset.X.shape[1]:,} variables. "
+        f"{dataset.label}: {counts}.",
         *(f"- {note}" for note in dataset.notes),
         "",
         evaluation.verdict,

@@ -153,7 +153,7 @@ def simulate(
     y = (rng.random(n) < prior).astype(np.int64)
     X = np.empty((n, p))
     for r in 0, 1:
-        X[y == r] = MODELS[model].draw(rng, r, np.count_nonzero(y == r), p)
+        X[y == r] = MODELS[model].draw(rng, r, int(np.sum(y == r)), p)
     if model == 1:
         X[:, 2:] *= noise_scale
     if model == 2:

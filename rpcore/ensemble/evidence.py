@@ -33,7 +33,7 @@ def _n_terms(size: int) -> int:
 
 
 def testable_classes(y: np.ndarray, size: int) -> np.ndarray:
-    """The classes with rows enough for a context of this size. In fewer, one outlier fits anything."""
+    """Those with rows enough for a context of this size. In fewer, an outlier fits anything."""
     return np.flatnonzero(np.bincount(y) >= (ROWS_TO_A_TERM * _n_terms(size) if size else 1))
 
 

@@ -45,7 +45,7 @@ _BOUNDARY = {
 
 
 def sized_for(recipe: Recipe, n: int, p: int) -> Recipe:
-    """Projections onto nearly all dimensions would all be alike, and few rows fit few dimensions."""
+    """Projections onto nearly all dimensions are all alike, and few rows fit few dimensions."""
     return replace(recipe, d=min(recipe.d, max(int(0.75 * p), min(p, 2)), max(2, n // 3)))
 
 

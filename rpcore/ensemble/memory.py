@@ -28,5 +28,6 @@ def require_memory(
     if needed > free:
         raise MemoryError(
             f"This fit needs about {needed / GIGABYTE:,.1f} GB of memory, and "
-            f"{free / GIGABYTE:,.1f} GB is free. To make it fit, {max(needs, key=needs.__getitem__)}."
+            f"{free / GIGABYTE:,.1f} GB is free. To make it fit, "
+            f"{max(needs, key=needs.__getitem__)}."
         )

@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def _defused(cell: object) -> object:
-    """CSV has no types, and a spreadsheet runs what starts like a formula unless a ' precedes it."""
+    """CSV has no types, so a spreadsheet runs what looks like a formula unless ' precedes it."""
     is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
 

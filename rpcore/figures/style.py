@@ -116,7 +116,7 @@ def class_points(
 
 
 def name_axis(names: Collection[object], longest: int = 36) -> dict[str, Any]:
-    """Ticks 0, 1, … with these names. A category axis would merge names, or read them as numbers."""
+    """Ticks 0, 1, … with these names. A category axis would merge or misread some."""
     ticks = [literal(name, longest) for name in names]
     return {
         "tickmode": "array",
@@ -142,8 +142,8 @@ def add_band(
 
 
 def add_error_levels(
-    figure: go.Figure, x: list[float], majority: float, bayes_risk: float | None, **cell: int
+    figure: go.Figure, x: list[float], majority: float, bayes_risk: float | None
 ) -> None:
-    add_level(figure, "Always the largest class", x, [majority] * 2, **cell)
+    add_level(figure, "Always the largest class", x, [majority] * 2)
     if bayes_risk is not None:
-        add_level(figure, "Lowest possible (Bayes risk)", x, [bayes_risk] * 2, "dot", **cell)
+        add_level(figure, "Lowest possible (Bayes risk)", x, [bayes_risk] * 2, "dot")

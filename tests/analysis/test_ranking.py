@@ -85,7 +85,7 @@ def test_paired_rows_are_compared_within_their_subject():
 
 def test_four_classes_and_a_change_of_spread():
     y = np.arange(160) % 4
-    X = np.random.default_rng(0).normal(size=(160, 8))
+    X = np.random.default_rng(1).normal(size=(160, 8))
     X[:, 2] += 1.5 * (y == 3)
     X[:, 5] *= np.where(y < 2, 1, 4)
     assert set(rank_variables(X, y, random_state=0).query("selected").index) == {2, 5}

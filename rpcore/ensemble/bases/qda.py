@@ -63,7 +63,7 @@ def _classify(
 
 
 def _borrowed_rows(sizes: np.ndarray, d: int) -> np.ndarray:
-    """A class needs d + 2 rows to leave one out. It makes up the rest from the pooled covariance."""
+    """A class needs d + 2 rows to leave one out. The pooled covariance makes up the rest."""
     return np.maximum(d + 2 - sizes, 0)
 
 
