@@ -78,6 +78,7 @@ def test_every_source_base_and_projection_on_every_view(source, base, awkward_fi
     monkeypatch.setattr("rpcore.analysis.ensemble_size.N_ENSEMBLES", 2)
     monkeypatch.setattr("rpcore.analysis.holdout._repeats", lambda *_: 1)
     monkeypatch.setattr("rpcore.data.origin.FRESH_POINTS", 100)
+    monkeypatch.setattr("rpcore.ensemble.projections.sparse.PAIR_BUDGET", 1e6)
     app = start(data=source, base=base, **SMALL)
     if source == "own":
         upload(app, "awkward.csv", awkward_file.read_bytes())
