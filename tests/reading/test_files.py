@@ -208,3 +208,10 @@ def test_long_lines_of_decimal_commas(separator, upload):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 300))).add_prefix("v")
     table = load_table(upload(frame.to_csv(sep=separator, decimal=",", index=False)))
     np.testing.assert_array_equal(table.frame, frame)
+
+
+@pytest.mark.parametrize(("separator", "first"), [(",", 1870), ("\t", 870)])
+def test_thousands_among_whole_numbers(separator, first, upload):
+    counts = [first, 1200, 34567, 2001, 9999, 15000]
+    frame = pd.DataFrame({"n": [f"{count:,}" for count in counts], "age": range(30, 36)})
+    assert list(load_table(upload(frame.to_csv(sep=separator, index=False))).frame["n"]) == counts

@@ -90,3 +90,26 @@ def test_names_in_the_last_column(clean, upload, same):
 def test_short_first_line_of_a_sheet(head, clean, upload, same):
     sheet = upload(head + clean[["id", "status"]].to_csv(index=False, header=False))
     same(read_table(upload(clean.drop(columns="status")), "status", sheet))
+
+
+@pytest.mark.parametrize("spelling", ["{}.0", "{}.sorted.bam"])
+def test_names_changed_by_a_program(spelling, clean, upload):
+    sheet = clean[["status"]].assign(id=range(100, 136, 3))
+    table = clean.drop(columns="status").assign(id=sheet["id"].map(spelling.format))
+    data = read_table(upload(table), labels_from=upload(sheet[::-1]))
+    assert list(data.y) == list(clean["status"])
+
+
+def test_label_row_outweighs_annotations(upload):
+    rows = "".join(f"g{i},{'xy'[i % 2]},{i}.5,2.5,{i},1\n" for i in range(8))
+    data = read_table(upload("gene,gene_type,s1,s2,s3,s4\ngroup,,u,u,v,v\n" + rows))
+    assert (list(data.y), data.X.shape) == (list("uuvv"), (4, 8))
+
+
+def test_labels_merged_across(clean, workbook):
+    def merge(sheet):
+        sheet.merge_range("B1:G1", "ill")
+        sheet.merge_range("H1:M1", "well")
+
+    rows = [[name, *clean[name]] for name in ["status", "id", "a", "b", "c"]]
+    assert list(read_table(workbook(merge, data=rows)).y) == ["ill"] * 6 + ["well"] * 6

@@ -50,6 +50,7 @@ def test_unusable_label(label, message, study, upload):
     [
         ("n", range(1, 41), "row number"),
         ("SampleID", np.arange(40) * 7 + 100, "identifier"),
+        ("batch", [1, 2] * 20, "batch, run order or date"),
         ("k", 3, "constant"),
         ("k", "", "empty"),
         ("k", [0.5] * 20 + [2] * 20, "gives the label away"),
@@ -82,6 +83,21 @@ def test_perfect_variable_stays(values, study, upload):
         ("sample", lambda i: f"P{i // 2}{'ab'[i % 2]}", 20),
         ("sample", lambda i: f"P{i // 2}_{['pre', 'post'][i % 2]}", 20),
         ("sample", lambda i: f"{'ctrl' if i < 20 else 'case'}_{i % 20 // 2}_{i % 2}", 20),
+        ("sample", lambda i: f"P{i // 4}_T{i % 4 // 2}_rep{i % 2}", 10),
+        ("sample", lambda i: f"{['pre', 'post'][i % 2]}_P{i // 2}", 20),
+        ("sample", lambda i: f"P{i // 2:02}V{i % 2}", 20),
+        ("sample", lambda i: f"P{i // 2} ({i % 2})", 20),
+        ("sample", lambda i: f"M{i // 4}_{i % 4 * 12}h", 10),
+        ("sample", lambda i: f"P{i // 2}_rep{i % 2}.CEL", 20),
+        ("sample", lambda i: f"{300 + i // 4}.{i % 4 + 1}", 10),
+        ("sample", lambda i: f"Mouse{i // 10}_{i:03}", 4),
+        ("USUBJID", lambda i: 100 + i // 2, 20),
+        ("sample", lambda i: f"Plate{i % 4}_A{i // 4:02}", None),
+        ("sample", lambda i: f"day{i % 4}_{i // 4}", None),
+        ("sample", lambda i: f"{2018 + i % 5}-{i // 5:03}", None),
+        ("Plate ID", lambda i: i % 5, None),
+        ("batch", lambda i: f"B{i % 10}", None),
+        ("No.", lambda i: 1000 + i * 7, None),
         ("Patient", lambda i: i % 10, 10),
         ("code", lambda i: f"K{i // 4}", 10),
         ("sample", lambda i: f"{'ctrl' if i < 20 else 'case'}_{i % 20 + 1}", None),
@@ -136,3 +152,29 @@ def test_indicators_are_rebuilt(turned, study, upload):
     samples = read_samples(upload(new), X.columns)
     assert samples.to_numpy().tolist() == [[1, 3, 0, 1], [2, 4, 0, 0]]
     assert '"other"' in samples.attrs["notes"][-1]
+
+
+def test_covariate_is_not_the_first_guess(study, upload):
+    frame = study.drop(columns="status").assign(sex=["f", "m"] * 20, cancer=[0] * 20 + [1] * 20)
+    assert read_table(upload(frame)).label == "cancer"
+
+
+def test_classes_from_sample_names(study, upload):
+    frame = study[["a", "b"]].set_axis([f"{kind}_{i}" for i, kind in enumerate(study["status"])])
+    file = upload(frame.T.to_csv(index_label="gene"))
+    data = read_table(file)
+    assert list(data.y) == list(read_table(file, data.label).y) == list(study["status"])
+    assert data.groups is None
+
+
+def test_stages_are_categories(study, upload):
+    data = read_table(upload(study.assign(stage=["1", "2", "3", "3a", "3b"] * 8)))
+    assert data.left_out == {"stage": "text"}
+
+
+def test_new_sample_with_annotations_or_resaved_headings(upload):
+    X = read_samples(upload("gene,Length,n1\na,900,1.5\nb,700,2\n"), ["a", "b"])
+    assert X.to_dict("index") == {"n1": {"a": 1.5, "b": 2}}
+    assert read_samples(upload("400,402\n1,2\n"), ["402.0", "400.0"]).to_numpy().tolist() == [
+        [2, 1]
+    ]

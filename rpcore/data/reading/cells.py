@@ -111,13 +111,23 @@ def _settle(
             written = cells[first].as_py()
             if separator == ";" and "," in written:
                 decimal = ","
-            elif separator == ";" or "," in written:
+            elif separator == ";" or (
+                "," in written and not _thousands(point, doubtful, separator)
+            ):
                 raise DataError(
                     f'Line {lines[first // point.shape[1]]} holds "{written}", which may mean '
                     f"{point.flat[first]:g} or {comma.flat[first]:g}. Choose the decimal mark."
                 )
     uses_comma = np.where(lean == 0, decimal == ",", lean > 0)
     return np.where(~by_point | (doubtful & uses_comma), comma, point), decimal
+
+
+def _thousands(point: np.ndarray, doubtful: np.ndarray, separator: str | None) -> bool:
+    """Whether 1,234 stands among counts such as 870, or among whole numbers in a comma file."""
+    whole = ~doubtful & ~np.isnan(point)
+    if separator == "," and whole.sum() >= doubtful.sum():
+        return True
+    return bool((whole & (point >= 100) & (point < 1000))[:, doubtful.sum(axis=0) >= 5].any())
 
 
 def _matches(cells: pa.Array, pattern: str) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A rectangle of cells, the same for every file format."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -43,15 +43,8 @@ class Grid:
         return self.cells.take(self.row_at + self.column_at[j]).to_pylist()
 
     def rows(self, which: np.ndarray | slice) -> "Grid":
-        return Grid(
-            self.cells,
-            self.numbers[which],
-            self.kinds[which],
-            self.row_at[which],
-            self.column_at,
-            self.lines[which],
-            self.places,
-        )
+        parts = ("numbers", "kinds", "row_at", "lines")
+        return replace(self, **{part: getattr(self, part)[which] for part in parts})
 
     def columns(self, which: np.ndarray | slice) -> "Grid":
         return self.transposed().rows(which).transposed()

@@ -65,7 +65,7 @@ def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bo
     values = grid.numbers[0, kinds == NUMBER]
     if len(set(values)) < len(values) or not len(below):
         return False
-    if 2 * sum(fold(name) in expected for name in names) > len(expected):
+    if 2 * sum(fold(name) in expected for name in names) >= max(len(expected), 1):
         return True
     if kinds[0] == EMPTY and not numeric[0] and (below.kinds[:, 0] != EMPTY).all():
         return True

@@ -10,6 +10,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.reading.cells import GAP_WORDS
 from rpcore.data.reading.header import NO_HEADER
 from rpcore.data.reading.names import (
+    COVARIATE_NAME,
     IDENTIFIER_NAME,
     LABEL_NAME,
     OUTCOME_NAME,
@@ -64,6 +65,7 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
             name in table.sample_sheet,
             not suggests(name, IDENTIFIER_NAME),
             2 * counts[name] <= len(frame),
+            not suggests(name, COVARIATE_NAME),
             suggests(name, OUTCOME_NAME),
             suggests(name, LABEL_NAME),
             name in text,

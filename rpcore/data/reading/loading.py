@@ -1,5 +1,6 @@
 """The slow step: from a file to a Table."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
+from rpcore.data.reading.cells import TEXT
 from rpcore.data.reading.formats import read_page
 from rpcore.data.reading.grid import Grid
 from rpcore.data.reading.header import (
@@ -16,7 +18,7 @@ from rpcore.data.reading.header import (
     drop_remarks,
     first_row,
 )
-from rpcore.data.reading.labels import label_candidates
+from rpcore.data.reading.labels import count_values, label_candidates
 from rpcore.data.reading.limits import check_shape
 from rpcore.data.reading.names import counted, distinct, fold, listing
 from rpcore.data.reading.orientation import detect_orientation, turn
@@ -24,6 +26,8 @@ from rpcore.data.reading.sample_sheet import is_cls, join, loose, read_cls
 from rpcore.data.reading.source import Source, Upload, decode, fetch
 from rpcore.data.reading.subjects import identifier_columns, subject_candidates
 from rpcore.data.reading.table import Layout, Table
+
+FROM_NAMES = "Class in the sample name"
 
 
 def load_table(
@@ -56,11 +60,11 @@ def load_table(
     elif second is not None:
         table = _add_cls(table, second)
     table = name_samples(table)
-    return replace(
-        table,
-        label_candidates=label_candidates(table, label),
-        subject_candidates=subject_candidates(table),
-    )
+    candidates = label_candidates(table, label)
+    if second is None and (label == FROM_NAMES or not candidates):
+        table = _add_classes_from_names(table)
+        candidates = (*table.sample_sheet, *candidates)
+    return replace(table, label_candidates=candidates, subject_candidates=subject_candidates(table))
 
 
 def read_file(
@@ -117,6 +121,10 @@ def read_file(
 
 def _frame(body: Grid, columns: list[str]) -> pd.DataFrame:
     numeric, names = body.numeric(), pd.Index(columns)
+    # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
+    words = body.count(TEXT)
+    mixed = numeric & (words >= max(5, len(body) / 5))
+    numeric[mixed] = count_values(body.numbers[:, mixed]) > np.minimum(10, words[mixed])
     numbers = pd.DataFrame(body.numbers[:, numeric], columns=names[numeric], copy=False)
     text = {columns[j]: body.column(j) for j in np.flatnonzero(~numeric)}
     return pd.concat([numbers, pd.DataFrame(text, index=numbers.index)], axis=1)[names]
@@ -139,6 +147,14 @@ def _read_labels(file: Upload, expected: Collection[str]) -> Table | list[str]:
         return read_file(file, variables=expected)
     except DataError as error:
         raise DataError(f"In {file.name}: {error}") from error
+
+
+def _add_classes_from_names(table: Table) -> Table:
+    """ctrl_1 and ko_1 may be all that a file says of its classes."""
+    labels = [re.sub(r"(?i)([\W_]+rep)?[\W_]*\d+$", "", name) for name in table.frame.index]
+    if not all(labels) or not 2 <= len(set(labels)) <= min(10, len(labels) / 3):
+        return table
+    return _widen(table, pd.DataFrame({FROM_NAMES: labels}, table.frame.index), [labels])
 
 
 def _add_cls(table: Table, labels: list[str]) -> Table:

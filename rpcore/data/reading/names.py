@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from rpcore.data.dataset import DataError
 
 _SUBJECT = "subject|subj|patient|participant|person|individual|donor|volunteer|animal|mouse|rat"
+_SUBJECT += "|usubjid|pid|mrn"
 _SERIAL = "id|identifier|no|nr|num|number|code|name"
 SUBJECT_NAME = re.compile(rf"({_SUBJECT})s?( ?({_SERIAL}))?")
 IDENTIFIER_NAME = re.compile(
@@ -17,7 +18,16 @@ IDENTIFIER_NAME = re.compile(
 )
 OUTCOME_NAME = re.compile(r"(.* )?(class|classes|label|labels|target|outcome|diagnosis)")
 LABEL_NAME = re.compile(
-    OUTCOME_NAME.pattern + r"|(.* )?(groups?|status|condition|phenotype|type|category)|y"
+    OUTCOME_NAME.pattern + r"|(.* )?(groups?|status|condition|phenotype|type|category)"
+    r"|y|dx|disease|response|treatment|genotype|subtype"
+)
+SERIAL_NAME = re.compile(rf"{_SERIAL}|case|serial|barcode|accession")
+BATCH = "batch|plate|run|lane|chip|slide|lot|site|cent(?:er|re)|cohort|operator|instrument"
+BATCH_NAME = re.compile(rf"({BATCH})( ?({_SERIAL}))?|(run|injection) order|(.* )?date")
+COVARIATE_NAME = re.compile(rf"sex|gender|smok\w+( status)?|age( group)?|{BATCH_NAME.pattern}")
+ANNOTATION_NAME = re.compile(
+    r"chr|chrom(osome)?|start|end|stop|position|(gene |effective )?len(gth)?|entrez.*"
+    r"|(row |average )?(m ?z|mass|rt|retention time)( min)?"
 )
 VARIABLE_NAME = re.compile(
     r"(gene|probe|probeset|feature|variable|metabolite|protein|compound)s?( (id|name|symbol))?"
@@ -38,6 +48,11 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """The form in which spellings of one name are equal."""
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def without_extension(name: str) -> str:
+    """Instruments and pipelines name a sample by its file."""
+    return re.sub(r"(?i)(\.(sorted|bam|cel|fastq|fq|gz|raw|mzx?ml|cdf|fcs|txt|csv))+$", "", name)
 
 
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -8,6 +8,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.reading.cells import EMPTY, NUMBER, TEXT
 from rpcore.data.reading.grid import Grid
 from rpcore.data.reading.names import (
+    ANNOTATION_NAME,
     IDENTIFIER_NAME,
     LABEL_NAME,
     VARIABLE_NAME,
@@ -50,21 +51,25 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
     """Whether no column looks like the label, and a row does or the corner names variables."""
     numeric = body.numeric()
     text = np.flatnonzero(~numeric)
+    side = text[0] if len(text) else 0
+    measured = grid.columns(numeric & (np.arange(len(numeric)) != side))
+    wordy = 2 * (measured.kinds == TEXT).sum(axis=1) > len(measured.places)
+    label_row = False
+    for i, name in enumerate(grid.column(side)):
+        words = wordy[i] and len(text) and name and "unit" not in name.lower()
+        named = (i < 20 or i == len(grid) - 1) and suggests(name, LABEL_NAME)
+        if (words or named) and _repeats(measured.row(i)):
+            # A named row of classes outweighs annotations that repeat, such as a gene's type.
+            if words and named and header and grid.lines[i] >= body.lines[0]:
+                return True
+            label_row = True
     if any(suggests(name, LABEL_NAME) for name in header[1:]):
         return False
     if any(_repeats(body.column(j)) for j in text[:20]):
         return False
     if header and not numeric[0] and (classes_across or suggests(header[0], VARIABLE_NAME)):
         return True
-    side = text[0] if len(text) else 0
-    measured = grid.columns(numeric & (np.arange(len(numeric)) != side))
-    wordy = 2 * (measured.kinds == TEXT).sum(axis=1) > len(measured.places)
-    for i, name in enumerate(grid.column(side)):
-        words = wordy[i] and len(text) and name and "unit" not in name.lower()
-        named = (i < 20 or i == len(grid) - 1) and suggests(name, LABEL_NAME)
-        if (words or named) and _repeats(measured.row(i)):
-            return True
-    return False
+    return label_row
 
 
 def _repeats(values: list[str]) -> bool:
@@ -88,12 +93,15 @@ def turn(
     """The variables' names and a grid of samples in rows. The header becomes a column."""
     body = grid.rows(slice(start + has_header, None))
     header = grid.row(start)
+    numeric = body.numeric()
     is_sample = body.count(NUMBER) > 0
     is_sample &= 2 * body.count(NUMBER) >= body.count(TEXT)
+    if has_header:
+        is_sample &= [not suggests(n, ANNOTATION_NAME) or header.count(n) > 1 for n in header]
 
     def merit(j: int) -> tuple[int, int, bool]:
         names = set(grid.column(j)[start:]) - {""}
-        return sum(fold(name) in variables for name in names), len(names), not is_sample[j]
+        return sum(fold(name) in variables for name in names), len(names), not numeric[j]
 
     first_is_sample = is_sample[0] and (
         not has_header
@@ -107,7 +115,7 @@ def turn(
     others = [header[j] for j in np.flatnonzero(~is_sample) if j != naming]
     if others:
         notes.append(
-            f"Not read as samples: {counted(len(others), 'column')} of text or row numbers "
+            f"Not read as samples: {counted(len(others), 'column')} of annotations or row numbers "
             f"({listing(dict.fromkeys(others))})."
         )
 

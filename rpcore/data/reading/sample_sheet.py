@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.names import counted, fold, listing
+from rpcore.data.reading.names import counted, fold, listing, without_extension
 
 _CLS = re.compile(r"\s*(\d{1,9})[ \t]+(\d+)[ \t]+1\s*#(.*)\n((?s:.*))")
 
@@ -34,7 +34,8 @@ def read_cls(text: str) -> list[str]:
 
 def loose(name: str) -> str:
     """A sample name without what R and spreadsheets do to it: X01.a and 1-A are alike."""
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", fold(name)))
+    name = re.sub(r"^(\d+)\.0$", r"\1", without_extension(fold(name)))
+    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name))
 
 
 def join(

@@ -1,5 +1,6 @@
 """New samples to predict, with the variables of a fitted model."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -30,7 +31,9 @@ def read_samples(
     Sentences on how the file was read are in the result's `attrs["notes"]`.
     """
     wanted = list(variables)
-    expected = {fold(name.split(INDICATOR)[0]) for name in wanted} | set(map(fold, wanted))
+    expected = {fold(name.split(INDICATOR)[0]) for name in wanted} | {
+        spell(name) for name in wanted for spell in (fold, _key)
+    }
     table = name_samples(
         read_file(fetch(path), sheet, separator, decimal, header_row, samples_in, expected)
     )
@@ -59,12 +62,17 @@ def read_samples(
     return X
 
 
+def _key(name: str) -> str:
+    """A spreadsheet saves the heading 400.0 as 400."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", fold(name))
+
+
 def _match(wanted: list[str], columns: pd.Index) -> dict[str, str]:
     """Each name's column: its namesake, or else the only other that differs in case or spaces."""
     spare = defaultdict(list)
     for column in columns.difference(wanted):
-        spare[fold(column)].append(column)
-    options = {name: [name] if name in columns else spare.pop(fold(name), []) for name in wanted}
+        spare[_key(column)].append(column)
+    options = {name: [name] if name in columns else spare.pop(_key(name), []) for name in wanted}
     return {name: found[0] for name, found in options.items() if len(found) == 1}
 
 

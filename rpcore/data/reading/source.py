@@ -9,7 +9,7 @@ from pathlib import Path
 import charset_normalizer
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.limits import check_bytes
+from rpcore.data.reading.limits import LIMITS, check_bytes
 
 
 @dataclass(frozen=True)
@@ -33,26 +33,20 @@ def fetch(source: Source) -> Upload:
         except OSError as error:
             raise DataError(f"Cannot open {path}: {error.strerror}. Check the name.") from error
     check_bytes(len(source.data))
-    if source.data.startswith(b"\x1f\x8b"):
-        return Upload(source.name.removesuffix(".gz"), _gunzip(source.data))
-    return source
-
-
-def _gunzip(data: bytes) -> bytes:
-    unpacked = io.BytesIO()
+    if not source.data.startswith(b"\x1f\x8b"):
+        return source
     try:
-        with gzip.open(io.BytesIO(data)) as stream:
-            while piece := stream.read(1 << 24):
-                check_bytes(unpacked.tell() + len(piece))
-                unpacked.write(piece)
+        with gzip.open(io.BytesIO(source.data)) as stream:
+            data = stream.read(LIMITS.bytes + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise DataError("The packed file is damaged or cut short. Copy it again.") from error
-    return unpacked.getvalue()
+    check_bytes(len(data))
+    return Upload(source.name.removesuffix(".gz"), data)
 
 
 def decode(data: bytes) -> str:
     """The text, with one kind of line end and without padding NULs."""
-    # A table is not prose, so the library's measure of mess neither rejects nor ranks encodings.
+    # A table is not prose: ranked by the library's measure of mess, UTF-8 loses to cp1252.
     matches = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=float("inf")
     )

@@ -7,12 +7,33 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.reading.cells import GAP_WORDS
-from rpcore.data.reading.names import IDENTIFIER_NAME, SUBJECT_NAME, find, fold, suggests
+from rpcore.data.reading.names import (
+    BATCH,
+    BATCH_NAME,
+    IDENTIFIER_NAME,
+    LABEL_NAME,
+    SERIAL_NAME,
+    SUBJECT_NAME,
+    find,
+    fold,
+    suggests,
+    without_extension,
+)
 from rpcore.data.reading.table import Table
 
 _REPEAT = re.compile(
     r"(.+?)(?:[ _.:/#-]+(?:[a-z]{0,9}[ _]?\d{1,3}|[a-z]{1,9})|(?<=\d)(?:rep\d+|[a-z]))"
 )
+_OCCASION = (
+    r"(?:(?:rep|replicate|visit|day|week|wk|tp|[vtd])[ _]?\d{1,3}|\(\d\d?\)"
+    r"|(?<![a-z\d])\d+(?:h|hr|min|d|wk)|pre|post|baseline|before|after)"
+)
+# P7_day2_rep1, P7V2 and P7 (2), or pre_P7.
+_OCCASIONS = re.compile(
+    rf"(.*?\d[a-z]*?)(?:[ _.-]*{_OCCASION})+(?:[ _.-]\d\d?)?"
+    rf"|(?:{_OCCASION}[ _.-])+(?!{_OCCASION}$)([a-z]+[ _]?\d+)"
+)
+_KIND = re.compile(rf"({BATCH}|group|grp|day|week|dose)[ _-]?\d+|g\d", re.I)
 _DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}\b")
 _ROW_NUMBER_NAME = re.compile(r"column \d+|unnamed 0|idx|index|row( ?(no|nr|num|number))?|x")
 _FEWEST_SUBJECTS = 4
@@ -35,7 +56,12 @@ def identifier_columns(table: Table, row_numbers: bool = True) -> list[str]:
         elif not numeric[j]:
             if named or unique:
                 found.append((1 if named else 3 if j == 0 else 5, name))
-        elif cells and not (frame[name] % 1 > 0).any():
+        elif (frame[name] % 1 > 0).any():
+            # 309.1 and 309.2 are names, though they look like numbers.
+            if named and unique and j == 0 and all(re.fullmatch(r"\d+\.\d\d?", c) for c in cells):
+                found.append((2, name))
+        elif cells:
+            named |= unique and suggests(name, SERIAL_NAME)
             counts_rows = suggests(name, _ROW_NUMBER_NAME) and counts_up(frame[name].to_numpy())
             # An unnamed first column above a header's empty corner holds row names.
             corner = j == 0 and name.startswith("Column ") and table.layout.header_row and unique
@@ -62,6 +88,7 @@ def subject_candidates(table: Table) -> tuple[str, ...]:
         codes = set(table.text(first))
         if len(codes) >= 8 and all(re.search(r"\d", c) and not _DATE.match(c) for c in codes):
             options.append(first)
+    options = [name for name in options if not _names_kinds(name)]
     options.sort(key=lambda name: not suggests(name, SUBJECT_NAME))
     found = []
     for name in options:
@@ -71,6 +98,12 @@ def subject_candidates(table: Table) -> tuple[str, ...]:
     return tuple(found)
 
 
+def _names_kinds(column: str) -> bool:
+    """`Plate ID` and `group_id` repeat, but not because a subject does."""
+    kind = re.sub(r"(?i)[\W_]*id$", "", column)
+    return suggests(kind, BATCH_NAME) or suggests(kind, LABEL_NAME)
+
+
 def _subjects(table: Table, column: str, chosen: bool = False) -> list[str]:
     """Each row's subject: the cell where cells repeat, or else its stem."""
     cells = table.text(column)
@@ -78,20 +111,33 @@ def _subjects(table: Table, column: str, chosen: bool = False) -> list[str]:
     cells = [usual.setdefault(fold(cell), cell) for cell in cells]
     known = [cell for cell in cells if cell and fold(cell) not in GAP_WORDS]
     stem_of = {cell: cell for cell in known}
-    if len(stem_of) >= 0.9 * len(known) and table.frame[column].dtype != "float64":
+    if len(stem_of) >= 0.9 * len(known) and (
+        table.frame[column].dtype != "float64" or column == table.names_from
+    ):
         stem_of |= _stems(list(stem_of), chosen)
     return [stem_of.get(cell, f"(row {i + 1})") for i, cell in enumerate(cells)]
 
 
 def _stems(names: list[str], chosen: bool) -> dict[str, str]:
     """309_1 and 309_2 are subject 309. ctrl_1 and ctrl_2 are two samples of one kind."""
-    matches = {name: _REPEAT.fullmatch(name.lower()) for name in names if not _DATE.match(name)}
-    stems = {name: name[: match.end(1)] for name, match in matches.items() if match}
-    # A serial code can end in a letter by chance; a letter for the repeat is on most names.
-    lettered = [name for name in stems if len(name) == len(stems[name]) + 1]
-    if 2 * len(lettered) < len(names):
-        stems = {name: stem for name, stem in stems.items() if len(name) > len(stem) + 1}
+    bare = {name: without_extension(name) for name in names if not _DATE.match(name)}
+    stems = _match_stems(bare, _OCCASIONS)
+    if 2 * len(stems) <= len(names) or len(set(stems.values())) == len(stems):
+        stems = _match_stems(bare, _REPEAT)
+        # A serial code can end in a letter by chance; a letter for the repeat is on most names.
+        lettered = {name for name in stems if len(bare[name]) == len(stems[name]) + 1}
+        if 2 * len(lettered) < len(names):
+            stems = {name: stem for name, stem in stems.items() if name not in lettered}
+        # A few stems before serial numbers, as in 2021-014, are years, sites or batches.
+        ends = [bare[name][len(stem) + 1 :] for name, stem in stems.items()]
+        serial = len(set(ends)) == len(ends) or all(re.fullmatch(r"\d{3}", end) for end in ends)
+        kinds = set(stems.values())
+        numbered = all(re.fullmatch(r"[Bb]?\d+", stem) for stem in kinds)
+        if serial and numbered and len(kinds) ** 2 < len(stems) and not chosen:
+            return {}
     shared = [stem for stem, count in Counter(stems.values()).items() if count > 1]
+    if all(map(_KIND.fullmatch, shared)) and not chosen:
+        return {}
     words = {stem for stem in shared if not re.search(r"\d", stem)}
     # A few word stems are kinds of sample; many are the subjects' names.
     if len(words) < 2 * _FEWEST_SUBJECTS and not chosen:
@@ -100,6 +146,11 @@ def _stems(names: list[str], chosen: bool) -> dict[str, str]:
     if len(repeated) < 2:
         return {}
     return {name: stem for name, stem in stems.items() if stem in repeated}
+
+
+def _match_stems(bare: dict[str, str], pattern: re.Pattern[str]) -> dict[str, str]:
+    matches = {name: pattern.fullmatch(text.lower()) for name, text in bare.items()}
+    return {name: name[slice(*m.span(m.lastindex or 1))] for name, m in matches.items() if m}
 
 
 def read_subjects(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rpcore.data.reading.cells import GAP_WORDS, MARK, TEXT
 from rpcore.data.reading.labels import count_values, level, merge_spellings
-from rpcore.data.reading.names import OUTCOME_NAME, counted, fold, listing, suggests
+from rpcore.data.reading.names import BATCH_NAME, OUTCOME_NAME, counted, fold, listing, suggests
 from rpcore.data.reading.subjects import counts_up, identifier_columns
 from rpcore.data.reading.table import Table
 
@@ -20,6 +20,7 @@ BY_CHOICE = "chosen to be left out"
 SUBJECT = "names the subjects"
 IDENTIFIER = "identifier"
 ROW_NUMBER = "row number"
+BATCH = "batch, run order or date"
 EMPTY = "empty"
 CONSTANT = "constant"
 GIVES_LABEL = "gives the label away"
@@ -48,6 +49,7 @@ def audit(
         (GIVES_LABEL, names[_recodes(in_use, y, count, codes)]),
         (OTHER_LABEL, other_label),
         (SAMPLE_SHEET, table.sample_sheet),
+        (BATCH, [name for name in names[whole] if suggests(name, BATCH_NAME)]),
     ]
     reasons: dict[str, str] = {}
     for reason, columns in tests:

@@ -2,18 +2,19 @@
 
 import datetime
 import io
+import math
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import LIMITS, check_bytes, check_shape
-from rpcore.data.reading.names import find
+from rpcore.data.reading.names import LABEL_NAME, find, suggests
 
 
 def read_sheet(
@@ -37,14 +38,21 @@ def read_sheet(
     if sheet is None:
         raise DataError("The workbook has no sheet of cells. Choose another file.")
     rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    # A cell merged downwards, such as one label for several samples, belongs to each of its rows.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
-        for row in rows[top + 1 : bottom + 1]:
-            if left == right < len(row):
-                row[left] = rows[top][left]
+    _fill_merged(rows, sheet.merged_cell_ranges if merges else [])
     cells = pa.array((_text(value) for row in rows for value in row), pa.large_string())
     exact = np.fromiter((isinstance(value, float) for row in rows for value in row), dtype=bool)
     return cells, np.arange(len(rows)) + 1, exact, names, sheet.name
+
+
+def _fill_merged(rows: list[list], ranges: list) -> None:
+    """One label merged over several samples belongs to each. A merged title stays one cell."""
+    merged = {start for start, _ in ranges}
+    for (top, left), (bottom, right) in ranges:
+        if top >= len(rows) or left >= len(rows[top]):
+            continue
+        if left == right or ((top, 0) not in merged and suggests(str(rows[top][0]), LABEL_NAME)):
+            for row in rows[top : bottom + 1]:
+                row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
 
 
 def _numbers_held(sheet: CalamineSheet) -> tuple[float, int]:
@@ -74,20 +82,16 @@ def _check_archive(data: bytes) -> None:
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
                 continue
             with archive.open(member) as stream:
-                declared = re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096))
-            rows, columns = _extent(declared)
+                declared = re.search(rb'<dimension ref="\w+:([A-Z]+\d+)"', stream.read(4096))
             # The declared size also counts cells that have a format and no value.
-            if not 0 < rows * columns <= LIMITS.cells:
-                used = re.finditer(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', archive.read(member))
-                _extent((cell.groups() for cell in used), check=True)
+            if not declared or math.prod(_place(declared[1])) > LIMITS.cells:
+                size = (0, 0)
+                for cell in re.finditer(rb'<c r="([A-Z]+\d+)"[^>/]*>', archive.read(member)):
+                    row, column = _place(cell[1])
+                    size = max(size[0], row), max(size[1], column)
+                    check_shape(*size)
 
 
-def _extent(references: Iterable[tuple[bytes, ...]], check: bool = False) -> tuple[int, int]:
-    rows, columns, letters = 0, 0, b""
-    for column, row in references:
-        if int(row) > rows or (len(column), column) > (len(letters), letters):
-            rows, letters = max(rows, int(row)), max(letters, column, key=lambda c: (len(c), c))
-            columns = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))
-            if check:
-                check_shape(rows, columns)
-    return rows, columns
+def _place(reference: bytes) -> tuple[int, int]:
+    row, column = xl_cell_to_rowcol(reference.decode())
+    return row + 1, column + 1
