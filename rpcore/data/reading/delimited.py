@@ -14,7 +14,6 @@ from rpcore.data.reading.limits import check_shape
 
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")
 _SAMPLE_SIZE = 4_000_000
-_CELLS_AT_ONCE = 100_000
 
 
 def detect_separator(text: str) -> str:
@@ -40,22 +39,16 @@ def split(text: str, separator: str, quote: str = '"') -> tuple[pa.Array, np.nda
     the cells of a wide table as text.
     """
     check_shape(text.count("\n"), 1)
-    lines, widths, pieces = [], [], []
-    batch: list[str] = []
+    widths, rows = [], []
+    lines: list[int] = []
     width = 0
     for line, row in _rows(text, separator, quote):
+        width = max(width, len(row))
+        check_shape(len(lines) + 1, width)
         lines.append(line)
         widths.append(len(row))
-        width = max(width, len(row))
-        check_shape(len(lines), width)
-        batch += row
-        if len(batch) > _CELLS_AT_ONCE:
-            pieces.append(pa.array(batch, pa.large_string()))
-            batch = []
-    cells, counts = (
-        pa.concat_arrays([*pieces, pa.array(batch, pa.large_string())]),
-        np.array(widths),
-    )
+        rows.append(pa.array(row, pa.large_string()))
+    cells, counts = pa.chunked_array(rows, pa.large_string()).combine_chunks(), np.array(widths)
     if (counts < width).any():
         present = (np.arange(width) < counts[:, None]).ravel()
         cells = cells.take(pa.array(present.cumsum() - 1, mask=~present)).fill_null("")

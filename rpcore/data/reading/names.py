@@ -50,6 +50,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
+def heading(name: str) -> str:
+    """Folded, and without the .0 that pandas adds to a whole number and a spreadsheet drops."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", fold(name))
+
+
 def without_extension(name: str) -> str:
     """Instruments and pipelines name a sample by its file."""
     return re.sub(r"(?i)(\.(sorted|bam|cel|fastq|fq|gz|raw|mzx?ml|cdf|fcs|txt|csv))+$", "", name)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.names import counted, fold, listing, without_extension
+from rpcore.data.reading.names import counted, fold, heading, listing, without_extension
 
 _CLS = re.compile(r"\s*(\d{1,9})[ \t]+(\d+)[ \t]+1\s*#(.*)\n((?s:.*))")
 
@@ -34,7 +34,7 @@ def read_cls(text: str) -> list[str]:
 
 def loose(name: str) -> str:
     """A sample name without what R and spreadsheets do to it: X01.a and 1-A are alike."""
-    name = re.sub(r"^(\d+)\.0$", r"\1", without_extension(fold(name)))
+    name = heading(without_extension(name))
     return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name))
 
 
@@ -42,7 +42,7 @@ def join(
     keys: Mapping[str, list[str]], sheet: pd.DataFrame, notes: list[str]
 ) -> tuple[str, str, np.ndarray]:
     """The table's and the sheet's name columns, and each sample's row of the sheet (-1: none)."""
-    best: tuple[tuple[float, ...], str, str, list[str], list[str]] | None = None
+    matches = []
     for spell in (str, loose):
         ours = {key: [spell(name) for name in names] for key, names in keys.items()}
         for column in sheet:
@@ -59,15 +59,14 @@ def join(
                 # Two columns of serial numbers match by chance; two of words do not.
                 words = not all(name.isdigit() for name in shared)
                 score = (words, len(shared), fold(key) == fold(column))
-                if best is None or score > best[0]:
-                    best = (score, key, column, names, theirs)
-    if best is None:
+                matches.append((score, key, column, names, theirs))
+    if not matches:
         ours_shown = listing(next(iter(keys.values())), 3) if keys else "no sample names"
         raise DataError(
             f"No column of the sample sheet matches the table, which has {ours_shown}. "
             "Give the samples the same names in both files."
         )
-    _, key, column, names, theirs = best
+    _, key, column, names, theirs = max(matches, key=lambda match: match[0])
     row_of: dict[str, int] = {}
     for i, name in enumerate(theirs):
         first = row_of.setdefault(name, i)

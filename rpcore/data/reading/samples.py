@@ -1,6 +1,5 @@
 """New samples to predict, with the variables of a fitted model."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -10,7 +9,7 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.cells import NUMBER, TEXT
 from rpcore.data.reading.loading import name_samples, read_file
-from rpcore.data.reading.names import counted, fold, listing
+from rpcore.data.reading.names import counted, fold, heading, listing
 from rpcore.data.reading.source import Source, fetch
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.variables import INDICATOR, categories, describe_gaps, indicator
@@ -32,7 +31,7 @@ def read_samples(
     """
     wanted = list(variables)
     expected = {fold(name.split(INDICATOR)[0]) for name in wanted} | {
-        spell(name) for name in wanted for spell in (fold, _key)
+        spell(name) for name in wanted for spell in (fold, heading)
     }
     table = name_samples(
         read_file(fetch(path), sheet, separator, decimal, header_row, samples_in, expected)
@@ -62,17 +61,12 @@ def read_samples(
     return X
 
 
-def _key(name: str) -> str:
-    """A spreadsheet saves the heading 400.0 as 400."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", fold(name))
-
-
 def _match(wanted: list[str], columns: pd.Index) -> dict[str, str]:
     """Each name's column: its namesake, or else the only other that differs in case or spaces."""
     spare = defaultdict(list)
     for column in columns.difference(wanted):
-        spare[_key(column)].append(column)
-    options = {name: [name] if name in columns else spare.pop(_key(name), []) for name in wanted}
+        spare[heading(column)].append(column)
+    options = {name: [name] if name in columns else spare.pop(heading(name), []) for name in wanted}
     return {name: found[0] for name, found in options.items() if len(found) == 1}
 
 
