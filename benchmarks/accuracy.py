@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import fminbound
 
 from common import FIRST_SEED, arguments, load, print_table, resume
 from rpcore import AutoRPClassifier, RPEnsembleClassifier, simulate
@@ -43,6 +44,20 @@ def trial(folder: Path, data: str, n: int, method: str, repeat: int) -> dict[str
         "claimed": 1 - sureness.mean(),
         "tested": len(truth),
     }
+
+
+def searched_threshold(repeat: int) -> dict[str, float]:
+    """Model 3 with RP-QDA2, when Brent's search stands in for equation 17's exact minimisers."""
+    seed, n = FIRST_SEED + repeat, 200
+    data = simulate(3, n + TEST_ROWS, random_state=(seed, n))
+    model = RPEnsembleClassifier("qda", 2, random_state=seed).fit(data.X[:n], data.y[:n])
+    training, shares = model.training_votes_.mean(axis=1), model.vote_shares(data.X[n:])[:, 1]
+
+    def mistakes(alpha: float) -> float:
+        return np.mean((training > abs(alpha)) != model.training_classes_)
+
+    alpha = (fminbound(mistakes, 0, 1) - fminbound(mistakes, -1, 0)) / 2
+    return {"error": 100 * np.mean((shares >= alpha) != data.y[n:])}
 
 
 def measure(folder: Path, jobs: int, cells: list[tuple[str, int, str, int]]) -> pd.DataFrame:
@@ -91,6 +106,9 @@ def faithful(folder: Path, jobs: int) -> None:
     table = beside_the_paper(measure(folder, jobs, cells))
     print_table(table["both"].unstack().reset_index())
     summarise_agreement(table)
+    tasks = [{"repeat": repeat} for repeat in range(FAITHFUL_REPEATS)]
+    searched = resume("searched_threshold", searched_threshold, tasks, jobs)["error"].mean()
+    print(f"Model 3, RP-QDA2, with the minimisers found by Brent's search: {searched:.2f}")
 
 
 def auto(folder: Path, jobs: int, with_plain: bool) -> None:

@@ -27,7 +27,7 @@ def shuffled(folder: Path, method: str, seed: int) -> dict[str, float]:
     return {
         "error": 100 * result.error,
         "largest class": 100 * result.majority_error,
-        "claims anything": float(not result.verdict.startswith("No better")),
+        "claims anything": float("no better than guessing" not in result.verdict.lower()),
     }
 
 

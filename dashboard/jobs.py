@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
@@ -21,7 +20,8 @@ class Cancelled(Exception):
 
 
 class Job:
-    def __init__(self, work: Work, size: int = 0) -> None:
+    def __init__(self, work: Work, size: int, is_wanted: Callable[[], bool]) -> None:
+        self._is_wanted = is_wanted
         self.size = size
         self.value: Any = None
         self.error: str | None = None
@@ -32,6 +32,8 @@ class Job:
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _report(self, done: int, total: int) -> None:
+        if not self._is_wanted():
+            self.cancel()
         if self.is_cancelled:
             raise Cancelled
         self.share_done = done / total
@@ -68,18 +70,12 @@ class Job:
         self.is_cancelled = self.is_cancelled or not self._ended.is_set()
 
 
-def _cancel_all(by_name: dict[str, dict[Hashable, Job]]) -> None:
-    for jobs in by_name.values():
-        for job in jobs.values():
-            job.cancel()
-
-
 class Jobs:
     """One browser's jobs, by name and by the key of everything that the result depends on."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_present: Callable[[], bool]) -> None:
         self._by_name: dict[str, dict[Hashable, Job]] = defaultdict(dict)
-        weakref.finalize(self, _cancel_all, self._by_name)
+        self._is_present = is_present  # work for a closed tab would only slow the others
 
     def __iter__(self) -> Iterator[Job]:
         return (job for jobs in self._by_name.values() for job in jobs.values())
@@ -101,5 +97,5 @@ class Jobs:
                 del jobs[old_key]
         for old_key in list(jobs)[: 1 - KEPT]:
             del jobs[old_key]
-        jobs[key] = Job(work, size)
+        jobs[key] = Job(work, size, self._is_present)
         return jobs[key]

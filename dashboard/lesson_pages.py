@@ -97,6 +97,7 @@ def useless(seed: int) -> Setting:
         galleries["qda"].holdout.data.classes,
     )
     chart(projections_figure(views, classes), "projections", projections_table(views, classes))
+    st.markdown("#### From the random plane to the one that QDA selected")
     chart(figures.turn_figure(views[1], classes), "turn", projections_table(views[1:2], classes))
     return _setting("projections", 1, 200, p, projection="haar", B2=candidates, bases=True)
 
@@ -176,8 +177,7 @@ def choosing(seed: int) -> Setting:
         "part in the choice."
     )
     chart(figures.grid_figure(grid), "grid", grid)
-    nearest = {3: 2, 30: 20}.get(candidates, candidates)  # the sidebar's steps
-    return _setting("threshold", model, 100, 50, base=base, d=int(d), B2=int(nearest))
+    return _setting("threshold", model, 100, 50, base=base, d=int(d), B2=int(candidates))
 
 
 def fooling(seed: int) -> Setting:
@@ -187,9 +187,9 @@ def fooling(seed: int) -> Setting:
     gallery, errors = _run(lessons.fooling, n, candidates, seed)
     _takeaway(
         "These labels are shuffled, yet the ensemble estimates its own error at "
-        f"{errors['own estimate']:.0%}; on new rows it is {errors['held-out error']:.0%}. A wide "
-        "search always finds a convincing picture of the filled training points, so believe only "
-        "the hollow ones."
+        f"{errors['own estimate']:.0%}; on new rows it is {errors['held-out error']:.0%}. The "
+        "wider the search and the fewer the rows, the better the filled training points seem to "
+        "part, so believe only the hollow ones."
     )
     views, classes = [gallery.view(block) for block in range(3)], gallery.holdout.data.classes
     chart(projections_figure(views, classes), "projections", projections_table(views, classes))

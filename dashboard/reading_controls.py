@@ -79,6 +79,9 @@ def role_controls(draft: Draft, table: Table, dataset: Dataset | None) -> None:
     roles = dict(draft.roles)
     label = dataset.label if dataset else roles.get("label")
     left, right = st.columns(2)
+    if dataset:  # a choice that fails must not lose the label, nor the classes, that were detected
+        draft = replace(draft, roles=tuple((roles | {"label": label}).items()))
+        roles.setdefault("classes", sorted(set(dataset.y.tolist())))
 
     def several(title: str, name: str, options: list[str], placeholder: str) -> None:
         chosen = list(roles.get(name, ()))

@@ -15,6 +15,7 @@ from rpcore.ensemble.recipe import Recipe
 from waiting import result_of
 
 ALL_CORES = -1
+FITTING = "Fitting all rows"
 TESTING, KEEPING, SHUFFLING = "Testing the variables", "Keeping fewer variables", "Shuffling labels"
 
 
@@ -53,7 +54,7 @@ def split_recipes(problem: Problem, settings: Settings) -> list[Recipe]:
 
 def final_model(problem: Problem, settings: Settings) -> Any:
     return result_of(
-        "Fitting all rows",
+        FITTING,
         (problem, settings),
         lambda _: fit_final_model(problem, settings, ALL_CORES),
         core_seconds=settings.seconds(problem.holdout) / len(problem.holdout.splits),

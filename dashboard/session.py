@@ -1,9 +1,12 @@
 """The only owner of session state. Each browser has its own, and nothing is shared."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from jobs import Jobs
 from rpcore.analysis.problem import Problem
@@ -23,9 +26,10 @@ class Draft:
     roles: Options = ()
 
     def with_layout(self, name: str, value: Any) -> Self:
-        """Another layout has other columns, so their roles start afresh."""
+        """Another layout has other columns, so all roles but the label start afresh."""
+        roles = tuple(item for item in self.roles if item[0] == "label")
         layout = {} if name == "sheet" else dict(self.layout)
-        return replace(self, layout=tuple((layout | {name: value}).items()), roles=())
+        return replace(self, layout=tuple((layout | {name: value}).items()), roles=roles)
 
     def with_role(self, name: str, value: Any) -> Self:
         roles = dict(self.roles) | {
@@ -38,7 +42,7 @@ class Draft:
 
 @dataclass
 class State:
-    jobs: Jobs = field(default_factory=Jobs)
+    jobs: Jobs
     settings: Settings = field(default_factory=lambda: Settings(None))
     problem: Problem | None = None  # what the pages show
     draft: Draft | None = None
@@ -51,9 +55,16 @@ class State:
     model_file: Upload | None = None
 
 
+def _presence() -> Callable[[], bool]:
+    """Tells, from any thread, whether this browser tab is still open."""
+    context = get_script_run_ctx()
+    session_id = context.session_id if context else ""
+    return lambda: not runtime.exists() or runtime.get_instance().is_active_session(session_id)
+
+
 def state() -> State:
     if "state" not in st.session_state:
-        st.session_state["state"] = State()
+        st.session_state["state"] = State(Jobs(_presence()))
     return st.session_state["state"]
 
 

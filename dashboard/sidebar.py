@@ -151,4 +151,7 @@ def draw(is_data_page: bool) -> None:
         if trouble:
             complain(trouble)
         if source == OWN and state.draft is None:
-            st.info("Upload a file in the sidebar, or choose other data there.")
+            st.info(
+                "Upload a file in the sidebar, or choose other data. A link or a reload does not "
+                "carry it."
+            )

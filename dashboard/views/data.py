@@ -8,6 +8,7 @@ from parts import answer, bullets, chart, how_to_read, literal, note
 from reading_controls import labels_file_control, layout_controls, role_controls
 from rpcore.analysis.evaluation import with_shuffle_test
 from rpcore.analysis.findings import measures, measures_note
+from rpcore.ensemble.members import FALLBACK
 from rpcore.figures.performance import confusion_figure, roc_figure
 from rpcore.study.rules import rules_of_thumb
 from upload import draft_in_view
@@ -50,12 +51,15 @@ with right:
             bullets(rules)
 
 with verdict_slot:
-    evaluation = results.required(results.outcome(problem, settings)).evaluation
+    outcome = results.required(results.outcome(problem, settings))
+    evaluation = outcome.evaluation
     answer(evaluation.verdict)
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         for name, value in measures(evaluation).items():
             st.metric(name, value, width="content")
     note(measures_note(evaluation))
+    if set(outcome.recipes) == {FALLBACK} and not settings.recipe:
+        note("There are too few subjects for Auto to choose, so this is one plain LDA ensemble.")
     if settings.recipe and not problem.origin.is_simulated:
         note("This is one ensemble's result. Auto, in the sidebar, finds the settings for you.")
 

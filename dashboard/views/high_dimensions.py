@@ -74,5 +74,5 @@ how_to_read(
     "In **Case A** every block adds signal, so the lowest possible error falls as p grows. In "
     "the **B cases** the signal is fixed and only spread more thinly, so more variables mean "
     "more noise. A classifier has learned nothing once its error reaches π1, the error of always "
-    "predicting the larger class. RELIEF is their method of selecting variables."
+    "predicting the largest class. RELIEF is their method of selecting variables."
 )

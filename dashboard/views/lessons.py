@@ -19,6 +19,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     question, teach = LESSONS[number - 1]
     st.subheader(question, anchor=False)
+st.caption("Lessons make their own data. Of the sidebar, only Seed, at its foot, applies here.")
 setting = teach(session.state().settings.seed)
 if setting:
     page, controls = setting
@@ -26,4 +27,3 @@ if setting:
         "Open this setting in the full dashboard", on_click=session.set_controls, args=(controls,)
     ):
         st.switch_page(f"views/{page}.py")
-st.caption("Lessons make their own data. Of the sidebar, only the seed applies here.")

@@ -6,7 +6,7 @@ import streamlit as st
 
 import results
 import session
-from parts import answer, bullets, download, how_to_read, note
+from parts import answer, bullets, download, how_to_read, literal, note
 from rpcore.analysis.findings import Findings
 from rpcore.analysis.prediction import predict_file, prediction_answer
 from rpcore.export.model_file import model_bytes, model_from_bytes
@@ -64,10 +64,8 @@ def draw_predictions() -> None:
 
 def draw_downloads() -> None:
     problem, settings = results.current()
-    st.markdown("#### Take the results away")
-    model = finished("Fitting all rows", (problem, settings))
-    if state.model_file:
-        model = results.final_model(problem, settings)
+    st.markdown(f"#### Take away the results for {literal(problem.dataset.name)}")
+    model = finished(results.FITTING, (problem, settings))
     evaluation = results.required(model and results.outcome(problem, settings)).evaluation
     twins = results.required(results.twins(problem, settings, settings.recipe or model.leader_))
     evaluation = finished(results.SHUFFLING, (problem, settings)) or evaluation
@@ -102,5 +100,6 @@ how_to_read(
     "samples that are measured like the old ones. A **model file** can hold your training data: "
     "share it as you would the data."
 )
-with downloads_slot:
-    draw_downloads()
+if not state.model_file:  # the sidebar's results say nothing about a saved model
+    with downloads_slot:
+        draw_downloads()

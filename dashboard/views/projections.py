@@ -20,11 +20,17 @@ answer_slot, headline_slot = st.container(), st.container()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.markdown("First block shown", width="content")
     first = st.number_input(
-        "First block shown", 1, 1000, key="block", label_visibility="collapsed", width=130, **IN_URL
+        "First block shown",
+        1,
+        recipe.n_estimators,
+        key="block",
+        label_visibility="collapsed",
+        width=130,
+        **IN_URL,
     )
     side_by_side = st.toggle("LDA, QDA and kNN side by side", key="bases", **IN_URL)
 
-first = min(first, recipe.n_estimators) - 1
+first -= 1
 blocks = range(first, min(first + (1 if side_by_side else COLUMNS), recipe.n_estimators))
 bases = tuple(BASE_NAMES) if side_by_side else (recipe.base,)
 needed = -(-blocks.stop // LANES) * LANES
@@ -65,7 +71,7 @@ how_to_read(
     "Above is the block's first draw, below it the winner; the bars show all its candidates. "
     "Filled marks trained the classifier, hollow ones are new to it, and the shading is its "
     "decision. The **estimated** error comes from the training rows, and flatters a winner because "
-    "it was picked for that very number. The B1 winners then vote."
+    "it was picked for that very number. The B1 winners then vote. Far-out points sit on the edge."
 )
 with headline_slot:
     if found := results.outcome(problem, settings, patience=1):

@@ -41,7 +41,7 @@ def draw_pairs(tested: Tested) -> None:
             )
             chart(figures.pair_figure(data, *pair), "pair", dataset.X[list(pair)])
         else:
-            st.markdown("Among the leading variables that pass, no two say clearly more together.")
+            st.markdown("No two variables both pass the test and say clearly more together.")
     with right:
         st.markdown("#### Near copies")
         if len(tested.copies):

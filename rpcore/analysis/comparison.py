@@ -21,6 +21,8 @@ from rpcore.parallel import Progress, run_tasks
 
 CURRENT, AUTO = "This ensemble", "Auto"
 BASELINE = "Always the largest class"
+_COSTS = {AUTO: 20, "Random forest": 20, "Radial SVM": 8, "L1 logistic regression": 8, CURRENT: 3}
+"""Rough relative times, for the progress bar."""
 
 
 class Entry(NamedTuple):
@@ -43,6 +45,7 @@ def paired_difference(one: Evaluation, other: Evaluation) -> tuple[float, float]
 @dataclass(frozen=True, eq=False)
 class Comparison:
     entries: dict[str, Entry]
+    is_complete: bool = True
 
     @property
     def _finished(self) -> dict[str, Evaluation]:
@@ -80,6 +83,10 @@ class Comparison:
 
     @property
     def answer(self) -> str:
+        return self._finding if self.is_complete else f"So far: {self._finding}"
+
+    @property
+    def _finding(self) -> str:
         table = self.table.dropna(subset="error")
         peers = table[table.index.isin(list(PEERS)) & (table.index != BASELINE)]
         if self.reference not in table.index:
@@ -121,10 +128,12 @@ def stream_comparison(
     """Yield the comparison so far, as each method finishes. `current` may be None."""
     names = [CURRENT] * (current is not None) + list(methods)
     entries: dict[str, Entry] = {}
+    costs = [_COSTS.get(name, 1) for name in names]
 
     def report(done: int, total: int) -> None:
         if progress:
-            progress(len(entries) * total + done, len(names) * total)
+            behind, ahead = costs[: len(entries)], costs[len(entries) :]
+            progress(sum(behind) * total + ahead[0] * done, sum(costs) * total)
 
     for name in names:
         try:
@@ -135,7 +144,7 @@ def stream_comparison(
         else:
             parts, seconds = zip(*results, strict=True)
             entries[name] = Entry(gather(holdout, list(parts)), float(np.mean(seconds)))
-        yield Comparison(dict(entries))
+        yield Comparison(dict(entries), len(entries) == len(names))
 
 
 def compare(
@@ -158,7 +167,7 @@ def compare(
 def peer_seconds(holdout: Holdout) -> float:
     """Roughly how long one core takes over all the peers."""
     n, p = len(holdout.splits[0][0]), len(holdout.data.variables)
-    forest = 0.6 + 1.5e-4 * n * np.sqrt(p)
+    forest = 2 + 1.5e-4 * n * np.sqrt(p)  # small trees are mostly Python, which threads only slow
     return len(holdout.splits) * (
         forest + 1.2 + 3e-8 * min(n, 3000) ** 2 * (p + 100) + 3e-6 * n * p
     )

@@ -37,17 +37,21 @@ class SizeCurves:
     def answer(self) -> str:
         mean = self.errors.mean(axis=0)
         if len(mean) == 1:
-            return f"One projection alone has {mean[0]:.1%} error. Raise B1 to see the vote help."
+            return f"One projection alone has {mean[0]:.1%} error. Raise B1 to see if a vote helps."
         unsettled = np.flatnonzero(np.abs(mean - mean[-1]) > SETTLED)
         if not len(unsettled):
-            return f"Voting changes little here: the error stays near {mean[-1]:.1%} at every size."
+            return (
+                f"Voting changes little here: the mean error stays near {mean[-1]:.1%} at every "
+                "size."
+            )
         settled = self.sizes[unsettled[-1] + 1]
         change = f"from {mean[0]:.1%} with one projection to {mean[-1]:.1%} with {self.sizes[-1]}"
         if settled > 0.6 * self.sizes[-1]:
             return (
-                f"The vote may not have settled yet, so try a larger B1: the error goes {change}."
+                "The vote may not have settled yet, so try a larger B1: the mean error goes "
+                f"{change}."
             )
-        return f"The vote settles by about {settled} projections: the error goes {change}."
+        return f"The vote settles by about {settled} projections: the mean error goes {change}."
 
 
 def _running_shares(votes: np.ndarray, n_classes: int, sizes: np.ndarray) -> np.ndarray:

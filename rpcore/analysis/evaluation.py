@@ -177,7 +177,10 @@ class Evaluation:
         if self.has_skill:
             return f"Better than guessing: {figures}."
         if self._beats_chance_when_balanced:
-            return f"Some signal, but not clearly fewer mistakes than guessing: {figures}."
+            gain = "not clearly fewer" if self.error < self.majority_error else "no fewer"
+            return f"Some signal, but {gain} mistakes than guessing: {figures}."
+        if self.error < self.majority_error - 0.1:
+            return f"Too few samples to tell; it may be no better than guessing: {figures}."
         return f"No better than guessing, as far as these data can show: {figures}."
 
     @property

@@ -44,7 +44,7 @@ class KeptCurve:
         amount = "One variable is" if fewest == 1 else f"{fewest} variables are"
         return (
             f"{amount} enough: {errors[fewest]:.1%} error, against {errors.iloc[-1]:.1%} with "
-            f"{everything}."
+            f"{everything}. That number was picked from this curve, so its error is optimistic."
         )
 
 

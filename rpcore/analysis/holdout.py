@@ -51,6 +51,8 @@ class Holdout:
         repeats = _repeats(n_subjects, n)
         rounds = [folds(data.y, data.subjects, n_folds, seed + r) for r in range(repeats)]
         how = f"{n_folds}-fold cross-validation" + (f", {repeats} times" if repeats > 1 else "")
+        if n_folds < MOST_FOLDS:
+            how += f"; the smallest class has only {n_folds} subjects"
         splits = [split for one_round in rounds for split in one_round]
         for train, _ in splits:
             for missing in np.setdiff1d(data.y, data.y[train]):

@@ -19,10 +19,15 @@ SHUFFLES = 3
 class Importances:
     values: pd.Series  # best first
     chance: float  # the highest that any variable reached with shuffled labels
+    keeps_all: bool  # d = p
 
     @property
     def answer(self) -> str:
         above = self.values.index[self.values > self.chance]
+        if self.keeps_all:
+            return (
+                "The selected projections keep all dimensions, so they single nothing out. Lower d."
+            )
         if not len(above):
             return (
                 "No variable stands out in the selected projections more than chance can make it."
@@ -43,9 +48,9 @@ class Twins:
     def importances(self, measure: str = "default") -> Importances:
         real, *shuffled = (model[-1].importances(measure) for model in self.models)
         values = pd.Series(real, self.variables.rename("variable"), name="importance")
-        return Importances(
-            values.sort_values(ascending=False, kind="stable"), float(np.max(shuffled))
-        )
+        keeps_all = self.models[0][-1].n_components_ == len(real)
+        chance = float(np.max([real, *shuffled] if keeps_all else shuffled))
+        return Importances(values.sort_values(ascending=False, kind="stable"), chance, keeps_all)
 
 
 def fit_twins(

@@ -83,15 +83,12 @@ class Gallery:
     def answer(self, n_blocks: int) -> str:
         random, selected = (errors[:n_blocks].mean() for errors in self.held_out_errors)
         n_candidates = self.models[1][-1].voters_.candidate_errors.shape[1]
+        n = len(self.holdout.splits[0][1])
+        rows = "new samples" if n >= 100 else f"one fold's {n} samples"
+        opening = f"A random projection gets {random:.0%} of {rows} wrong on average"
         if n_candidates == 1:
-            return (
-                "With one candidate a block, nothing is selected: each projection has about "
-                f"{random:.0%} error."
-            )
-        return (
-            f"A random projection gets {random:.0%} of new samples wrong on average; the best of "
-            f"{n_candidates} gets {selected:.0%} wrong."
-        )
+            return f"{opening}, and with one candidate a block there is nothing to select."
+        return f"{opening}; the best of {n_candidates} gets {selected:.0%} wrong."
 
     def _panel(self, which: int, block: int) -> Panel:
         model, data, (train, test) = self.models[which], self.holdout.data, self.holdout.splits[0]

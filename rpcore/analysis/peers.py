@@ -110,6 +110,7 @@ def _shrinkage_lda(n: int, p: int, smallest: int) -> Any:
 
 
 PEERS: dict[str, Callable[[int, int, int], Any]] = {
+    "Always the largest class": lambda n, p, smallest: DummyClassifier(),
     "LDA alone": _lda,
     "QDA alone": _qda,
     "kNN alone": _knn,
@@ -121,6 +122,5 @@ PEERS: dict[str, Callable[[int, int, int], Any]] = {
     "L1 logistic regression": _lasso,
     "Shrinkage LDA": _shrinkage_lda,
     "Independence rule": lambda n, p, smallest: Centroids(priors="empirical"),
-    "Always the largest class": lambda n, p, smallest: DummyClassifier(),
 }
 """Each takes the numbers of training rows, of variables, and of rows in the smallest class."""

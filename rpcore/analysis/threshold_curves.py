@@ -74,8 +74,11 @@ class ThresholdCurves:
     @property
     def answer(self) -> str:
         ours, plain = self.evaluation.error, self.error_at(0.5)
-        opening = f"The training rows put the threshold at {self.chosen:.2f}"
-        if abs(ours - plain) < 0.005:
+        classes = self.evaluation.classes
+        whose = f" for '{classes[self.focus]}'" if len(classes) > 2 else ""
+        noise = max(0.005, 2 * self.evaluation.repeats / len(self.held_out.truth))  # two samples
+        opening = f"The training rows put the threshold{whose} at {self.chosen:.2f}"
+        if abs(ours - plain) < noise:
             return (
                 f"{opening}, which does about as well as ½: {ours:.1%} error against {plain:.1%}."
             )

@@ -12,9 +12,9 @@ from scipy.special import ndtr
 from rpcore.data.dataset import Dataset
 
 CASES = {
-    "A": "Every block adds signal, so the Bayes error falls as p grows",
-    "B1": "One block holds all the signal; the Bayes error is the same for every p",
-    "B2": "All blocks share a fixed signal; the Bayes error is the same for every p",
+    "A": "Every block adds signal, so the Bayes risk falls as p grows",
+    "B1": "One block holds all the signal; the Bayes risk is the same for every p",
+    "B2": "All blocks share a fixed signal; the Bayes risk is the same for every p",
 }
 
 

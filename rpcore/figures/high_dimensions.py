@@ -11,8 +11,8 @@ from rpcore.study.trial import NO_SELECTOR
 
 ERROR_AXIS = "Error on new rows (mean ± standard error)"
 LEVELS = (
-    ("prior", "Always the larger class (π1)", "dash"),
-    ("bayes_error", "Lowest possible (Bayes error)", "dot"),
+    ("prior", "Always the largest class (π1)", "dash"),
+    ("bayes_error", "Lowest possible (Bayes risk)", "dot"),
 )
 
 

@@ -70,7 +70,7 @@ def turn_figure(view: BlockView, classes: np.ndarray) -> go.Figure:
         "showactive": False,
         "bgcolor": "#E6E0F7",
         "font": {"color": "#222222"},
-        "x": 1,
+        "x": 0.95,
         "y": 1,
         "yanchor": "bottom",
     }

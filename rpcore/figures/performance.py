@@ -1,5 +1,6 @@
 """How a classifier did on the held-out rows: its confusion matrix and its ROC curve."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -13,9 +14,12 @@ def confusion_figure(counts: pd.DataFrame, height: int = 320) -> go.Figure:
         z=values / values.sum(axis=1, keepdims=True).clip(1e-9),
         zmin=0,
         zmax=1,
-        text=[[f"{count:,.1f}".removesuffix(".0") for count in row] for row in values],
+        text=[
+            [f"{count:,.{int(len(values) < 6)}f}".removesuffix(".0") for count in row]
+            for row in values
+        ],
         texttemplate="%{text}",
-        textfont={"size": 16 if len(values) < 6 else 11, "color": "#222222"},
+        textfont={"size": int(np.clip(64 / len(values), 7, 16)), "color": "#222222"},
         colorscale=[[0, "#F1EEFA"], [1, "#AE99EA"]],
         showscale=False,
         hovertemplate="%{z:.0%} of the class<extra></extra>",
@@ -41,4 +45,4 @@ def roc_figure(evaluation: Evaluation) -> go.Figure:
         )
     add_level(figure, "Guessing", [0, 1], [0, 1])
     figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
-    return finish(figure, "False alarms (1 − specificity)", "Sensitivity", 320)
+    return finish(figure, "False alarms (1 − specificity)", "Sensitivity", 320, legend_rows=1.4)

@@ -45,11 +45,15 @@ def _add_panel(figure: go.Figure, panel: Panel, classes: np.ndarray, row: int, c
             points = panel.points[
                 (panel.points["held out"] == held_out) & (panel.points["class"] == r)
             ]
-            trace = class_points(
-                points["x"], points["y"], points["sample"], r, name, hollow=held_out
-            )
+            x = points["x"].clip(panel.grid_x[0], panel.grid_x[-1])
+            y = points["y"].clip(panel.grid_y[0], panel.grid_y[-1])
+            trace = class_points(x, y, points["sample"], r, name, hollow=held_out)
             figure.add_trace(
-                trace.update(showlegend=(row, col) == (1, 1), marker_size=6 if held_out else size),
+                trace.update(
+                    showlegend=(row, col) == (1, 1) and not held_out,
+                    cliponaxis=False,
+                    marker_size=6 if held_out else size,
+                ),
                 row,
                 col,
             )
@@ -113,11 +117,13 @@ def projections_figure(views: Sequence[BlockView], classes: np.ndarray) -> go.Fi
         _add_panel(figure, view.first, classes, 1, col)
         _add_panel(figure, view.winner, classes, 2, col)
         _add_block_errors(figure, view, col, reach)
+    hollow = {"symbol": "circle-open", "color": NEUTRAL}
+    figure.add_scatter(x=[None], y=[None], mode="markers", marker=hollow, name="Held out")
     for row, domain in enumerate([(0.64, 1), (0.14, 0.5), (0, 0.08)], 1):
         figure.update_yaxes(domain=domain, row=row)
     for position, annotation in enumerate(figure.layout.annotations):
         annotation.update(font_size=13, y=1 if position < len(views) else 0.5)
-    return finish(figure, height=600).update_layout(margin_t=72)
+    return finish(figure, height=600, legend_rows=1.6).update_layout(margin_t=72)
 
 
 def projections_table(views: Sequence[BlockView], classes: np.ndarray) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-# Okabe and Ito's colours (the blue lightened for dark pages), then two of Paul Tol's.
+# Okabe and Ito's colours (the blue lightened for dark pages), then some of Paul Tol's.
 PALETTE = (
     "#1F7FC2",
     "#E69F00",
@@ -17,6 +17,11 @@ PALETTE = (
     "#D55E00",
     "#999933",
     "#AA4499",
+    "#44AA99",
+    "#B5835A",
+    "#CC6677",
+    "#88CCEE",
+    "#DDCC77",
 )
 MARKERS = (
     "circle",
@@ -74,9 +79,13 @@ def add_level(
 
 
 def finish(
-    figure: go.Figure, x_title: str | None = None, y_title: str | None = None, height: int = 420
+    figure: go.Figure,
+    x_title: str | None = None,
+    y_title: str | None = None,
+    height: int = 420,
+    legend_rows: float = 3,
 ) -> go.Figure:
-    """Apply the shared layout. Axis titles go on the first panel."""
+    """Apply the shared layout. Axis titles go on the first panel, and a long legend at the side."""
     figure.update_layout(
         height=height,
         margin={"l": 10, "r": 10, "t": 50, "b": 10},
@@ -85,6 +94,9 @@ def finish(
         legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
         hoverlabel_namelength=-1,
     )
+    entries = [trace.name for trace in figure.data if trace.name and trace.showlegend is not False]
+    if sum(len(entry) + 8 for entry in entries) > 75 * legend_rows:
+        figure.update_layout(legend={"orientation": "v", "yref": "paper", "x": 1.02})
     figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
     if x_title:
         figure.update_layout(xaxis_title=x_title)
@@ -106,10 +118,10 @@ def class_points(
         marker={
             "color": class_colour(position),
             "symbol": symbol,
-            "opacity": 0.55 if hollow else 0.9,
+            "opacity": 0.75 if hollow else 0.9,
         },
         name=label,
-        legendgroup=f"{position} {hollow}",
+        legendgroup=str(position),
         customdata=[literal(sample) for sample in samples],
         hovertemplate="Sample %{customdata}",
     )

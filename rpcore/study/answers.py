@@ -19,7 +19,7 @@ def error_curves_answer(curves: pd.DataFrame) -> str:
     if fitted.empty:
         return f"{opening}, none of these classifiers can be fitted."
     lowest = fitted["error"].min()
-    baseline = "always predicting the larger class"
+    baseline = "always predicting the largest class"
     bayes = f"the lowest possible error is {setting['bayes_error']:.1%}"
     if lowest > setting["prior"] - TOLERANCE:
         return (

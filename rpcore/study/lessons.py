@@ -122,7 +122,7 @@ def choosing(model: int, base: str, seed: int) -> pd.DataFrame:
     recipes = [
         replace(PLAIN, base=base, d=d, n_candidates=b2, n_estimators=96)
         for d in (2, 5, 10)
-        for b2 in (1, 3, 10, 30, 100)
+        for b2 in (1, 2, 5, 20, 100)
     ]
     task = partial(_grid_cell, pose(model, 100, 50, seed).holdout, seed)
     return pd.DataFrame(run_tasks(task, recipes, JOBS)).set_index(["d", "B2"])

@@ -45,7 +45,7 @@ def test_the_seed_fixes_the_result_on_any_number_of_workers():
 def test_shuffled_labels_on_wide_data_claim_no_skill(seed):
     X = np.random.default_rng(seed).lognormal(size=(62, 500))
     result = evaluate(small(), X, np.arange(62) < 22, random_state=seed)
-    assert result.verdict.startswith("No better than guessing")
+    assert "no better than guessing" in result.verdict.lower()
 
 
 def test_replicates_and_identical_rows_do_not_leak():

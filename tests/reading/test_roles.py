@@ -22,6 +22,12 @@ def test_labels_stay_as_written(names, study, upload):
     assert list(read_table(upload(study.assign(status=names * 20))).y) == names * 20
 
 
+def test_indicators_of_another_label_go_with_it(study, upload):
+    grade = np.arange(40) // 10
+    data = read_table(upload(study.assign(diagnosis=grade, g3=(grade == 3) * 1)), "status")
+    assert data.left_out["g3"] == data.left_out["diagnosis"] == "looks like another label"
+
+
 def test_spellings_of_a_class_are_merged(study, upload):
     study.loc[:2, "status"] = ["ILL", " ill ", "ill."]
     data = read_table(upload(study))

@@ -77,8 +77,8 @@ def test_the_curves_figure_shows_the_table_and_what_is_not_applicable():
     assert np.isnan(traces.pop("Linear SVM (not applicable)")).all()
     assert traces == {
         "Independence rule": table.query("classifier == 'ir'")["error"].tolist(),
-        "Always the larger class (π1)": [0.1, 0.1],
-        "Lowest possible (Bayes error)": [0.05, 0.05],
+        "Always the largest class (π1)": [0.1, 0.1],
+        "Lowest possible (Bayes risk)": [0.05, 0.05],
     }
 
 

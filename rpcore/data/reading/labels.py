@@ -141,7 +141,7 @@ def read_classes(
         )
     if len(found) > MOST_CLASSES or len(found) == used.sum() > 3:
         raise DataError(
-            f'The label "{label}" has {len(found):,} different values, too many to be classes. '
-            "Choose another label, or the classes to compare."
+            f'The label "{label}" has {len(found):,} different values in {used.sum():,} rows, '
+            "too many to be classes. Choose another label, or the classes to compare."
         )
     return y[used].astype(str), used

@@ -41,6 +41,12 @@ def audit(
     whole = ~(in_use > np.floor(in_use)).any(axis=0)
     codes = whole & (count <= min(MOST_LEVELS, len(y) / 2))
     other_label = [name for name in names[codes] if suggests(name, OUTCOME_NAME)]
+    for name in list(other_label):  # its indicators would leak as it does
+        classes = numbers[name].to_numpy()[used]
+        known = ~np.isnan(classes)
+        if known.sum() >= 5 * len(np.unique(classes[known])):
+            low, high = _class_ranges(in_use[np.ix_(known, codes)], classes[known])
+            other_label += list(names[codes][(low == high).all(axis=0)])
     tests: list[tuple[str, Iterable[str]]] = [
         (EMPTY, names[count == 0]),
         (ROW_NUMBER, names[whole & _row_numbers(values, in_use, names == table.frame.columns[0])]),
@@ -142,6 +148,7 @@ def describe_gaps(table: Table, X: pd.DataFrame, used: np.ndarray) -> list[str]:
     if gaps.any():
         notes.append(
             f"The data have {counted(gaps.sum(), 'gap')} in "
-            f"{counted(gaps.any(axis=0).sum(), 'variable')}."
+            f"{counted(gaps.any(axis=0).sum(), 'variable')}. A gap is filled with the median of "
+            "the training rows."
         )
     return notes
