@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -52,6 +53,20 @@ def _call_serially(function: Callable[[Item], Result], item: Item) -> Result:
         return function(item)
 
 
+def _on_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
+) -> Iterator[Result]:
+    """joblib looks for results only every 10 ms, which is a tenth of a whole fit."""
+    if n_jobs == 0:
+        raise ValueError("n_jobs must not be 0: use 1, or -1 for all cores.")
+    n_threads = cpu_count() + 1 + n_jobs if n_jobs and n_jobs < 0 else n_jobs or 1
+    if min(n_threads, len(items)) <= 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(n_threads) as pool:
+        yield from pool.map(function, items)
+
+
 def stream_tasks(
     function: Callable[[Item], Result],
     items: Sequence[Item],
@@ -60,11 +75,9 @@ def stream_tasks(
     local: bool = False,
 ) -> Iterator[Result]:
     """Yield `function(item)` in order. `local` tasks are too small to send to a cluster."""
-    if local and n_jobs in (None, 1):
-        return (_call_serially(function, item) for item in items)
-    runner = Parallel(
-        n_jobs, prefer="threads", require="sharedmem" if local else None, return_as="generator"
-    )
+    if local:
+        return _on_threads(partial(_call_serially, function), items, n_jobs)
+    runner = Parallel(n_jobs, prefer="threads", return_as="generator")
     return runner(delayed(_call_serially)(function, item) for item in items)
 
 

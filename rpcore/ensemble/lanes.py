@@ -225,14 +225,15 @@ def log(vector: Vector) -> Vector:
 
 
 @intrinsic
-def transpose(_: Any, square: Any) -> Any:
-    """Transpose a 16 × 16 array in place, by four rounds of interleaving."""
+def transpose(_: Any, squares: Any, index: Any) -> Any:
+    """Transpose the 16 × 16 array `squares[*index]` in place, by four rounds of interleaving."""
     half = LANES // 2
     masks = [[start + i // 2 + i % 2 * LANES for i in range(LANES)] for start in (0, half)]
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        indexes = [[context.get_constant(types.intp, i)] for i in range(LANES)]
-        pointers = [_pointer(context, builder, square, values[0], index) for index in indexes]
+        square = cgutils.unpack_tuple(builder, values[1])
+        indexes = [[*square, context.get_constant(types.intp, i)] for i in range(LANES)]
+        pointers = [_pointer(context, builder, squares, values[0], row) for row in indexes]
         rows = [builder.load(pointer, align=1) for pointer in pointers]
         for _ in range(4):
             rows = [
@@ -243,4 +244,4 @@ def transpose(_: Any, square: Any) -> Any:
         for pointer, row in zip(pointers, rows, strict=True):
             builder.store(row, pointer, align=1)
 
-    return types.void(square), lower
+    return types.void(squares, types.UniTuple(types.intp, len(index))), lower

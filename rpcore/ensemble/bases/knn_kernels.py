@@ -20,6 +20,8 @@ from rpcore.ensemble.lanes import (
 NEIGHBOUR_COUNTS = (1, 3, 5, 7, 9, 11)
 KEPT = len(NEIGHBOUR_COUNTS)
 LARGEST = NEIGHBOUR_COUNTS[-1]
+QUERY_TILE = 24
+CACHE_BYTES = 20_000
 
 
 @inline
@@ -69,31 +71,33 @@ def _plurality(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: in
 
 
 @inline
-def _six_nearest(
-    Z: np.ndarray,
-    query: np.ndarray,
-    g: int,
-    quartets: np.ndarray,
-    first: int,
-    end: int,
-    factors: np.ndarray,
-    tiny: float,
+def _majority(nearest: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
+    """Of two classes, the first to reach a majority wins."""
+    for rank in range(KEPT):
+        second_wins = load(nearest, (1, rank)) < load(nearest, (0, rank))
+        store(votes, (g, rank, i), where(second_wins, splat(1, nearest), 0))
+
+
+@inline
+def _kept_so_far(nearest: np.ndarray, t: int, r: int) -> tuple:
+    a, b, c = load(nearest, (t, r, 0)), load(nearest, (t, r, 1)), load(nearest, (t, r, 2))
+    return a, b, c, load(nearest, (t, r, 3)), load(nearest, (t, r, 4)), load(nearest, (t, r, 5))
+
+
+@inline
+def _four_distances(
+    Z: np.ndarray, row: int, queries: np.ndarray, g: int, i: int, tiny: float
 ) -> tuple:
-    d = len(query)
-    far = splat(np.inf, Z)
-    kept = (far, far, far, far, far, far)
-    for q in range(first, end):
-        at = quartets[np.uint64(q)] * d
-        w = x = y = z = splat(tiny, Z)
-        for a in range(d):
-            here = load(query, (a,))
-            dw, dx = load(Z, (g, at + a)) - here, load(Z, (g, at + d + a)) - here
-            dy, dz = load(Z, (g, at + 2 * d + a)) - here, load(Z, (g, at + 3 * d + a)) - here
-            w, x, y, z = w + dw * dw, x + dx * dx, y + dy * dy, z + dz * dz
-        w, x = w * load(factors, (4 * q,)), x * load(factors, (4 * q + 1,))
-        y, z = y * load(factors, (4 * q + 2,)), z * load(factors, (4 * q + 3,))
-        kept = _merge(kept, w, x, y, z)
-    return kept
+    """Squared, from query i to four rows of Z (groups, rows × d, LANES). None is quite zero."""
+    d = queries.shape[2]
+    at = row * d
+    w = x = y = z = splat(tiny, Z)
+    for a in range(d):
+        here = load(queries, (g, i, a))
+        dw, dx = load(Z, (g, at + a)) - here, load(Z, (g, at + d + a)) - here
+        dy, dz = load(Z, (g, at + 2 * d + a)) - here, load(Z, (g, at + 3 * d + a)) - here
+        w, x, y, z = w + dw * dw, x + dx * dx, y + dy * dy, z + dz * dz
+    return w, x, y, z
 
 
 @kernel
@@ -108,29 +112,44 @@ def _vote(
     hidden_spans: np.ndarray,
     votes: np.ndarray,
     live_factors: np.ndarray,
-    query: np.ndarray,
     nearest: np.ndarray,
     merged: np.ndarray,
 ) -> None:
-    for g in range(len(Z)):
-        for i in range(queries.shape[1]):
-            for a in range(len(query)):
-                store(query, (a,), load(queries, (g, i, a)))
-            for h in range(hidden_spans[0, i], hidden_spans[1, i]):
-                store(live_factors, (hidden[h],), np.inf)
-            for r in range(len(nearest)):
-                first, end = class_quartets[r], class_quartets[r + 1]
-                kept = _six_nearest(Z, query, g, quartets, first, end, live_factors, tiny)
-                for rank in range(KEPT):
-                    store(nearest, (r, rank), kept[rank])
-            for h in range(hidden_spans[0, i], hidden_spans[1, i]):
-                store(live_factors, (hidden[h],), load(factors, (hidden[h],)))
-            if len(nearest) > 2:
-                _plurality(nearest, merged, votes, g, i)
-                continue
-            for rank in range(KEPT):  # of two classes, the first to reach a majority wins
-                second_wins = load(nearest, (1, rank)) < load(nearest, (0, rank))
-                store(votes, (g, rank, i), where(second_wins, splat(1, Z), 0))
+    """A tile of queries meets one stretch of rows at a time, which stays in the fastest cache."""
+    n_groups, n_queries, d, _ = queries.shape
+    tile, n_classes, _, _ = nearest.shape
+    stretch = CACHE_BYTES // (4 * (d + 1) * LANES * Z.itemsize) + 1
+    for g in range(n_groups):
+        for i0 in range(0, n_queries, tile):
+            nearest[:] = np.inf
+            for r in range(n_classes):
+                for first in range(class_quartets[r], class_quartets[r + 1], stretch):
+                    end = min(first + stretch, class_quartets[r + 1])
+                    for i in range(i0, min(i0 + tile, n_queries)):
+                        t = i - i0
+                        for h in range(hidden_spans[0, i], hidden_spans[1, i]):
+                            store(live_factors, (hidden[h],), np.inf)
+                        kept = _kept_so_far(nearest, t, r)
+                        for q in range(first, end):
+                            w, x, y, z = _four_distances(
+                                Z, quartets[np.uint64(q)], queries, g, i, tiny
+                            )
+                            kept = _merge(
+                                kept,
+                                w * load(live_factors, (4 * q,)),
+                                x * load(live_factors, (4 * q + 1,)),
+                                y * load(live_factors, (4 * q + 2,)),
+                                z * load(live_factors, (4 * q + 3,)),
+                            )
+                        for rank in range(KEPT):
+                            store(nearest, (t, r, rank), kept[rank])
+                        for h in range(hidden_spans[0, i], hidden_spans[1, i]):
+                            store(live_factors, (hidden[h],), load(factors, (hidden[h],)))
+            for i in range(i0, min(i0 + tile, n_queries)):
+                if n_classes > 2:
+                    _plurality(nearest[i - i0], merged, votes, g, i)
+                else:
+                    _majority(nearest[i - i0], votes, g, i)
 
 
 def _quartets(starts: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -169,7 +188,7 @@ def neighbour_votes(
     order = np.argsort(subjects)
     spans = np.searchsorted(subjects[order], [query_subjects, query_subjects + 1])
     votes = lane_array(n_groups, KEPT, queries.shape[1], dtype=np.int8)
-    shapes = (d,), (len(starts) - 1, KEPT), (LARGEST,)
+    shapes = (QUERY_TILE, len(starts) - 1, KEPT), (LARGEST,)
     scratch = [lane_array(*shape, dtype=Z.dtype) for shape in shapes]
     flat = Z.reshape(n_groups, n * d, LANES)
     layout = quartets, class_quartets, factors[0], tiny, slots[order], spans

@@ -45,24 +45,47 @@ def _pick(uniforms: np.ndarray, edges: np.ndarray, picks: np.ndarray) -> None:
 
 
 @kernel
-def _add_columns(columns: np.ndarray, entries: np.ndarray, Z: np.ndarray, tile: np.ndarray) -> None:
+def _deal_signed(uniforms: np.ndarray, deck: np.ndarray, entries: np.ndarray) -> None:
+    """Distinct variables with random signs, by a partial Fisher–Yates shuffle of the deck."""
+    n_groups, d, terms, _ = entries.shape
+    p = len(deck)
+    for g in range(n_groups):
+        for a in range(d):
+            for lane in range(LANES):
+                for k in range(terms):
+                    choice = int(uniforms[g, a, k, lane] * 2 * (p - k))  # its last bit is the sign
+                    j = min(k + (choice >> 1), p - 1)
+                    deck[k], deck[j] = deck[j], deck[k]
+                    entries[g, a, k, lane] = deck[k] + p * (choice & 1)
+
+
+@kernel
+def _add_columns(
+    columns: np.ndarray, entries: np.ndarray, Z: np.ndarray, tiles: np.ndarray
+) -> None:
+    """Sums run down the rows, 16 to a vector. Each tile of 16 rows by 16 lanes is then turned."""
     n_groups, n, d, _ = Z.shape
     p, n_tiles, _ = columns.shape
     terms = entries.shape[2]
-    scale = 1 / math.sqrt(terms)
     for g in range(n_groups):
-        for t in range(n_tiles):  # 16 rows by 16 lanes, turned round in registers
+        for first in range(0, n_tiles, len(tiles)):
+            count = min(len(tiles), n_tiles - first)
             for a in range(d):
-                for lane in range(LANES):
-                    total = splat(0, Z)
-                    for term in range(terms):
+                for term in range(terms):
+                    for lane in range(LANES):
                         entry = entries[g, a, term, lane]
                         negative = entry >= p
-                        total += load(columns, (entry - p * negative, t)) * (1 - 2 * negative)
-                    store(tile, (lane,), total * scale)
-                transpose(tile)
-                for i in range(min(LANES, n - t * LANES)):
-                    store(Z, (g, t * LANES + i, a), load(tile, (i,)))
+                        weight = splat((1 - 2 * negative) / math.sqrt(terms), Z)
+                        for t in range(count):
+                            value = load(columns, (entry - p * negative, first + t)) * weight
+                            store(
+                                tiles, (t, lane), value + load(tiles, (t, lane)) if term else value
+                            )
+                for t in range(count):
+                    transpose(tiles, (t,))
+                    top = (first + t) * LANES
+                    for i in range(min(LANES, n - top)):
+                        store(Z, (g, top + i, a), load(tiles, (t, i)))
 
 
 def _tiled_columns(X: np.ndarray, dtype: type) -> Arrays:
@@ -76,7 +99,9 @@ def _tiled_columns(X: np.ndarray, dtype: type) -> Arrays:
 def _project(entries: np.ndarray, tiled: Arrays) -> np.ndarray:
     columns = np.require(tiled["columns"], requirements=["C", "W"])
     Z = lane_array(len(entries), int(tiled["n"]), entries.shape[1], dtype=columns.dtype)
-    _add_columns(columns, np.array(entries, order="C"), Z, lane_array(LANES, dtype=columns.dtype))
+    _add_columns(
+        columns, np.array(entries, order="C"), Z, lane_array(16, LANES, dtype=columns.dtype)
+    )
     return Z
 
 
@@ -104,7 +129,6 @@ class ColumnSampler(Sampler):
         self.space = Columns(self.p)
         self.training = self.space.prepare(X)
         self.coordinates = X
-        self.edges = np.arange(self.p + 1.0)
 
     def arrange(self, coordinates: np.ndarray, dtype: type) -> Arrays:
         return _tiled_columns(coordinates, dtype)
@@ -115,13 +139,6 @@ class ColumnSampler(Sampler):
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
         return {"entries": winners}
 
-    def distinct_variables(self, uniforms: np.ndarray) -> np.ndarray:
-        """One variable for each uniform number, with no repeat along the last axis."""
-        picks = np.empty(uniforms.shape, np.int32)
-        size = uniforms.shape[-1]
-        _pick(uniforms.reshape(-1, size), self.edges, picks.reshape(-1, size))
-        return picks
-
 
 class Axis(ColumnSampler):
     """d distinct variables. Where a block could hold every such set, it does (section 7)."""
@@ -129,10 +146,18 @@ class Axis(ColumnSampler):
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         super().__init__(X, rows, d)
         self.n_distinct = math.comb(self.p, d)
+        self.favour(np.ones(self.p))
 
     def favour(self, weights: np.ndarray) -> None:
         """Draw variables in proportion to these positive weights."""
         self.edges = np.r_[0, weights.cumsum()]
+
+    def distinct_variables(self, uniforms: np.ndarray) -> np.ndarray:
+        """One variable for each uniform number, with no repeat along the last axis."""
+        picks = np.empty(uniforms.shape, np.int32)
+        size = uniforms.shape[-1]
+        _pick(uniforms.reshape(-1, size), self.edges, picks.reshape(-1, size))
+        return picks
 
     def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
         if n_candidates < self.n_distinct:
@@ -178,7 +203,6 @@ class Sparse(ColumnSampler):
     def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
         terms = min(math.ceil(math.sqrt(self.p)), MOST_TERMS)
         for size in batch_sizes(n_candidates, batch):
-            uniforms = rng.random((size, self.d, LANES, terms))
-            negative = (uniforms * 2**45).astype(np.int64) & 1  # a bit too fine to sway the pick
-            entries = self.distinct_variables(uniforms) + self.p * negative.astype(np.int32)
-            yield entries.transpose(0, 1, 3, 2)
+            entries = np.empty((size, self.d, terms, LANES), np.int32)
+            _deal_signed(rng.random(entries.shape), np.arange(self.p), entries)
+            yield entries
