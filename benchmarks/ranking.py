@@ -148,11 +148,11 @@ def main(folder: Path, jobs: int) -> None:
     print_table(shares.reset_index())
     print("Means:", shares.mean().round(3).to_dict(), "\n")
 
-    tasks = [{"kind": kind, "seed": FIRST_SEED + r} for kind in NULLS for r in range(40)]
+    tasks = [{"kind": kind, "seed": FIRST_SEED + r} for kind in NULLS for r in range(120)]
     alarms = resume("false_alarm", false_alarm, tasks, jobs).groupby("kind", sort=False)[
         "any selected"
     ]
-    print(f"Runs with a false selection: {alarms.sum().to_dict()}, of 40 each.\n")
+    print(f"Runs with a false selection: {alarms.sum().to_dict()}, of 120 each.\n")
 
     tasks = [
         {"problem": q, "n": n, "seed": FIRST_SEED + r} for q, n, runs in TESTED for r in range(runs)

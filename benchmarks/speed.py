@@ -65,6 +65,15 @@ def cases() -> list[Case]:
     return [Case(base=base, **settings) for settings in each for base in BASES] + huge
 
 
+def describe(case: Case) -> str:
+    changes = [
+        f"{name} = {getattr(case, name)}"
+        for name, usual in Case._field_defaults.items()
+        if getattr(case, name) != usual
+    ]
+    return ", ".join([f"{case.n:,} × {case.p:,}", case.base, *changes]).replace("projection = ", "")
+
+
 def table(n: int, p: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray]:
     data = simulate(1, n, p, random_state=FIRST_SEED)
     X = data.X.to_numpy()
@@ -94,7 +103,7 @@ def ours(case: Case) -> tuple[float, float]:
         if new is not None:
             model.predict(new)
 
-    return seconds(work), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return seconds(work, 1 if case.n < 2000 else 8), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 @cache
@@ -124,12 +133,13 @@ def plain_loop(n: int, p: int, base: str, d: int, classes: int) -> float:
 @cache
 def floor(n: int, p: int, d: int) -> float:
     """Drawing all the normals with NumPy and projecting with them, in float32."""
-    X, rng, count = table(n, p)[0].astype(np.float32), np.random.default_rng(0), 200
-    return (
-        seconds(lambda: X @ rng.standard_normal((p, d * count), np.float32), 0.2)
-        * CANDIDATES
-        / count
-    )
+    X, rng, count = table(n, p)[0].astype(np.float32), np.random.default_rng(0), 32
+    Z = np.empty((n, d * count), np.float32)
+
+    def work() -> None:
+        np.matmul(X, rng.standard_normal((p, d * count), np.float32), out=Z)
+
+    return seconds(work, 0.2) * CANDIDATES / count
 
 
 def main_table() -> None:
@@ -144,7 +154,9 @@ def main_table() -> None:
             case._asdict()
             | {"seconds": taken, "GB": gigabytes, **peers, "floor": floor(case.n, case.p, case.d)}
         )
-    print_table(pd.DataFrame(rows), 3)
+    results = pd.DataFrame(rows)
+    results.insert(0, "case", [describe(case) for case in cases()])
+    print_table(results.drop(columns=list(Case._fields)), 3)
 
 
 def analyses(folder: Path) -> None:

@@ -15,7 +15,7 @@ from rpcore.ensemble.projections import Sampler
 from rpcore.ensemble.rows import Arrays, Rows
 from rpcore.parallel import run_tasks
 
-BATCH_BYTES = 2 << 20
+BATCH_BYTES = 5 << 20
 PILOT_BLOCKS = 32
 SINGLE_PRECISION_TOLERANCE = 0.001
 
@@ -90,6 +90,7 @@ class BlockSearch:
         for candidates in self.sampler.draw(rng, self.n_candidates, BATCH_BYTES // group_bytes + 1):
             Z = self.sampler.project(candidates, arranged)
             errors.append(self.base.fit(Z, rows, judged, seed, width).errors)
+            del Z  # so that the next batch reuses its memory, which is still in the cache
             leaders.append(candidates[errors[-1].argmin(axis=0), ..., lanes])
             lowest.append(errors[-1].min(axis=0))
         best = np.array(leaders)[np.argmin(lowest, axis=0), lanes]

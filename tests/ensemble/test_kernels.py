@@ -8,6 +8,7 @@ from scipy import stats
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.bases.knn_kernels import NEIGHBOUR_COUNTS, neighbour_votes
 from rpcore.ensemble.lanes import LANES, load, log, store
+from rpcore.ensemble.projections.multiply import multiply
 from rpcore.ensemble.projections.normals import normals
 from rpcore.ensemble.rows import Rows
 
@@ -124,6 +125,14 @@ def test_a_repeated_or_constant_coordinate_changes_nothing(name):
     Z, rows, _ = projected([40, 40], 2)
     padded = np.concatenate([Z, Z[:, :, :1], np.full_like(Z[:, :, :1], 0.1)], axis=2)
     assert np.mean(fit(name, Z, rows).votes != fit(name, padded, rows).votes) < 0.01
+
+
+@pytest.mark.parametrize("n", [3, 6, 17])
+def test_multiply(n):
+    X = np.random.default_rng(0).normal(size=(n, 7)).astype("f4")
+    weights = normals([1, 2], 9, 3)
+    expected = np.einsum("nj,gjal->gnal", X, weights[:, :7])
+    np.testing.assert_allclose(multiply(X, weights), expected, atol=1e-5)
 
 
 def test_log():

@@ -11,21 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from rpcore.ensemble.lanes import LANES, kernel, lane_array, load, splat, sqrt, store
+from rpcore.ensemble.lanes import LANES, kernel, load, splat, sqrt, store
+from rpcore.ensemble.projections.multiply import multiply
 from rpcore.ensemble.projections.normals import normals
 from rpcore.ensemble.projections.sampler import Sampler, Space, batch_sizes
 from rpcore.ensemble.rows import Arrays, Rows
 
 SPAN_RATIO = 1.25  # with fewer variables to a row, finding the span costs more than it saves
-
-
-def _multiply(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Rows (n, r) times projections (…, r, d, LANES)."""
-    *groups, r, d, _ = weights.shape
-    Z = lane_array(*groups, len(X), d, dtype=X.dtype)
-    flat = weights.reshape(*groups, r, -1).astype(X.dtype, copy=False)
-    np.matmul(X, flat, out=Z.reshape(*groups, len(X), d * LANES))
-    return Z
 
 
 def _stacked(weights: np.ndarray) -> np.ndarray:
@@ -39,7 +31,7 @@ class WholeSpace(Space):
         return {"inside": X}
 
     def apply(self, winners: Arrays, prepared: Arrays) -> np.ndarray:
-        return _multiply(prepared["inside"], winners["weights"])
+        return multiply(prepared["inside"], winners["weights"])
 
     def matrix(self, winners: Arrays) -> np.ndarray:
         return _stacked(winners["weights"]).astype(np.float64)
@@ -60,9 +52,9 @@ class RowSpan(Space):
         return normals(np.array([seed]), len(self.basis), d)[0]
 
     def apply(self, winners: Arrays, prepared: Arrays) -> np.ndarray:
-        Z = _multiply(prepared["inside"], winners["weights"])
+        Z = multiply(prepared["inside"], winners["weights"])
         if "outside" in prepared:
-            noise = _multiply(prepared["outside"], self.noise(winners["seed"], Z.shape[1]))
+            noise = multiply(prepared["outside"], self.noise(winners["seed"], Z.shape[1]))
             Z += np.einsum("nal,abl->nbl", noise, winners["mixing"])
         return Z
 
@@ -97,7 +89,7 @@ class Gaussian(Sampler):
         return normals(seeds, self.coordinates.shape[1], self.d, self.p**-0.5)
 
     def project(self, candidates: np.ndarray, arranged: np.ndarray) -> np.ndarray:
-        return _multiply(arranged, candidates[:, : arranged.shape[1]])
+        return multiply(arranged, candidates)
 
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
         kept = {"weights": winners[: self.coordinates.shape[1]]}
