@@ -103,7 +103,9 @@ def ours(case: Case) -> tuple[float, float]:
         if new is not None:
             model.predict(new)
 
-    return seconds(work, 1 if case.n < 2000 else 8), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return seconds(work, 1 if case.n < 2000 else 8), resource.getrusage(
+        resource.RUSAGE_SELF
+    ).ru_maxrss / 2**20
 
 
 @cache

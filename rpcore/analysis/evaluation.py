@@ -42,6 +42,9 @@ class Evaluation:
     shares: np.ndarray
     shuffled_errors: np.ndarray | None = None
 
+    def __repr__(self) -> str:
+        return f"<Evaluation: {self.verdict}>"
+
     @property
     def classes(self) -> np.ndarray:
         return self.holdout.data.classes

@@ -1,5 +1,7 @@
 """The one way to split, subsample and shuffle rows. A subject always stays together."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
@@ -29,11 +31,25 @@ def first_copies(X: np.ndarray) -> np.ndarray:
     return np.array([first.setdefault(row.tobytes(), i) for i, row in enumerate(tidy)])
 
 
+def _repeat_by_chance(X: np.ndarray, first: np.ndarray) -> bool:
+    """With a few coarse variables, such as yes or no, most rows are alike without being copies."""
+
+    def share_of_equal_pairs(values: np.ndarray) -> float:
+        counts = np.unique(values, return_counts=True)[1]
+        return float((counts * (counts - 1.0)).sum() / (len(X) * (len(X) - 1)))
+
+    if 2 * len(np.unique(first)) > len(X):
+        return False
+    return share_of_equal_pairs(first) < 5 * math.prod(map(share_of_equal_pairs, X.T))
+
+
 def independent_units(X: np.ndarray, groups: object) -> np.ndarray:
     """Number the sets of rows that must not be parted: a subject's rows, and identical rows."""
     subjects = subject_numbers(groups, len(X))
-    size = subjects.max() + 1
-    links = coo_array((np.ones(len(X)), (subjects, subjects[first_copies(X)])), (size, size))
+    size, first = subjects.max() + 1, first_copies(X)
+    if _repeat_by_chance(X, first):
+        return subjects
+    links = coo_array((np.ones(len(X)), (subjects, subjects[first])), (size, size))
     return connected_components(links, directed=False)[1][subjects].astype(np.int64)
 
 

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from rpcore.data.dataset import DataError
@@ -25,6 +27,7 @@ Record = dict[str, Any]
 
 _KINDS: dict[str, tuple[type, tuple[str, ...]]] = {
     "preprocessor": (Preprocessor, ("learned",)),
+    "scaler": (StandardScaler, ("mean", "scale", "var", "n_samples_seen")),
     "ensemble": (RPEnsembleClassifier, ("n_components", "threshold", "estimated_error", "spreads")),
     "auto": (AutoRPClassifier, ("weights", "is_fallback")),
 }
@@ -38,7 +41,8 @@ def _record(model: Any) -> Record:
     if kind is None:
         raise ValueError(
             f"A model file cannot hold a {type(model).__name__}. It takes RPEnsembleClassifier, "
-            "AutoRPClassifier, or a Pipeline of rpcore.Preprocessor and one of them."
+            "AutoRPClassifier, or a Pipeline of rpcore.Preprocessor or StandardScaler and one of "
+            "them."
         )
     check_is_fitted(model)
     parameters = model.get_params(deep=False)
@@ -52,7 +56,7 @@ def _record(model: Any) -> Record:
         "n_variables": model.n_features_in_,
         "variables": list(getattr(model, "feature_names_in_", [])),
     }
-    if kind != "preprocessor":
+    if is_classifier(model):
         record["classes"] = (
             list(model.classes_) if model.classes_.dtype == object else model.classes_
         )
@@ -76,7 +80,7 @@ def _model(record: Record) -> Any:
     model.n_features_in_ = record["n_variables"]
     if record["variables"]:
         model.feature_names_in_ = np.array(record["variables"], object)
-    if kind != "preprocessor":
+    if is_classifier(model):
         classes = record["classes"]
         model.classes_ = np.array(classes, object) if isinstance(classes, list) else classes
     if kind == "ensemble":

@@ -83,6 +83,13 @@ def test_paired_rows_are_compared_within_their_subject():
     assert rank_variables(X, y, subjects, random_state=0).query("selected").index.tolist() == [3]
 
 
+def test_rows_that_are_alike_by_chance_count_as_samples():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(100, 3))
+    y = X[:, 1] + 0.4 * rng.normal(size=100) > 0.5
+    assert rank_variables(X, y, random_state=0).query("selected").index.tolist() == [1]
+
+
 def test_four_classes_and_a_change_of_spread():
     y = np.arange(160) % 4
     X = np.random.default_rng(1).normal(size=(160, 8))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from rpcore import AutoRPClassifier, DataError, RPEnsembleClassifier, load_model, save_model
@@ -62,6 +62,10 @@ def test_a_bare_ensemble_keeps_its_labels(labels):
     assert loaded.classes_.dtype == model.classes_.dtype
 
 
+def test_scikit_learns_scaler_is_saved():
+    assert_same(make_pipeline(StandardScaler(), small()[-1]).fit(*table()), table(seed=1)[0])
+
+
 def test_auto():
     model = AutoRPClassifier(random_state=0).fit(*table(30))
     assert assert_same(model, table(seed=1)[0]).describe() == model.describe()
@@ -109,7 +113,7 @@ def test_a_failed_save_keeps_the_older_file(tmp_path, monkeypatch):
     save_model(model, path)
     before = path.read_bytes()
     tree = RPEnsembleClassifier(DecisionTreeClassifier(), 2, 2, 2)
-    for unsavable in tree, make_pipeline(StandardScaler(), small()[-1]):
+    for unsavable in tree, make_pipeline(MinMaxScaler(), small()[-1]):
         with pytest.raises(ValueError, match="cannot"):
             save_model(unsavable.fit(*table()), path)
 
