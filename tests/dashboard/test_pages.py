@@ -2,6 +2,7 @@
 
 import gc
 import re
+import sys
 import threading
 import weakref
 from pathlib import Path
@@ -24,6 +25,12 @@ VIEWS = {
     "predict": "ready for new samples",
 }
 SMALL = {"B1": 5, "B2": 2, "n": 40, "p": 12}
+
+
+@pytest.fixture(autouse=True)
+def restore_main_module(monkeypatch):
+    """Streamlit makes the script `__main__`, which later tests' worker processes would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def settle(app):
@@ -82,7 +89,9 @@ def test_every_source_base_and_projection_on_every_view(source, base, awkward_fi
     app = start(data=source, base=base, **SMALL)
     if source == "own":
         upload(app, "awkward.csv", awkward_file.read_bytes())
-    for d, projection in zip([1, 2, 3] * 2, PROJECTION_NAMES, strict=True):
+    # The projections rotate, so that every pair among source, base and projection meets every view.
+    turn = list(SOURCES).index(source) + list(BASE_NAMES).index(base)
+    for d, projection in zip([3, 1 + turn % 2], list(PROJECTION_NAMES)[turn % 3 :: 3], strict=True):
         for page, words in VIEWS.items():
             assert re.search(words, answer(visit(app, page, projection=projection, d=d))), (
                 projection

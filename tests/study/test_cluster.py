@@ -8,6 +8,7 @@ from distributed import LocalCluster, get_worker
 from pandas.testing import assert_frame_equal
 
 from rpcore import cluster as cluster_module
+from rpcore.cli import main
 from rpcore.cluster import use_scheduler
 from rpcore.parallel import run_tasks
 from rpcore.study.design import Design
@@ -46,6 +47,26 @@ def test_two_workers_give_the_local_results_even_if_one_is_ended(tmp_path):
         survived = run_study(DESIGN, tmp_path / "one", progress=end_a_worker)
         assert not victim.is_running()
         assert_frame_equal(survived, local, check_exact=True)
+
+
+def test_analyse_on_a_cluster_gives_the_local_result(awkward_file, capsys):
+    arguments = [
+        "analyse",
+        str(awkward_file),
+        "--json",
+        "--b1",
+        "10",
+        "--b2",
+        "3",
+        "--shuffles",
+        "2",
+    ]
+    assert main(arguments) == 0
+    local = capsys.readouterr().out
+    with start_cluster(2) as cluster:
+        assert main([*arguments, "--scheduler", cluster.scheduler_address]) == 0
+        assert cluster.scheduler.n_tasks > 100
+    assert capsys.readouterr().out == local
 
 
 def test_a_single_worker_thread_still_gets_the_work():
