@@ -3,7 +3,7 @@
 import streamlit as st
 
 import results
-from parts import IN_URL, answer, chart, how_to_read, note, percent_columns
+from parts import IN_URL, answer, bullets, chart, how_to_read, note, percent_columns
 from rpcore.analysis.comparison import Comparison, peer_seconds, stream_comparison
 from rpcore.analysis.settings import Settings
 from rpcore.figures.comparison import comparison_figure
@@ -31,11 +31,15 @@ def show(comparison: Comparison) -> None:
         "margin": "± (95%)",
         "seconds": "seconds a fit",
     }
-    shown = table.round({"seconds": 2}).rename(columns=names)
+    shown = table.dropna(subset="error").round(3).round({"seconds": 2}).rename(columns=names)
     st.dataframe(
         shown, height="content", placeholder="", column_config=percent_columns(*shown.columns[:5])
     )
-    note(f"All methods are measured on {holdout.description}.")
+    bullets(
+        [f"{name} cannot run. {why}" for name, why in table["note"][table["error"].isna()].items()]
+    )
+    single = " With another training set, the order can change." * holdout.is_fresh
+    note(f"All methods are measured on {holdout.description}.{single}")
 
 
 current = settings.estimator() if settings.recipe else None

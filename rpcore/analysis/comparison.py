@@ -83,7 +83,10 @@ class Comparison:
 
     @property
     def answer(self) -> str:
-        return self._finding if self.is_complete else f"So far: {self._finding}"
+        finding, current = self._finding, self._finished.get(CURRENT)
+        if current and self.reference != CURRENT:
+            finding += f" {CURRENT} has {current.error:.1%}."
+        return finding if self.is_complete else f"So far: {finding}"
 
     @property
     def _finding(self) -> str:

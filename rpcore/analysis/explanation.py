@@ -82,4 +82,4 @@ def examine_variables(
 def ranking_seconds(n: int, p: int) -> float:
     """Roughly how long one core takes over `rank_variables`."""
     n = min(n, 2000)
-    return 220 * (0.015 + 6e-8 * n * p + 1e-4 * n + 1.2e-8 * min(p * p, 5e8 / max(n, 100)))
+    return 220 * (0.015 + (6e-8 * n + 7e-6) * p + 1e-4 * n + 1.2e-8 * min(p * p, 5e8 / max(n, 100)))

@@ -106,7 +106,7 @@ def test_auto_on_every_page(monkeypatch):
     assert any("a curved boundary" in text.value for text in app.markdown)
     for page in *VIEWS, "compare":
         assert answer(visit(app, page))
-    assert len(app.dataframe[0].value) == 13
+    assert len(app.dataframe[0].value) == 13  # Auto and its twelve peers
 
 
 def test_compare_shows_the_papers_figures_at_a_published_setting(monkeypatch):
