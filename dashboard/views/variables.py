@@ -89,8 +89,8 @@ def draw_untested(is_the_answer: bool) -> None:
             with answer_slot:
                 answer(found.answer)
                 st.markdown(
-                    "This list is **untested**: it shows what the ensemble uses, and noise can "
-                    "ride along."
+                    "This list is **untested**: in pure noise, something passes the dashed line "
+                    "one time in four."
                 )
         draw_with_distribution(
             figures.importance_figure(found, relevant),
@@ -118,8 +118,8 @@ how_to_read(
     "on shuffled labels. The **adjusted p-value** is how often the best of *all* variables "
     "scored as high by luck, and a variable passes at 0.05. **Stability** is how often it stays "
     "near the top when a third of the subjects is left out. A variable that fails may still "
-    "matter, with too few subjects to show it. One that passes predicts the class, but need not "
-    "cause it."
+    "matter, with too few subjects to show it. One that passes helps to predict the class, "
+    "perhaps only with others, but need not cause it."
 )
 with body:
     if tested:

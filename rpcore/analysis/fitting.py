@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.base import is_classifier
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -25,21 +27,40 @@ def as_last_step_sees(model: Any, X: Any) -> Any:
 
 def fit_rows(estimator: Any, data: Labelled, rows: np.ndarray, seed: int = 0) -> Any:
     """A fitted clone. It fills gaps from these rows, and is told the subjects if it asks."""
+    if not is_classifier(estimator):
+        raise ValueError(f"{type(last_step(estimator)).__name__} is not a scikit-learn classifier.")
     model = seeded_clone(estimator, seed)
-    final = last_step(model)
-    if not fills_gaps(model) and np.isnan(data.X).any():
-        steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
-        model = Pipeline([*steps[:-1], ("fill gaps", Preprocessor("none")), steps[-1]])
-    keywords = {}
-    if has_fit_parameter(final, "groups"):
-        prefix = f"{model.steps[-1][0]}__" if isinstance(model, Pipeline) else ""
-        keywords[f"{prefix}groups"] = data.subjects[rows]
+    if not _is_prepared(model) and np.isnan(data.X).any():
+        model = _with_gap_filler(model)
+    keywords = dict.fromkeys(_group_keywords(model), data.subjects[rows])
     return model.fit(data.table(rows), data.classes[data.y[rows]], **keywords)
 
 
+def _with_gap_filler(model: Any) -> Any:
+    """It goes before the first step that cannot take gaps, so a user's own imputer comes first."""
+    steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
+    for position, (_, step) in enumerate(steps):
+        may_impute = step in (None, "passthrough") or isinstance(step, ColumnTransformer)
+        if not may_impute and not get_tags(step).input_tags.allow_nan:
+            return Pipeline(
+                [*steps[:position], ("fill gaps", Preprocessor("none")), *steps[position:]]
+            )
+    return model
+
+
+def _group_keywords(model: Any) -> list[str]:
+    if isinstance(model, Pipeline):
+        return [f"{model.steps[-1][0]}__{name}" for name in _group_keywords(model[-1])]
+    splits_by_group = "Group" in type(getattr(model, "cv", None)).__name__
+    return ["groups"] if splits_by_group or has_fit_parameter(model, "groups") else []
+
+
+def _is_prepared(model: Any) -> bool:
+    return isinstance(model, Pipeline) and isinstance(model[0], Preprocessor)
+
+
 def fills_gaps(model: Any) -> bool:
-    is_prepared = isinstance(model, Pipeline) and isinstance(model[0], Preprocessor)
-    return is_prepared or get_tags(last_step(model)).input_tags.allow_nan
+    return _is_prepared(model) or get_tags(last_step(model)).input_tags.allow_nan
 
 
 def share_columns(classes: np.ndarray) -> list[str]:
@@ -55,7 +76,8 @@ def poll(model: Any, X: Any) -> tuple[np.ndarray, np.ndarray]:
     predicted = np.searchsorted(final.classes_, final.predict(X))
     if hasattr(final, "predict_proba"):
         return predicted, final.predict_proba(X)
-    if not hasattr(final, "decision_function"):
+    is_pairwise = getattr(final, "decision_function_shape", None) == "ovo"
+    if is_pairwise or not hasattr(final, "decision_function"):
         return predicted, np.eye(len(final.classes_))[predicted]
     scores = final.decision_function(X)
     return predicted, softmax(np.c_[0 * scores, scores] if scores.ndim == 1 else scores, axis=1)

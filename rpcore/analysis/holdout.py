@@ -68,6 +68,10 @@ class Holdout:
     ) -> Self:
         """Train on one table and test on another."""
         labelled(X, y, groups)
+        if hasattr(X, "columns") and set(X.columns) != set(getattr(X_new, "columns", ())):
+            raise DataError("The test table must have the same variables as the training table.")
+        if set(np.asarray(y_new).tolist()) - set(np.asarray(y).tolist()):
+            raise DataError("The test table has a class that the training table lacks.")
         both = pd.concat([X, X_new], ignore_index=True) if hasattr(X, "iloc") else np.r_[X, X_new]
         data = labelled(both, np.concatenate([y, y_new]), _extended(groups, len(y_new)))
         split = np.arange(len(y)), np.arange(len(y), len(both))
@@ -104,10 +108,11 @@ class Holdout:
     def shuffled(self, shuffle: int) -> Self:
         """The same kind of holdout, after the labels have been shuffled."""
         rng = np.random.default_rng([self.seed, shuffle])
-        y = shuffle_labels(self.data.y, self.data.subjects, rng)
         if self.is_fresh:  # the classes keep their sizes in the training rows
-            y = np.concatenate([rng.permutation(self.data.y[part]) for part in self.splits[0]])
+            parts = [(self.data.y[part], self.data.subjects[part]) for part in self.splits[0]]
+            y = np.concatenate([shuffle_labels(*part, rng) for part in parts])
             return replace(self, data=self.data._replace(y=y))
+        y = shuffle_labels(self.data.y, self.data.subjects, rng)
         return self._cross_validated(self.data._replace(y=y), self.seed, "shuffled labels")
 
 

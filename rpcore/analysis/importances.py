@@ -35,7 +35,7 @@ class Importances:
         names = ", ".join(map(str, above[:3])) + (
             f" and {len(above) - 3} more" if len(above) > 3 else ""
         )
-        return f"The selected projections lean on {names}, beyond the level that chance gave."
+        return f"The selected projections lean on {names}, more than with shuffled labels."
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_X_y
 
 from rpcore.data.dataset import DataError
 from rpcore.data.resampling import independent_units, subjects_per_class
-from rpcore.ensemble.classifier import encode_classes
+from rpcore.ensemble.classifier import encode_classes, plain_labels
 
 FEWEST_SUBJECTS = 2
 
@@ -31,7 +31,14 @@ class Labelled(NamedTuple):
 def labelled(X: Any, y: Any, groups: Any) -> Labelled:
     if pd.isna(np.asarray(y, dtype=object)).any():
         raise DataError("Some rows have no label. Set them aside first, as read_table does.")
-    values, labels = check_X_y(X, y, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
+    if isinstance(X, pd.DataFrame):
+        for name in X.columns[X.columns.duplicated()]:
+            raise DataError(f"Several variables are named '{name}'. Give each its own name.")
+        for name in X.select_dtypes(exclude=["number", "bool", "object"]):
+            raise DataError(f"The variable '{name}' is not numeric. Leave it out, or encode it.")
+    values, labels = check_X_y(
+        X, plain_labels(y), dtype=np.float64, order="C", ensure_all_finite="allow-nan"
+    )
     classes, codes = encode_classes(labels)
     subjects = independent_units(values, groups)
     for name, count in zip(classes, subjects_per_class(codes, subjects), strict=True):
@@ -42,6 +49,7 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
                 "classes to compare, or add samples."
             )
     axes = X.axes if isinstance(X, pd.DataFrame) else map(pd.RangeIndex, values.shape)
+    axes = [axis.to_flat_index() for axis in axes]
     return Labelled(values, codes, classes, subjects, *axes)
 
 

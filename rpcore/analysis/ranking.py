@@ -10,7 +10,7 @@ from scipy import stats
 
 from rpcore.analysis.inputs import Labelled, labelled, seed_from
 from rpcore.analysis.scoring import RESAMPLED_SHARE, score
-from rpcore.data.resampling import shuffle_labels, subsample
+from rpcore.data.resampling import shuffle_labels, subjects_per_class, subsample
 from rpcore.ensemble.screening import RankTable
 from rpcore.parallel import Progress, run_tasks, serial_blas
 
@@ -26,6 +26,8 @@ STABLE_TOP = 10
 def scored_table(data: Labelled, seed: int) -> RankTable:
     share = MOST_SUBJECTS / len(np.unique(data.subjects))
     rows = subsample(data.y, data.subjects, min(share, 1), np.random.default_rng(seed))
+    is_rare = subjects_per_class(data.y, data.subjects) <= MOST_SUBJECTS // 10
+    rows = np.union1d(rows, np.flatnonzero(is_rare[data.y]))
     return RankTable.from_table(data.X[rows], data.y[rows], data.subjects[rows])
 
 
@@ -63,6 +65,8 @@ def rank_variables(
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Rank the variables, and say which of them stand out from chance.
+
+    Of more than 2,000 subjects, a stratified 2,000 are used, and all those of a rare class.
 
     Returns one row to a variable, best first:
         score: the strength of the evidence, alone or together with other variables.

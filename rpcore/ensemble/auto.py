@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class, subsample
-from rpcore.ensemble.classifier import encode_classes
+from rpcore.ensemble.classifier import encode_classes, plain_labels
 from rpcore.ensemble.members import FALLBACK, MEMBERS, interpret, sized_for, trial_of
 from rpcore.ensemble.preprocessing import Preprocessor
 from rpcore.ensemble.recipe import Recipe
@@ -84,7 +84,9 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        values, labels = validate_data(
+            self, X, plain_labels(y), dtype=np.float64, ensure_all_finite="allow-nan"
+        )
         self.classes_, codes = encode_classes(labels)
         subjects = independent_units(values, groups)
         seed = int(check_random_state(self.random_state).randint(2**30))

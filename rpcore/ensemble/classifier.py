@@ -4,6 +4,7 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
@@ -28,6 +29,13 @@ from rpcore.ensemble.threshold import (
 from rpcore.ensemble.voters import elect_voters
 
 MOST_CLASSES = 127  # a vote is one byte
+
+
+def plain_labels(y: Any) -> Any:
+    """scikit-learn would turn pandas' nullable booleans into floats, and refuse boxed integers."""
+    if isinstance(y, pd.Series) and not y.hasnans:
+        return y.infer_objects().to_numpy()
+    return y
 
 
 def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -121,7 +129,7 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the ensemble. `groups` names each row's subject, where subjects have several."""
         base, dimensions = self._checked_base(), self._checked_dimensions()
-        values, labels = validate_data(self, X, y, dtype=np.float64)
+        values, labels = validate_data(self, X, plain_labels(y), dtype=np.float64)
         self.classes_, codes = encode_classes(labels)
         given = self._given_threshold()
         n, p = values.shape

@@ -1,8 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.decomposition import PCA
 from sklearn.metrics import balanced_accuracy_score, recall_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -110,3 +113,25 @@ def test_every_peer_runs_or_says_why_not():
     assert table.index[table["error"].isna()].tolist() == ["QDA alone"]
     assert "more training rows in each class" in table["note"]["QDA alone"]
     assert table["error"].drop(["QDA alone", "LDA alone", "Always the largest class"]).max() < 0.35
+
+
+def test_coarse_variables_that_follow_the_class_are_not_copies():
+    y = np.arange(300) % 2
+    X = np.random.default_rng(0).random((300, 6)) < np.where(y, 0.95, 0.05)[:, None]
+    assert evaluate(small(), X, y, random_state=0).interval[1] < 0.05
+
+
+def test_ordinary_pipelines_searches_and_tables():
+    data = simulate(2, 60, 6, random_state=0)
+    subjects = np.arange(60) // 2
+    X = data.X.mask(data.X > 3.5).set_axis(pd.MultiIndex.from_arrays([subjects, np.arange(60)]))
+    search = GridSearchCV(SVC(), {"C": [1, 2]}, cv=GroupKFold(3))
+    result = evaluate(
+        make_pipeline(PCA(3), search), X, pd.Series(data.y, dtype="boolean"), subjects, 0
+    )
+    assert result.has_skill
+    assert result.votes["class"].dtype == bool
+    with pytest.raises(DataError, match="named 'a'"):
+        evaluate(small(), X.set_axis(list("aabcde"), axis=1), data.y)
+    with pytest.raises(DataError, match="same variables"):
+        evaluate(small(), X, data.y, test=(X.iloc[:, 1:], data.y))
