@@ -26,7 +26,6 @@ def _figures(findings: Findings) -> dict[str, go.Figure]:
     figures = {
         "confusion": performance.confusion_figure(findings.evaluation.confusion),
         "roc": performance.roc_figure(findings.evaluation),
-        "importance": variables.importance_figure(findings.importances, relevant),
     }
     if tested:
         figures["ranking"] = variables.ranking_figure(tested.ranking, relevant)
@@ -34,6 +33,8 @@ def _figures(findings: Findings) -> dict[str, go.Figure]:
             figures["leader"] = variables.distribution_figure(data, tested.ranking.index[0])
         if len(tested.pairs):
             figures["pair"] = variables.pair_figure(data, *tested.pairs.iloc[0, :2])
+    else:
+        figures["importance"] = variables.importance_figure(findings.importances, relevant)
     if findings.kept:
         figures["kept"] = variables.kept_figure(findings.kept, dataset.bayes_risk)
     return figures
