@@ -16,7 +16,7 @@ from sklearn.preprocessing import scale
 
 from common import FIRST_SEED, arguments, load, print_table, resume
 from rpcore import RPEnsembleClassifier, rank_variables, simulate
-from rpcore.analysis.ranking import score_variables
+from rpcore.variables.ranking import score_variables
 
 # fmt: off
 MADELON = np.array([

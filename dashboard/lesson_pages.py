@@ -13,7 +13,7 @@ from rpcore.figures import lessons as figures
 from rpcore.figures.ensemble_size import ensemble_size_figure
 from rpcore.figures.projections import projections_figure, projections_table
 from rpcore.figures.threshold import threshold_grid
-from rpcore.study import lessons
+from rpcore.lessons import experiments as lessons
 from waiting import result_of
 
 Setting = tuple[str, dict[str, Any]]

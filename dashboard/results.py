@@ -5,13 +5,13 @@ from typing import Any
 import streamlit as st
 
 import session
-from rpcore.analysis.ballots import Outcome, hold_election
-from rpcore.analysis.evaluation import Evaluation
-from rpcore.analysis.findings import fit_final_model
-from rpcore.analysis.importances import SHUFFLES, Twins, fit_twins
-from rpcore.analysis.problem import Problem
-from rpcore.analysis.settings import Settings
 from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.cross_validation import Outcome, hold_election
+from rpcore.evaluation.findings import fit_final_model
+from rpcore.evaluation.problem import Problem
+from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.settings import Settings
+from rpcore.inspection.importances import SHUFFLES, Twins, fit_twins
 from waiting import result_of
 
 ALL_CORES = -1

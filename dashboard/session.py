@@ -9,9 +9,9 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from jobs import Jobs
-from rpcore.analysis.problem import Problem
-from rpcore.analysis.settings import Settings
 from rpcore.data.reading import Table, Upload
+from rpcore.evaluation.problem import Problem
+from rpcore.evaluation.settings import Settings
 
 Options = tuple[tuple[str, Any], ...]
 

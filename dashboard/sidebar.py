@@ -8,14 +8,14 @@ import session
 import upload
 from block_model import block_model_controls
 from parts import IN_URL, complain
-from rpcore.analysis.problem import Problem
-from rpcore.analysis.settings import Settings
 from rpcore.data.examples import EXAMPLES
 from rpcore.data.origin import Origin
 from rpcore.data.simulation import MODELS
-from rpcore.ensemble.preprocessing import PREPROCESSING
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.ensemble.warm_up import compile_kernels
+from rpcore.evaluation.problem import Problem
+from rpcore.evaluation.settings import Settings
+from rpcore.preparation.scaling import PREPROCESSING
 from rpcore.study.design import block_size
 from upload import OWN
 from waiting import job_for

@@ -8,9 +8,9 @@ import streamlit as st
 
 import session
 from parts import complain
-from rpcore.analysis.problem import Problem
 from rpcore.data.origin import Origin
 from rpcore.data.reading import Table, load_table, make_dataset
+from rpcore.evaluation.problem import Problem
 from session import Draft
 from waiting import job_for
 

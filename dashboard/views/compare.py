@@ -4,8 +4,8 @@ import streamlit as st
 
 import results
 from parts import IN_URL, answer, bullets, chart, how_to_read, note, percent_columns
-from rpcore.analysis.comparison import Comparison, peer_seconds, stream_comparison
-from rpcore.analysis.settings import Settings
+from rpcore.evaluation.comparison import Comparison, peer_seconds, stream_comparison
+from rpcore.evaluation.settings import Settings
 from rpcore.figures.comparison import comparison_figure
 from waiting import result_of
 

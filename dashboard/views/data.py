@@ -6,9 +6,9 @@ import results
 import session
 from parts import answer, bullets, chart, how_to_read, literal, note
 from reading_controls import labels_file_control, layout_controls, role_controls
-from rpcore.analysis.evaluation import with_shuffle_test
-from rpcore.analysis.findings import measures, measures_note
 from rpcore.ensemble.members import FALLBACK
+from rpcore.evaluation.findings import measures, measures_note
+from rpcore.evaluation.result import with_shuffle_test
 from rpcore.figures.performance import confusion_figure, roc_figure
 from rpcore.study.rules import rules_of_thumb
 from upload import draft_in_view

@@ -6,10 +6,10 @@ import streamlit as st
 
 import results
 from parts import IN_URL, answer, chart, how_to_read, note
-from rpcore.analysis.panels import fit_gallery
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.recipe import BASE_NAMES
 from rpcore.figures.projections import projections_figure, projections_table
+from rpcore.inspection.gallery import fit_gallery
 from waiting import result_of
 
 COLUMNS = 3

@@ -4,9 +4,9 @@ import streamlit as st
 
 import results
 from parts import IN_URL, answer, chart, how_to_read, note
-from rpcore.analysis.threshold_curves import threshold_curves
 from rpcore.figures.performance import confusion_figure
 from rpcore.figures.threshold import threshold_figure
+from rpcore.inspection.threshold_curves import threshold_curves
 
 problem, settings = results.current()
 outcome = results.required(results.outcome(problem, settings))

@@ -6,10 +6,10 @@ import streamlit as st
 
 import results
 from parts import IN_URL, answer, chart, how_to_read, note, percent_columns
-from rpcore.analysis.explanation import Tested, examine_variables, ranking_seconds
-from rpcore.analysis.fewest_variables import COUNTS, kept_curve
 from rpcore.ensemble.importance import MEASURES
 from rpcore.figures import variables as figures
+from rpcore.variables.explanation import Tested, examine_variables, ranking_seconds
+from rpcore.variables.panel import COUNTS, kept_curve
 from waiting import result_of
 
 problem, settings = results.current()

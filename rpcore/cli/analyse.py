@@ -5,24 +5,24 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from rpcore.analysis.ballots import hold_election
-from rpcore.analysis.evaluation import with_shuffle_test
-from rpcore.analysis.explanation import examine_variables
-from rpcore.analysis.fewest_variables import kept_curve
-from rpcore.analysis.findings import Findings, fit_final_model, measures, measures_note
-from rpcore.analysis.importances import fit_twins
-from rpcore.analysis.problem import Problem
-from rpcore.analysis.settings import Settings
 from rpcore.cli.common import add_layout_options, check_outputs, layout_of, progress_bar
 from rpcore.cluster import use_scheduler
 from rpcore.data.origin import Origin
-from rpcore.ensemble.preprocessing import PREPROCESSING
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
-from rpcore.export.archive import write_atomically
-from rpcore.export.model_file import save_model
+from rpcore.evaluation.cross_validation import hold_election
+from rpcore.evaluation.findings import Findings, fit_final_model, measures, measures_note
+from rpcore.evaluation.problem import Problem
+from rpcore.evaluation.result import with_shuffle_test
+from rpcore.evaluation.settings import Settings
 from rpcore.export.report import report_html
 from rpcore.export.script import script
 from rpcore.export.tables import csv_archive, xlsx_bytes
+from rpcore.inspection.importances import fit_twins
+from rpcore.preparation.scaling import PREPROCESSING
+from rpcore.storage.archive import write_atomically
+from rpcore.storage.model_file import save_model
+from rpcore.variables.explanation import examine_variables
+from rpcore.variables.panel import kept_curve
 
 ROLES = "label", "labels_from", "group", "classes", "leave_out", "keep"
 FLAGS = "text_as_indicators", "gap_labels_as_class"

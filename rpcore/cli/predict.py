@@ -3,11 +3,11 @@
 import argparse
 import sys
 
-from rpcore.analysis.prediction import predict_file
 from rpcore.cli.common import add_layout_options, check_outputs, layout_of
-from rpcore.export.archive import write_atomically
-from rpcore.export.model_file import load_model
+from rpcore.evaluation.prediction import predict_file
 from rpcore.export.tables import csv_bytes, csv_text, xlsx_bytes
+from rpcore.storage.archive import write_atomically
+from rpcore.storage.model_file import load_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

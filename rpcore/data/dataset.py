@@ -1,6 +1,7 @@
 """The labelled table that every analysis starts from."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,17 @@ import pandas as pd
 
 class DataError(ValueError):
     """The data cannot be used as given. The message names the cause and the way out."""
+
+
+class Call(NamedTuple):
+    """A call of one of rpcore's functions. Its keywords hold only what JSON can."""
+
+    function: str
+    keywords: dict[str, Any]
+
+    def code(self) -> str:
+        given = ", ".join(f"{name}={value!r}" for name, value in self.keywords.items())
+        return f"rpcore.{self.function}({given})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +37,11 @@ class Dataset:
         relevant: the variables that truly carry the signal (simulated data only).
         left_out: the reason for each column of the file that is not among the variables.
         subject: the name of the column that `groups` came from.
+        samples: all else that is known of each sample, such as its batch or age. Indexed as X is.
+        variables: what is known of each variable, indexed by X's columns. The column "full name",
+            where there is one, is what results show beside the variable's own name.
+        quality_controls: the values of the pooled QC samples, with X's columns. They are no class.
+        call: the function of rpcore, and its keywords, that give these data again.
     """
 
     X: pd.DataFrame
@@ -37,3 +54,12 @@ class Dataset:
     relevant: tuple[str, ...] | None = None
     left_out: dict[str, str] = field(default_factory=dict)
     subject: str | None = None
+    samples: pd.DataFrame = field(default_factory=pd.DataFrame)
+    variables: pd.DataFrame = field(default_factory=pd.DataFrame)
+    quality_controls: pd.DataFrame | None = None
+    call: Call | None = None
+
+    def __post_init__(self) -> None:
+        for name, axis in ("samples", self.X.index), ("variables", self.X.columns):
+            if getattr(self, name).shape[1] == 0:
+                object.__setattr__(self, name, pd.DataFrame(index=axis))

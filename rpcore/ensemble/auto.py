@@ -11,13 +11,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.data.labelled import encode_classes, plain_labels
 from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class, subsample
-from rpcore.ensemble.classifier import encode_classes, plain_labels
 from rpcore.ensemble.members import FALLBACK, MEMBERS, interpret, sized_for, trial_of
-from rpcore.ensemble.preprocessing import Preprocessor
 from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.stacking import Stack, fit_stack
 from rpcore.parallel import run_tasks, serial_blas
+from rpcore.preparation.scaling import Preprocessor
 
 N_FOLDS = 5
 FEWEST_SUBJECTS = 16

@@ -4,13 +4,12 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.data.labelled import encode_classes, plain_labels
 from rpcore.data.resampling import subject_numbers
 from rpcore.ensemble.bases import BASES, Base
 from rpcore.ensemble.bases.split import SampleSplit
@@ -27,26 +26,6 @@ from rpcore.ensemble.threshold import (
     tally,
 )
 from rpcore.ensemble.voters import elect_voters
-
-MOST_CLASSES = 127  # a vote is one byte
-
-
-def plain_labels(y: Any) -> Any:
-    """scikit-learn would turn pandas' nullable booleans into floats, and refuse boxed integers."""
-    if isinstance(y, pd.Series) and not y.hasnans:
-        return y.infer_objects().to_numpy()
-    return y
-
-
-def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted classes, and each row's position among them."""
-    check_classification_targets(y)
-    classes, codes = np.unique(y, return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError(f"The labels hold only one class, {classes[0]}. At least two are needed.")
-    if len(classes) > MOST_CLASSES:
-        raise ValueError(f"The labels hold {len(classes)} classes. The limit is {MOST_CLASSES}.")
-    return classes, codes.astype(np.int8)
 
 
 def _check_count(name: str, value: object) -> int:

@@ -2,7 +2,7 @@
 
 import psutil
 
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
 
 GIGABYTE = 2**30
 

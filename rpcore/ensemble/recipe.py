@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sklearn.pipeline import Pipeline
 
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.preprocessing import PREPROCESSING, Preprocessor
+from rpcore.preparation.scaling import PREPROCESSING, Preprocessor
 
 BASE_NAMES = {"lda": "LDA", "qda": "QDA", "knn": "kNN"}
 PROJECTION_NAMES = {

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rpcore.ensemble.bases import Base
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections import Sampler
 from rpcore.ensemble.rows import Arrays, Rows
 from rpcore.parallel import run_tasks

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rpcore.ensemble.bases import Base
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.projections.sampler import Space
 from rpcore.ensemble.rows import Arrays, Rows

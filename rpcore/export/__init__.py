@@ -1,1 +1,1 @@
-"""What users take away: the model file, the report, tables and a script."""
+"""What users take away: the report, tables and a script."""

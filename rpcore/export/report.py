@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from rpcore.analysis.findings import Findings, measures, measures_note
+from rpcore.evaluation.findings import Findings, measures, measures_note
 from rpcore.export.script import script
 from rpcore.figures import performance, variables
 from rpcore.figures.style import CONFIG

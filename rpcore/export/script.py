@@ -1,6 +1,6 @@
 """A short Python script that gives the numbers on screen."""
 
-from rpcore.analysis.findings import Findings
+from rpcore.evaluation.findings import Findings
 
 
 def _estimator(findings: Findings) -> list[str]:

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from rpcore.analysis.comparison import AUTO, CURRENT, Comparison
+from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison
 from rpcore.figures.style import ACCENT, NEUTRAL, add_level, finish, name_axis
 
 

@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
-from rpcore.analysis.ensemble_size import SizeCurves
 from rpcore.figures.style import ACCENT, LINE_COLOURS, add_band, add_error_levels, finish
+from rpcore.inspection.ensemble_size import SizeCurves
 
 
 def ensemble_size_figure(

@@ -5,7 +5,6 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from rpcore.analysis.panels import BlockView
 from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
@@ -16,6 +15,7 @@ from rpcore.figures.style import (
     finish,
     name_axis,
 )
+from rpcore.inspection.gallery import BlockView
 
 TURN_STEPS = 30
 

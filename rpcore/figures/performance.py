@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rpcore.analysis.evaluation import Evaluation
+from rpcore.evaluation.result import Evaluation
 from rpcore.figures.style import add_level, class_colour, finish, literal, name_axis
 
 

@@ -7,7 +7,6 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from rpcore.analysis.panels import BlockView, Panel
 from rpcore.figures.style import (
     ACCENT,
     NEUTRAL,
@@ -17,6 +16,7 @@ from rpcore.figures.style import (
     literal,
     translucent,
 )
+from rpcore.inspection.gallery import BlockView, Panel
 
 
 def _regions(panel: Panel, n_classes: int) -> go.Heatmap:

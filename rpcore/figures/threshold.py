@@ -4,7 +4,6 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from rpcore.analysis.threshold_curves import ThresholdCurves
 from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
@@ -14,6 +13,7 @@ from rpcore.figures.style import (
     finish,
     literal,
 )
+from rpcore.inspection.threshold_curves import ThresholdCurves
 
 PATTERNS = "", "/", ".", "x", "-", "\\", "|", "+"
 

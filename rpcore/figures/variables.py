@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rpcore.analysis.fewest_variables import KeptCurve
-from rpcore.analysis.importances import Importances
-from rpcore.analysis.inputs import Labelled
+from rpcore.data.labelled import Labelled
 from rpcore.figures.style import (
     ACCENT,
     NEUTRAL,
@@ -21,6 +19,8 @@ from rpcore.figures.style import (
     literal,
     name_axis,
 )
+from rpcore.inspection.importances import Importances
+from rpcore.variables.panel import KeptCurve
 
 SHOWN = 20
 MOST_POINTS = 2000

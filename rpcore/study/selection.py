@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from rpcore.analysis.ranking import score_variables
+from rpcore.variables.ranking import score_variables
 
 
 @dataclass(frozen=True)

@@ -82,8 +82,8 @@ def test_the_first_screen_is_a_finished_result():
 @pytest.mark.parametrize("source", SOURCES)
 @pytest.mark.parametrize("base", BASE_NAMES)
 def test_every_source_base_and_projection_on_every_view(source, base, awkward_file, monkeypatch):
-    monkeypatch.setattr("rpcore.analysis.ensemble_size.N_ENSEMBLES", 2)
-    monkeypatch.setattr("rpcore.analysis.holdout._repeats", lambda *_: 1)
+    monkeypatch.setattr("rpcore.inspection.ensemble_size.N_ENSEMBLES", 2)
+    monkeypatch.setattr("rpcore.evaluation.holdout._repeats", lambda *_: 1)
     monkeypatch.setattr("rpcore.data.origin.FRESH_POINTS", 100)
     monkeypatch.setattr("rpcore.ensemble.projections.sparse.PAIR_BUDGET", 1e6)
     app = start(data=source, base=base, **SMALL)
@@ -99,7 +99,7 @@ def test_every_source_base_and_projection_on_every_view(source, base, awkward_fi
 
 
 def test_auto_on_every_page(monkeypatch):
-    monkeypatch.setattr("rpcore.analysis.ensemble_size.N_ENSEMBLES", 2)
+    monkeypatch.setattr("rpcore.inspection.ensemble_size.N_ENSEMBLES", 2)
     monkeypatch.setattr("waiting.QUICK_SECONDS", 1e9)
     app = start("data", base="auto", n=80, p=8)
     assert answer(app).startswith("Better than guessing")

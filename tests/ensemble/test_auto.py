@@ -3,7 +3,7 @@ import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from rpcore import AutoRPClassifier, Preprocessor, load_example, simulate
-from rpcore.ensemble.preprocessing import PREPROCESSING
+from rpcore.preparation.scaling import PREPROCESSING
 
 
 def test_estimator_checks():

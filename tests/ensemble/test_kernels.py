@@ -6,10 +6,10 @@ from numba import njit
 from scipy import stats
 
 from rpcore.ensemble.bases import BASES
-from rpcore.ensemble.bases.knn_kernels import NEIGHBOUR_COUNTS, neighbour_votes
-from rpcore.ensemble.lanes import LANES, load, log, store
-from rpcore.ensemble.projections.multiply import multiply
-from rpcore.ensemble.projections.normals import normals
+from rpcore.ensemble.kernels.lanes import LANES, load, log, store
+from rpcore.ensemble.kernels.multiply import multiply
+from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS, neighbour_votes
+from rpcore.ensemble.kernels.normals import normals
 from rpcore.ensemble.rows import Rows
 
 CASES = [([21, 30], 1), ([20, 13], 5), ([15, 14, 18, 22], 3), ([25, 31], 10)]

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from rpcore import RPEnsembleClassifier
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.projections.dense import RowSpan
 from rpcore.ensemble.rows import Rows

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rpcore.ensemble.lanes import LANES, kernel, load, splat, store, where
+from rpcore.compiling import kernel
+from rpcore.ensemble.kernels.lanes import LANES, load, splat, store, where
 from rpcore.ensemble.rows import Arrays, Rows
 
 

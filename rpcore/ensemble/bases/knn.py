@@ -3,8 +3,8 @@
 import numpy as np
 
 from rpcore.ensemble.bases.base import Base, Fitted, error_rates
-from rpcore.ensemble.bases.knn_kernels import NEIGHBOUR_COUNTS, neighbour_votes
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
+from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS, neighbour_votes
 from rpcore.ensemble.rows import Arrays, Rows
 
 MOST_JUDGED_ROWS = 2000

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from rpcore.compiling import kernel
 from rpcore.ensemble.bases.base import Base, Fitted, error_rates
-from rpcore.ensemble.bases.moments import class_moments, factorise, variance_floor, whiten
-from rpcore.ensemble.lanes import kernel, lane_array, load, splat, store, where
+from rpcore.ensemble.kernels.lanes import lane_array, load, splat, store, where
+from rpcore.ensemble.kernels.moments import class_moments, factorise, variance_floor, whiten
 from rpcore.ensemble.rows import Arrays, Rows
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from rpcore.ensemble.bases.base import Base, Fitted, error_rates
-from rpcore.ensemble.lanes import LANES
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.rows import Arrays, Rows
 
 

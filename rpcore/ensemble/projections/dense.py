@@ -11,9 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.linalg
 
-from rpcore.ensemble.lanes import LANES, kernel, load, splat, sqrt, store
-from rpcore.ensemble.projections.multiply import multiply
-from rpcore.ensemble.projections.normals import normals
+from rpcore.compiling import kernel
+from rpcore.ensemble.kernels.lanes import LANES, load, splat, sqrt, store
+from rpcore.ensemble.kernels.multiply import multiply
+from rpcore.ensemble.kernels.normals import normals
 from rpcore.ensemble.projections.sampler import Sampler, Space, batch_sizes
 from rpcore.ensemble.rows import Arrays, Rows
 

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse
 
-from rpcore.ensemble.lanes import LANES, kernel, lane_array, load, splat, store, transpose
+from rpcore.compiling import kernel
+from rpcore.ensemble.kernels.lanes import LANES, lane_array, load, splat, store, transpose
 from rpcore.ensemble.projections.sampler import Sampler, Space, batch_sizes
 from rpcore.ensemble.rows import Arrays, Rows
 from rpcore.ensemble.screening import RankTable

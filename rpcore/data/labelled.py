@@ -1,0 +1,78 @@
+"""A table checked and turned into arrays: values, class codes and subjects."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_X_y
+
+from rpcore.data.dataset import DataError
+from rpcore.data.resampling import independent_units, subjects_per_class
+
+FEWEST_SUBJECTS = 2
+MOST_CLASSES = 127  # a vote is one byte
+
+
+def plain_labels(y: Any) -> Any:
+    """scikit-learn would turn pandas' nullable booleans into floats, and refuse boxed integers."""
+    if isinstance(y, pd.Series) and not y.hasnans:
+        return y.infer_objects().to_numpy()
+    return y
+
+
+def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, and each row's position among them."""
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"The labels hold only one class, {classes[0]}. At least two are needed.")
+    if len(classes) > MOST_CLASSES:
+        raise ValueError(f"The labels hold {len(classes)} classes. The limit is {MOST_CLASSES}.")
+    return classes, codes.astype(np.int8)
+
+
+class Labelled(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray  # positions in `classes`
+    classes: np.ndarray
+    subjects: np.ndarray  # identical rows count as one subject
+    samples: pd.Index
+    variables: pd.Index
+
+    def table(self, rows: np.ndarray) -> pd.DataFrame | np.ndarray:
+        """Some rows, with the variables' names if they have any."""
+        if self.variables.inferred_type != "string":
+            return self.X[rows]
+        return pd.DataFrame(self.X[rows], columns=self.variables, copy=False)
+
+
+def labelled(X: Any, y: Any, groups: Any) -> Labelled:
+    if pd.isna(np.asarray(y, dtype=object)).any():
+        raise DataError("Some rows have no label. Set them aside first, as read_table does.")
+    if isinstance(X, pd.DataFrame):
+        for name in X.columns[X.columns.duplicated()]:
+            raise DataError(f"Several variables are named '{name}'. Give each its own name.")
+        for name in X.select_dtypes(exclude=["number", "bool", "object"]):
+            raise DataError(f"The variable '{name}' is not numeric. Leave it out, or encode it.")
+    values, labels = check_X_y(
+        X, plain_labels(y), dtype=np.float64, order="C", ensure_all_finite="allow-nan"
+    )
+    classes, codes = encode_classes(labels)
+    subjects = independent_units(values, groups)
+    for name, count in zip(classes, subjects_per_class(codes, subjects), strict=True):
+        if count < FEWEST_SUBJECTS:
+            raise DataError(
+                f"Class '{name}' has only one independent sample (a subject's rows, or identical "
+                "rows, count once), so it cannot be both learned and tested. Leave it out of the "
+                "classes to compare, or add samples."
+            )
+    axes = X.axes if isinstance(X, pd.DataFrame) else map(pd.RangeIndex, values.shape)
+    axes = [axis.to_flat_index() for axis in axes]
+    return Labelled(values, codes, classes, subjects, *axes)
+
+
+def seed_from(random_state: Any) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31))
+    return int(np.random.default_rng(random_state).integers(2**31))

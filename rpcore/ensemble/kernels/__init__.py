@@ -1,0 +1,1 @@
+"""Compiled code that works on 16 projections at once."""

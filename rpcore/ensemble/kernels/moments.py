@@ -1,0 +1,99 @@
+"""The means, covariances and triangular solves that LDA and QDA share."""
+
+import numpy as np
+
+from rpcore.compiling import inline, kernel
+from rpcore.ensemble.kernels.lanes import Vector, lane_array, load, splat, sqrt, store, where
+
+
+def variance_floor(dtype: np.dtype) -> float:
+    """The share of a coordinate's variance below which what is left of it is rounding error."""
+    return 1e-6 if dtype == np.float32 else 1e-13
+
+
+@kernel
+def _accumulate(
+    Z: np.ndarray,
+    starts: np.ndarray,
+    means: np.ndarray,
+    scatters: np.ndarray,
+    variances: np.ndarray,
+    pair: np.ndarray,
+) -> None:
+    n_groups, n, d, _ = Z.shape
+    n_classes = len(starts) - 1
+    for g in range(n_groups):
+        for r in range(n_classes):
+            start, end = starts[r], starts[r + 1]
+            # Sums run relative to the first row, so a constant has exactly zero variance.
+            for a in range(d):
+                store(pair, (0, a), 0)
+            for i in range(start, end):
+                for a in range(d):
+                    step = load(Z, (g, i, a)) - load(Z, (g, start, a))
+                    store(pair, (0, a), load(pair, (0, a)) + step)
+            for a in range(d):
+                store(means, (g, r, a), load(Z, (g, start, a)) + load(pair, (0, a)) / (end - start))
+                for b in range(d):
+                    store(scatters, (g, r, a, b), 0)
+            for i in range(start, end, 2):  # two rows to a store
+                for a in range(d):
+                    mean = load(means, (g, r, a))
+                    one = load(Z, (g, i, a)) - mean
+                    two = (load(Z, (g, i + 1, a)) if i + 1 < end else mean) - mean
+                    store(pair, (0, a), one)
+                    store(pair, (1, a), two)
+                    for b in range(a + 1):
+                        products = one * load(pair, (0, b)) + two * load(pair, (1, b))
+                        store(scatters, (g, r, a, b), load(scatters, (g, r, a, b)) + products)
+        for a in range(d):
+            total = splat(0, Z)
+            for r in range(n_classes):
+                apart = load(means, (g, r, a)) - load(means, (g, 0, a))
+                total += load(scatters, (g, r, a, a)) + apart * apart * (starts[r + 1] - starts[r])
+            store(variances, (g, a), total / n)
+
+
+def class_moments(Z: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each class's mean and scatter (lower triangle), and each coordinate's overall spread."""
+    n_groups, _, d, _ = Z.shape
+    n_classes = len(starts) - 1
+    means = lane_array(n_groups, n_classes, d, dtype=Z.dtype)
+    scatters = lane_array(n_groups, n_classes, d, d, dtype=Z.dtype)
+    variances = lane_array(n_groups, d, dtype=Z.dtype)
+    _accumulate(Z, starts, means, scatters, variances, lane_array(2, d, dtype=Z.dtype))
+    return means, scatters, variances
+
+
+@kernel
+def factorise(covariances: np.ndarray, floors: np.ndarray) -> None:
+    """Replace covariances (groups, classes, d, d, LANES) by Cholesky factors.
+
+    The diagonal holds reciprocals. No pivot falls below its floor (groups, d, LANES), so a
+    singular covariance gives the limit of nearly singular ones. A coordinate whose floor is zero
+    is constant: its reciprocal is zero, and it is ignored.
+    """
+    n_groups, n_classes, d, _, _ = covariances.shape
+    for g in range(n_groups):
+        for r in range(n_classes):
+            for a in range(d):
+                floor = load(floors, (g, a))
+                for b in range(a + 1):
+                    rest = load(covariances, (g, r, a, b))
+                    for c in range(b):
+                        rest -= load(covariances, (g, r, a, c)) * load(covariances, (g, r, b, c))
+                    if b < a:
+                        rest *= load(covariances, (g, r, b, b))
+                    else:
+                        rest = where(floor > 0, 1 / sqrt(max(rest, floor)), 0)
+                    store(covariances, (g, r, a, b), rest)
+
+
+@inline
+def whiten(factors: np.ndarray, g: int, r: int, a: int, value: Vector, white: np.ndarray) -> Vector:
+    """Step `a` of solving L × white = value by forward substitution."""
+    for b in range(a):
+        value -= load(factors, (g, r, a, b)) * load(white, (b,))
+    value *= load(factors, (g, r, a, a))
+    store(white, (a,), value)
+    return value

@@ -1,0 +1,1 @@
+"""How well a classifier does on samples that it has not seen."""

@@ -1,0 +1,1 @@
+"""What a fitted ensemble sees: the results behind the method's figures."""

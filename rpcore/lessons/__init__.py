@@ -1,0 +1,1 @@
+"""The lessons: a question, an experiment and a takeaway each."""

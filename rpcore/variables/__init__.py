@@ -1,0 +1,1 @@
+"""Which variables matter: the tests, the effects and the panel."""

@@ -1,0 +1,137 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.decomposition import PCA
+from sklearn.metrics import balanced_accuracy_score, recall_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from rpcore import DataError, RPEnsembleClassifier, compare, evaluate, load_example, simulate
+from rpcore.evaluation.comparison import stream_comparison
+from rpcore.evaluation.holdout import Holdout
+from rpcore.evaluation.peers import PEERS
+
+
+def small(base="lda"):
+    return RPEnsembleClassifier(base, 3, 32, 10)
+
+
+def test_measures_agree_with_scikit_learn_and_scipy():
+    data = simulate(4, 120, 10, prior=0.35, random_state=0)
+    result = evaluate(small(), data.X, data.y, random_state=0)
+    truth, predicted = result.truth, result.predicted
+    assert result.error == np.mean(truth != predicted)
+    assert result.balanced_error == pytest.approx(1 - balanced_accuracy_score(truth, predicted))
+    assert result.sensitivity == pytest.approx(recall_score(truth, predicted))
+    assert result.specificity == pytest.approx(recall_score(truth, predicted, pos_label=0))
+    assert result.majority_error == pytest.approx(data.y.mean())
+    assert result.confusion.sum(axis=1).tolist() == pytest.approx(np.bincount(data.y))
+    assert result.votes["class"].tolist() == data.y.tolist()
+    exact = stats.binomtest(round(result.error * 120), 120).proportion_ci()
+    assert result.interval == pytest.approx(tuple(exact), abs=0.005)
+
+
+def test_the_seed_fixes_the_result_on_any_number_of_workers():
+    wine = load_example("wine")
+    one, two = (evaluate(small(), wine.X, wine.y, random_state=3, n_jobs=jobs) for jobs in (1, 2))
+    assert (one.shares == two.shares).all()
+    assert one.verdict.startswith("Better than guessing")
+    assert set(one.roc["class"]) == set(wine.y)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shuffled_labels_on_wide_data_claim_no_skill(seed):
+    X = np.random.default_rng(seed).lognormal(size=(62, 500))
+    result = evaluate(small(), X, np.arange(62) < 22, random_state=seed)
+    assert "no better than guessing" in result.verdict.lower()
+
+
+def test_replicates_and_identical_rows_do_not_leak():
+    rng = np.random.default_rng(0)
+    subjects = np.arange(200) // 5
+    X, y, nearest = rng.normal(size=(40, 6))[subjects], subjects % 2, KNeighborsClassifier(1)
+    noisy = X + 0.01 * rng.normal(size=X.shape)
+    assert evaluate(nearest, noisy, y, random_state=0).error == 0
+    for result in evaluate(nearest, noisy, y, subjects, 0), evaluate(nearest, X, y, None, 0):
+        assert result.error > 0.3
+        assert np.ptp(result.interval) > 0.28  # 40 subjects, not 200 rows
+
+
+def test_gaps_are_filled_from_the_training_rows():
+    class Spy(ClassifierMixin, BaseEstimator):
+        def fit(self, X, y):
+            was_gap = X[:, 1] < 6
+            assert (X[was_gap, 0] == np.median(X[~was_gap, 0])).all()
+            self.classes_ = np.unique(y)
+            return self
+
+        def predict(self, X):
+            return np.zeros(len(X), int)
+
+    X = np.c_[np.random.default_rng(0).normal(size=30), np.arange(30)]
+    X[:6, 0], y = np.nan, np.arange(30) % 2
+    assert evaluate(Spy(), X, y).error == 0.5
+    assert 0 <= evaluate(make_pipeline(StandardScaler(), SVC()), X, y).auc <= 1
+
+
+def test_small_classes_cap_the_folds_or_are_named():
+    X = np.random.default_rng(0).normal(size=(23, 4))
+    assert evaluate(small(), X, ["a"] * 20 + ["b"] * 3).holdout.round_size == 3
+    with pytest.raises(DataError, match=r"Class 'c' has only one.*Leave it out"):
+        evaluate(small(), X, ["a"] * 11 + ["b"] * 11 + ["c"])
+    with pytest.raises(DataError, match="no label"):
+        evaluate(small(), X, ["a"] * 11 + ["b"] * 11 + [None])
+
+
+def test_the_shuffled_label_test():
+    data = simulate(2, 40, 5, random_state=0)
+    result = evaluate(small(), data.X, data.y, random_state=0, n_shuffles=19)
+    assert result.shuffled_p_value == 0.05
+    assert result.shuffled_errors.mean() == pytest.approx(0.5, abs=0.08)
+
+
+def test_compare_says_when_a_peer_wins_and_why_one_cannot_run():
+    data = simulate(1, 150, 3, random_state=0)
+    methods = ["QDA alone", "Always the largest class"]
+    comparison = compare(data.X, data.y, estimator=small("lda"), random_state=0, methods=methods)
+    assert comparison.answer.startswith("A peer wins: QDA alone")
+    alone = evaluate(small("lda"), data.X, data.y, random_state=0)
+    assert comparison.table["error"]["This ensemble"] == alone.error
+
+
+def test_every_peer_runs_or_says_why_not():
+    wine = load_example("wine")
+    rows = np.r_[:8, 60:68, 140:148]
+    holdout = Holdout.cross_validation(wine.X.iloc[rows], wine.y[rows], random_state=0)
+    *_, comparison = stream_comparison(small("knn"), holdout.with_training_size(18, 1), list(PEERS))
+    table = comparison.table
+    assert table.index[table["error"].isna()].tolist() == ["QDA alone"]
+    assert "more training rows in each class" in table["note"]["QDA alone"]
+    assert table["error"].drop(["QDA alone", "LDA alone", "Always the largest class"]).max() < 0.35
+
+
+def test_coarse_variables_that_follow_the_class_are_not_copies():
+    y = np.arange(300) % 2
+    X = np.random.default_rng(0).random((300, 6)) < np.where(y, 0.95, 0.05)[:, None]
+    assert evaluate(small(), X, y, random_state=0).interval[1] < 0.05
+
+
+def test_ordinary_pipelines_searches_and_tables():
+    data = simulate(2, 60, 6, random_state=0)
+    subjects = np.arange(60) // 2
+    X = data.X.mask(data.X > 3.5).set_axis(pd.MultiIndex.from_arrays([subjects, np.arange(60)]))
+    search = GridSearchCV(SVC(), {"C": [1, 2]}, cv=GroupKFold(3))
+    result = evaluate(
+        make_pipeline(PCA(3), search), X, pd.Series(data.y, dtype="boolean"), subjects, 0
+    )
+    assert result.has_skill
+    assert result.votes["class"].dtype == bool
+    with pytest.raises(DataError, match="named 'a'"):
+        evaluate(small(), X.set_axis(list("aabcde"), axis=1), data.y)
+    with pytest.raises(DataError, match="same variables"):
+        evaluate(small(), X, data.y, test=(X.iloc[:, 1:], data.y))
