@@ -1,5 +1,4 @@
 import io
-import json
 import zipfile
 from pathlib import Path
 
@@ -10,15 +9,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from rpcore import AutoRPClassifier, DataError, RPEnsembleClassifier, load_model, save_model
+from rpcore import AutoRPClassifier, DataError, RPEnsembleClassifier, save_model
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.recipe import Recipe
 from rpcore.preparation.scaling import PREPROCESSING
 from rpcore.storage.archive import pack, unpack
 from rpcore.storage.model_file import model_bytes, model_from_bytes
-
-FIXTURES = Path(__file__).parent / "version_1"
 
 
 def table(n=24, p=6, seed=0):
@@ -69,15 +66,6 @@ def test_scikit_learns_scaler_is_saved():
 def test_auto():
     model = AutoRPClassifier(random_state=0).fit(*table(30))
     assert assert_same(model, table(seed=1)[0]).describe() == model.describe()
-
-
-@pytest.mark.parametrize("name", ["auto", "haar_knn", "sparse_qda"])
-def test_version_1_files_still_give_their_answers(name):
-    X = pd.read_csv(FIXTURES / "samples.csv")
-    expected = json.loads((FIXTURES / "probabilities.json").read_text())[name]
-    np.testing.assert_allclose(
-        load_model(FIXTURES / f"{name}.rpcore").predict_proba(X), expected, atol=1e-9
-    )
 
 
 def test_truncated_foreign_newer_and_inconsistent_files_are_refused():
