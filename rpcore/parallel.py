@@ -4,7 +4,9 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, partial
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -16,6 +18,7 @@ Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 """Told (steps done, steps in all) after each step. It cancels the work by raising."""
 
+_checks: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", default=())
 _blas_lock = threading.Lock()
 _blas_users = 0
 _blas_limit: Any = None
@@ -48,9 +51,43 @@ def serial_blas() -> Iterator[None]:
                 _blas_limit.restore_original_limits()
 
 
-def _call_serially(function: Callable[[Item], Result], item: Item) -> Result:
-    with serial_blas():
-        return function(item)
+@contextmanager
+def cancellable(check: Callable[[], object]) -> Iterator[None]:
+    """Call `check` before every task that is run inside the block, however deeply nested.
+
+    It cancels the work by raising. Worker threads call it too, and often: it must be quick.
+    """
+    token = _checks.set((*_checks.get(), check))
+    try:
+        yield
+    finally:
+        _checks.reset(token)
+
+
+def check_cancelled() -> None:
+    """Let an enclosing `cancellable` stop a long loop that runs no tasks."""
+    for check in _checks.get():
+        check()
+
+
+@dataclass(frozen=True)
+class _Task:
+    """A function that takes its caller's checks to other threads, but not to other processes."""
+
+    function: Callable[[Any], Any]
+    checks: tuple[Callable[[], object], ...] = ()
+
+    def __call__(self, item: Any) -> Any:
+        token = _checks.set(self.checks)
+        try:
+            check_cancelled()
+            with serial_blas():
+                return self.function(item)
+        finally:
+            _checks.reset(token)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return _Task, (self.function,)
 
 
 def _on_threads(
@@ -75,10 +112,11 @@ def stream_tasks(
     local: bool = False,
 ) -> Iterator[Result]:
     """Yield `function(item)` in order. `local` tasks are too small to send to a cluster."""
+    task = _Task(function, _checks.get())
     if local:
-        return _on_threads(partial(_call_serially, function), items, n_jobs)
+        return _on_threads(task, items, n_jobs)
     runner = Parallel(n_jobs, prefer="threads", return_as="generator")
-    return runner(delayed(_call_serially)(function, item) for item in items)
+    return runner(delayed(task.__call__)(item) for item in items)
 
 
 def run_tasks(
@@ -93,6 +131,7 @@ def run_tasks(
     results = []
     for result in stream_tasks(function, items, n_jobs, local=local):
         results.append(result)
+        check_cancelled()
         if progress:
             progress(len(results), len(items))
     return results

@@ -1,8 +1,6 @@
-"""The ensembles that Auto combines, and what a choice among them says about the data."""
+"""The ensembles that Auto combines."""
 
 from dataclasses import replace
-
-import numpy as np
 
 from rpcore.ensemble.recipe import Recipe
 
@@ -31,18 +29,6 @@ MEMBERS = (
 FALLBACK = Recipe("lda", "gaussian", 2, 10, "robust", 500)
 TRIAL_SHRINKAGE = 5  # a member is this many times smaller in the folds that judge it
 
-_WHERE = {
-    "adaptive": "a few variables",
-    "axis": "variables taken a handful at a time",
-    "gaussian": "many variables together",
-    "whitened": "small contrasts between correlated variables",
-}
-_BOUNDARY = {
-    "lda": "a straight boundary",
-    "qda": "a curved boundary",
-    "knn": "a local, irregular boundary",
-}
-
 
 def sized_for(recipe: Recipe, n: int, p: int) -> Recipe:
     """Projections onto nearly all dimensions are all alike, and few rows fit few dimensions."""
@@ -51,11 +37,3 @@ def sized_for(recipe: Recipe, n: int, p: int) -> Recipe:
 
 def trial_of(recipe: Recipe) -> Recipe:
     return replace(recipe, n_estimators=recipe.n_estimators // TRIAL_SHRINKAGE)
-
-
-def interpret(recipes: list[Recipe], weights: np.ndarray) -> str:
-    def heaviest(phrases: dict[str, str], field: str) -> str:
-        kinds = np.array([getattr(recipe, field) for recipe in recipes])
-        return phrases[max(phrases, key=lambda kind: weights[kinds == kind].sum())]
-
-    return f"{heaviest(_WHERE, 'projection')}, and {heaviest(_BOUNDARY, 'base')}"

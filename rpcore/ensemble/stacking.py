@@ -12,6 +12,21 @@ SMALLEST_SPREAD = 0.03
 
 
 @dataclass(frozen=True, eq=False)
+class OutOfFoldVotes:
+    """The members' votes on held-out rows. A row appears once for each repeat of the folds."""
+
+    votes: np.ndarray  # (members, held-out rows, classes)
+    y: np.ndarray  # each held-out row's class, as 0, 1, …
+    subjects: np.ndarray
+    fold: np.ndarray  # the number of the split that held the row out
+
+    def take(self, rows: np.ndarray) -> "OutOfFoldVotes":
+        return OutOfFoldVotes(
+            self.votes[:, rows], self.y[rows], self.subjects[rows], self.fold[rows]
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Stack:
     slopes: np.ndarray  # (members,)
     intercepts: np.ndarray  # (classes,)
@@ -21,10 +36,11 @@ class Stack:
         return softmax(np.tensordot(self.slopes, shares, 1) + self.intercepts, axis=1)
 
 
-def fit_stack(
-    shares: np.ndarray, y: np.ndarray, row_weights: np.ndarray
-) -> tuple[Stack, np.ndarray]:
+def fit_stack(votes: OutOfFoldVotes) -> tuple[Stack, np.ndarray]:
     """The stack, and each member's weight per standard deviation of its shares."""
+    shares, y = votes.votes, votes.y
+    # A subject's rows together are one subject's worth of evidence.
+    row_weights = np.full(len(y), len(np.unique(votes.subjects)) / len(y))
     n_members, _, n_classes = shares.shape
     means = shares.mean(axis=1, keepdims=True)
     spreads = 2 * np.sqrt(((shares - means) ** 2).mean(axis=(1, 2))).clip(SMALLEST_SPREAD)

@@ -18,7 +18,7 @@ def test_it_finds_a_cross_and_says_so():
     error = 1 - model.score(data.X[150:], data.y[150:])
     assert error < 0.08
     assert 1 - probabilities.max(axis=1).mean() == pytest.approx(error, abs=0.04)
-    assert "a few variables, and a curved boundary" in model.describe()
+    assert model.leader_.projection == "adaptive"
     assert set(np.argsort(model.feature_importances_)[-2:]) == {0, 1}
 
 
