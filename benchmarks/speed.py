@@ -62,7 +62,7 @@ def cases() -> list[Case]:
         *({"n": n, "p": 100} for n in (2000, 20_000)),
     ]
     huge = [Case(100_000, 100, base, predicted=100_000) for base in ("lda", "qda")]
-    return [Case(base=base, **settings) for settings in each for base in BASES] + huge
+    return [Case(base=base, **settings) for settings in each for base in PLAIN] + huge
 
 
 def describe(case: Case) -> str:

@@ -25,7 +25,7 @@ from rpcore.ensemble.threshold import (
     mistake_weights,
     tally,
 )
-from rpcore.ensemble.voters import elect_voters
+from rpcore.ensemble.voters import fit_voters
 
 
 def _check_count(name: str, value: object) -> int:
@@ -55,7 +55,8 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
     classifier seems best. The winners vote. X is used as given: no scaling, no imputation.
 
     Args:
-        base: "lda", "qda", "knn", or any scikit-learn classifier (judged by sample splitting).
+        base: "lda", "qda" or "knn"; "random" or "best", for one of these to each projection; or
+            any scikit-learn classifier (judged by sample splitting).
         n_components: d, clipped to the number of variables. Of a list, the best is chosen.
         n_estimators: B1.
         n_candidates: B2.
@@ -122,7 +123,7 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         seed = check_random_state(self.random_state).randint(2**31)
         self.estimated_error_ = np.inf
         for d in dimensions:
-            voters, judged, votes = elect_voters(
+            voters, judged, votes = fit_voters(
                 values, rows, base, self.projection, d, *size, seed, self.n_jobs
             )
             truth = rows.y[judged]

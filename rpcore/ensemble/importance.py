@@ -63,10 +63,10 @@ def _mean_discriminant(voters: Voters, spreads: np.ndarray) -> np.ndarray:
 def _loadings(voters: Voters) -> np.ndarray:
     """Mean squared loadings over an unselected draw's; in the row span, their excess over it."""
     if not isinstance(voters.space, RowSpan):
-        return selection_frequency(voters) / voters.leanings.get("expected", 1)
+        return selection_frequency(voters) / voters.sampling_bias.get("expected", 1)
     rows = np.hstack(list(_weights(voters)))
     moments, basis = rows @ rows.T, voters.space.basis
-    expected = voters.leanings.get("expected", (basis**2).mean(axis=1))
+    expected = voters.sampling_bias.get("expected", (basis**2).mean(axis=1))
     gains = ((basis @ moments) * basis).sum(axis=1) / np.trace(moments) - expected
     return gains - gains.min()
 
@@ -79,10 +79,10 @@ def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray
             return vip(voters, spreads)
         if measure == "frequency":
             return selection_frequency(voters)
-        if "evidence" in voters.leanings:
+        if "evidence" in voters.sampling_bias:
             # An adaptive search settles on some variables whatever the labels, and noise fills the
             # spare dimensions. Only the evidence tells them apart, so it keeps its scale.
-            return selection_frequency(voters) * voters.leanings["evidence"]
+            return selection_frequency(voters) * voters.sampling_bias["evidence"]
         if isinstance(voters.space, Columns):
             scores = selection_frequency(voters)
         elif voters.base.name == "lda":

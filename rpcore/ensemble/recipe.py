@@ -7,7 +7,13 @@ from sklearn.pipeline import Pipeline
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.preparation.scaling import PREPROCESSING, Preprocessor
 
-BASE_NAMES = {"lda": "LDA", "qda": "QDA", "knn": "kNN"}
+BASE_NAMES = {
+    "lda": "LDA",
+    "qda": "QDA",
+    "knn": "kNN",
+    "random": "Random base",
+    "best": "Best base",
+}
 PROJECTION_NAMES = {
     "gaussian": "Gaussian",
     "haar": "Haar",

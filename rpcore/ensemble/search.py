@@ -13,7 +13,7 @@ from rpcore.ensemble.bases import Base
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections import Sampler
 from rpcore.ensemble.rows import Arrays, Rows
-from rpcore.parallel import run_tasks
+from rpcore.parallel import check_cancelled, run_tasks
 
 BATCH_BYTES = 5 << 20
 PILOT_BLOCKS = 32
@@ -21,7 +21,7 @@ SINGLE_PRECISION_TOLERANCE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
-class Committee:
+class WinnerGroup:
     """The winners of up to 16 blocks, refitted in double precision."""
 
     winners: Arrays
@@ -44,11 +44,11 @@ class BlockSearch:
             None if self.subsampled else sampler.arrange(sampler.coordinates, self.dtype)
         )
 
-    def run(self, n_blocks: int, n_jobs: int | None = None) -> list[Committee]:
+    def run(self, n_blocks: int, n_jobs: int | None = None) -> list[WinnerGroup]:
         for _ in range(self.sampler.pilot_rounds):
             pilot = run_tasks(self._search, self._tasks(PILOT_BLOCKS), n_jobs, local=True)
             self.sampler.learn([winners for winners, _ in pilot])
-        return run_tasks(self._elect, self._tasks(n_blocks), n_jobs, local=True)
+        return run_tasks(self._search_and_refit, self._tasks(n_blocks), n_jobs, local=True)
 
     def _tasks(self, n_blocks: int) -> list[tuple[int, int]]:
         """A seed and a number of blocks for each task."""
@@ -86,20 +86,27 @@ class BlockSearch:
             rows, judged, arranged = self._scoring_set(rng, self.dtype)
         group_bytes = 4 * LANES * (len(rows) * self.sampler.d + self.sampler.candidate_size)
         lanes = np.arange(LANES)
-        errors, leaders, lowest = [], [], []
+        errors: list[np.ndarray] = []
+        leaders, lowest = [], []
         for candidates in self.sampler.draw(rng, self.n_candidates, BATCH_BYTES // group_bytes + 1):
+            check_cancelled()
             Z = self.sampler.project(candidates, arranged)
-            errors.append(self.base.fit(Z, rows, judged, seed, width).errors)
+            positions = sum(map(len, errors)) + np.arange(len(Z))[:, None]
+            base = self.base.for_candidates(positions)
+            errors.append(base.fit(Z, rows, judged, seed, width).errors)
             del Z  # so that the next batch reuses its memory, which is still in the cache
             leaders.append(candidates[errors[-1].argmin(axis=0), ..., lanes])
             lowest.append(errors[-1].min(axis=0))
         best = np.array(leaders)[np.argmin(lowest, axis=0), lanes]
         winners = self.sampler.keep(np.ascontiguousarray(np.moveaxis(best, 0, -1)), seed)
-        return winners, np.concatenate(errors).T[:width]
+        return winners, np.concatenate(errors).T
 
-    def _elect(self, task: tuple[int, int]) -> Committee:
+    def _search_and_refit(self, task: tuple[int, int]) -> WinnerGroup:
         seed, width = task
         winners, candidate_errors = self._search(task)
         Z = self.sampler.space.apply(winners, self.sampler.training)
-        state, votes, errors = self.base.fit(Z[None], self.rows, self.judged, seed, width)
-        return Committee(winners, state, votes[0, :, :width], errors[0, :width], candidate_errors)
+        base = self.base.for_candidates(candidate_errors.argmin(axis=1)[None])
+        state, votes, errors = base.fit(Z[None], self.rows, self.judged, seed, width)
+        return WinnerGroup(
+            winners, state, votes[0, :, :width], errors[0, :width], candidate_errors[:width]
+        )

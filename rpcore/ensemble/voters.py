@@ -30,7 +30,7 @@ class Voters:
     winners: list[Arrays]
     states: list[Arrays]
     reference: Arrays | None  # the training rows, for a base that needs them
-    leanings: Arrays
+    sampling_bias: Arrays
     errors: np.ndarray  # (B1,) each winner's estimate of its error
     candidate_errors: np.ndarray  # (B1, B2)
 
@@ -47,10 +47,10 @@ class Voters:
             with serial_blas():
                 prepared = self.prepare(X[start : start + size])
                 tasks = [(group, prepared) for group in range(len(self.winners))]
-                votes = run_tasks(self._poll, tasks, n_jobs, local=True)
+                votes = run_tasks(self._vote_of_group, tasks, n_jobs, local=True)
             yield np.hstack(votes)[:, : len(self)]
 
-    def _poll(self, task: tuple[int, Arrays]) -> np.ndarray:
+    def _vote_of_group(self, task: tuple[int, Arrays]) -> np.ndarray:
         group, prepared = task
         return self._classify(group, self.space.apply(self.winners[group], prepared))
 
@@ -91,7 +91,7 @@ def _origin_and_scale(X: np.ndarray) -> tuple[np.ndarray, float]:
     return centre, float(2.0 ** -np.clip(np.frexp(reach)[1], -1000, 1000))
 
 
-def elect_voters(
+def fit_voters(
     X: np.ndarray,
     rows: Rows,
     base: Base,
@@ -109,18 +109,18 @@ def elect_voters(
     with serial_blas():
         sampler = PROJECTIONS[projection](X, rows, d)
         search = BlockSearch(base, sampler, rows, n_candidates, np.random.default_rng(seed))
-        committees = search.run(n_blocks, n_jobs)
+        groups = search.run(n_blocks, n_jobs)
     voters = Voters(
         base,
         sampler.space,
         centre,
         scale,
         d,
-        winners=[committee.winners for committee in committees],
-        states=[committee.state for committee in committees],
+        winners=[group.winners for group in groups],
+        states=[group.state for group in groups],
         reference=sampler.training if base.needs_reference else None,
-        leanings=sampler.leanings,
-        errors=np.concatenate([committee.errors for committee in committees]),
-        candidate_errors=np.vstack([committee.candidate_errors for committee in committees]),
+        sampling_bias=sampler.sampling_bias,
+        errors=np.concatenate([group.errors for group in groups]),
+        candidate_errors=np.vstack([group.candidate_errors for group in groups]),
     )
-    return voters, search.judged, np.hstack([committee.votes for committee in committees])
+    return voters, search.judged, np.hstack([group.votes for group in groups])

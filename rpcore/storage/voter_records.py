@@ -1,16 +1,18 @@
-"""Voters to plain records and back."""
+"""Voters to plain records and back. Compiled code checks no index, so loading checks them all."""
 
-from typing import Any
+from numbers import Real
 
 import numpy as np
 
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.kernels.lanes import LANES
+from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS
 from rpcore.ensemble.projections.dense import RowSpan, WholeSpace
 from rpcore.ensemble.projections.sampler import Space
 from rpcore.ensemble.projections.sparse import Columns
 from rpcore.ensemble.rows import Arrays
 from rpcore.ensemble.voters import Voters
+from rpcore.storage.record_fields import Record, count, field, floats, integers, option, require
 
 
 def _stacked(groups: list[Arrays]) -> Arrays:
@@ -21,7 +23,7 @@ def _unstacked(arrays: Arrays) -> list[Arrays]:
     return [dict(zip(arrays, parts, strict=True)) for parts in zip(*arrays.values(), strict=True)]
 
 
-def voters_record(voters: Voters) -> dict[str, Any]:
+def voters_record(voters: Voters) -> Record:
     if voters.base.name not in BASES:
         raise ValueError(
             "An ensemble of scikit-learn classifiers cannot be saved without pickle. "
@@ -36,49 +38,77 @@ def voters_record(voters: Voters) -> dict[str, Any]:
         "winners": _stacked(voters.winners),
         "states": _stacked(voters.states),
         "reference": voters.reference,
-        "leanings": voters.leanings,
+        "leanings": voters.sampling_bias,
         "errors": voters.errors,
         "candidate_errors": voters.candidate_errors,
     }
 
 
-def _check_bounds(record: dict[str, Any], n_classes: int) -> None:
-    """Compiled code checks no index, so whatever it will index by is checked here."""
-    p, d, k = len(record["centre"]), record["d"], n_classes
-    groups = -(-len(record["errors"]) // LANES)
-    shapes = {
-        "slopes": (k, d, LANES),
-        "intercepts": (k, LANES),
-        "means": (k, d, LANES),
-        "factors": (k, d, d, LANES),
-        "sizes": (k,),
-        "starts": (k + 1,),
-    }
-    states, winners, reference = record["states"], record["winners"], record["reference"] or {}
-    checks = [states[name].shape == (groups, *shapes[name]) for name in shapes.keys() & states]
-    if "entries" in winners:
-        entries = winners["entries"]
-        checks += [entries.shape[1::2] == (d, LANES), 0 <= entries.min() <= entries.max() < 2 * p]
-    else:
-        checks.append(winners["weights"].shape[2:] == (d, LANES))
-    if reference:
-        n = int(reference["n"]) if "n" in reference else len(reference["inside"])
-        starts = states["starts"]
-        checks += [(starts[:, [0, -1]] == [0, n]).all(), (np.diff(starts) > 0).all()]
-        if "columns" in reference:
-            checks.append(reference["columns"].shape == (p, -(-n // LANES), LANES))
-    if not all(checks):
-        raise ValueError("inconsistent arrays")
+def _projections(record: Record, groups: int, p: int, d: int) -> tuple[Space, Arrays]:
+    stored = field(record, "winners", dict)
+    if field(record, "basis", np.ndarray | None) is not None:
+        basis = floats(record, "basis", p, None)
+        return RowSpan(basis), {
+            "weights": floats(stored, "weights", groups, basis.shape[1], d, LANES, single=True),
+            "seed": integers(stored, "seed", groups),
+            "mixing": floats(stored, "mixing", groups, d, d, LANES),
+        }
+    if "entries" in stored:
+        entries = integers(stored, "entries", groups, d, None, LANES, below=2 * p)
+        return Columns(p), {"entries": entries}
+    return WholeSpace(), {"weights": floats(stored, "weights", groups, p, d, LANES, single=True)}
 
 
-def voters_from(record: dict[str, Any], n_classes: int) -> Voters:
-    _check_bounds(record, n_classes)
-    space: Space = WholeSpace() if record["basis"] is None else RowSpan(record["basis"])
-    if "entries" in record["winners"]:
-        space = Columns(len(record["centre"]))
-    plain = {
-        name: record[name]
-        for name in ("centre", "scale", "d", "reference", "leanings", "errors", "candidate_errors")
-    }
-    groups: dict[str, Any] = {name: _unstacked(record[name]) for name in ("winners", "states")}
-    return Voters(BASES[record["base"]], space, **plain, **groups)
+def _reference(stored: Record, space: Space, p: int) -> tuple[Arrays, int]:
+    """kNN's training rows, and their number."""
+    if isinstance(space, Columns):
+        n = int(integers(stored, "n"))
+        return {"columns": floats(stored, "columns", p, -(-n // LANES), LANES), "n": np.array(n)}, n
+    inside = floats(
+        stored, "inside", None, space.basis.shape[1] if isinstance(space, RowSpan) else p
+    )
+    return {"inside": inside}, len(inside)
+
+
+def _states(stored: Record, base: str, groups: int, k: int, d: int, n: int) -> Arrays:
+    is_mixed, states = base in ("random", "best"), {}
+    if is_mixed:
+        states["bases"] = integers(stored, "bases", groups, LANES, below=3)
+    if is_mixed or base == "lda":
+        states["slopes"] = floats(stored, "slopes", groups, k, d, LANES)
+        states["intercepts"] = floats(stored, "intercepts", groups, k, LANES)
+    if is_mixed or base == "qda":
+        states["means"] = floats(stored, "means", groups, k, d, LANES)
+        states["factors"] = floats(stored, "factors", groups, k, d, d, LANES)
+        states["sizes"] = integers(stored, "sizes", groups, k)
+        require(states["sizes"].all(), "sizes")
+    if is_mixed or base == "knn":
+        states["choices"] = integers(stored, "choices", groups, LANES, below=len(NEIGHBOUR_COUNTS))
+        states["seed"] = integers(stored, "seed", groups)
+        starts = states["starts"] = integers(stored, "starts", groups, k + 1)
+        require((starts[:, [0, -1]] == [0, n]).all() and (np.diff(starts) > 0).all(), "starts")
+    return states
+
+
+def voters_from(record: Record, n_variables: int, n_classes: int) -> Voters:
+    base, p, d = BASES[option(record, "base", BASES)], n_variables, count(record, "d")
+    errors = floats(record, "errors", None)
+    groups = -(-len(errors) // LANES)
+    space, winners = _projections(record, groups, p, d)
+    stored = field(record, "reference", dict if base.needs_reference else type(None))
+    reference, n = _reference(stored, space, p) if base.needs_reference else (None, 0)
+    states = _states(field(record, "states", dict), base.name, groups, n_classes, d, n)
+    bias = field(record, "leanings", dict)
+    return Voters(
+        base,
+        space,
+        floats(record, "centre", p),
+        float(field(record, "scale", Real)),
+        d,
+        winners=_unstacked(winners),
+        states=_unstacked(states),
+        reference=reference,
+        sampling_bias={name: floats(bias, name, p) for name in bias},
+        errors=errors,
+        candidate_errors=floats(record, "candidate_errors", len(errors), None),
+    )

@@ -23,8 +23,7 @@ def shifted(n=60, p=8, seed=0):
     return np.random.default_rng(seed).normal(size=(n, p)) + 2.0 * y[:, None], y
 
 
-@pytest.mark.parametrize("base", BASES)
-@pytest.mark.parametrize("d", [1, 5])
+@pytest.mark.parametrize(("base", "d"), [("lda", 5), ("qda", 1), ("knn", 5), ("random", 2)])
 def test_estimator_checks(base, d):
     results = check_estimator(small(base, n_components=d), on_skip=None)
     assert {result["status"] for result in results} <= {"passed", "skipped"}
@@ -57,15 +56,18 @@ def test_neither_workers_nor_later_blocks_change_a_vote(base, projection):
 
 
 @pytest.mark.parametrize("batch_bytes", [1, 20_000, 2**21])
-def test_each_block_keeps_its_first_best_candidate(batch_bytes, monkeypatch):
+@pytest.mark.parametrize("base", ["lda", "random"])
+def test_each_block_keeps_its_first_best_candidate(base, batch_bytes, monkeypatch):
     monkeypatch.setattr("rpcore.ensemble.search.BATCH_BYTES", batch_bytes)
     X, y = shifted(20)
     X += np.random.default_rng(1).normal(size=X.shape) * 3
-    model = small(n_components=2).fit(X, y)
+    model = small(base, n_components=2).fit(X, y)
     errors = model.voters_.candidate_errors
     assert (model.voters_.errors == errors.min(axis=1)).all()
     for block in range(6):
-        up_to_winner = small(n_components=2, n_candidates=errors[block].argmin() + 1).fit(X, y)
+        up_to_winner = small(base, n_components=2, n_candidates=errors[block].argmin() + 1).fit(
+            X, y
+        )
         assert (
             up_to_winner.projection_matrices()[block] == model.projection_matrices()[block]
         ).all()

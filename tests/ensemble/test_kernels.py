@@ -6,6 +6,8 @@ from numba import njit
 from scipy import stats
 
 from rpcore.ensemble.bases import BASES
+from rpcore.ensemble.bases.lda import LDA
+from rpcore.ensemble.bases.mixed import PARTS
 from rpcore.ensemble.kernels.lanes import LANES, load, log, store
 from rpcore.ensemble.kernels.multiply import multiply
 from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS, neighbour_votes
@@ -59,6 +61,28 @@ def test_lda(sizes, d):
         assert (
             votes[:, lane] == gaussian_rule(Z[0, ..., lane], rows.y, new[..., lane], True)
         ).all()
+
+
+@pytest.mark.parametrize(("sizes", "d"), CASES)
+def test_lda_can_leave_one_out(sizes, d):
+    Z, rows, _ = projected(sizes, d)
+    votes = LDA(leave_one_out=True).fit(Z, rows, np.arange(len(rows)), 0, LANES).votes[1, :, 3]
+    z = Z[1, ..., 3]
+    for i, vote in enumerate(votes):
+        assert vote == gaussian_rule(np.delete(z, i, 0), np.delete(rows.y, i), z[[i]], True)[0]
+
+
+@pytest.mark.parametrize("name", ["random", "best"])
+def test_a_mixed_base_votes_as_the_base_that_it_took(name):
+    Z, rows, new = projected([20, 25, 16], 3)
+    fitted = fit(name, Z, rows)
+    parts = [part.fit(Z, rows, np.arange(len(rows)), 0, LANES) for part in PARTS]
+    votes = BASES[name].vote(fitted.state, new, Z[0])
+    assert len(set(fitted.state["bases"])) > 1
+    for lane, taken in enumerate(fitted.state["bases"]):
+        assert fitted.errors[0, lane] == parts[taken].errors[0, lane]
+        assert (votes[:, lane] == PARTS[taken].vote(parts[taken].state, new, Z[0])[:, lane]).all()
+    assert (fitted.errors == np.min([part.errors for part in parts], 0)).all() == (name == "best")
 
 
 @pytest.mark.parametrize(("sizes", "d"), CASES)

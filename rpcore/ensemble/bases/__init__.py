@@ -3,10 +3,13 @@
 from rpcore.ensemble.bases.base import Base
 from rpcore.ensemble.bases.knn import KNN
 from rpcore.ensemble.bases.lda import LDA
+from rpcore.ensemble.bases.mixed import BestBase, RandomBase
 from rpcore.ensemble.bases.qda import QDA
 
 BASES: dict[str, Base] = {
     "lda": LDA(),
     "qda": QDA(),
     "knn": KNN(),
+    "random": RandomBase(),
+    "best": BestBase(),
 }

@@ -1,7 +1,7 @@
 """What the block search asks of a base classifier."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class Base(ABC):
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
         """The rows whose votes estimate the error and set the threshold."""
         return np.arange(len(rows))
+
+    def for_candidates(self, positions: np.ndarray) -> Self:
+        """For a base that varies by candidate: their places in the blocks (groups, 1 or LANES)."""
+        return self
 
     @abstractmethod
     def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:

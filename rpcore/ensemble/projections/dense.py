@@ -173,7 +173,7 @@ class Whitened(Gaussian):
         self.coordinates = inside @ self.whitener
 
     @property
-    def leanings(self) -> Arrays:
+    def sampling_bias(self) -> Arrays:
         """The share of its squared length that an unselected draw gives to each variable."""
         squares = (
             self.space.basis @ self.whitener if isinstance(self.space, RowSpan) else self.whitener

@@ -40,7 +40,7 @@ class Sampler(ABC):
     """How many small searches come first, each followed by `learn`."""
 
     @property
-    def leanings(self) -> Arrays:
+    def sampling_bias(self) -> Arrays:
         """What favoured some variables before any selection. Importances allow for it."""
         return {}
 

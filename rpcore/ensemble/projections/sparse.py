@@ -189,7 +189,7 @@ class Adaptive(Axis):
         self.favour(self.weights)
 
     @property
-    def leanings(self) -> Arrays:
+    def sampling_bias(self) -> Arrays:
         return {"evidence": self.evidence}
 
     def learn(self, winners: list[Arrays]) -> None:
