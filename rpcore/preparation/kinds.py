@@ -1,0 +1,124 @@
+"""Telling counts and intensities from other data, without looking at the labels."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+NORMALISE = {
+    "auto": "Decide from the data",
+    "counts": "Counts",
+    "intensities": "Intensities or concentrations",
+    "logged": "Intensities that are already log2",
+    "none": "Leave the values as they are",
+}
+
+MOST_ROWS, MOST_COLUMNS = 400, 3000  # enough to judge a table by
+FEWEST_VARIABLES = 20  # a median over fewer is no sample level
+FEW_VARIABLES = 40  # fewer may well be in mixed units, so the level must be plain to see
+MANY_VARIABLES = 200  # so many, over a wide range, come from one instrument
+MOST_NEGATIVE = 0.01  # subtracting a background leaves a few
+FEWEST_COUNTS = 200  # in a row; answers, codes and short texts add up to less
+MOST_AT_CEILING = 0.1  # share of variables that reach the table's maximum, as on a bounded scale
+# The next three are standard deviations in log2.
+WIDE_RANGE = 0.8  # of the variables' typical values
+CLEAR_LEVEL = 0.15  # of the samples' levels
+CLEAR_NOISE = 0.3  # within a variable; below this a logarithm changes little
+LARGEST_TYPICAL_COUNT = 5000  # whole numbers beyond this are rounded peak areas
+LARGEST_FIRST_COUNT = 10  # counts run down to their zeros, and intensities stop short
+
+
+def column_means(values: np.ndarray) -> np.ndarray:
+    """Of the observed values; 0 for a column without any."""
+    return np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
+
+
+def row_medians(values: np.ndarray) -> np.ndarray:
+    """Of the observed values; 0 for a row without any."""
+    ordered, counts = np.sort(values, axis=1), np.isfinite(values).sum(axis=1)
+    middles = np.take_along_axis(ordered, np.c_[(counts - 1) // 2, counts // 2], axis=1)
+    return np.nan_to_num(middles.mean(axis=1))
+
+
+def evenly(count: int, most: int) -> np.ndarray:
+    """At most `most` positions, spread over 0 … count − 1."""
+    return np.linspace(0, count - 1, min(count, most)).astype(int)
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    centred = values - column_means(values)
+    return np.nan_to_num(centred / np.sqrt(column_means(centred**2) + 1e-18))
+
+
+def _is_a_curve(profile: np.ndarray, residuals: np.ndarray) -> bool:
+    """In spectra, pictures and time series, neighbours are alike on average and in each row."""
+    Z = _standardised(residuals)
+    together = np.median((Z[:, 1:] * Z[:, :-1]).mean(axis=0))
+    return together > 0.5 and np.median(np.abs(np.diff(profile))) < 0.2 * profile.std() + 0.05
+
+
+def _are_abundances(X: np.ndarray) -> bool:
+    """Whether the values look like amounts of many things, all measured on one open scale."""
+    is_detected = X > 0
+    if (X < 0).mean() > MOST_NEGATIVE or not is_detected.any():
+        return False
+    if (np.nanmax(X) == X).any(axis=0).mean() > MOST_AT_CEILING:
+        return False
+    is_whole = not (X % 1 > 0).any()
+    if is_whole and np.median(np.nansum(X, axis=1)) < FEWEST_COUNTS:
+        return False
+    is_common = is_detected.sum(axis=0) >= max(2, len(X) / 10)
+    if is_common.sum() < FEWEST_VARIABLES:
+        return False
+    logs = np.log2(np.where(is_detected, X, np.nan)[:, is_common])
+    profile = column_means(logs)
+    levels = row_medians(logs - profile)
+    residuals = logs - profile - levels[:, None]
+    if _is_a_curve(profile, residuals):
+        return False
+    noises = np.sqrt(column_means(residuals**2))
+    noise = np.median(noises)
+    level = np.sqrt(max(levels.var() - np.pi / 2 * noise**2 / len(profile), 0))
+    skews = [(_standardised(values) ** 3).mean() for values in (2**residuals, residuals)]
+    log_is_symmetric = skews[0] > max(abs(skews[1]), 0.1)
+    is_wide = profile.std() > WIDE_RANGE
+    if X.shape[1] < FEW_VARIABLES:
+        # Mixed units show as variables with very unequal relative noise.
+        low, high = np.quantile(noises, [0.1, 0.9])
+        return bool(level > CLEAR_LEVEL and log_is_symmetric and high < 2 * low)
+    if level > CLEAR_LEVEL:
+        return bool(is_wide or log_is_symmetric or (is_whole and skews[0] > 0))
+    is_skewed = log_is_symmetric or (is_whole and skews[0] > 0)
+    return bool(is_wide and (X.shape[1] >= MANY_VARIABLES or (is_skewed and noise > CLEAR_NOISE)))
+
+
+def _counts_or_intensities(X: np.ndarray) -> str:
+    detected = X[X > 0]
+    if not len(detected) or (detected % 1).any() or np.median(detected) > LARGEST_TYPICAL_COUNT:
+        return "intensities"
+    stops_short = len(detected) < X.size and detected.min() > LARGEST_FIRST_COUNT
+    return "intensities" if stops_short else "counts"
+
+
+def measurement_kind(X: ArrayLike, normalise: str | bool = "auto") -> str:
+    """What a table holds: "counts", "intensities" or "none" (anything else).
+
+    Args:
+        X: values (samples, variables). A gap is NaN.
+        normalise: "auto" decides. True decides only between counts and intensities, False is
+            "none", and any other key of `NORMALISE` is returned as it is.
+
+    Example:
+        >>> measurement_kind(rpcore.load_example("wine").X)
+        'none'
+    """
+    if normalise is False:
+        return "none"
+    if normalise is not True and normalise != "auto":
+        if normalise not in NORMALISE:
+            raise ValueError(f"normalise must be one of {', '.join(NORMALISE)}: {normalise!r}.")
+        return normalise
+    values = np.asarray(X, dtype=np.float64)
+    n, p = values.shape
+    # Runs of neighbouring columns, so that a curve still shows as one.
+    columns = np.unique(evenly(p, MOST_COLUMNS // 10)[:, None] + np.arange(10))
+    part = values[np.ix_(evenly(n, MOST_ROWS), columns[columns < p])]
+    return _counts_or_intensities(part) if normalise is True or _are_abundances(part) else "none"
