@@ -27,7 +27,7 @@ def draw_with_distribution(figure: go.Figure, name: str, table: pd.DataFrame) ->
     with right:
         values = dataset.X[[variable]].copy()
         values.insert(0, dataset.label, dataset.y, allow_duplicates=True)
-        chart(figures.distribution_figure(data, variable), f"{name} by class", values)
+        chart(figures.distribution_figure(dataset, variable, table), f"{name} by class", values)
         note("Click a bar to see that variable.")
 
 
@@ -39,7 +39,11 @@ def draw_pairs(tested: Tested) -> None:
             pair = st.selectbox(
                 "Pair", pairs, format_func=" and ".join, label_visibility="collapsed"
             )
-            chart(figures.pair_figure(data, *pair), "pair", dataset.X[list(pair)])
+            chart(
+                figures.pair_figure(dataset, pair[0], pair[1], tested.ranking),
+                "pair",
+                dataset.X[list(pair)],
+            )
         else:
             st.markdown("No two variables both pass the test and say clearly more together.")
     with right:

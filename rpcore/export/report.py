@@ -21,7 +21,7 @@ def _embedded(figure: go.Figure) -> Markup:
 
 
 def _figures(findings: Findings) -> dict[str, go.Figure]:
-    dataset, data, tested = findings.problem.dataset, findings.problem.data, findings.tested
+    dataset, tested = findings.problem.dataset, findings.tested
     relevant = dataset.relevant or ()
     figures = {
         "confusion": performance.confusion_figure(findings.evaluation.confusion),
@@ -30,9 +30,13 @@ def _figures(findings: Findings) -> dict[str, go.Figure]:
     if tested:
         figures["ranking"] = variables.ranking_figure(tested.ranking, relevant)
         if tested.ranking["selected"].any():
-            figures["leader"] = variables.distribution_figure(data, tested.ranking.index[0])
+            figures["leader"] = variables.distribution_figure(
+                dataset, tested.ranking.index[0], tested.ranking
+            )
         if len(tested.pairs):
-            figures["pair"] = variables.pair_figure(data, *tested.pairs.iloc[0, :2])
+            figures["pair"] = variables.pair_figure(
+                dataset, *tested.ranking.attrs["pairs"][0], tested.ranking
+            )
     else:
         figures["importance"] = variables.importance_figure(findings.importances, relevant)
     if findings.kept:

@@ -12,7 +12,7 @@ from rpcore.evaluation.fitting import fit_rows, poll
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation, gather
 from rpcore.parallel import Progress, run_tasks
-from rpcore.variables.ranking import observed_scores, scored_table
+from rpcore.variables.ranking import score_variables
 
 COUNTS = 1, 2, 3, 5, 10, 20, 50, 200
 
@@ -52,9 +52,8 @@ def _one_split(
     holdout: Holdout, counts: list[int], seed: int, task: tuple[Recipe, Split]
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     (recipe, (train, test)), data = task, holdout.data
-    training = data._replace(X=data.X[train], y=data.y[train], subjects=data.subjects[train])
-    table = scored_table(training, seed)
-    order = np.argsort(-observed_scores(table, seed)[table.column_of], kind="stable")
+    scores = score_variables(data.X[train], data.y[train], data.subjects[train], seed)
+    order = np.argsort(-scores, kind="stable")
     results = []
     for count in counts:
         kept = np.sort(order[:count])

@@ -1,58 +1,196 @@
-"""Which variables matter, tested against shuffled labels."""
+"""Which variables matter: the tested list."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
-from rpcore.data.labelled import Labelled, labelled, seed_from
-from rpcore.data.resampling import shuffle_labels, subjects_per_class, subsample
-from rpcore.ensemble.screening import RankTable
+from rpcore.data.labelled import labelled, seed_from
 from rpcore.parallel import Progress, run_tasks, serial_blas
-from rpcore.variables.scoring import RESAMPLED_SHARE, score
+from rpcore.variables.interactions import SHUFFLES, against_shuffles, selected_projections
+from rpcore.variables.measurements import compare_classes
+from rpcore.variables.scoring import Scoring
+from rpcore.variables.sentences import (
+    level_finding,
+    near_copies,
+    ranking_answer,
+    ranking_methods,
+)
+from rpcore.variables.single_tests import Evidence, combined
+from rpcore.variables.table import (
+    COLUMN_HELP,
+    COLUMN_TITLES,
+    ERROR_RATES,
+    check_error_rate,
+    describe_variables,
+    facts,
+    passes,
+    reselect,
+    tabulate,
+)
 
-LEVEL = 0.05
-SHUFFLES = 199
-SHUFFLES_AT_A_TIME = 20
-ENOUGH_EXCEEDANCES = 15  # from here on, no variable can reach LEVEL
+__all__ = [
+    "COLUMN_HELP",
+    "COLUMN_TITLES",
+    "ERROR_RATES",
+    "level_finding",
+    "near_copies",
+    "rank_variables",
+    "ranking_answer",
+    "ranking_methods",
+    "reselect",
+    "score_variables",
+    "stream_ranking",
+]
+
 RESAMPLES = 20
-MOST_SUBJECTS = 2000
 STABLE_TOP = 10
+FEWEST_RESAMPLED = 500  # leading variables; the others hardly ever reach the top
+MOST_PARTNERED = 2000
+MOST_PAIRS = 10
 
 
-def scored_table(data: Labelled, seed: int) -> RankTable:
-    share = MOST_SUBJECTS / len(np.unique(data.subjects))
-    rows = subsample(data.y, data.subjects, min(share, 1), np.random.default_rng(seed))
-    is_rare = subjects_per_class(data.y, data.subjects) <= MOST_SUBJECTS // 10
-    rows = np.union1d(rows, np.flatnonzero(is_rare[data.y]))
-    return RankTable.from_table(data.X[rows], data.y[rows], data.subjects[rows])
+def score_variables(
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    random_state: Any = None,
+    *,
+    covariates: Any = None,
+    normalise: str | bool = "auto",
+) -> np.ndarray:
+    """Score each variable (variables,) by the tests of `rank_variables`, without any shuffle.
 
-
-def observed_scores(table: RankTable, seed: int) -> np.ndarray:
+    A higher score is stronger evidence. It is quick, and fit for ordering, but it is no p-value.
+    """
+    data, seed = labelled(X, y, groups), seed_from(random_state)
+    scores = np.zeros(len(data.variables))
     with serial_blas():
-        return score(table, np.random.default_rng([seed, 0]))
+        comparison = compare_classes(data, covariates, normalise, None, seed)
+        if comparison.can_be_tested:
+            scores[comparison.tested] = Scoring.of(comparison.measurements, seed).scores()
+    return np.maximum(scores, 0)
 
 
-def _best_by_chance(table: RankTable, seed: int, shuffle: int) -> float:
-    rng = np.random.default_rng([seed, 1, shuffle])
-    return score(replace(table, y=shuffle_labels(table.y, table.subjects, rng)), rng).max()
+def _contexts(scoring: Scoring, evidence: Evidence, found: Any) -> dict[int, np.ndarray]:
+    """The best context of each variable whose interaction is its main evidence, or passes alone."""
+    assert scoring.interactions is not None
+    own = evidence["interaction"]
+    is_main = combined(evidence, ("interaction",)) >= combined(evidence) - np.log(2)
+    wanted = np.flatnonzero(is_main | passes(own))
+    wanted = wanted[np.argsort(-own[wanted], kind="stable")][:MOST_PARTNERED]
+    if not len(wanted):
+        return {}
+    return dict(zip(wanted, scoring.interactions.best_contexts(found, wanted), strict=True))
 
 
-def _resampled_places(table: RankTable, seed: int, resample: int) -> np.ndarray:
-    rng = np.random.default_rng([seed, 2, resample])
-    rows = subsample(table.y, table.subjects, RESAMPLED_SHARE, rng)
-    scores = score(table.take(rows), rng)
-    return np.where(scores > 0, stats.rankdata(-scores, "min"), np.inf)
+def _stability(
+    scoring: Scoring,
+    scores: np.ndarray,
+    contexts: dict[int, np.ndarray],
+    n_jobs: int | None,
+    progress: Progress,
+) -> np.ndarray:
+    top = max(passes(scores).sum(), min(STABLE_TOP, len(scores) // 4), 1)
+    order = np.argsort(-scores, kind="stable")
+    used = [contexts[j] for j in order[:FEWEST_RESAMPLED] if j in contexts]
+    by_size = [
+        np.unique([c for c in used if len(c) == size], axis=0) for size in sorted({*map(len, used)})
+    ]
+    columns = np.unique(np.concatenate([order[: max(2 * top, FEWEST_RESAMPLED)], *used]))
+    resample = partial(scoring.resampled_places, columns, by_size)
+    places = run_tasks(resample, range(RESAMPLES), n_jobs, progress, local=True)
+    stability = np.zeros(len(scores))
+    stability[columns] = (np.array(places) <= top).mean(axis=0)
+    return stability
 
 
-def score_variables(X: Any, y: Any, groups: Any = None, random_state: Any = None) -> np.ndarray:
-    """The score of `rank_variables` for each variable, without the test."""
-    seed = seed_from(random_state)
-    table = scored_table(labelled(X, y, groups), seed)
-    return observed_scores(table, seed)[table.column_of]
+def _projection_importance(scoring: Scoring, scores: np.ndarray) -> np.ndarray:
+    y, rng = scoring.measurements.design.y, np.random.default_rng([scoring.seed, 4])
+    winners = selected_projections(scoring.single.ranks, y, scores, rng)
+    return np.bincount(winners.ravel(), minlength=len(scores)) / len(winners)
+
+
+def stream_ranking(
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    n_jobs: int | None = None,
+    random_state: Any = None,
+    *,
+    covariates: Any = None,
+    normalise: str | bool = "auto",
+    error_rate: str = "discovery",
+    level: float = 0.05,
+    contrast: Any = None,
+    progress: Progress | None = None,
+) -> Iterator[pd.DataFrame]:
+    """Yield the table of `rank_variables` twice: early, and when it is complete.
+
+    In the early one each variable has been tested alone, `attrs["is_complete"]` is False, and
+    `stability` and `projection_importance` are NaN. What passes in it also passes in the last.
+    """
+    check_error_rate(error_rate, level)
+    data, seed = labelled(X, y, groups), seed_from(random_state)
+
+    def report(done: int, _: int = 0, before: int = 0) -> None:
+        if progress:
+            progress(before + done, 3 + SHUFFLES + RESAMPLES)
+
+    def table(columns: dict[str, np.ndarray], **more: Any) -> pd.DataFrame:
+        return reselect(
+            tabulate(data.variables, comparison, columns, known | more), error_rate, level
+        )
+
+    with serial_blas():
+        comparison = compare_classes(data, covariates, normalise, contrast, seed)
+        known = facts(comparison, len(data.variables), covariates)
+        report(0)
+        if comparison.can_be_tested:
+            scoring = Scoring.of(comparison.measurements, seed)
+            report(1)
+            evidence = scoring.single.evidence(seed, lambda: report(1))
+            if scoring.interactions:  # its share of the error rate is set aside from the start
+                evidence["interaction"] = np.zeros(len(comparison.tested))
+            early = describe_variables(scoring, evidence)
+    if not comparison.can_be_tested:
+        yield table({}, is_complete=True)
+        return
+    known["hidden_factors"] = scoring.single.factors.shape[1]
+    known["shares_variances"] = scoring.single.tests["mean"][0].is_moderated
+    known["tests"] = list(evidence)
+    report(2)
+    yield table(early, is_complete=False)
+
+    contexts: dict[int, np.ndarray] = {}
+    if scoring.interactions:
+        searched = partial(report, before=2)
+        found, *null = run_tasks(scoring.search, range(1 + SHUFFLES), n_jobs, searched)
+        evidence["interaction"] = against_shuffles(
+            found.evidence, np.array([s.evidence for s in null])
+        )
+    with serial_blas():
+        if scoring.interactions:
+            contexts = _contexts(scoring, evidence, found)
+        columns = describe_variables(scoring, evidence) if scoring.interactions else early
+        columns["projection_importance"] = _projection_importance(scoring, columns["score"])
+    resampled = partial(report, before=3 + SHUFFLES)
+    columns["stability"] = _stability(scoring, columns["score"], contexts, n_jobs, resampled)
+    names = data.variables[comparison.tested]
+    columns["partners"] = np.full(len(names), "", object)
+    for j, context in contexts.items():
+        columns["partners"][j] = ", ".join(map(str, names[context]))
+    clear = passes(evidence.get("interaction", np.zeros(len(names)))) & passes(columns["score"])
+    pairs = dict.fromkeys(
+        tuple(sorted((j, *c)))
+        for j, c in contexts.items()
+        if len(c) == 1 and clear[j] and clear[c[0]]
+    )
+    yield table(
+        columns, is_complete=True, pairs=[names[list(p)].tolist() for p in list(pairs)[:MOST_PAIRS]]
+    )
 
 
 def rank_variables(
@@ -62,45 +200,66 @@ def rank_variables(
     n_jobs: int | None = None,
     random_state: Any = None,
     *,
+    covariates: Any = None,
+    normalise: str | bool = "auto",
+    error_rate: str = "discovery",
+    level: float = 0.05,
+    contrast: Any = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Rank the variables, and say which of them stand out from chance.
+    """Test every variable, and say why and by how much it differs between the classes.
 
-    Of more than 2,000 subjects, a stratified 2,000 are used, and all those of a rare class.
+    Args:
+        X: values (samples, variables). A gap is NaN.
+        y: the class of each sample. Two samples to a class are enough.
+        groups: the subject of each sample. A subject's samples of one class are averaged, and
+            those of different classes are compared within the subject.
+        n_jobs: workers. They do not change the result.
+        random_state: the seed of the shuffles and resamples.
+        covariates: a table (samples, columns) to adjust for. Text, categories and booleans are
+            factors, such as a batch; numbers enter linearly. Gaps are allowed.
+        normalise: as for `Normaliser`.
+        error_rate: "discovery" selects by `q_value`, and "family" by `p_value`.
+        level: the largest such value that is selected.
+        contrast: a class to set against the rest, or two, the first against the second.
+        progress: told (steps done, steps in all). It cancels the work by raising.
 
-    Returns one row to a variable, best first:
-        score: the strength of the evidence, alone or together with other variables.
-        stability: the share of resamples of the subjects in which the variable is near the top.
-        p_value: how often the best of all variables scores as high under shuffled labels.
-        selected: whether `p_value` is at most 0.05.
+    Returns:
+        One row to a variable, best first. `selected` is boolean; `role`, `higher_in` and
+        `partners` are text; the other columns are floats.
+
+        score: −log `raw_p_value`.
+        stability: the share of resamples of the subjects in which it stays near the top.
+        p_value: adjusted for the family-wise error rate (Holm).
+        selected: whether it passes.
+        raw_p_value: all its tests combined, not adjusted for the number of variables.
+        q_value: adjusted for the false discovery rate (Benjamini and Hochberg).
+        role: "level", "spread", "detection" or "interaction"; "untested" if it was left out.
+        higher_in: the class with the highest adjusted mean, as text.
+        effect, effect_low, effect_high: the second sorted class less the first, or the `contrast`,
+            or of more classes `higher_in` less the others, with a 95% interval. It is a log2 fold
+            change if `attrs["is_log2"]`, and otherwise in the variable's own units.
+        auc: the chance that a sample of `higher_in` has a larger value than another sample.
+        partners: the variables that it works together with, joined by ", ".
+        projection_importance: the share of selected projections that use it.
+
+        docs/variables.md lists the facts in `attrs`.
+
+    Example:
+        >>> wine = rpcore.load_example("wine")
+        >>> rank_variables(wine.X, wine.y, random_state=0).query("selected")
     """
-    data, seed = labelled(X, y, groups), seed_from(random_state)
-    table = scored_table(data, seed)
-    scores = observed_scores(table, seed)
-
-    def report(done: int, _: int) -> None:
-        if progress:
-            progress(len(chance) + done, SHUFFLES + RESAMPLES)
-
-    chance = np.empty(0)
-    while len(chance) < SHUFFLES and np.sum(chance >= scores.max()) < ENOUGH_EXCEEDANCES:
-        batch = range(len(chance), min(len(chance) + SHUFFLES_AT_A_TIME, SHUFFLES))
-        chance = np.r_[
-            chance, run_tasks(partial(_best_by_chance, table, seed), batch, n_jobs, report)
-        ]
-    # The slack counts as ties the scores that differ only by rounding.
-    exceedances = (chance >= scores[:, None] * (1 - 1e-4)).sum(axis=1)
-    p_values = (1 + exceedances) / (1 + len(chance))
-    selected = p_values <= LEVEL
-    places = run_tasks(partial(_resampled_places, table, seed), range(RESAMPLES), n_jobs, report)
-    top = max(selected.sum(), min(STABLE_TOP, len(scores) // 4), 1)
-    columns = {
-        "score": scores,
-        "stability": (np.array(places) <= top).mean(axis=0),
-        "p_value": p_values,
-        "selected": selected,
-    }
-    ranking = (
-        pd.DataFrame(columns).iloc[table.column_of].set_axis(data.variables.rename("variable"))
+    *_, table = stream_ranking(
+        X,
+        y,
+        groups,
+        n_jobs,
+        random_state,
+        covariates=covariates,
+        normalise=normalise,
+        error_rate=error_rate,
+        level=level,
+        contrast=contrast,
+        progress=progress,
     )
-    return ranking.sort_values("score", ascending=False, kind="stable")
+    return table

@@ -1,0 +1,63 @@
+"""Noise that many variables share, estimated from those that do not seem to differ."""
+
+import numpy as np
+from scipy import linalg, stats
+
+from rpcore.preparation.kinds import evenly
+from rpcore.variables.design import Design
+from rpcore.variables.linear_model import FTest, sum_of_squares
+
+MOST_FACTORS = 10
+FREEDOM_TO_A_FACTOR = 3.5
+VARIABLES_TO_A_FACTOR = 10
+MOST_VARIABLES = 3000
+ROUNDS = 4
+CONTROL_P = 0.05  # a variable with a smaller p-value is no control
+CLASS_IN_FACTORS_P = 0.001  # below this, the factors hold the class itself
+
+
+def _components(Z: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The leading sums of squares, and unit-length scores (rows, count)."""
+    is_wide = Z.shape[1] >= len(Z)
+    gram = (Z @ Z.T if is_wide else Z.T @ Z).astype(float)
+    sizes, vectors = linalg.eigh(gram, subset_by_index=(max(len(gram) - count, 0), len(gram) - 1))
+    return sizes, vectors if is_wide else Z @ vectors / np.sqrt(np.maximum(sizes, 1e-12))
+
+
+def _unit_length(Z: np.ndarray) -> np.ndarray:
+    return Z / np.sqrt(np.maximum(sum_of_squares(Z), 1e-12))
+
+
+def _p_values(Z: np.ndarray, design: Design, factors: np.ndarray) -> np.ndarray:
+    """Of the class given the factors, in unit-length columns that are free of the covariates."""
+    basis = np.linalg.qr(np.c_[factors, design.class_basis])[0].astype(np.float32)
+    fits, k = (basis.T @ Z) ** 2, factors.shape[1]
+    left, freedom = np.maximum(1 - fits.sum(axis=0), 1e-6), design.freedom - k
+    return fits[k:].sum(axis=0) / left * freedom / design.terms > stats.f.isf(
+        CONTROL_P, design.terms, freedom
+    )
+
+
+def hidden_factors(test: FTest) -> np.ndarray:
+    """Scores (units, factors). There are none where taking them out could take out the class."""
+    design = test.design
+    usable = np.flatnonzero(np.isfinite(test.total) & (test.observed > 0.8))
+    Z = _unit_length(test.residuals[:, usable[evenly(len(usable), MOST_VARIABLES)]])
+    p, none = Z.shape[1], np.empty((len(Z), 0))
+    most = int(min(MOST_FACTORS, design.freedom / FREEDOM_TO_A_FACTOR, p / VARIABLES_TO_A_FACTOR))
+    if not most or not design.terms:
+        return none
+    sizes = _components(_unit_length(design.errors(Z)), most)[0]
+    count = int((sizes > 1.05 * (1 + np.sqrt(p / design.freedom)) ** 2).sum())
+    factors = none
+    for _ in range(ROUNDS if count else 0):
+        is_control = ~_p_values(Z, design, factors)
+        if is_control.sum() < count * VARIABLES_TO_A_FACTOR / 2:
+            return none
+        factors = _components(Z[:, is_control], count)[1]
+    if count:
+        shared = ((factors.T @ design.class_basis) ** 2).sum() / min(count, design.terms)
+        s, nu = min(count, design.terms), design.freedom - count
+        if stats.beta.sf(shared, count * design.terms / 2, s * (nu + s) / 2) < CLASS_IN_FACTORS_P:
+            return none
+    return factors

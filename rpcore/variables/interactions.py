@@ -1,0 +1,195 @@
+"""Whether the way that a variable goes with a few others, its context, differs between classes.
+
+Variables are ranked within each class first, so no difference in a variable's own level or spread
+can show here, in it or in those that correlate with it.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import stats
+
+from rpcore.data.resampling import subsample
+from rpcore.ensemble.bases import BASES
+from rpcore.ensemble.evidence import surprise
+from rpcore.ensemble.projections.sparse import Axis
+from rpcore.ensemble.rows import Rows
+from rpcore.ensemble.search import BlockSearch
+from rpcore.variables.design import Design
+from rpcore.variables.linear_model import HEAVY_TAILED, sum_of_squares
+from rpcore.variables.ranks import centred_ranks
+
+FEWEST_UNITS = {1: 14, 2: 28, 3: 49}  # in a class, by size of context: seven to a coefficient
+MOST_UNITS = 2000
+PAIR_BUDGET = 4e8  # units × variables × partners
+BATCH_CELLS = 250_000
+SEARCH_POOL = 500  # leading variables
+SEARCH_ROUNDS, SEARCH_BLOCKS, SEARCH_CANDIDATES, SEARCH_DIMENSION = 4, 16, 50, 4
+RESAMPLED_SHARE = 2 / 3
+LARGER_CONTEXT_COST = 1.5  # in −log p, for each further variable
+SHUFFLES = 20
+TAIL = 40  # the largest values of the shuffles, which set the exponential tail
+
+
+def selected_projections(
+    Z: np.ndarray, y: np.ndarray, leads: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Axis-aligned QDA winners (count, d), each round on new units and led by the last."""
+    pool = np.argsort(-leads, kind="stable")[:SEARCH_POOL]
+    Z, p = Z[:, pool].astype(float), len(pool)
+    weights = (stats.rankdata(-leads[pool]) + 3) ** -1.5
+    weights = 0.7 * weights / weights.sum() + 0.3 / p
+    winners = []
+    for _ in range(SEARCH_ROUNDS):
+        index = subsample(y, np.arange(len(y)), RESAMPLED_SHARE, rng)
+        index = index[np.argsort(y[index], kind="stable")]
+        rows = Rows(y[index], index)
+        sampler = Axis(Z[index], rows, min(SEARCH_DIMENSION, p))
+        sampler.favour(weights)
+        search = BlockSearch(BASES["qda"], sampler, rows, SEARCH_CANDIDATES, rng)
+        winners.append(search.run(SEARCH_BLOCKS)[0].winners["entries"][:, 0].T)
+        wins = np.bincount(winners[-1].ravel(), minlength=p)
+        weights = 0.5 * weights + 0.4 * wins / wins.sum() + 0.1 / p
+    return np.sort(pool[np.vstack(winners)], axis=1)
+
+
+def _standardised(Z: np.ndarray) -> np.ndarray:
+    Z = Z - Z.mean(axis=0)
+    return Z / np.sqrt(sum_of_squares(Z) / len(Z) + np.float32(1e-9))
+
+
+def _terms(given: np.ndarray) -> np.ndarray:
+    """The variables (contexts, size, units) and their products in pairs, centred."""
+    first, second = np.triu_indices(given.shape[1], 1)
+    terms = np.concatenate([given, given[:, first] * given[:, second]], axis=1)
+    return terms - terms.mean(axis=2, keepdims=True)
+
+
+def _fitted_squares(terms: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """The regression sum of squares (contexts, responses)."""
+    count, width, n = terms.shape
+    gram = (terms @ terms.transpose(0, 2, 1)).astype(float)
+    gram += 1e-4 * (gram + n) * np.eye(width)  # copies in a context would make it singular
+    whitening = gram**-0.5 if width == 1 else np.linalg.inv(np.linalg.cholesky(gram))
+    fits = (whitening.astype(np.float32) @ terms).reshape(-1, n) @ responses
+    fits *= fits
+    return fits if width == 1 else fits.reshape(count, width, -1).sum(axis=1)
+
+
+def slope_shares(
+    classes: list[np.ndarray], contexts: np.ndarray, tested: np.ndarray | slice
+) -> Iterator[np.ndarray]:
+    """In batches (contexts, tested): the share of the variance left by one regression on the
+    context that a regression for each class explains. `classes` holds standardised columns.
+    """
+    responses = [np.ascontiguousarray(Z[:, tested]) for Z in classes]
+    pooled = np.vstack(responses)
+    # The margin leaves no evidence for a context's own variable, or for a copy of it.
+    totals = sum_of_squares(pooled) + np.float32(0.01 * len(pooled))
+    size = contexts.shape[1]
+    batch = BATCH_CELLS // (size * (size + 1) // 2 * max(pooled.shape)) + 8
+    for start in range(0, len(contexts), batch):
+        terms = [_terms(Z.T[contexts[start : start + batch]]) for Z in classes]
+        shared = _fitted_squares(np.concatenate(terms, axis=2), pooled)
+        gain = -shared
+        for own_terms, own in zip(terms, responses, strict=True):
+            gain += _fitted_squares(own_terms, own)
+        gain /= np.subtract(totals, shared, out=shared)
+        yield gain
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """What one search tried, and each variable's best evidence after paying for the search."""
+
+    contexts: list[np.ndarray]  # for each size, (count, size)
+    evidence: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Interactions:
+    design: Design
+    Z: np.ndarray  # ranks within each class, standardised
+    partners: np.ndarray  # the variables that are tried as contexts of one
+
+    @classmethod
+    def of(
+        cls, ranks: np.ndarray, design: Design, leads: np.ndarray, rng: np.random.Generator
+    ) -> Self | None:
+        """None where the study is too small to show an interaction."""
+        counts, p = np.bincount(design.y), ranks.shape[1]
+        units = subsample(design.y, design.subjects, min(MOST_UNITS / len(ranks), 1), rng)
+        units = np.union1d(units, np.flatnonzero(counts[design.y] <= MOST_UNITS // 10))
+        units = units[counts[design.y[units]] >= FEWEST_UNITS[1]]
+        if p < 2 or len(np.unique(design.y[units])) < 2:
+            return None
+        design, Z = design.take(units), ranks[units]
+        if design.covariates.size:  # what adjustment has moved between the classes goes back
+            Z = replace(design, is_paired=False).errors(Z)
+        for r in np.unique(design.y):
+            Z[design.y == r] = _standardised(centred_ranks(Z[design.y == r]))
+        # In a variable that is nearly always the same, two rare values that meet fit anything.
+        Z[:, len(Z) * sum_of_squares(Z**2) > HEAVY_TAILED * sum_of_squares(Z) ** 2] = 0
+        count = int(PAIR_BUDGET / (max(len(Z), 100) * p)) + 1
+        return cls(design, Z, np.argsort(-leads, kind="stable")[:count])
+
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        return replace(self, Z=self.Z[self.design.shuffle(rng)])
+
+    def _classes(self, size: int, units: np.ndarray | slice = slice(None)) -> list[np.ndarray]:
+        large = np.flatnonzero(np.bincount(self.design.y) >= FEWEST_UNITS[size])
+        Z, y = self.Z[units], self.design.y[units]
+        return [_standardised(Z[y == r]) for r in large if (y == r).any()]
+
+    def _evidence(self, shares: np.ndarray, classes: list[np.ndarray], size: int) -> np.ndarray:
+        width, k = size * (size + 1) // 2, len(classes)
+        freedom = max(sum(map(len, classes)) - k * (width + 1), 1)
+        searched = len(self.partners) if size == 1 else min(self.Z.shape[1], SEARCH_POOL)
+        cost = np.log(searched) + LARGER_CONTEXT_COST * (size - 1)
+        return surprise(shares, max(k - 1, 1) * width, freedom) - cost
+
+    def given(self, contexts: np.ndarray, units: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Each variable's best evidence over contexts of one size."""
+        classes, best = self._classes(contexts.shape[1], units), np.zeros(self.Z.shape[1], "f")
+        for shares in slope_shares(classes, contexts, slice(None)):
+            np.maximum(best, shares.max(axis=0), out=best)
+        return self._evidence(best, classes, contexts.shape[1])
+
+    def search(self, rng: np.random.Generator) -> Found:
+        """Try single partners, then the subsets of the projections that they lead to."""
+        contexts, y = [self.partners[:, None]], self.design.y
+        best = self.given(contexts[0])
+        second_largest = np.sort(np.bincount(y))[-2]
+        sizes = [s for s in (2, 3) if second_largest >= FEWEST_UNITS[s] and s < len(best)]
+        if sizes:
+            classes = np.unique(y, return_inverse=True)[1].astype(np.int8)
+            winners = selected_projections(self.Z, classes, best, rng)
+        for size in sizes:
+            subsets = list(itertools.combinations(range(winners.shape[1]), size))
+            contexts.append(np.unique(winners[:, subsets].reshape(-1, size), axis=0))
+            best = np.maximum(best, self.given(contexts[-1]))
+        return Found(contexts, best)
+
+    def best_contexts(self, found: Found, tested: np.ndarray) -> list[np.ndarray]:
+        """The context that gave each of the `tested` variables its evidence."""
+        leaders, strengths = [], []
+        for contexts in found.contexts:
+            classes = self._classes(contexts.shape[1])
+            shares = np.vstack(list(slope_shares(classes, contexts, tested)))
+            leaders.append(contexts[shares.argmax(axis=0)])
+            strengths.append(self._evidence(shares.max(axis=0), classes, contexts.shape[1]))
+        return [leaders[size][j] for j, size in enumerate(np.argmax(strengths, axis=0))]
+
+
+def against_shuffles(found: np.ndarray, null: np.ndarray) -> np.ndarray:
+    """−log of the share of `null` that is as large, carried beyond it by an exponential tail."""
+    null = np.sort(null, axis=None)
+    shares = (len(null) - np.searchsorted(null, found)) / len(null)
+    count = min(TAIL, len(null) // 4)
+    start = null[-count - 1]
+    scale = max((null[-count:] - start).mean(), 1)  # the theory's, or more if the shuffles say so
+    in_tail = np.log(len(null) / count) + np.maximum(found - start, 0) / scale
+    return np.where(shares > 0, np.minimum(in_tail, -np.log(shares + 1e-300)), in_tail)

@@ -1,0 +1,167 @@
+"""The F test of the class in each column, with shared variances and a tail checked by shuffling."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import optimize, special, stats
+
+from rpcore.ensemble.evidence import surprise
+from rpcore.preparation.kinds import column_means
+from rpcore.variables.design import Design
+
+SHUFFLES = 100  # a result beyond all of theirs occurs by chance in 1% of tables
+MOST_ALIKE = 0.5  # a shuffle that shares more of its variance with the labels is no null
+HEAVY_TAILED = 6  # kurtosis; such columns get a null of their own, and do not blunt the others'
+BATCH_CELLS = 1_000_000
+MOST_PRIOR_FREEDOM = 50
+LARGEST_PRIOR = 20  # times a column's own variance: beyond that it is in other units
+FEWEST_TO_SHARE = 10
+FEWEST_FOR_TREND = 200
+FILLING_STEPS = 30
+
+
+def sum_of_squares(values: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", values, values)
+
+
+def fill_gaps(values: np.ndarray, leave: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """Put in each gap the value that the model fits there, so that the gap has no say.
+
+    `leave` gives the model's residuals. The least squares are solved by conjugate gradients.
+    """
+    gaps = np.isnan(values)
+    gappy = np.flatnonzero(gaps.any(axis=0))
+    if not len(gappy):
+        return values
+    gaps, part = gaps[:, gappy], values[:, gappy]
+    part = np.where(gaps, column_means(part), part)
+    enough = 1e-12 * sum_of_squares(part - part.mean(axis=0)) + 1e-24 * sum_of_squares(part)
+    direction = slope = -leave(part) * gaps
+    for _ in range(FILLING_STEPS):
+        size = sum_of_squares(slope)
+        if not (is_open := size > enough).any():
+            break
+        change = leave(direction) * gaps
+        step = is_open * size / np.where(is_open, (direction * change).sum(axis=0), 1)
+        part += step * direction
+        slope = slope - step * change
+        direction = slope + direction * is_open * sum_of_squares(slope) / np.where(is_open, size, 1)
+    filled = values.copy()
+    filled[:, gappy] = part
+    return filled
+
+
+def variance_prior(
+    variances: np.ndarray, freedom: np.ndarray, means: np.ndarray | None = None
+) -> tuple[float, np.ndarray]:
+    """Smyth's (2004) prior: its degrees of freedom and its variances, with a trend in `means`."""
+    usable = (freedom >= 1) & (variances > 0)
+    if usable.sum() < FEWEST_TO_SHARE:
+        return 0, np.zeros(len(variances))
+    half = freedom[usable] / 2
+    logs = np.log(np.maximum(variances[usable], 1e-5 * np.median(variances[usable])))
+    logs += np.log(half) - special.digamma(half)
+    trend = np.full(len(variances), logs.mean())
+    if means is not None and len(logs) >= FEWEST_FOR_TREND:
+        bins = np.array_split(np.argsort(means[usable]), min(len(logs) // 50, 20))
+        knots = np.array([(means[usable][b].mean(), logs[b].mean()) for b in bins])
+        trend = np.interp(means, *knots.T)
+    halves, counts = np.unique(half, return_counts=True)
+    excess = (logs - trend[usable]).var() - special.polygamma(1, halves) @ counts / len(logs)
+    prior = MOST_PRIOR_FREEDOM / 2
+    if excess > special.polygamma(1, prior):
+        prior = optimize.brentq(lambda x: special.polygamma(1, x) - excess, 1e-4, prior)
+    return 2 * prior, np.exp(trend + special.digamma(prior) - np.log(prior))
+
+
+@dataclass(frozen=True, eq=False)
+class FTest:
+    """One linear model, fitted to each column."""
+
+    design: Design
+    residuals: np.ndarray  # float32, without the covariates, over the root of `total`
+    explained: np.ndarray  # the sum of squares of the class
+    total: np.ndarray  # that, plus the errors', plus the prior's
+    freedom: np.ndarray  # of the errors and the prior
+    observed: np.ndarray  # the share of the units without a gap
+
+    @classmethod
+    def fit(
+        cls, values: np.ndarray, design: Design, share_variances: bool = False, trend: bool = False
+    ) -> Self:
+        """`values` is (units, columns). Each column is fitted to the units where it has no gap."""
+        n, gaps = len(values), np.isnan(values).sum(axis=0)
+        completed = fill_gaps(values, design.residuals)
+        residuals = design.residuals(completed)
+        total = sum_of_squares(residuals).astype(float)
+        explained = sum_of_squares(design.class_basis.T.astype(values.dtype) @ residuals)
+        if len(gappy := np.flatnonzero(gaps)):
+            errors = design.errors(fill_gaps(values[:, gappy], design.errors))
+            explained[gappy] = total[gappy] - sum_of_squares(errors)
+        freedom = (design.freedom - gaps).astype(float)
+        rounding = (30 * np.finfo(values.dtype).eps) ** 2 * sum_of_squares(completed)
+        is_testable = (total > rounding) & (freedom >= 1)
+        explained, freedom = explained.clip(0, total) * is_testable, np.maximum(freedom, 1)
+        if share_variances:
+            variances = (total - explained) / freedom * is_testable
+            prior, typical = variance_prior(
+                variances, freedom, completed.mean(0) if trend else None
+            )
+            if trend or prior >= 1:  # with less, the columns are in different units
+                total = total + prior * np.minimum(typical, LARGEST_PRIOR * total / freedom)
+                freedom += prior
+        total = np.where(is_testable, total, np.inf)
+        residuals /= np.sqrt(total)
+        residuals = residuals.astype(np.float32, copy=False)
+        return cls(design, residuals, explained, total, freedom, 1 - gaps / (n + 1e-9))
+
+    @property
+    def variances(self) -> np.ndarray:
+        return (self.total - self.explained) / self.freedom
+
+    @property
+    def is_moderated(self) -> bool:
+        return bool(self.freedom.max() > self.design.freedom)
+
+    @cached_property
+    def evidence(self) -> np.ndarray:
+        """−log p, for normal errors."""
+        return surprise(self.explained / self.total, max(self.design.terms, 1), self.freedom)
+
+    def _shuffled_bases(self, rng: np.random.Generator) -> list[np.ndarray]:
+        design, bases = self.design, []
+        for order in {
+            tuple(design.y[o]): o for o in map(design.shuffle, [rng] * SHUFFLES)
+        }.values():
+            basis = np.linalg.svd(design.residuals(design.class_basis[order]), False)[0]
+            if ((basis.T @ design.class_basis) ** 2).sum() <= MOST_ALIKE * design.terms:
+                bases.append(basis.T.astype(np.float32))
+        return bases
+
+    def checked_evidence(self, rng: np.random.Generator) -> np.ndarray:
+        """−log of the larger p: that for normal errors, or that among all columns' shuffles."""
+        evidence, bases = self.evidence.copy(), self._shuffled_bases(rng)
+        if not bases:
+            return evidence
+        squares = self.residuals**2
+        is_heavy = len(squares) * sum_of_squares(squares) > HEAVY_TAILED * squares.sum(axis=0) ** 2
+        stacked, terms = np.vstack(bases), self.design.terms
+        # On this scale, columns that differ in their gaps have nearly the same null.
+        found = -self.freedom * np.log1p(-np.minimum(self.explained / self.total, 1 - 1e-6))
+        lowest = stats.chi2.isf(0.1, terms)  # only the tail is worth sorting
+        for columns in map(np.flatnonzero, (is_heavy, ~is_heavy)):
+            tails = []
+            for part in np.array_split(columns, len(columns) * len(stacked) // BATCH_CELLS + 1):
+                fits = (stacked @ self.residuals[:, part]).reshape(len(bases), terms, len(part))
+                shares = np.einsum("stj,stj->sj", fits, fits) / self.observed[part].astype("f")
+                null = np.log1p(-np.minimum(shares, 1 - 1e-6)) * -self.freedom[part].astype("f")
+                tails.append(null[null > lowest])
+            tail = np.sort(np.concatenate(tails))
+            beyond = len(tail) - np.searchsorted(tail, found[columns].astype("f") * (1 - 1e-4))
+            reached = columns[beyond > 0]
+            by_shuffles = np.log(len(bases) * len(columns) / beyond[beyond > 0])
+            evidence[reached] = np.minimum(evidence[reached], by_shuffles)
+        return evidence

@@ -1,0 +1,170 @@
+"""The table as the tests see it: no sample level, no repeats, and no variable hardly ever seen."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from rpcore.data.dataset import DataError
+from rpcore.data.labelled import Labelled
+from rpcore.preparation.kinds import column_means, evenly
+from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind
+from rpcore.variables.design import Design, covariate_columns, group_means
+from rpcore.variables.linear_model import FTest, fill_gaps
+
+REST = "the rest"
+FEWEST_DETECTIONS = 3
+FEWEST_COUNTS = 15  # over all samples; edgeR's filter has the same
+SMALL_COUNT = 50  # above this, depth hardly changes how noisy a count is
+CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
+FAR_FROM_ZERO = 4  # standard deviations; a zero so far below all other values is a non-detect
+MODE_STEPS = 20
+MOST_FOR_MODE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """Each array is (units, tested variables)."""
+
+    design: Design
+    kind: str
+    values: np.ndarray  # a gap is NaN
+    is_detected: np.ndarray
+    is_censored: np.ndarray  # (variables,): whether its gaps lie below a detection limit
+
+    def take(self, units: np.ndarray, columns: np.ndarray) -> Self:
+        cells = np.ix_(units, columns)
+        return replace(
+            self,
+            design=self.design.take(units),
+            values=self.values[cells],
+            is_detected=self.is_detected[cells],
+            is_censored=self.is_censored[columns],
+        )
+
+    def floored(self) -> np.ndarray:
+        """The values, with each non-detect at half its variable's minimum."""
+        if not self.is_censored.any():
+            return self.values
+        floors = np.where(self.is_censored, np.fmin.reduce(self.values) - 1, np.nan)
+        return np.where(np.isnan(self.values), floors, self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    measurements: Measurements
+    tested: np.ndarray  # positions among the user's variables
+    classes: list[Any]  # with two, an effect is the second against the first
+    levels: np.ndarray  # each unit's log2 level
+
+    @property
+    def can_be_tested(self) -> bool:
+        design = self.measurements.design
+        return bool(len(self.tested) and design.terms and design.freedom >= 1)
+
+
+def _contrasted(data: Labelled, contrast: Any) -> tuple[np.ndarray, np.ndarray, list[Any]]:
+    """The rows to compare, their class numbers, and the classes' names."""
+    classes = data.classes.tolist()
+    if contrast is None:
+        return np.arange(len(data.y)), data.y, classes
+    names = list(contrast) if isinstance(contrast, tuple | list) else [contrast]
+    places = pd.Index(map(str, classes)).get_indexer([str(name) for name in names])
+    if len(places) not in (1, 2) or min(places) < 0 or len(set(places)) < len(places):
+        known = ", ".join(map(str, classes))
+        raise DataError(f"contrast must be one or two of the classes ({known}), not {contrast!r}.")
+    others = [r for r in (places[1:] if places[1:].size else range(len(classes))) if r != places[0]]
+    rows = np.flatnonzero(np.isin(data.y, [places[0], *others]))
+    names = [classes[others[0]] if len(others) == 1 else REST, classes[places[0]]]
+    return rows, (data.y[rows] == places[0]).astype(np.int8), names
+
+
+def zeros_as_gaps(X: np.ndarray) -> np.ndarray:
+    """On a continuous, positive scale, zeros far below all other values stand for non-detects."""
+    columns = np.flatnonzero((X == 0).any(axis=0))
+    if not len(columns) or (X < 0).any():
+        return X
+    part = np.where(X[:, columns] == 0, np.nan, X[:, columns])
+    centre = column_means(part)
+    spread = np.sqrt(column_means((part - centre) ** 2))
+    apart = (
+        (centre > FAR_FROM_ZERO * spread) & (spread > 1e-9 * centre) & (part % 1 > 0).any(axis=0)
+    )
+    X = X.copy()
+    X[:, columns[apart]] = part[:, apart]
+    return X
+
+
+def _as_if_equally_strong(
+    X: np.ndarray, normaliser: Normaliser, excess: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Take from each row what its `excess` of level let it detect, and leave the level itself."""
+    if normaliser.kind_ != "counts":
+        weakened = log2_detected(X, normaliser.kind_) - excess[:, None]
+        return np.where(weakened < normaliser.learned_["limit"], np.nan, X)
+    X, kept = np.fmax(X, 0), 2 ** -excess[:, None]
+    small = X.mean(axis=0) < SMALL_COUNT
+    X[:, small] = rng.binomial(X[:, small].round().astype(np.int64), kept) / kept
+    return X
+
+
+def _commonest_shift(values: np.ndarray, design: Design) -> np.ndarray:
+    """The mode, over the variables, of the adjusted class means.
+
+    Variables that change in one direction drag a sample's median with them, and then all the
+    others seem to change the other way. The mode stays with the unchanged ones.
+    """
+    values = values[:, evenly(values.shape[1], MOST_FOR_MODE)]
+    test = FTest.fit(values, design, share_variances=True, trend=True)
+    precisions = (test.observed > 0.8) / np.maximum(test.variances, 1e-12)
+    effects = design.class_basis.T @ fill_gaps(values, design.errors)
+    shift = np.zeros(design.terms)
+    for _ in range(MODE_STEPS if precisions.any() else 0):
+        distances = ((effects - shift[:, None]) ** 2).mean(axis=0) * precisions
+        weights = precisions / (1 + distances / 4) ** 3
+        shift = effects @ weights / weights.sum()
+    return (design.class_weights @ design.class_basis @ shift)[design.y]
+
+
+def compare_classes(
+    data: Labelled, covariates: Any, normalise: str | bool, contrast: Any, seed: int
+) -> Comparison:
+    kind = measurement_kind(data.X, normalise)
+    rows, y, classes = _contrasted(data, contrast)
+    columns, factors = covariate_columns(covariates, len(data.y))
+    design, units = Design.of_rows(y, data.subjects[rows], columns[rows], factors[rows])
+    X = data.X if len(rows) == len(data.X) else data.X[rows]
+    is_censored, levels = np.zeros(X.shape[1], bool), np.zeros(len(design.y))
+    if kind == "none":
+        values = zeros_as_gaps(X)
+        is_detected = ~np.isnan(values)
+    else:
+        normaliser = Normaliser(kind).fit(X)
+        levels = group_means(normaliser.levels(X)[:, None], units)[:, 0]
+        if FTest.fit(levels[:, None], design).evidence[0] > CLEAR_LEVEL_DIFFERENCE:
+            excess = (design.class_weights @ levels)[y]
+            X = _as_if_equally_strong(
+                X, normaliser, excess - excess.min(), np.random.default_rng(seed)
+            )
+        values, at_random = normaliser.detected(X), normaliser.learned_["at_random"]
+        is_detected = ~np.isnan(values)
+        if kind == "counts":
+            np.copyto(values, normaliser.learned_["fill"], where=~is_detected & ~at_random)
+        else:
+            is_censored = ~at_random & ~is_detected.all(axis=0)
+    is_tested = is_detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2)
+    is_tested &= np.fmax.reduce(values) > np.fmin.reduce(values)
+    is_tested |= (kind == "none") & is_detected.any(axis=0) & ~is_detected.all(axis=0)
+    if kind == "counts":
+        is_tested &= np.nansum(X, axis=0) >= FEWEST_COUNTS
+    if not is_tested.all():
+        values, is_detected = values[:, is_tested], is_detected[:, is_tested]
+    if len(design.y) < len(X):
+        values = group_means(values, units)
+        is_detected = group_means(is_detected.astype(np.float32), units)
+    if kind != "none" and design.terms and is_tested.any():
+        shift = _commonest_shift(values, design)
+        values, levels = values - shift[:, None], levels + shift
+    measurements = Measurements(design, kind, values, is_detected, is_censored[is_tested])
+    return Comparison(measurements, np.flatnonzero(is_tested), classes, levels)

@@ -1,0 +1,66 @@
+"""The tested list as a step of a scikit-learn pipeline."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rpcore.data.labelled import plain_labels
+from rpcore.variables.ranking import rank_variables
+
+
+class VariableSelector(SelectorMixin, BaseEstimator):
+    """Keep the variables that pass `rank_variables`.
+
+    If none passes, the best one is kept, so that the rest of a pipeline can still be fitted.
+
+    Args:
+        level: the false discovery rate.
+        n_jobs: workers. They do not change the result.
+        random_state: the seed of the shuffles.
+
+    Attributes:
+        ranking_: the table of `rank_variables`.
+        support_: (variables,) whether each is kept.
+
+    Example:
+        >>> make_pipeline(VariableSelector(), RPEnsembleClassifier()).fit(X, y)
+    """
+
+    __metadata_request__fit = {"groups": True}  # noqa: RUF012
+
+    def __init__(
+        self, level: float = 0.05, n_jobs: int | None = None, random_state: Any = None
+    ) -> None:
+        self.level = level
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.target_tags.required = True
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """`groups` names each row's subject, where subjects have several rows."""
+        values, labels = validate_data(
+            self, X, plain_labels(y), ensure_all_finite="allow-nan", ensure_min_samples=2
+        )
+        table = rank_variables(
+            values, labels, groups, self.n_jobs, self.random_state, level=self.level
+        )
+        self.support_ = np.zeros(len(table), bool)
+        self.support_[table.index[: max(table["selected"].sum(), 1)]] = True
+        if hasattr(self, "feature_names_in_"):
+            table = table.rename(index=dict(enumerate(self.feature_names_in_)))
+        self.ranking_ = table
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_

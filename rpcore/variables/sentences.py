@@ -1,0 +1,157 @@
+"""What the list means, in words: its answer, its method, and the near copies in it."""
+
+import numpy as np
+import pandas as pd
+
+from rpcore.preparation.kinds import column_means
+from rpcore.preparation.normalising import Normaliser, describe_kind
+from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
+from rpcore.variables.ranks import centred_ranks
+
+NEAR_COPY = 0.9
+CLEAR_LEVEL_P, CLEAR_LEVEL_RATIO = 0.01, 1.1
+BATCH_CELLS = 4_000_000
+ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 1979"}
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _error_rate(table: pd.DataFrame) -> str:
+    rate = "false discovery" if table.attrs["error_rate"] == "discovery" else "family-wise error"
+    return f"a {rate} rate of {100 * table.attrs['level']:.3g}%"
+
+
+def ranking_answer(table: pd.DataFrame) -> str:
+    """What a table from `rank_variables` shows, in a sentence or two."""
+    facts, passed = table.attrs, table.index[table["selected"]]
+    adjusted = _listed(facts["covariates"] or ["the subjects"])
+    if facts["is_confounded"]:
+        return f"No variable can pass: the classes cannot be told apart from {adjusted}."
+    if not facts["n_tested"]:
+        if facts["n_left_out"] == len(table):
+            return "No variable can be tested: each is constant, or hardly ever detected."
+        return f"No variable can be tested: too few samples are left after allowing for {adjusted}."
+    total = f"{facts['n_tested']:,} {'tested ' * bool(facts['n_left_out'])}variable"
+    total += "s" * (facts["n_tested"] > 1)
+    if len(passed):
+        leaders = _listed([str(name) for name in passed[:3]])
+        verb, link = (
+            "passes" if len(passed) == 1 else "pass",
+            ", led by" if passed[3:].size else ":",
+        )
+        answer = f"{len(passed):,} of {total} {verb} at {_error_rate(table)}{link} {leaders}."
+    else:
+        answer = f"No variable passes at {_error_rate(table)}, of {total}."
+        answer = answer if facts["is_complete"] else "So far, n" + answer[1:]
+        answer += " Do not read their order as a finding."
+    if facts["is_partly_confounded"]:
+        answer += f" Some classes cannot be told apart from {adjusted}, and are not compared."
+    if not facts["is_complete"] and "interaction" in facts["tests"]:
+        answer += " Interactions are still being tested."
+    return answer
+
+
+def level_finding(table: pd.DataFrame) -> str | None:
+    """A sentence on the classes' overall level, if it clearly differs."""
+    found = table.attrs["level_difference"]
+    if not found or found["p_value"] > CLEAR_LEVEL_P or found["ratio"] < CLEAR_LEVEL_RATIO:
+        return None
+    what = "depth of the counts" if table.attrs["kind"] == "counts" else "level of the values"
+    p = "p < 0.001" if found["p_value"] < 0.001 else f"p = {found['p_value']:.3f}"
+    return (
+        f"The overall {what} is {found['ratio']:.1f} times as high in {found['higher_in']} as in "
+        f"{found['lower_in']} ({p}). It is removed before the variables are tested."
+    )
+
+
+def ranking_methods(table: pd.DataFrame) -> str:
+    """A paragraph for a paper's methods, true of this table."""
+    facts, tests = table.attrs, table.attrs["tests"]
+    kind = facts["kind"]
+    sentences = [
+        (kind != "none", describe_kind(kind)),
+        (
+            kind != "none",
+            "A sample's level is its median ratio to the mean profile (Anders and Huber, 2010; "
+            "Dieterle et al., 2006), or its total where counts are sparse.",
+        ),
+        (
+            facts["n_left_out"],
+            f"Without regard to the classes, {facts['n_left_out']:,} of {len(table):,} variables "
+            "were left out as constant or hardly ever detected.",
+        ),
+        (facts["has_repeats"], "A subject's samples of one class were averaged."),
+    ]
+    if not tests:
+        return " ".join([*(text for holds, text in sentences if holds), ranking_answer(table)])
+    terms = ["class", *["subject"] * facts["is_paired"], *facts["covariates"]]
+    others = {
+        "rank": "in its ranks",
+        "spread": "in its spread",
+        "detection": "in being detected, if it had gaps",
+    }
+    also = [words for name, words in others.items() if name in tests]
+    factors = facts["hidden_factors"]
+    sentences += [
+        (True, f"Each variable's mean was tested in a linear model of {_listed(terms)}."),
+        (facts["shares_variances"], "Variances were moderated by empirical Bayes (Smyth, 2004)."),
+        (
+            factors,
+            f"The test was repeated with {factors} hidden factor{'s' * (factors > 1)} of shared "
+            "noise, estimated from the variables that did not seem to differ (compare Leek and "
+            "Storey, 2007); effects come from that model.",
+        ),
+        (also, f"Each variable was also tested for a difference {_listed(also or [''])}."),
+        (
+            True,
+            f"A p-value was raised wherever up to {SHUFFLES} shuffles of the labels, pooled over "
+            "the variables, gave a larger one.",
+        ),
+        (
+            "interaction" in tests,
+            "Interactions were tested as differences between the classes in a variable's "
+            "regression on up to three others, chosen singly or from selected random projections "
+            "(Cannings and Samworth, 2017), against shuffles that repeated the search.",
+        ),
+        (
+            len(tests) > 1,
+            "A variable's p-values were combined by their weighted harmonic mean (Wilson, 2019).",
+        ),
+        (
+            True,
+            f"Variables were selected at {_error_rate(table)} "
+            f"({ADJUSTMENTS[facts['error_rate']]}).",
+        ),
+    ]
+    return " ".join(text for holds, text in sentences if holds)
+
+
+def near_copies(X: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """The variables that pass and go so closely with a better one that it could stand for them.
+
+    Args:
+        X: the values that `table` was computed from.
+        table: from `rank_variables`.
+
+    Returns:
+        A row for each such variable, "second", in the list's order: the better variable that is
+        closest to it, "first", and their "rank correlation", which is at least 0.9 in size.
+    """
+    X, names = pd.DataFrame(X), table.index[table["selected"]]
+    values = Normaliser(table.attrs["kind"]).fit_transform(X.to_numpy(float))
+    values = values[:, X.columns.get_indexer(names)]
+    Z = centred_ranks(np.nan_to_num(values - column_means(values)))
+    Z /= np.sqrt(sum_of_squares(Z) + 1e-12)
+    closest, correlations = np.zeros(len(names), int), np.zeros(len(names))
+    step = BATCH_CELLS // max(len(names), 1) + 1
+    for start in range(0, len(names), step):
+        part = slice(start, start + step)
+        with_better = np.tril(Z[:, part].T @ Z[:, : part.stop], start - 1)
+        closest[part] = np.abs(with_better).argmax(axis=1)
+        correlations[part] = with_better[np.arange(len(with_better)), closest[part]]
+    copies = pd.DataFrame(
+        {"first": names[closest], "second": names, "rank correlation": correlations.clip(-1, 1)}
+    )
+    return copies[np.abs(correlations) >= NEAR_COPY].reset_index(drop=True)

@@ -1,0 +1,209 @@
+"""The columns of the list, and the facts that travel with it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from rpcore.variables.design import group_means
+from rpcore.variables.effects import class_effects, own_auc
+from rpcore.variables.linear_model import FTest
+from rpcore.variables.measurements import Comparison
+from rpcore.variables.scoring import Scoring
+from rpcore.variables.single_tests import Evidence, combined
+
+ERROR_RATES = {"discovery": "False discovery rate", "family": "Family-wise error rate"}
+USUAL_LEVEL = 0.05  # what roles and stability go by, so that they do not move with `level`
+MOSTLY_DETECTION = 0.5  # classes that differ so much in the share detected differ mainly in that
+ROLES = {
+    "level": ("mean", "mean given factors", "rank"),
+    "detection": ("detection",),
+    "spread": ("spread",),
+    "interaction": ("interaction",),
+}
+
+# Each column's value for a variable that is not tested, its title, and its explanation.
+_COLUMNS: dict[str, tuple[Any, str, str]] = {
+    "score": (0.0, "Score", "The strength of the evidence: −ln of the raw p-value."),
+    "stability": (
+        0.0,
+        "Stability",
+        "How often it stays near the top when a third of the subjects is left out.",
+    ),
+    "p_value": (
+        1.0,
+        "Family-wise p",
+        "The chance of even one false finding in a list that reaches down to here.",
+    ),
+    "selected": (False, "Passes", "Whether it passes the test at the chosen error rate."),
+    "raw_p_value": (1.0, "Raw p", "Its own p-value, with no allowance for the other variables."),
+    "q_value": (
+        1.0,
+        "q-value",
+        "The expected share of false findings in a list that reaches down to here.",
+    ),
+    "role": (
+        "untested",
+        "Differs in",
+        "Where the evidence lies: in its level, its spread, its being detected at all, or only "
+        "in an interaction with its partners.",
+    ),
+    "higher_in": ("", "Higher in", "The class with the highest mean, after any adjustment."),
+    "effect": (
+        np.nan,
+        "Effect",
+        "The difference between the classes: a log2 fold change for counts and intensities, and "
+        "otherwise in the variable's own units.",
+    ),
+    "effect_low": (np.nan, "Effect, low", "The lower end of the effect's 95% interval."),
+    "effect_high": (np.nan, "Effect, high", "The upper end of the effect's 95% interval."),
+    "auc": (
+        np.nan,
+        "AUC",
+        "How well it alone tells the class in which it is higher from the others: 0.5 is "
+        "guessing, and 1 is perfect.",
+    ),
+    "partners": ("", "Partners", "The variables whose link with it differs between the classes."),
+    "projection_importance": (
+        0.0,
+        "Use in projections",
+        "The share of the selected projections that use it. This is no test.",
+    ),
+}
+COLUMN_TITLES = {name: c[1] for name, c in _COLUMNS.items()} | {"full_name": "Full name"}
+COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {"full_name": "As the file gives it."}
+
+
+def check_error_rate(error_rate: str, level: float) -> None:
+    if error_rate not in ERROR_RATES:
+        raise ValueError(f"error_rate must be one of {', '.join(ERROR_RATES)}: {error_rate!r}.")
+    if not 0 < level < 1:
+        raise ValueError(f"level must lie between 0 and 1: {level!r}.")
+
+
+def reselect(
+    table: pd.DataFrame, error_rate: str = "discovery", level: float = 0.05
+) -> pd.DataFrame:
+    """A copy of a table from `rank_variables`, with `selected` marked at another error rate."""
+    check_error_rate(error_rate, level)
+    marked = table.assign(
+        selected=table["q_value" if error_rate == "discovery" else "p_value"] <= level
+    )
+    marked.attrs = table.attrs | {"error_rate": error_rate, "level": float(level)}
+    return marked
+
+
+def _p_values(scores: np.ndarray) -> np.ndarray:
+    return np.exp(-scores.clip(0, 700))
+
+
+def _holm(p_values: np.ndarray) -> np.ndarray:
+    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return adjusted.clip(max=1)
+
+
+def passes(scores: np.ndarray) -> np.ndarray:
+    """At the usual false discovery rate."""
+    return stats.false_discovery_control(_p_values(scores)) <= USUAL_LEVEL
+
+
+def _roles(evidence: Evidence, detected: np.ndarray) -> np.ndarray:
+    """`detected` is the share of each class's units in which each variable was detected."""
+    scores = combined(evidence)
+    parts = np.array([combined(evidence, tests) for tests in ROLES.values()])
+    passes_alone = parts[:-1].max(axis=0) >= np.log(
+        len(scores) / max(passes(scores).sum(), 1) / USUAL_LEVEL
+    )
+    parts[-1, passes_alone] = -np.inf
+    roles = np.array(list(ROLES), object)[parts.argmax(axis=0)]
+    roles[(roles != "interaction") & (np.ptp(detected, axis=0) >= MOSTLY_DETECTION)] = "detection"
+    return roles
+
+
+def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.ndarray]:
+    """The columns that follow from the evidence, for the tested variables."""
+    measurements, single = scoring.measurements, scoring.single
+    design, scores = measurements.design, np.maximum(combined(evidence), 0)
+    detected = group_means(measurements.is_detected.astype(np.float32), design.y)
+    roles = _roles(evidence, detected)
+    (test,) = single.tests.get("mean given factors", single.tests["mean"])
+    columns = class_effects(measurements.values, test)
+    if "detection" in single.tests:
+        gappy = single.gappy
+        by_detection = (roles[gappy] == "detection") | np.isnan(columns["effect"][gappy])
+        floored = {"higher_in": detected[:, gappy].argmax(axis=0)}
+        if measurements.kind != "none":
+            floored = class_effects(measurements.floored()[:, gappy], *single.tests["detection"])
+        else:
+            by_detection = np.isnan(columns["effect"][gappy])
+        for name, column in floored.items():
+            columns[name][gappy[by_detection]] = column[by_detection]
+    raw = _p_values(scores)
+    return columns | {
+        "score": scores,
+        "raw_p_value": raw,
+        "p_value": _holm(raw),
+        "q_value": stats.false_discovery_control(raw),
+        "role": roles,
+        "auc": own_auc(single.ranks, design, columns["higher_in"]),
+    }
+
+
+def _level_difference(comparison: Comparison) -> dict[str, Any] | None:
+    design, levels = comparison.measurements.design, comparison.levels
+    if comparison.measurements.kind == "none" or not design.terms:
+        return None
+    means, names = design.class_weights @ levels, [str(name) for name in comparison.classes]
+    return {
+        "higher_in": names[means.argmax()],
+        "lower_in": names[means.argmin()],
+        "ratio": float(2 ** np.ptp(means)),
+        "p_value": float(np.exp(-FTest.fit(levels[:, None], design).evidence[0])),
+    }
+
+
+def facts(comparison: Comparison, p: int, covariates: Any) -> dict[str, Any]:
+    design, kind = comparison.measurements.design, comparison.measurements.kind
+    classes = [str(name) for name in comparison.classes]
+    named = pd.DataFrame(covariates).columns
+    return {
+        "kind": kind,
+        "is_log2": kind != "none",
+        "classes": classes,
+        "contrast": classes[::-1] if len(classes) == 2 else None,
+        "n_tested": len(comparison.tested) if comparison.can_be_tested else 0,
+        "n_left_out": p - len(comparison.tested),
+        "covariates": [
+            c if isinstance(c, str) else f"covariate {i + 1}" for i, c in enumerate(named)
+        ],
+        "is_paired": bool(design.blocks.any()),
+        "has_repeats": bool(design.repeats.max() > 1),
+        "is_confounded": design.terms == 0,
+        "is_partly_confounded": 0 < design.terms < len(classes) - 1,
+        "level_difference": _level_difference(comparison),
+        "hidden_factors": 0,
+        "shares_variances": False,
+        "tests": [],
+        "pairs": [],
+    }
+
+
+def tabulate(
+    names: pd.Index, comparison: Comparison, columns: dict[str, np.ndarray], known: dict[str, Any]
+) -> pd.DataFrame:
+    """The table of all variables, best first, from the columns of the tested ones."""
+    full = {}
+    for name, (default, *_) in _COLUMNS.items():
+        full[name] = np.full(len(names), default, object if isinstance(default, str) else None)
+        if name == "higher_in" and name in columns:
+            full[name][comparison.tested] = np.array(known["classes"], object)[columns[name]]
+        elif name in columns:
+            full[name][comparison.tested] = columns[name]
+        elif name in ("stability", "projection_importance") and not known["is_complete"]:
+            full[name][:] = np.nan
+    order = np.lexsort((full["role"] == "untested", -full["score"]))
+    table = pd.DataFrame(full, names.rename("variable")).iloc[order]
+    table.attrs = known
+    return table
