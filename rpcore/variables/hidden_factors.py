@@ -13,7 +13,7 @@ VARIABLES_TO_A_FACTOR = 10
 MOST_VARIABLES = 3000
 ROUNDS = 4
 CONTROL_P = 0.05  # a variable with a smaller p-value is no control
-CLASS_IN_FACTORS_P = 0.001  # below this, the factors hold the class itself
+CLASS_IN_FACTORS_P = 0.01  # below this, the factors hold the class itself
 
 
 def _components(Z: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:

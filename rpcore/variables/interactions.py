@@ -1,11 +1,11 @@
 """Whether the way that a variable goes with a few others, its context, differs between classes.
 
-Variables are ranked within each class first, so no difference in a variable's own level or spread
-can show here, in it or in those that correlate with it.
+Variables are standardised within each class first, so no difference in a variable's own level or
+spread can show here, in it or in those that correlate with it.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -19,11 +19,12 @@ from rpcore.ensemble.projections.sparse import Axis
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.search import BlockSearch
 from rpcore.variables.design import Design
-from rpcore.variables.linear_model import HEAVY_TAILED, sum_of_squares
+from rpcore.variables.linear_model import HEAVY_TAILED, kurtosis, sum_of_squares
 from rpcore.variables.ranks import centred_ranks
 
 FEWEST_UNITS = {1: 14, 2: 28, 3: 49}  # in a class, by size of context: seven to a coefficient
 MOST_UNITS = 2000
+NORMAL_TAILS = 3  # kurtosis; a variable with more is replaced by its ranks
 PAIR_BUDGET = 4e8  # units × variables × partners
 BATCH_CELLS = 250_000
 SEARCH_POOL = 500  # leading variables
@@ -59,6 +60,15 @@ def selected_projections(
 def _standardised(Z: np.ndarray) -> np.ndarray:
     Z = Z - Z.mean(axis=0)
     return Z / np.sqrt(sum_of_squares(Z) / len(Z) + np.float32(1e-9))
+
+
+def _within_classes(
+    values: np.ndarray, y: np.ndarray, transform: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    result = np.empty_like(values)
+    for r in np.unique(y):
+        result[y == r] = transform(values[y == r])
+    return result
 
 
 def _terms(given: np.ndarray) -> np.ndarray:
@@ -112,27 +122,29 @@ class Found:
 @dataclass(frozen=True, eq=False)
 class Interactions:
     design: Design
-    Z: np.ndarray  # ranks within each class, standardised
+    Z: np.ndarray  # standardised within each class
     partners: np.ndarray  # the variables that are tried as contexts of one
 
     @classmethod
     def of(
-        cls, ranks: np.ndarray, design: Design, leads: np.ndarray, rng: np.random.Generator
+        cls, values: np.ndarray, design: Design, leads: np.ndarray, rng: np.random.Generator
     ) -> Self | None:
         """None where the study is too small to show an interaction."""
-        counts, p = np.bincount(design.y), ranks.shape[1]
-        units = subsample(design.y, design.subjects, min(MOST_UNITS / len(ranks), 1), rng)
+        counts, p = np.bincount(design.y), values.shape[1]
+        units = subsample(design.y, design.subjects, min(MOST_UNITS / len(values), 1), rng)
         units = np.union1d(units, np.flatnonzero(counts[design.y] <= MOST_UNITS // 10))
         units = units[counts[design.y[units]] >= FEWEST_UNITS[1]]
         if p < 2 or len(np.unique(design.y[units])) < 2:
             return None
-        design, Z = design.take(units), ranks[units]
-        if design.covariates.size:  # what adjustment has moved between the classes goes back
-            Z = replace(design, is_paired=False).errors(Z)
-        for r in np.unique(design.y):
-            Z[design.y == r] = _standardised(centred_ranks(Z[design.y == r]))
+        design = design.take(units)
+        errors = replace(design, is_paired=False).errors(values[units])
+        Z = _within_classes(errors, design.y, _standardised)
+        heavy = np.flatnonzero(kurtosis(Z) > NORMAL_TAILS)
+        Z[:, heavy] = _within_classes(
+            errors[:, heavy], design.y, lambda part: _standardised(centred_ranks(part))
+        )
         # In a variable that is nearly always the same, two rare values that meet fit anything.
-        Z[:, len(Z) * sum_of_squares(Z**2) > HEAVY_TAILED * sum_of_squares(Z) ** 2] = 0
+        Z[:, heavy[kurtosis(Z[:, heavy]) > HEAVY_TAILED]] = 0
         count = int(PAIR_BUDGET / (max(len(Z), 100) * p)) + 1
         return cls(design, Z, np.argsort(-leads, kind="stable")[:count])
 

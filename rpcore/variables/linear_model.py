@@ -27,6 +27,11 @@ def sum_of_squares(values: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->j", values, values)
 
 
+def kurtosis(centred: np.ndarray) -> np.ndarray:
+    squares = centred**2
+    return len(squares) * sum_of_squares(squares) / np.maximum(squares.sum(axis=0) ** 2, 1e-30)
+
+
 def fill_gaps(values: np.ndarray, leave: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """Put in each gap the value that the model fits there, so that the gap has no say.
 
@@ -132,22 +137,24 @@ class FTest:
         return surprise(self.explained / self.total, max(self.design.terms, 1), self.freedom)
 
     def _shuffled_bases(self, rng: np.random.Generator) -> list[np.ndarray]:
-        design, bases = self.design, []
-        for order in {
-            tuple(design.y[o]): o for o in map(design.shuffle, [rng] * SHUFFLES)
-        }.values():
-            basis = np.linalg.svd(design.residuals(design.class_basis[order]), False)[0]
-            if ((basis.T @ design.class_basis) ** 2).sum() <= MOST_ALIKE * design.terms:
-                bases.append(basis.T.astype(np.float32))
-        return bases
+        """Of distinct shuffles, the half least like the labels: real effects leak into the rest."""
+        design = self.design
+        orders = [design.shuffle(rng) for _ in range(2 * SHUFFLES)]
+        orders = list({design.y[order].tobytes(): order for order in orders}.values())
+        alike = np.array(
+            [((design.class_basis[o].T @ design.class_basis) ** 2).sum() for o in orders]
+        )
+        most = min(np.median(alike) + 1e-9, MOST_ALIKE * design.terms)
+        kept = [orders[i] for i in np.flatnonzero(alike <= most)[:SHUFFLES]]
+        bases = [np.linalg.svd(design.residuals(design.class_basis[o]), False)[0] for o in kept]
+        return [basis.T.astype(np.float32) for basis in bases]
 
     def checked_evidence(self, rng: np.random.Generator) -> np.ndarray:
         """−log of the larger p: that for normal errors, or that among all columns' shuffles."""
         evidence, bases = self.evidence.copy(), self._shuffled_bases(rng)
         if not bases:
             return evidence
-        squares = self.residuals**2
-        is_heavy = len(squares) * sum_of_squares(squares) > HEAVY_TAILED * squares.sum(axis=0) ** 2
+        is_heavy = kurtosis(self.residuals) > HEAVY_TAILED
         stacked, terms = np.vstack(bases), self.design.terms
         # On this scale, columns that differ in their gaps have nearly the same null.
         found = -self.freedom * np.log1p(-np.minimum(self.explained / self.total, 1 - 1e-6))

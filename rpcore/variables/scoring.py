@@ -24,7 +24,7 @@ class Scoring:
     def of(cls, measurements: Measurements, seed: int) -> Self:
         single = SingleTests.fit(measurements)
         alone, rng = single.evidence(), np.random.default_rng([seed, 0])
-        interactions = Interactions.of(single.ranks, measurements.design, combined(alone), rng)
+        interactions = Interactions.of(single.adjusted, measurements.design, combined(alone), rng)
         return cls(measurements, single, alone, interactions, seed)
 
     def search(self, shuffle: int = 0) -> Found:

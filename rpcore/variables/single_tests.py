@@ -15,8 +15,8 @@ from rpcore.variables.ranks import centred_ranks
 # Each test's share of the error rate, before the shares of those that apply are scaled to sum to 1.
 # Most findings are differences of level, and the tests of level mostly agree.
 WEIGHTS = {
-    "mean": 0.25,
-    "mean given factors": 0.5,
+    "mean": 0.35,
+    "mean given factors": 0.4,
     "rank": 0.1,
     "detection": 0.2,
     "spread": 0.04,
@@ -24,6 +24,7 @@ WEIGHTS = {
 }
 FEWEST_FOR_RANKS = 16  # units; in fewer, ranks cannot reach a p-value that survives many tests
 SMALL_STUDY = 20  # degrees of freedom; above this, borrowing from unknown units gains nothing
+TYPICAL_VARIABLES = 20  # imaginary ones, which steady the weights of the units in a narrow table
 FEWEST_ALIKE = 50  # variables, to take a table of unknown kind for one instrument's
 
 Evidence = dict[str, np.ndarray]
@@ -48,13 +49,19 @@ def level_test(measurements: Measurements, values: np.ndarray, design: Design) -
     return FTest.fit(values, design, share_variances=is_small)
 
 
-def _adjusted_ranks(values: np.ndarray, design: Design) -> np.ndarray:
+def _adjusted(values: np.ndarray, design: Design) -> np.ndarray:
+    """Without the covariates, and in single precision on a common scale. A gap is at the middle."""
     completed = fill_gaps(values, design.residuals)
     residuals = design.residuals(completed)
-    scale = np.sqrt(sum_of_squares(residuals) + 1e-16 * sum_of_squares(completed)) + 1e-300
-    residuals /= scale
+    residuals /= np.sqrt(sum_of_squares(residuals) + 1e-16 * sum_of_squares(completed)) + 1e-300
     residuals += 1e-3  # so that single precision makes ties of what differs by rounding alone
-    return centred_ranks(residuals)
+    return residuals.astype(np.float32)
+
+
+def _rank_test(ranks: np.ndarray, design: Design) -> FTest:
+    """A unit whose values are all far out says less about any one of them."""
+    squares = np.einsum("ij,ij->i", ranks, ranks) + TYPICAL_VARIABLES / 3
+    return FTest.fit(ranks * (squares.mean() / squares)[:, None], design)
 
 
 def _spread_tests(ranks: np.ndarray, design: Design) -> list[FTest]:
@@ -71,7 +78,8 @@ class SingleTests:
     tests: dict[str, list[FTest]]  # where there are several, all must agree
     gappy: np.ndarray  # the columns of the test of detection
     factors: np.ndarray
-    ranks: np.ndarray  # adjusted for the covariates, but not for pairs
+    adjusted: np.ndarray  # for the covariates, but not for pairs
+    ranks: np.ndarray  # of those
 
     @classmethod
     def fit(cls, measurements: Measurements, factors: np.ndarray | None = None) -> Self:
@@ -81,10 +89,11 @@ class SingleTests:
         if factors.size:
             given = design.adjusted_for(factors)
             tests["mean given factors"] = [level_test(measurements, values, given)]
-        ranks = _adjusted_ranks(floored, replace(design, is_paired=False))
+        adjusted = _adjusted(floored, replace(design, is_paired=False))
+        ranks = centred_ranks(adjusted)
         if len(ranks) >= FEWEST_FOR_RANKS:
-            within = _adjusted_ranks(floored, design) if design.blocks.any() else ranks
-            tests["rank"] = [FTest.fit(within, design)]
+            within = centred_ranks(_adjusted(floored, design)) if design.blocks.any() else ranks
+            tests["rank"] = [_rank_test(within, design)]
             tests["spread"] = _spread_tests(ranks, design)
         if measurements.kind == "none":
             gappy = np.flatnonzero(measurements.is_detected.min(axis=0) < 1)
@@ -94,7 +103,7 @@ class SingleTests:
             detection = level_test(measurements, floored[:, gappy], design)
         if len(gappy):
             tests["detection"] = [detection]
-        return cls(tests, gappy, factors, ranks)
+        return cls(tests, gappy, factors, adjusted, ranks)
 
     def evidence(
         self, seed: int | None = None, tick: Callable[[], None] = lambda: None
