@@ -29,7 +29,7 @@ DESCRIBED_LABELS = {"last column": None, "third line": None, "row Groups": "Grou
 def check(folder: Path, name: str, expected: dict[str, Any]) -> bool:
     label = DESCRIBED_LABELS.get(expected["label"], expected["label"])
     second = expected["labels_file"] and folder / expected["labels_file"]
-    options = OVERRIDES.get(name, {})
+    options = OVERRIDES.get(name, {}) | {"classes": list(expected["class_counts"])}
     start = time.perf_counter()
     try:
         table = load_table(folder / name, labels_from=second, label=label)

@@ -104,7 +104,7 @@ def test_perfect_variable_stays(values, study, upload):
         ("Plate ID", lambda i: i % 5, None),
         ("batch", lambda i: f"B{i % 10}", None),
         ("No.", lambda i: 1000 + i * 7, None),
-        ("Patient", lambda i: i % 10, 10),
+        ("Patient", lambda i: 300 + i % 10, 10),
         ("code", lambda i: f"K{i // 4}", 10),
         ("sample", lambda i: f"{'ctrl' if i < 20 else 'case'}_{i % 20 + 1}", None),
         ("sample", lambda i: f"sample_{i}", None),

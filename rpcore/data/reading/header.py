@@ -5,28 +5,33 @@ from collections import Counter
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.cells import EMPTY, NUMBER, TEXT
-from rpcore.data.reading.formats import Page
-from rpcore.data.reading.grid import Grid, Position
-from rpcore.data.reading.names import (
+from rpcore.data.reading.names import fold, listing
+from rpcore.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
+from rpcore.data.reading.parsing.grid import Grid, Position
+from rpcore.data.reading.parsing.page import Page
+from rpcore.data.reading.table import NO_HEADER
+from rpcore.data.reading.vocabulary import (
+    AXIS_NAME,
     IDENTIFIER_NAME,
     LABEL_NAME,
     VARIABLE_NAME,
-    fold,
-    listing,
     suggests,
 )
 
-NO_HEADER = 0
-_SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average|median|sd|std|min|max|count):?")
-_LOOK_AHEAD = 1000
+_SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|mean|average|median|count)")
+# These are also people's names or initials, so the row's numbers must bear them out.
+_STATISTICS = {"max": "max", "min": "min", "sum": "sum", "sd": "std", "std": "std"}
+_LOOK_AHEAD, _LOOK_ACROSS = 1000, 2000
 
 
 def detect_header(grid: Grid, expected: Collection[str] = ()) -> int:
     """The header's line, or NO_HEADER. `expected` holds folded names that it may contain."""
     top = grid.rows(slice(_LOOK_AHEAD))
+    if len(top.places) > 2 * _LOOK_ACROSS:
+        top = top.columns(np.r_[:_LOOK_ACROSS, -_LOOK_ACROSS:0])
     filled = (top.kinds != EMPTY).sum(axis=1)
     body = top.rows(filled >= min(2, filled.max()))
     body = body.rows(slice(len(body) // 2, None))
@@ -65,7 +70,9 @@ def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bo
     values = grid.numbers[0, kinds == NUMBER]
     if len(set(values)) < len(values) or not len(below):
         return False
-    if 2 * sum(fold(name) in expected for name in names) >= max(len(expected), 1):
+    if 2 * sum(fold(name) in expected for name in names) >= max(
+        min(len(expected), _LOOK_ACROSS), 1
+    ):
         return True
     if kinds[0] == EMPTY and not numeric[0] and (below.kinds[:, 0] != EMPTY).all():
         return True
@@ -76,7 +83,7 @@ def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bo
         if names[j] not in column and (
             (numeric[j] and 2 * outside.sum() > len(values))
             or len(set(column)) <= min(len(column) / 4, 5)
-            or any(suggests(names[j], r) for r in (IDENTIFIER_NAME, LABEL_NAME, VARIABLE_NAME))
+            or suggests(names[j], IDENTIFIER_NAME, LABEL_NAME, VARIABLE_NAME, AXIS_NAME)
         ):
             return True
     steps = np.diff(values)
@@ -106,11 +113,11 @@ def first_row(grid: Grid, header_row: int) -> int:
     return int(np.searchsorted(grid.lines, header_row))
 
 
-def check_widths(page: Page, start: int, has_header: bool) -> None:
+def check_widths(page: Page, rows: slice, has_header: bool) -> None:
     """Refuse rows whose cells may have slid into the wrong columns."""
-    if page.widths is None:
+    if page.widths is None or np.ptp(widths := page.widths[rows]) == 0:
         return
-    grid, widths = page.grid.rows(slice(start, None)), page.widths[start:]
+    grid = page.grid.rows(rows)
     filled = grid.kinds != EMPTY
     width = widths[0] if has_header else np.median(widths)
     # Only a missing number is suspect: people do omit an empty remark at the end of a line.
@@ -129,31 +136,53 @@ def check_widths(page: Page, start: int, has_header: bool) -> None:
 
 def _is_summary(grid: Grid, i: Position) -> bool:
     first = int(np.argmax(grid.kinds[i] != EMPTY))
-    name = grid.columns(slice(first, first + 1)).row(i)[0]
-    return bool(_SUMMARY.fullmatch(name.lower())) and grid.column(first).count(name) == 1
+    name = grid.cell(i, first)
+    word = name.lower().removesuffix(":")
+    if not (_SUMMARY.fullmatch(word) or word in _STATISTICS):
+        return False
+    names = [cell.lower().removesuffix(":") for cell in grid.column(first)]
+    if names.count(word) > 1 or word not in _STATISTICS:
+        return names.count(word) == 1
+    data = np.array([not (_SUMMARY.fullmatch(name) or name in _STATISTICS) for name in names])
+    given = grid.columns(np.flatnonzero(grid.kinds[i] == NUMBER)[:_LOOK_ACROSS])
+    computed = pd.DataFrame(given.rows(data).numbers).agg(_STATISTICS[word], axis=0)
+    # The tolerance allows for rounding, and for either form of the standard deviation.
+    agrees = np.isclose(given.numbers[i], computed, rtol=0.1 if word in ("sd", "std") else 0.005)
+    return len(agrees) > 1 and agrees.mean() > 0.8
 
 
-def drop_remarks(body: Grid, names: list[str], notes: list[str]) -> Grid:
-    """Set aside units under the header, repeats of the header, footnotes and totals."""
+def drop_remarks(body: Grid, names: list[str], notes: list[str], keep_empty: bool) -> Grid:
+    """Set aside units under the header, repeats of the header, footnotes and totals.
+
+    With `keep_empty`, a row that has only a sample's name stays.
+    """
     numeric = body.count(NUMBER) > body.count(TEXT)
     words = body.kinds == TEXT
     wordy = words.any(axis=1) & ~(body.kinds == NUMBER).any(axis=1)
-    remark = wordy & ((body.kinds != EMPTY).sum(axis=1) == 1) & (numeric.sum() > 1)
-    remark[0] |= (wordy[0] and words[0, numeric].any()) or set(body.row(0)) <= {"", "-"}
-    # A row with no numbers is still a sample if it has a class.
+    lone = wordy & (numeric.sum() > 1)
+    lone[lone] = (body.kinds[lone] != EMPTY).sum(axis=1) == 1
+    remark = lone.copy()
+    if not (body.kinds[0] == NUMBER).any():
+        remark[0] |= words[0, numeric].any() or set(body.row(0)) <= {"", "-"}
     for j in np.flatnonzero(~numeric & words[remark].any(axis=0)):
         column = body.column(j)
+        # A row with no numbers is still a sample if it has a class.
         counts = Counter(column)
-        remark &= ~words[:, j] | np.array([counts[cell] == 1 for cell in column])
-    header = np.array([name.startswith("Column ") for name in names])
-    for i in np.flatnonzero(words[:, numeric].any(axis=1)):
-        remark[i] |= (header | (np.array(body.row(i)) == names)).all() and not header.all()
+        is_sample = np.array([counts[cell] > 1 for cell in column])
+        if keep_empty:
+            length = np.array([len(c.split()) if c[:1].isalnum() else np.inf for c in column])
+            is_sample |= lone & (length <= length[~remark & words[:, j]].max(initial=0))
+        remark &= ~(words[:, j] & is_sample)
+    some = body.columns(slice(_LOOK_ACROSS))
+    header = np.array(names[:_LOOK_ACROSS])
+    for i in np.flatnonzero(2 * (words & numeric).sum(axis=1) > numeric.sum()):
+        remark[i] |= ((header == "") | (np.array(some.row(i)) == header)).all() and any(names)
     for last in range(len(body) - 1, 0, -1):
         if not remark[last] and not _is_summary(body, last):
             break
         remark[last] = True
     if remark.all() or not remark.any():
         return body
-    starts = [next(filter(None, body.row(i)), "") for i in np.flatnonzero(remark)]
+    starts = [next(filter(None, some.row(i)), "") for i in np.flatnonzero(remark)]
     notes.append(f"Set aside as units, remarks or totals: the rows that begin {listing(starts)}.")
     return body.rows(~remark)

@@ -7,24 +7,23 @@ from collections.abc import Iterable
 import numpy as np
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.cells import GAP_WORDS
-from rpcore.data.reading.header import NO_HEADER
-from rpcore.data.reading.names import (
+from rpcore.data.reading.names import counted, find, fold, fold_all, listing, tidy
+from rpcore.data.reading.parsing.spellings import GAP_WORDS
+from rpcore.data.reading.summaries import count_values, is_whole
+from rpcore.data.reading.table import NO_HEADER, Table
+from rpcore.data.reading.vocabulary import (
     COVARIATE_NAME,
     IDENTIFIER_NAME,
     LABEL_NAME,
     OUTCOME_NAME,
-    counted,
-    find,
-    fold,
-    listing,
+    REPLICATE_NAME,
     suggests,
-    tidy,
 )
-from rpcore.data.reading.table import Table
 
 MOST_CLASSES = 50
 _MOST_CANDIDATES = 100
+_SEARCHED_COLUMNS = 1000  # further in, only its name makes a column of numbers a candidate
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
@@ -39,91 +38,134 @@ def merge_spellings(cells: Iterable[str]) -> dict[str, str]:
     return {c: usual.setdefault(level(c), tidy(c)) for c, _ in Counter(cells).most_common()}
 
 
-def count_values(values: np.ndarray) -> np.ndarray:
-    """The number of distinct values in each column, gaps aside."""
-    ordered = np.sort(values, axis=0)
-    return (ordered[1:] > ordered[:-1]).sum(axis=0) + ~np.isnan(ordered[0])
-
-
 def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
     """Columns with a few repeated values, best guess first."""
-    frame = table.frame
-    numbers = frame.select_dtypes("number")
-    values = numbers.to_numpy(dtype=float)
-    whole = ~(values > np.floor(values)).any(axis=0)
-    counts = dict(zip(numbers.columns[whole], count_values(values[:, whole]), strict=True))
-    text = frame.columns.difference(numbers.columns, sort=False)
-    own = [name for name in frame.columns[: len(table.grid.places)] if name != table.names_from]
-    ends = own[-1:] if table.layout.header_row == NO_HEADER else own[:1] + own[-1:]
+    count = len(table.grid)
+    most = min(MOST_CLASSES, max(count - 1, 2))
+    own = table.headings.names
+    inner = [name for name in own[:2] if name != table.names_from][:1]
+    ends = [*own[-1:]] if table.layout.header_row == NO_HEADER else [*inner, *own[-1:]]
+    text = table.text_columns(_MOST_CANDIDATES)
+    named = table.named(LABEL_NAME)[:_MOST_CANDIDATES]
+    described = [name for name in [*table.sample_sheet, *table.metadata] if _is_coded(table, name)]
+    counts = _coded_columns(table, ends, most)
     # Counted as written, 01 and 1 are two classes.
-    for name in frame.columns:
-        if name in text or suggests(name, LABEL_NAME) or (name in ends and name in counts):
-            counts[name] = len({level(cell) for cell in set(table.written(name))} - {""})
+    for name in {*text, *named, *described, *counts.keys() & ends}:
+        spellings = set(table.written(name))
+        counts[name] = len({level(c) for c in spellings} - {""}) if len(spellings) < 1000 else 0
+    sheet = {name: len(own) + i for i, name in enumerate(table.sample_sheet)}
 
     def merit(name: str) -> tuple[int, ...]:
         return (
-            name in table.sample_sheet,
+            name in sheet,
             not suggests(name, IDENTIFIER_NAME),
-            2 * counts[name] <= len(frame),
-            not suggests(name, COVARIATE_NAME),
+            2 * counts[name] <= count,
+            not suggests(name, COVARIATE_NAME, REPLICATE_NAME),
             suggests(name, OUTCOME_NAME),
-            suggests(name, LABEL_NAME),
+            name in named,
             name in text,
             name in ends,
             -counts[name] if name in ends else 0,
-            name in own[-1:],
-            -frame.columns.get_loc(name),
+            name in ends[-1:],
+            -table.headings.position.get(name, sheet.get(name, 0)),
         )
 
-    most = min(MOST_CLASSES, max(len(frame) - 1, 2))
-    found = sorted((name for name in counts if 2 <= counts[name] <= most), key=merit, reverse=True)
-    given = [] if label is None else [n for n in frame.columns if fold(n) == fold(str(label))]
-    return tuple(dict.fromkeys(given + found))[:_MOST_CANDIDATES]
+    found = [name for name in counts if 2 <= counts[name] <= most and name not in table.flagged]
+    given = []
+    if label is not None:
+        folded = np.array(fold_all(table.columns), dtype=object)
+        given = [table.columns[j] for j in np.flatnonzero(folded == fold(str(label)))]
+    ranked = [*given, *table.label_candidates, *sorted(found, key=merit, reverse=True)]
+    return tuple(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
+
+
+def _is_coded(table: Table, column: str) -> bool:
+    numbers = table.numbers(column)
+    return numbers is not None and bool(is_whole(numbers[:, None])[0])
+
+
+def _coded_columns(table: Table, ends: list[str], most: int) -> dict[str, int]:
+    """The number of values in each column of whole numbers that could be classes.
+
+    In a matrix of counts, no gene and no sample is.
+    """
+    at = np.array([table.headings.position[name] for name in ends], dtype=int)
+    if table.layout.samples_in == "rows":
+        at = np.unique([*at, *np.flatnonzero(table.numeric)[:_SEARCHED_COLUMNS]])
+    elif table.layout.format or is_whole(table.grid.columns(slice(1000)).numbers).mean() > 0.5:
+        return {}
+    at = at[table.numeric[at]]
+    at = at[is_whole(table.grid.rows(slice(100)).columns(at).numbers)]
+    values = table.grid.columns(at).numbers
+    counts, found = count_values(values), {}
+    for j in np.flatnonzero(is_whole(values) & (counts >= 2) & (counts <= most)):
+        sizes = np.unique(values[~np.isnan(values[:, j]), j], return_counts=True)[1]
+        if (sizes == 1).sum() <= max(1, len(sizes) / 4):
+            found[table.headings.names[at[j]]] = int(counts[j])
+    return found
 
 
 def choose_label(table: Table, label: str | None, notes: list[str]) -> str:
-    if label is not None:
-        options = list(dict.fromkeys([*table.label_candidates, *table.frame.columns]))
-        return find(label, options, "column or row")
-    if not table.label_candidates:
+    if label is not None and (str(label) in table.headings.position or label in table.sample_sheet):
+        return str(label)
+    if not table.label_candidates and (label is None or table.layout.samples_in == "columns"):
+        problem = f'The table has no label "{label}".'
+        if label is None:
+            problem = "No column looks like a label, with a few classes that repeat."
         raise DataError(
-            "No column looks like a label, with a few classes that repeat. Choose the label, "
-            "add a sample sheet, or change whether samples are in rows or in columns."
+            f"{problem} Add a sample sheet that gives the class of each sample, such as "
+            f"{listing(table.index[:2])}. Or choose the label, or change whether samples are in "
+            "rows or in columns."
         )
+    if label is not None:
+        options = list(dict.fromkeys([*table.label_candidates, *table.columns]))
+        return find(label, options, "column or row")
     notes.append(f'The label was taken to be "{table.label_candidates[0]}".')
     return table.label_candidates[0]
 
 
 def class_names(table: Table, label: str) -> list[str]:
-    """Every class that a column could give, spellings of a gap included."""
-    return list(dict.fromkeys(filter(None, merge_spellings(table.written(label)).values())))
+    """Every class that a column could give, spellings of a gap included.
+
+    They come in the order of the file, except that numbers come first, from low to high.
+    """
+    names = dict.fromkeys(filter(None, merge_spellings(table.written(label)).values()))
+    return sorted(
+        names, key=lambda n: float(n.replace(",", ".")) if _NUMBER.fullmatch(n) else np.inf
+    )
 
 
-def read_classes(
-    table: Table,
-    label: str,
-    classes: Iterable[str] | None,
-    gap_labels_as_class: bool,
-    notes: list[str],
-) -> tuple[np.ndarray, np.ndarray]:
-    """The classes of the rows in use, and a mask of those rows."""
+def is_gap(label: str) -> bool:
+    return not label or fold(label) in GAP_WORDS or _SHEET_ERROR.fullmatch(label) is not None
+
+
+def read_labels(table: Table, label: str, notes: list[str]) -> np.ndarray:
+    """Each row's label, in the usual spelling of its class."""
     written = table.written(label)
     usual = merge_spellings(written)
     for name, count in Counter(usual.values()).items():
         if count > 1 and name:
             spellings = listing(cell for cell in usual if usual[cell] == name)
             notes.append(f'The labels {spellings} were read as one class, "{name}".')
-    y = np.array([usual[cell] for cell in written], dtype=object)
-    names = list(dict.fromkeys(filter(None, usual.values())))
-    asked = None if classes is None else [find(name, names, "class") for name in classes]
-    gaps = [name for name in names if fold(name) in GAP_WORDS or _SHEET_ERROR.fullmatch(name)]
+    return np.array([usual[cell] for cell in written], dtype=object)
+
+
+def rows_with_classes(
+    y: np.ndarray,
+    available: np.ndarray,
+    label: str,
+    asked: list[str] | None,
+    gap_labels_as_class: bool,
+    notes: list[str],
+) -> np.ndarray:
+    """Which of the available rows belong to the classes that are compared."""
+    gaps = [name for name in dict.fromkeys(y[available]) if name and is_gap(name)]
     gaps = [name for name in gaps if not gap_labels_as_class and name not in (asked or ())]
     hint = f" A label written as {listing(gaps)} counts as a gap, unless you make it a class."
     hint = hint if gaps else ""
-    unlabelled = {"", *gaps}
-    used = np.array([name not in unlabelled for name in y])
-    if not used.all():
-        notes.append(f"Set aside for lack of a label: {counted((~used).sum(), 'row')}.{hint}")
+    used = available & ~np.isin(y, ["", *gaps])
+    if unlabelled := (available & ~used).sum():
+        notes.append(f"Set aside for lack of a label: {counted(unlabelled, 'row')}.{hint}")
     if asked is not None:
         other = used & ~np.isin(y, asked)
         if other.any():
@@ -142,6 +184,7 @@ def read_classes(
     if len(found) > MOST_CLASSES or len(found) == used.sum() > 3:
         raise DataError(
             f'The label "{label}" has {len(found):,} different values in {used.sum():,} rows, '
-            "too many to be classes. Choose another label, or the classes to compare."
+            f"too many to be classes (the limit is {MOST_CLASSES}, and classes must repeat). "
+            "Choose another label, or the classes to compare."
         )
-    return y[used].astype(str), used
+    return used

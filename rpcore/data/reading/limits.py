@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from rpcore.data.dataset import DataError
 
+_MARGIN = 1.001  # room for titles, names and labels around a table that is just within a limit
+
 
 @dataclass
 class Limits:
@@ -11,7 +13,7 @@ class Limits:
 
     bytes: int = 1_000_000_000
     rows: int = 1_000_000
-    columns: int = 200_000
+    columns: int = 1_000_000
     cells: int = 50_000_000
 
 
@@ -26,14 +28,14 @@ def check_bytes(size: int) -> None:
         )
 
 
-def check_shape(rows: int, columns: int) -> None:
+def check_shape(rows: int, columns: int, margin: float = _MARGIN) -> None:
     for count, limit, unit in (
-        (rows, LIMITS.rows, "rows"),
-        (columns, LIMITS.columns, "columns"),
+        (rows, LIMITS.rows * margin, "rows"),
+        (columns, LIMITS.columns * margin, "columns"),
         (rows * columns, LIMITS.cells, "cells"),
     ):
         if count > limit:
             raise DataError(
-                f"The table has more than the limit of {limit:,} {unit}. Save a copy with fewer "
-                "samples or variables, and with nothing outside the table."
+                f"The table has more than the limit of {getattr(LIMITS, unit):,} {unit}. Save a "
+                "copy with fewer samples or variables, and with nothing outside the table."
             )

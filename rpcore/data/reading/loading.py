@@ -1,33 +1,43 @@
 """The slow step: from a file to a Table."""
 
-import re
-from collections.abc import Collection
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.cells import TEXT
-from rpcore.data.reading.formats import read_page
-from rpcore.data.reading.grid import Grid
-from rpcore.data.reading.header import (
-    NO_HEADER,
-    check_widths,
-    detect_header,
-    drop_remarks,
-    first_row,
-)
-from rpcore.data.reading.labels import count_values, label_candidates
-from rpcore.data.reading.limits import check_shape
-from rpcore.data.reading.names import counted, distinct, fold, listing
-from rpcore.data.reading.orientation import detect_orientation, turn
-from rpcore.data.reading.sample_sheet import is_cls, join, loose, read_cls
-from rpcore.data.reading.source import Source, Upload, decode, fetch
-from rpcore.data.reading.subjects import identifier_columns, subject_candidates
-from rpcore.data.reading.table import Layout, Table
+from rpcore.data.reading.annotations import join_descriptions
+from rpcore.data.reading.formats import read_known_format
+from rpcore.data.reading.formats.cls import CLS_ORDERS, is_cls, read_cls
+from rpcore.data.reading.identifiers import identifier_columns, name_samples
+from rpcore.data.reading.labels import label_candidates
+from rpcore.data.reading.names import classes_in_names, counted, find, fold, fold_all, listing
+from rpcore.data.reading.orientation import Expected
+from rpcore.data.reading.parsing.page import read_page
+from rpcore.data.reading.parsing.source import File, Source, Upload, name_of
+from rpcore.data.reading.parsing.spellings import Marks
+from rpcore.data.reading.plain import read_plain
+from rpcore.data.reading.sample_sheet import add_columns, join
+from rpcore.data.reading.subjects import pairing_columns, subject_columns
+from rpcore.data.reading.table import Column, Table
 
 FROM_NAMES = "Class in the sample name"
+_OTHER_SHEETS = 5  # of a workbook, searched for what describes the samples or the variables
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read a file. None means that it is detected; `Layout` describes the fields."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    samples_in: str | None = None
+    block: str | None = None
+    cls_order: str | None = None
+    preferred_decimal: str | None = None
 
 
 def load_table(
@@ -38,146 +48,163 @@ def load_table(
     decimal: str | None = None,
     header_row: int | None = None,
     samples_in: str | None = None,
+    block: str | None = None,
+    cls_order: str | None = None,
     labels_from: Source | None = None,
+    variables_from: Source | None = None,
+    names_from: str | None = None,
     label: str | None = None,
 ) -> Table:
-    """Read a file. Whatever is None is detected; `Layout` describes the options.
+    """Read a file or a DataFrame. Whatever is None is detected; `Layout` describes the options.
 
-    `labels_from` is a sample sheet or a CLS file. `label` helps to tell the orientation, and
-    leads the label candidates.
+    Args:
+        labels_from: a sample sheet, a GEO series matrix or a CLS file.
+        variables_from: a table with a row for each variable, joined by name.
+        names_from: the column that names the samples.
+        label: helps to tell the orientation, and leads the label candidates.
     """
-    expected = set() if label is None else {fold(str(label))}
-    second = None if labels_from is None else _read_labels(fetch(labels_from), expected)
-    samples: set[str] = set()
-    if isinstance(second, Table):
-        samples = {loose(name) for key in identifier_columns(second) for name in second.text(key)}
-        expected -= {fold(name) for name in second.frame}
-    table = read_file(
-        fetch(path), sheet, separator, decimal, header_row, samples_in, expected, samples - {""}
-    )
-    if isinstance(second, Table):
-        table = _add_sample_sheet(table, second)
-    elif second is not None:
-        table = _add_cls(table, second)
+    options = Options(sheet, separator, decimal, header_row, samples_in, block, cls_order)
+    expected = Expected(frozenset([] if label is None else [fold(str(label))]))
+    table = read_with_labels(path, options, expected, labels_from)
+    if not len(table.grid.places):
+        raise DataError(
+            "This series matrix describes the samples but has no values. Take the table from the "
+            "series' supplementary files, and give this file as its sample sheet."
+        )
+    if variables_from is not None:
+        table = _add_descriptions(table, variables_from)
+    table = _search_other_sheets(table, path, options, label, labels_from, variables_from)
+    if names_from is not None:
+        table = replace(table, names_from=find(names_from, table.columns, "column"))
     table = name_samples(table)
     candidates = label_candidates(table, label)
-    if second is None and (label == FROM_NAMES or not candidates):
-        table = _add_classes_from_names(table)
-        candidates = (*table.sample_sheet, *candidates)
-    return replace(table, label_candidates=candidates, subject_candidates=subject_candidates(table))
+    if labels_from is None and (label == FROM_NAMES or not candidates):
+        table = add_classes_from_names(table)
+        candidates = label_candidates(table, label)
+    subjects = subject_columns(table)
+    subjects += pairing_columns(table, table.text(candidates[0])) if candidates else []
 
-
-def read_file(
-    file: Upload,
-    sheet: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    header_row: int | None = None,
-    samples_in: str | None = None,
-    variables: Collection[str] = (),
-    samples: Collection[str] = (),
-) -> Table:
-    """One file with samples in rows. `variables` and `samples` are names that it may contain."""
-    if samples_in not in (None, "rows", "columns"):
-        raise DataError('Samples must be in "rows" or in "columns".')
-    page = read_page(file.data, sheet, separator, decimal)
-    grid, notes = page.grid, []
-    if len(page.sheets) > 1 and sheet is None:
-        notes.append(f'Of {len(page.sheets)} sheets, "{page.sheet}" was read: it has most numbers.')
-    if header_row is None:
-        header_row = page.header_row or detect_header(grid, variables or samples)
-    has_header = header_row != NO_HEADER
-    start = first_row(grid, header_row)
-    if start + has_header == len(grid):
-        raise DataError(
-            f"There is no data below line {header_row}. Choose another file, sheet or header row."
-        )
-    check_widths(page, start, has_header)
-    if start and page.header_row is None:
-        notes.append(f"The table starts on line {grid.lines[start]}, below other text.")
-    if not has_header:
-        notes.append("The file is read as having no header, so its first row is data.")
-
-    if samples_in is None and page.kind in ("gct", "arff"):
-        samples_in = "columns" if page.kind == "gct" else "rows"
-    samples_in = samples_in or detect_orientation(grid, start, has_header, variables, samples)
-    if samples_in == "columns":
-        names, body = turn(grid, start, has_header, variables, samples, notes)
-        notes.append("Each column of the file is read as a sample.")
-    else:
-        names = grid.row(start) if has_header else [""] * len(grid.places)
-        body = grid.rows(slice(start + has_header, None))
-    check_shape(len(body), len(names))
-    names = [name or f"Column {place}" for name, place in zip(names, body.places, strict=True)]
-    body = drop_remarks(body, names, notes)
-    columns = distinct(names)
-    if renamed := [new for new, old in zip(columns, names, strict=True) if new != old]:
-        notes.append(f"Repeated names were numbered to keep them apart: {listing(renamed)}.")
-    layout = Layout(
-        page.kind, page.sheets, page.sheet, page.separator, page.decimal, header_row, samples_in
+    files = {"path": path, "labels_from": labels_from, "variables_from": variables_from}
+    given = {key: _recorded(file) for key, file in files.items() if file is not None}
+    given |= {key: value for key, value in asdict(options).items() if value is not None}
+    given |= {} if names_from is None else {"names_from": table.names_from}
+    return replace(
+        table,
+        label_candidates=candidates,
+        subject_candidates=tuple(dict.fromkeys(subjects)),
+        options=None if None in given.values() else given,
     )
-    return Table(file.name, _frame(body, columns), layout, notes, body)
 
 
-def _frame(body: Grid, columns: list[str]) -> pd.DataFrame:
-    numeric, names = body.numeric(), pd.Index(columns)
-    # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
-    words = body.count(TEXT)
-    mixed = numeric & (words >= max(5, len(body) / 5))
-    numeric[mixed] = count_values(body.numbers[:, mixed]) > np.minimum(10, words[mixed])
-    numbers = pd.DataFrame(body.numbers[:, numeric], columns=names[numeric], copy=False)
-    text = {columns[j]: body.column(j) for j in np.flatnonzero(~numeric)}
-    return pd.concat([numbers, pd.DataFrame(text, index=numbers.index)], axis=1)[names]
+def _recorded(source: Source) -> str | None:
+    if isinstance(source, pd.DataFrame):
+        return None
+    return source.name if isinstance(source, Upload) else str(source)
 
 
-def name_samples(table: Table) -> Table:
-    """Index the frame by the best column of names, or else by 1, 2, 3."""
-    count = len(table.frame)
-    options = [table.names_from] if table.names_from else identifier_columns(table)
-    column = max(options, key=lambda c: min(len(set(table.text(c))), 0.9 * count), default=None)
-    names = [""] * count if column is None else table.text(column)
-    index = pd.Index(distinct(name or str(i + 1) for i, name in enumerate(names)), name="sample")
-    return replace(table, frame=table.frame.set_axis(index), names_from=column)
+def read_file(source: Source, options: Options, expected: Expected) -> Table:
+    """One file, with samples in rows."""
+    if options.samples_in not in (None, "rows", "columns"):
+        raise DataError('Samples must be in "rows" or in "columns".')
+    marks = Marks(options.decimal, options.preferred_decimal, options.separator)
+    page = read_page(source, options.sheet, marks)
+    table = read_known_format(page, options.block)
+    if (
+        table is None
+        or options.header_row not in (None, table.layout.header_row)
+        or options.samples_in not in (None, table.layout.samples_in)
+    ):
+        page = page if table is None else read_page(source, options.sheet, marks)
+        table = read_plain(page, options.header_row, options.samples_in, expected)
+    if len(page.sheets) > 1 and options.sheet is None:
+        note = f'Of {len(page.sheets)} sheets, "{page.sheet}" was read: it has most numbers.'
+        table = replace(table, notes=[note, *table.notes])
+    return table
 
 
-def _read_labels(file: Upload, expected: Collection[str]) -> Table | list[str]:
+def read_with_labels(
+    source: Source, options: Options, expected: Expected, labels_from: Source | None
+) -> Table:
+    """A file joined with its sample sheet or CLS file, if it has one."""
+    if labels_from is None:
+        table = read_file(source, options, expected)
+    elif isinstance(labels_from, str | Path | Upload) and is_cls(File(labels_from)):
+        table = _add_cls(read_file(source, options, expected), labels_from, options.cls_order)
+    else:
+        sheet = _read_second(labels_from, Options(), expected)
+        keys = identifier_columns(sheet)
+        expected = replace(
+            expected,
+            variables=expected.variables.difference(fold_all(sheet.columns)),
+            samples=[(sheet.text(key)(sheet, key)) for key in keys],
+        )
+        table = join(read_file(source, options, expected), sheet, options.block)
+    if options.block is not None and not table.layout.blocks:
+        raise DataError(f'There is no block of columns "{options.block}". Leave that choice open.')
+    return table
+
+
+def _read_second(source: Source, options: Options, expected: Expected) -> Table:
     try:
-        if is_cls(file.data):
-            return read_cls(decode(file.data))
-        return read_file(file, variables=expected)
+        return read_file(source, options, expected)
     except DataError as error:
-        raise DataError(f"In {file.name}: {error}") from error
+        raise DataError(f"In {name_of(source)}: {error}") from error
 
 
-def _add_classes_from_names(table: Table) -> Table:
-    """ctrl_1 and ko_1 may be all that a file says of its classes."""
-    labels = [re.sub(r"(?i)([\W_]+rep)?[\W_]*\d+$", "", name) for name in table.frame.index]
-    if not all(labels) or not 2 <= len(set(labels)) <= min(10, len(labels) / 3):
-        return table
-    return _widen(table, pd.DataFrame({FROM_NAMES: labels}, table.frame.index), [labels])
-
-
-def _add_cls(table: Table, labels: list[str]) -> Table:
-    if len(labels) != len(table.frame):
+def _add_cls(table: Table, source: str | Path | Upload, order: str | None) -> Table:
+    try:
+        labels, order_counts = read_cls(File(source), order)
+    except DataError as error:
+        raise DataError(f"In {name_of(source)}: {error}") from error
+    if len(labels) != len(table.grid):
         raise DataError(
             f"The CLS file has {counted(len(labels), 'label')} for "
-            f"{counted(len(table.frame), 'sample')}. Choose the CLS file of this table, "
+            f"{counted(len(table.grid), 'sample')}. Choose the CLS file of this table, "
             "or change whether samples are in rows or in columns."
         )
-    return _widen(table, pd.DataFrame({"class": labels}), [labels])
+    if order_counts:
+        table = replace(table, layout=replace(table.layout, cls_orders=CLS_ORDERS, cls_order=order))
+    return add_columns(table, {"class": Column(labels)})
 
 
-def _add_sample_sheet(table: Table, sheet: Table) -> Table:
-    notes = [*table.notes, *(f"In {sheet.name}: {note}" for note in sheet.notes)]
-    keys = {key: table.text(key) for key in identifier_columns(table, row_numbers=False)}
-    text = pd.DataFrame({column: sheet.text(column) for column in sheet.frame})
-    key, their_key, rows = join(keys, text, notes)
-    extra = sheet.frame.drop(columns=their_key).reindex(rows).reset_index(drop=True)
-    written = [np.array([*sheet.written(column), ""], object)[rows].tolist() for column in extra]
-    return _widen(replace(table, notes=notes, names_from=key), extra, written)
+def _add_descriptions(table: Table, source: Source) -> Table:
+    other = _read_second(source, Options(samples_in="rows"), Expected())
+    if described := join_descriptions(table, other, chosen=True):
+        return described
+    raise DataError(
+        f"No column of {other.name} names the variables, such as "
+        f"{listing(table.headings.names[table.numeric][:3])}. Use the same names in both files."
+    )
 
 
-def _widen(table: Table, extra: pd.DataFrame, written: list[list[str]]) -> Table:
-    names = distinct(extra.columns, taken=table.frame.columns)
-    frame = pd.concat([table.frame, extra.set_axis(names, axis=1)], axis=1)
-    return replace(table, frame=frame, sample_sheet=dict(zip(names, written, strict=True)))
+def _search_other_sheets(
+    table: Table,
+    source: Source,
+    options: Options,
+    label: str | None,
+    labels_from: Source | None,
+    variables_from: Source | None,
+) -> Table:
+    """A workbook may describe its variables, or hold its labels, on another sheet."""
+    for name in [s for s in table.layout.sheets if s != table.layout.sheet][:_OTHER_SHEETS]:
+        with suppress(DataError):
+            other = read_file(source, Options(sheet=name, samples_in="rows"), Expected())
+            described = variables_from is None and join_descriptions(table, other, chosen=False)
+            if described:
+                table = described
+            elif labels_from is None and _has_label(other, label) > _has_label(table, label):
+                note = f'The sheet "{name}" is taken as the sample sheet.'
+                table = join(replace(table, notes=[*table.notes, note]), other, options.block)
+    return table
+
+
+def _has_label(table: Table, label: str | None) -> bool:
+    if label is None:
+        return bool(label_candidates(table, None))
+    return fold(str(label)) in fold_all(table.columns)
+
+
+def add_classes_from_names(table: Table) -> Table:
+    """ctrl_1 and ko_1 may be all that a file says of its classes."""
+    labels = classes_in_names(list(table.index))
+    return table if labels is None else add_columns(table, {FROM_NAMES: Column(labels)})

@@ -1,4 +1,4 @@
-"""Comparing, telling apart and quoting names, and what a column's name says of its role."""
+"""Comparing, telling apart and quoting names."""
 
 import difflib
 import re
@@ -8,41 +8,19 @@ from collections.abc import Iterable, Sequence
 
 from rpcore.data.dataset import DataError
 
-_SUBJECT = "subject|subj|patient|participant|person|individual|donor|volunteer|animal|mouse|rat"
-_SUBJECT += "|usubjid|pid|mrn"
-_SERIAL = "id|identifier|no|nr|num|number|code|name"
-SUBJECT_NAME = re.compile(rf"({_SUBJECT})s?( ?({_SERIAL}))?")
-IDENTIFIER_NAME = re.compile(
-    rf"({_SUBJECT}|sample|specimen|record|row|obs|observation|file)s?( ?({_SERIAL}))?"
-    r"|(.* )?(id|identifier)|id (no|number)|case (no|number)|idx|index|name|unnamed 0"
+_EXTENSIONS = re.compile(
+    r"(?i)(\.(sorted|[bs]am|cel|fastq|fq|gz|raw|d|wiff|mzx?ml|cdf|fcs|txt|csv))+$"
 )
-OUTCOME_NAME = re.compile(r"(.* )?(class|classes|label|labels|target|outcome|diagnosis)")
-LABEL_NAME = re.compile(
-    OUTCOME_NAME.pattern + r"|(.* )?(groups?|status|condition|phenotype|type|category)"
-    r"|y|dx|disease|response|treatment|genotype|subtype"
-)
-SERIAL_NAME = re.compile(rf"{_SERIAL}|case|serial|barcode|accession")
-BATCH = "batch|plate|run|lane|chip|slide|lot|site|cent(?:er|re)|cohort|operator|instrument"
-BATCH_NAME = re.compile(rf"({BATCH})( ?({_SERIAL}))?|(run|injection) order|(.* )?date")
-COVARIATE_NAME = re.compile(rf"sex|gender|smok\w+( status)?|age( group)?|{BATCH_NAME.pattern}")
-ANNOTATION_NAME = re.compile(
-    r"chr|chrom(osome)?|start|end|stop|position|(gene |effective )?len(gth)?|entrez.*"
-    r"|(row |average )?(m ?z|mass|rt|retention time)( min)?"
-)
-VARIABLE_NAME = re.compile(
-    r"(gene|probe|probeset|feature|variable|metabolite|protein|compound)s?( (id|name|symbol))?"
-    r"|id ref"
-)
-
-
-def suggests(name: str, role: re.Pattern[str]) -> bool:
-    """Whether the words of `MouseID`, `mouse_id` or `Mouse id.` fit the role."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    return role.fullmatch(" ".join(words).lower()) is not None
 
 
 def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def tidy_all(cells: list[str]) -> list[str]:
+    joined = "".join(cells)
+    is_tidy = joined.isascii() and joined.isprintable() and " " not in joined
+    return cells if is_tidy else [tidy(cell) for cell in cells]
 
 
 def fold(text: str) -> str:
@@ -50,21 +28,52 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
+def fold_all(names: list[str]) -> list[str]:
+    """`fold` for a million tidy names."""
+    return fold("\0".join(names)).split("\0") if names else []
+
+
 def heading(name: str) -> str:
     """Folded, and without the .0 that pandas adds to a whole number and a spreadsheet drops."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", fold(name))
+    name = fold(name)
+    return re.sub(r"^(\d+)\.0+$", r"\1", name) if name.endswith("0") and "." in name else name
 
 
 def without_extension(name: str) -> str:
     """Instruments and pipelines name a sample by its file."""
-    return re.sub(r"(?i)(\.(sorted|bam|cel|fastq|fq|gz|raw|mzx?ml|cdf|fcs|txt|csv))+$", "", name)
+    return _EXTENSIONS.sub("", name)
+
+
+def without_folder(name: str) -> str:
+    return re.sub(r".*[/\\]", "", name)
+
+
+def short_names(files: list[str]) -> list[str]:
+    """Samples' file names without folders and extensions, as far as they stay distinct."""
+    for shorten in (without_folder, without_extension):
+        shorter = list(map(shorten, files))
+        files = shorter if len(set(shorter)) == len(set(files)) else files
+    return files
+
+
+def classes_in_names(names: list[str]) -> list[str] | None:
+    """ctrl and ko, from ctrl_1 and ko_rep2, if there are a few classes of at least three."""
+    stems, found = [], set()
+    for name in names:
+        stems.append(re.sub(r"(?i)([\W_]+rep)?[\W_]*\d+$", "", name))
+        found.add(stems[-1])
+        if not stems[-1] or len(found) > min(10, len(names) / 3):
+            return None
+    return stems if len(found) > 1 else None
 
 
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """Number the repeats: a, a (2), a (3)."""
     names = list(names)
     used = set(taken)
-    reserved = used | set(names)
+    reserved = used.union(names)
+    if len(reserved) == len(used) + len(names):
+        return names
     copies: Counter[str] = Counter()
     result = []
     for name in names:

@@ -1,141 +1,142 @@
-"""Whether samples run down or across, and turning the table so that they run down."""
+"""Whether samples run down or across."""
 
-from collections.abc import Collection
+import re
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from rpcore.data.dataset import DataError
-from rpcore.data.reading.cells import EMPTY, NUMBER, TEXT
-from rpcore.data.reading.grid import Grid
-from rpcore.data.reading.names import (
+from rpcore.data.reading.matching import match_by_affix, match_directly, shared
+from rpcore.data.reading.names import classes_in_names, fold_all
+from rpcore.data.reading.parsing.cells import TEXT
+from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.summaries import count_values, is_whole
+from rpcore.data.reading.vocabulary import (
     ANNOTATION_NAME,
-    IDENTIFIER_NAME,
+    AXIS_NAME,
+    COUNT_SUMMARY,
+    FEATURE_NAME,
     LABEL_NAME,
+    OUTCOME_NAME,
     VARIABLE_NAME,
-    counted,
-    fold,
-    listing,
+    Headings,
     suggests,
 )
-from rpcore.data.reading.sample_sheet import loose
 
-_NAME_COLUMNS = 8
+_NAME_COLUMNS, _TEXT_COLUMNS, _TOP_ROWS = 8, 20, 20
+_COMPARED = 3000  # names on each side are enough to see which side a sample sheet matches
+_MOST_CLASSES = 50
+# Ensembl, Illumina and Affymetrix identifiers, and numbered taxa.
+_FEATURE_CODE = re.compile(r"ENS[A-Z]*[GT]\d{11}.*|cg\d{8}|ILMN_\d+|.+_at|(?i:otu|asv)_?\d+")
 
 
-def detect_orientation(
-    grid: Grid, start: int, has_header: bool, variables: Collection[str], samples: Collection[str]
-) -> str:
+@dataclass(frozen=True)
+class Expected:
+    """What a file may be expected to contain.
+
+    Attributes:
+        variables: folded names of columns: the label, or the variables of a model.
+        samples: a sample sheet's columns of names.
+        new_samples: whether every sample counts, even one without a value.
+    """
+
+    variables: frozenset[str] = frozenset()
+    samples: list[list[str]] = field(default_factory=list)
+    new_samples: bool = False
+
+    def variables_among(self, names: list[str]) -> int:
+        return len(self.variables.intersection(fold_all(names))) if self.variables else 0
+
+    def samples_among(self, names: list[str]) -> int:
+        names, counts = names[:_COMPARED], [0]
+        for theirs in self.samples:
+            counts.append(shared(match_directly(names, theirs)))
+            # Numbers lie inside the names of variables too.
+            if counts[-1] < 2 and not "".join(theirs).isdigit():
+                counts += map(shared, match_by_affix(names, theirs).values())
+        return max(counts)
+
+
+def detect_orientation(grid: Grid, body: Grid, header: list[str], expected: Expected) -> str:
     """Where the samples are, "rows" or "columns". Known names decide before any guess."""
-    header = grid.row(start) if has_header else []
-    body = grid.rows(slice(start + has_header, None))
     named = [name for name in header if name]
     classes_across = len(named) > 4 and len(set(named[1:])) <= (len(named) - 1) / 2
-    sides = [grid.column(j) for j in _name_columns(body)]
-
-    if variables:
-        across = len({fold(name) for name in header[classes_across:]}.intersection(variables))
-        down = max(len({fold(name) for name in side}.intersection(variables)) for side in sides)
+    if expected.variables:
+        across = expected.variables_among(header[classes_across:])
+        down = max(expected.variables_among(grid.column(j)) for j in name_columns(body))
         if across or down:
             return "rows" if across >= down else "columns"
-    if samples:
-        across = len({loose(name) for name in named[1:]}.intersection(samples))
-        down = max(len({loose(name) for name in side}.intersection(samples)) for side in sides)
+    if expected.samples:
+        top = grid.rows(slice(_COMPARED))
+        across = expected.samples_among(named[1:])
+        down = max(expected.samples_among(top.column(j)) for j in name_columns(body))
         # Numbered rows and numbered columns both match a numbered sheet: the fuller match wins.
         if across > 1 or down > 1:
-            return "columns" if across**2 / len(grid.places) > down**2 / len(body) else "rows"
-
+            width = min(len(grid.places), _COMPARED)
+            return "columns" if across**2 / width > down**2 / min(len(body), _COMPARED) else "rows"
     return "columns" if _looks_turned(grid, body, header, classes_across) else "rows"
 
 
 def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: bool) -> bool:
-    """Whether no column looks like the label, and a row does or the corner names variables."""
-    numeric = body.numeric()
-    text = np.flatnonzero(~numeric)
+    """Whether no column looks like the label, and a row does or the rows are plainly variables."""
+    text = np.flatnonzero(~body.numeric)
+    label_rows = _label_rows(grid, body, text)
+    # A named row of classes outweighs annotations that repeat, such as a gene's type.
+    if header and any(label_rows):
+        return True
+    if not header:
+        return bool(label_rows) and not any(repeats(body.column(j)) for j in text[:_TEXT_COLUMNS])
+
+    headings = Headings(header)
+    annotations = set(headings.where(ANNOTATION_NAME))
+    is_taxonomy = any(header[j].lower() == "phylum" for j in annotations)
+    labels = set() if is_taxonomy else set(headings.where(LABEL_NAME)) - annotations - {0}
+    ends = [body.cell(i, j) for i in (0, -1) for j in {0, *text[:2]}]
+    if any(map(COUNT_SUMMARY.fullmatch, ends)):
+        return True
+    corner = header[0]
+    if suggests(corner, FEATURE_NAME) or any(map(_FEATURE_CODE.fullmatch, ends)):
+        # Genes too may be what is classified, but then a column says so.
+        return not any(suggests(header[j], OUTCOME_NAME) or body.numeric[j] for j in labels)
+    repeating = {j for j in text[:_TEXT_COLUMNS] if repeats(body.column(j))}
+    if labels or (repeating - annotations and not is_taxonomy):
+        return False
+    if suggests(corner, AXIS_NAME) or (repeating and len(annotations) > 1):
+        return True
+    if not body.numeric[0] and (classes_across or suggests(corner, VARIABLE_NAME)):
+        return True
+    # ctrl_1 and ko_1 are samples, unless a column at either end could hold classes.
+    numbers = body.columns(np.array([min(1, len(header) - 1), -1, 0])).numbers
+    coded = is_whole(numbers) & np.isin(count_values(numbers), range(2, min(10, len(body) // 2)))
+    in_names = len(header) < _COMPARED and classes_in_names(header[1:]) is not None
+    return bool(label_rows) or (in_names and not coded.any() and _names_rows(body))
+
+
+def _label_rows(grid: Grid, body: Grid, text: np.ndarray) -> list[bool]:
+    """For each row that may hold classes, whether it is named so, in words and below the header."""
     side = text[0] if len(text) else 0
-    measured = grid.columns(numeric & (np.arange(len(numeric)) != side))
-    wordy = 2 * (measured.kinds == TEXT).sum(axis=1) > len(measured.places)
-    label_row = False
-    for i, name in enumerate(grid.column(side)):
+    measured = grid.columns(body.numeric & (np.arange(len(grid.places)) != side))
+    wordy = 2 * measured.transposed().count(TEXT) > len(measured.places)
+    found = []
+    for i in {*range(min(_TOP_ROWS, len(grid))), len(grid) - 1, *np.flatnonzero(wordy)[:100]}:
+        name = grid.cell(i, side)
         words = wordy[i] and len(text) and name and "unit" not in name.lower()
-        named = (i < 20 or i == len(grid) - 1) and suggests(name, LABEL_NAME)
-        if (words or named) and _repeats(measured.row(i)):
-            # A named row of classes outweighs annotations that repeat, such as a gene's type.
-            if words and named and header and grid.lines[i] >= body.lines[0]:
-                return True
-            label_row = True
-    if any(suggests(name, LABEL_NAME) for name in header[1:]):
-        return False
-    if any(_repeats(body.column(j)) for j in text[:20]):
-        return False
-    if header and not numeric[0] and (classes_across or suggests(header[0], VARIABLE_NAME)):
-        return True
-    return label_row
+        named = suggests(name, LABEL_NAME)
+        if (words or named) and repeats(measured.row(i)):
+            found.append(bool(words and named and grid.lines[i] >= body.lines[0]))
+    return found
 
 
-def _repeats(values: list[str]) -> bool:
+def _names_rows(body: Grid) -> bool:
+    """Whether the first column holds names, or the steps of an axis."""
+    steps = np.diff(body.columns(slice(1)).numbers[:, 0])
+    return bool(not body.numeric[0] or (steps > 0).all() or (steps < 0).all())
+
+
+def repeats(values: list[str]) -> bool:
     values = [value for value in values if value]
-    return 2 <= len(set(values)) <= min(len(values) / 2, 50)
+    return 2 <= len(set(values)) <= min(len(values) / 2, _MOST_CLASSES)
 
 
-def _name_columns(body: Grid) -> list[int]:
+def name_columns(body: Grid) -> list[int]:
     """The first column, and the first few of text."""
-    return [0, *(j for j in np.flatnonzero(~body.numeric())[:_NAME_COLUMNS] if j)]
-
-
-def turn(
-    grid: Grid,
-    start: int,
-    has_header: bool,
-    variables: Collection[str],
-    samples: Collection[str],
-    notes: list[str],
-) -> tuple[list[str], Grid]:
-    """The variables' names and a grid of samples in rows. The header becomes a column."""
-    body = grid.rows(slice(start + has_header, None))
-    header = grid.row(start)
-    numeric = body.numeric()
-    is_sample = body.count(NUMBER) > 0
-    is_sample &= 2 * body.count(NUMBER) >= body.count(TEXT)
-    if has_header:
-        is_sample &= [not suggests(n, ANNOTATION_NAME) or header.count(n) > 1 for n in header]
-
-    def merit(j: int) -> tuple[int, int, bool]:
-        names = set(grid.column(j)[start:]) - {""}
-        return sum(fold(name) in variables for name in names), len(names), not numeric[j]
-
-    first_is_sample = is_sample[0] and (
-        not has_header
-        or loose(header[0]) in samples
-        or not (samples or merit(0)[0] or _starts_with_names(header[0], body))
-    )
-    naming = max(_name_columns(body)[int(first_is_sample) :], key=merit, default=None)
-    is_sample[0] = first_is_sample
-    if not is_sample.any():
-        raise DataError("No column holds a sample's numbers. Choose samples in rows.")
-    others = [header[j] for j in np.flatnonzero(~is_sample) if j != naming]
-    if others:
-        notes.append(
-            f"Not read as samples: {counted(len(others), 'column')} of annotations or row numbers "
-            f"({listing(dict.fromkeys(others))})."
-        )
-
-    # A row above the header may hold the classes; a title or a footnote has next to no cells.
-    filled = (grid.kinds[:, is_sample] != EMPTY).mean(axis=1)
-    used = np.where(np.arange(len(grid)) < start, filled == 1, True)
-    names = grid.column(naming) if naming is not None else [""] * len(grid)
-    # The corner cell heads the variables' names, unless the header holds classes.
-    if has_header and not (names[start] and _repeats(grid.columns(is_sample).row(start))):
-        names[start] = "Sample"
-    order = np.array([start, *(i for i in np.flatnonzero(used) if i != start)])
-    return [names[i] for i in order], grid.rows(order).columns(is_sample).transposed()
-
-
-def _starts_with_names(corner: str, body: Grid) -> bool:
-    """Whether a first column of numbers names the variables, as wavelengths or gene codes do."""
-    if not corner or suggests(corner, IDENTIFIER_NAME) or suggests(corner, VARIABLE_NAME):
-        return True
-    if any(suggests(cell, LABEL_NAME) for cell in body.rows(body.kinds[:, 0] == TEXT).column(0)):
-        return True
-    steps = np.diff(body.numbers[body.kinds[:, 0] == NUMBER, 0])
-    ordered = (steps > 0).all() or (steps < 0).all()
-    return bool(ordered and (len(steps) >= 8 or body.numeric().all()))
+    return [0, *(j for j in np.flatnonzero(~body.numeric)[:_NAME_COLUMNS] if j)]

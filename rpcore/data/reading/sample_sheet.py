@@ -1,83 +1,141 @@
-"""Labels kept in a second file: a sample sheet, joined by name, or a CLS file, by position."""
+"""Join a second file that describes the samples. Only names decide, never positions."""
 
-import re
-from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.names import counted, fold, heading, listing, without_extension
-
-_CLS = re.compile(r"\s*(\d{1,9})[ \t]+(\d+)[ \t]+1\s*#(.*)\n((?s:.*))")
-
-
-def is_cls(data: bytes) -> bool:
-    return re.match(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]+1\s*#", data) is not None
+from rpcore.data.reading.identifiers import identifier_columns
+from rpcore.data.reading.matching import loose, match_by_affix, match_directly, shared
+from rpcore.data.reading.names import counted, distinct, find, fold, listing
+from rpcore.data.reading.table import SAMPLE, Column, Table
+from rpcore.data.reading.vocabulary import IDENTIFIER_NAME, ROW_NUMBER_NAME, Headings, suggests
 
 
-def read_cls(text: str) -> list[str]:
-    """The class of each sample in turn."""
-    match = _CLS.fullmatch(text)
-    if match is None or len(match[4].split()) != int(match[1]):
-        raise DataError("Line 3 must hold as many labels as line 1 announces. Mend the CLS file.")
-    names, labels = match[3].split(), match[4].split()
-    codes = list(dict.fromkeys(labels))
-    if set(codes) <= set(names):
-        return labels
-    if set(codes) <= {str(i) for i in range(len(names))}:
-        return [names[int(code)] for code in labels]
-    if len(codes) != len(names):
-        raise DataError("Lines 2 and 3 name different numbers of classes. Mend the CLS file.")
-    return [names[codes.index(code)] for code in labels]
+class _Match(NamedTuple):
+    score: tuple[bool, int, bool]
+    key: str
+    their_key: str
+    blocks: dict[str, np.ndarray]  # each sample's row of the sheet, or -1
+    by_affix: bool
 
 
-def loose(name: str) -> str:
-    """A sample name without what R and spreadsheets do to it: X01.a and 1-A are alike."""
-    name = heading(without_extension(name))
-    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", ".", name))
+def add_columns(table: Table, columns: dict[str, Column]) -> Table:
+    names = distinct(columns, taken=table.columns)
+    added = dict(zip(names, columns.values(), strict=True))
+    return replace(table, sample_sheet=table.sample_sheet | added)
 
 
-def join(
-    keys: Mapping[str, list[str]], sheet: pd.DataFrame, notes: list[str]
-) -> tuple[str, str, np.ndarray]:
-    """The table's and the sheet's name columns, and each sample's row of the sheet (-1: none)."""
-    matches = []
-    for spell in (str, loose):
-        ours = {key: [spell(name) for name in names] for key, names in keys.items()}
-        for column in sheet:
-            theirs = [spell(name) for name in sheet[column]]
-            known = set(theirs) - {""}
-            if 2 * len(known) <= sum(map(bool, theirs)):
-                continue
-            for key, names in ours.items():
-                if len(set(names)) < len(set(keys[key])):
-                    continue
-                shared = known.intersection(names)
-                if 2 * len(shared) < min(len(known), len(set(names))) or not shared:
-                    continue
-                # Two columns of serial numbers match by chance; two of words do not.
-                words = not all(name.isdigit() for name in shared)
-                score = (words, len(shared), fold(key) == fold(column))
-                matches.append((score, key, column, names, theirs))
-    if not matches:
-        ours_shown = listing(next(iter(keys.values())), 3) if keys else "no sample names"
-        raise DataError(
-            f"No column of the sample sheet matches the table, which has {ours_shown}. "
-            "Give the samples the same names in both files."
+def join(table: Table, sheet: Table, block: str | None) -> Table:
+    """The table with the sheet's columns, cut to one block of samples if it has several."""
+    match = _best_match(table, sheet)
+    notes = [*table.notes, *(f"In {sheet.name}: {note}" for note in sheet.notes)]
+    notes.append(f'The sample sheet was joined by the names in its column "{match.their_key}".')
+    rows, *others = match.blocks.values()
+    if others:
+        block = find(block or next(iter(match.blocks)), list(match.blocks), "block of columns")
+        notes.append(
+            f'Of {len(match.blocks)} blocks of columns, the values are those of "{block}".'
         )
-    _, key, column, names, theirs = max(matches, key=lambda match: match[0])
-    row_of: dict[str, int] = {}
-    for i, name in enumerate(theirs):
-        first = row_of.setdefault(name, i)
-        if first != i and name and name in names and not sheet.iloc[first].equals(sheet.iloc[i]):
-            raise DataError(
-                f'The sample sheet has different rows for "{sheet[column].iloc[i]}". Keep one.'
-            )
-    rows = np.array([row_of.get(name, -1) if name else -1 for name in names])
-    notes.append(f'The sample sheet was joined by the names in its column "{column}".')
-    if absent := [name for name, row in zip(keys[key], rows, strict=True) if row < 0]:
-        notes.append(f"The sample sheet lacks {counted(len(absent), 'sample')}: {listing(absent)}.")
-    if unused := len(set(theirs) - set(names) - {""}):
-        notes.append(f"The table lacks {counted(unused, 'sample')} of the sample sheet.")
-    return key, column, rows
+        kept = (match.blocks[block] >= 0) | (np.max([rows, *others], axis=0) < 0)
+        rows = match.blocks[block][kept]
+        table = replace(
+            table,
+            grid=table.grid.rows(kept),
+            sample_sheet={c: _take(table, c, np.flatnonzero(kept)) for c in table.sample_sheet},
+            layout=replace(table.layout, blocks=tuple(match.blocks), block=block),
+        )
+    ours, theirs = table.text(match.key), sheet.text(match.their_key)
+    matched = {theirs[row] for row in rows if row >= 0}
+    _check_repeats(sheet, theirs, matched)
+    absent = tuple(dict.fromkeys(name for name, row in zip(ours, rows, strict=True) if row < 0))
+    unused = tuple(name for name in dict.fromkeys(theirs) if name and name not in matched)
+    for owner, names in ("sample sheet", absent), ("table", unused):
+        if names:
+            notes.append(f"The {owner} lacks {counted(len(names), 'sample')}: {listing(names)}.")
+
+    columns = {name: _take(sheet, name, rows) for name in sheet.columns}
+    theirs = columns.pop(match.their_key).written
+    table = replace(
+        table, notes=notes, names_from=match.key, not_in_sheet=absent, not_in_table=unused
+    )
+    if table.layout.samples_in == "columns" and match.key == SAMPLE and SAMPLE in columns:
+        # That heading is the reader's own, so it gives way to the sheet's.
+        table = _rename(table, SAMPLE, distinct(["Sample name"], [*table.columns, *columns])[0])
+    if match.by_affix and sum(map(len, theirs)) < sum(map(len, ours)):
+        # The sheet's names are the plainer. Where they repeat, they name subjects.
+        names = [plain or name for plain, name in zip(theirs, ours, strict=True)]
+        table = add_columns(table, {match.their_key: Column(names)})
+        if len(set(names)) == len(set(ours)):
+            table = replace(table, names_from=table.columns[-1])
+    return add_columns(table, columns)
+
+
+def _rename(table: Table, old: str, new: str) -> Table:
+    def renamed(name: str) -> str:
+        return new if name == old else name
+
+    return replace(
+        table,
+        headings=Headings(map(renamed, table.headings.names)),
+        sample_sheet={renamed(name): column for name, column in table.sample_sheet.items()},
+        names_from=table.names_from and renamed(table.names_from),
+    )
+
+
+def _take(table: Table, column: str, rows: np.ndarray) -> Column:
+    written, numbers = np.array([*table.written(column), ""], object), table.numbers(column)
+    return Column(
+        written[rows].tolist(), None if numbers is None else np.append(numbers, np.nan)[rows]
+    )
+
+
+def _best_match(table: Table, sheet: Table) -> _Match:
+    keys = {key: table.text(key) for key in identifier_columns(table, row_numbers=False)}
+    their_keys = {
+        column: names
+        for column in sheet.columns
+        if 2 * len(set(names := sheet.text(column)) - {""}) > sum(map(bool, names))
+    }
+    found = []
+    for by_affix in (False, True):
+        for key, ours in keys.items():
+            for column, theirs in their_keys.items():
+                if by_affix:
+                    blocks = _match_inside(table, key, sheet, column)
+                else:
+                    blocks = {"": match_directly(ours, theirs)}
+                rows = next(iter(blocks.values()), np.array([-1]))
+                possible = min(len(set(ours) - {""}), len(set(theirs) - {""}))
+                if 2 * (count := shared(rows)) >= max(possible, 1):
+                    # Two columns of serial numbers match by chance; two of words do not.
+                    words = not all(loose(theirs[row]).isdigit() for row in rows if row >= 0)
+                    score = (words, count, fold(key) == fold(column))
+                    found.append(_Match(score, key, column, blocks, by_affix))
+        if found:
+            return max(found, key=lambda match: match.score)
+    ours_shown = listing(next(iter(keys.values())), 3) if keys else "no sample names"
+    raise DataError(
+        f"No column of the sample sheet matches the table, which has {ours_shown}. "
+        "Give the samples the same names in both files."
+    )
+
+
+def _match_inside(table: Table, key: str, sheet: Table, column: str) -> dict[str, np.ndarray]:
+    """Numbers lie inside almost any names, so they must be called identifiers and fit nearly all."""
+    numbered = [name for t, name in ((table, key), (sheet, column)) if t.numbers(name) is not None]
+    if not all(suggests(n, IDENTIFIER_NAME) and not suggests(n, ROW_NUMBER_NAME) for n in numbered):
+        return {}
+    blocks = match_by_affix(table.text(key), sheet.text(column))
+    matched = sum((rows >= 0).sum() for rows in blocks.values())
+    return {} if numbered and matched < 0.9 * len(table.grid) else blocks
+
+
+def _check_repeats(sheet: Table, names: list[str], matched: set[str]) -> None:
+    if len(set(names)) == len(names):
+        return
+    seen: dict[str, tuple[str, ...]] = {}
+    for name, row in zip(names, zip(*map(sheet.text, sheet.columns), strict=True), strict=True):
+        if seen.setdefault(name, row) != row and name in matched:
+            raise DataError(f'The sample sheet has different rows for "{name}". Keep one.')

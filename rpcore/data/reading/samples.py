@@ -1,87 +1,223 @@
-"""New samples to predict, with the variables of a fitted model."""
+"""New samples to predict or to validate on, with the variables of a fitted model."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.cells import NUMBER, TEXT
-from rpcore.data.reading.loading import name_samples, read_file
-from rpcore.data.reading.names import counted, fold, heading, listing
-from rpcore.data.reading.source import Source, fetch
+from rpcore.data.reading.controls import find_controls
+from rpcore.data.reading.identifiers import identifier_columns, name_samples
+from rpcore.data.reading.labels import is_gap, label_candidates, read_labels
+from rpcore.data.reading.loading import (
+    FROM_NAMES,
+    Options,
+    add_classes_from_names,
+    read_with_labels,
+)
+from rpcore.data.reading.names import counted, find, fold, heading, listing
+from rpcore.data.reading.orientation import Expected
+from rpcore.data.reading.parsing.cells import NUMBER, TEXT
+from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.parsing.source import Source
+from rpcore.data.reading.subjects import Group, read_subjects
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.variables import INDICATOR, categories, describe_gaps, indicator
+from rpcore.data.reading.vocabulary import COVARIATE_NAME, REMARK_NAME, suggests
+
+_MOST_SHEETS = 10
+_MOST_NAME_CANDIDATES = 50
 
 
 def read_samples(
     path: Source,
     variables: Iterable[str],
     *,
-    sheet: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    header_row: int | None = None,
-    samples_in: str | None = None,
+    names_from: str | None = None,
+    preferred_names: str | None = None,
+    label: str | None = None,
+    labels_from: Source | None = None,
+    group: Group = None,
+    allow_missing: bool = False,
+    **layout: Any,
 ) -> pd.DataFrame:
-    """The float64 `variables` in their given order, indexed by sample name.
+    """The float64 `variables` in their given order, with a row for each sample of the file.
 
-    Sentences on how the file was read are in the result's `attrs["notes"]`.
+    Args:
+        names_from: the column that names the samples.
+        preferred_names: the training file's name column, which is taken if this file has it.
+        label, labels_from, group: as in `read_table`, for a labelled second cohort.
+        allow_missing: return absent variables as gaps, unless over half of them are absent.
+        layout: the options of `Layout`, and `preferred_decimal`: the training file's decimal
+            mark, which counts only where this file leaves it open.
+
+    Returns:
+        A frame indexed by sample name, whose `attrs` hold lists and dicts: `notes`, `missing`
+        (absent variables), `names_from`, `name_candidates`, `identifiers` (the other identifying
+        columns) and `layout`. With `label`, also `labels` and `groups`; see docs/files.md.
     """
-    wanted = list(variables)
-    expected = {fold(name.split(INDICATOR)[0]) for name in wanted} | {
-        spell(name) for name in wanted for spell in (fold, heading)
+    wanted = [str(name) for name in variables]
+    spellings = {fold(name.split(INDICATOR)[0]) for name in wanted}
+    spellings |= {spell(name) for name in wanted for spell in (fold, heading)}
+    spellings |= set() if label is None else {fold(str(label))}
+    expected = Expected(frozenset(spellings), new_samples=True)
+    table = _read(path, Options(**layout), expected, labels_from, wanted, label)
+
+    column_of = _match(wanted, table)
+    sources = {name.split(INDICATOR)[0] for name in wanted if name not in column_of}
+    taken = {*column_of.values(), *_match(list(sources), table).values()}
+    candidates = _name_candidates(table, taken, label)
+    table, notes = _choose_names(table, candidates, names_from, preferred_names)
+    X, cells = _values(table, column_of, notes)
+    rebuilt = _rebuild_indicators(table, [name for name in wanted if name not in column_of], notes)
+    missing = [name for name in wanted if name not in column_of and name not in rebuilt]
+    if missing:
+        absent = list(dict.fromkeys(name.split(INDICATOR)[0] for name in missing))
+        lack = f"The file lacks {counted(len(absent), 'variable')} that the model needs: "
+        lack += f"{listing(absent, 10)}."
+        if not allow_missing or 2 * len(missing) > len(wanted):
+            raise DataError(f"{lack} Add them under these names, or check the header row.")
+        notes.append(f"{lack} They count as gaps.")
+    if rebuilt:
+        X = pd.concat([X, pd.DataFrame(rebuilt, X.index)], axis=1)
+    X = X.reindex(columns=wanted)
+    cohort = {} if label is None else _cohort(table, label, group, cells, notes)
+    X.attrs = cohort | {
+        "notes": table.notes + notes,
+        "missing": missing,
+        "names_from": table.names_from,
+        "name_candidates": candidates,
+        "identifiers": {
+            name: table.text(name)
+            for name in identifier_columns(table)
+            if name in candidates and name != table.names_from and not suggests(name, REMARK_NAME)
+        },
+        "layout": asdict(table.layout),
     }
-    table = name_samples(
-        read_file(fetch(path), sheet, separator, decimal, header_row, samples_in, expected)
-    )
-    column_of = _match(wanted, table.frame.columns)
-    others = [name for name in wanted if name not in column_of]
-    rebuilt, notes = _rebuild_indicators(table, others)
-    if missing := [name for name in others if name not in rebuilt]:
-        missing = list(dict.fromkeys(name.split(INDICATOR)[0] for name in missing))
-        raise DataError(
-            f"The file lacks {counted(len(missing), 'variable')} that the model needs: "
-            f"{listing(missing, 10)}. Add them under these names, or check the header row."
-        )
-    at = table.frame.columns.get_indexer(list(column_of.values()))
-    found = table.grid.columns(at)
-    for j in np.flatnonzero(found.count(TEXT) > found.count(NUMBER)):
-        word = found.column(j)[int(np.argmax(found.kinds[:, j] == TEXT))]
-        raise DataError(
-            f'"{table.frame.columns[at[j]]}" holds text, such as {listing([word])}, where the '
-            "model needs numbers. Correct those cells, or empty them."
-        )
-    X = pd.DataFrame(found.numbers, table.frame.index, list(column_of.values()))
-    notes += describe_gaps(table, X, np.ones(len(X), dtype=bool))
-    X = pd.concat([X.set_axis(list(column_of), axis=1), pd.DataFrame(rebuilt, X.index)], axis=1)
-    X = X[wanted]
-    X.attrs["notes"] = table.notes + notes
     return X
 
 
-def _match(wanted: list[str], columns: pd.Index) -> dict[str, str]:
+def _read(
+    path: Source,
+    options: Options,
+    expected: Expected,
+    labels_from: Source | None,
+    wanted: list[str],
+    label: str | None,
+) -> Table:
+    """Of several sheets, the one that has the variables, and classes only if they are asked for."""
+    table = read_with_labels(path, options, expected, labels_from)
+    if options.sheet is not None or len(table.layout.sheets) < 2:
+        return table
+    tables = [replace(table, notes=table.notes[1:])]
+    for sheet in [s for s in table.layout.sheets if s != table.layout.sheet][:_MOST_SHEETS]:
+        with suppress(DataError):
+            other = replace(options, sheet=sheet)
+            tables.append(read_with_labels(path, other, expected, labels_from))
+
+    def merit(table: Table) -> tuple[bool, bool, int]:
+        found = _match(wanted, table).values()
+        if label is not None:
+            return 2 * len(found) >= len(wanted), bool(_match([label], table)), len(found)
+        labels = set(label_candidates(table, None)).difference(found, identifier_columns(table))
+        is_new = all(suggests(name, COVARIATE_NAME, REMARK_NAME) for name in labels)
+        return 2 * len(found) >= len(wanted), is_new, len(found)
+
+    best = max(tables, key=merit)
+    note = f'Of {len(best.layout.sheets)} sheets, "{best.layout.sheet}" was read.'
+    if others := [str(t.layout.sheet) for t in tables if t is not best and merit(t)[0]]:
+        note += f" The variables are also on {listing(others)}: choose the sheet to read that."
+    return replace(best, notes=[note, *best.notes])
+
+
+def _match(wanted: list[str], table: Table) -> dict[str, str]:
     """Each name's column: its namesake, or else the only other that differs in case or spaces."""
+    columns = set(table.columns)
     spare = defaultdict(list)
-    for column in columns.difference(wanted):
+    for column in () if columns.issuperset(wanted) else columns.difference(wanted):
         spare[heading(column)].append(column)
     options = {name: [name] if name in columns else spare.pop(heading(name), []) for name in wanted}
     return {name: found[0] for name, found in options.items() if len(found) == 1}
 
 
-def _rebuild_indicators(table: Table, names: list[str]) -> tuple[dict[str, pd.Series], list[str]]:
+def _name_candidates(table: Table, taken: set[str], label: str | None) -> list[str]:
+    """The columns that could name the samples, the likeliest first."""
+    others = [*identifier_columns(table, row_numbers=False), *table.text_columns()]
+    options = dict.fromkeys([*identifier_columns(table), *others])
+    unfit = taken.union(_match([label], table).values()) if label else taken
+    return [name for name in options if name not in unfit][:_MOST_NAME_CANDIDATES]
+
+
+def _choose_names(
+    table: Table, candidates: list[str], chosen: str | None, preferred: str | None
+) -> tuple[Table, list[str]]:
+    if chosen is not None:
+        table = replace(table, names_from=find(chosen, table.columns, "column"))
+    elif preferred is not None:
+        for column in _match([preferred], table).values():
+            if any(table.text(column)):
+                table = replace(table, names_from=column)
+    table = name_samples(table, unfit=set(identifier_columns(table)).difference(candidates))
+    # Distinct whole numbers that are none of the model's variables are names.
+    if table.names_from is None and candidates and table.numbers(candidates[0]) is not None:
+        table = name_samples(replace(table, names_from=candidates[0]))
+    if table.names_from is None:
+        return table, ["No column names the samples, so they are numbered in the file's order."]
+    if table.names_from not in candidates:
+        candidates.insert(0, table.names_from)
+    return table, [f'The samples are named by "{table.names_from}".']
+
+
+def _values(table: Table, column_of: dict[str, str], notes: list[str]) -> tuple[pd.DataFrame, Grid]:
+    """The variables that the file has, and the cells of those that are not in its sample sheet."""
+    own = {name: column for name, column in column_of.items() if column not in table.sample_sheet}
+    at = np.array([table.headings.position[column] for column in own.values()], dtype=int)
+    cells = table.grid.columns(at)
+    for j in np.flatnonzero(cells.count(TEXT) > cells.count(NUMBER)):
+        word = cells.cell(np.argmax(cells.kinds[:, j] == TEXT), j)
+        raise DataError(
+            f'"{table.columns[at[j]]}" holds text, such as {listing([word])}, where the '
+            "model needs numbers. Correct those cells, or empty them."
+        )
+    X = pd.DataFrame(cells.numbers, table.index, list(own), copy=True)
+    notes += describe_gaps(cells, X)
+    for name in column_of.keys() - own.keys():
+        X[name] = pd.Series(table.numbers(column_of[name]), X.index, dtype=float)
+    return X, cells
+
+
+def _rebuild_indicators(table: Table, names: list[str], notes: list[str]) -> dict[str, pd.Series]:
     by_source = defaultdict(list)
     for name in names:
         if INDICATOR in name:
             by_source[name.split(INDICATOR)[0]].append(name)
     rebuilt: dict[str, pd.Series] = {}
-    notes = []
-    for source, column in _match(list(by_source), table.frame.columns).items():
+    for source, column in _match(list(by_source), table).items():
         values = categories(table, column)
         made = {name: indicator(values, name.split(INDICATOR, 1)[1]) for name in by_source[source]}
         rebuilt |= made
         unseen = values[sum(made.values()) == 0]
         if len(unseen):
             notes.append(f'The model has not seen {listing(unseen.unique())} in "{column}".')
-    return rebuilt, notes
+    return rebuilt
+
+
+def _cohort(
+    table: Table, label: str, group: Group, cells: Grid, notes: list[str]
+) -> dict[str, Any]:
+    """Each row's label, or None, and its subject where subjects have several rows."""
+    table = add_classes_from_names(table) if label == FROM_NAMES else table
+    options = list(dict.fromkeys([*label_candidates(table, None), *table.columns]))
+    label = find(label, options, "column or row")
+    labels = read_labels(table, label, notes)
+    labels[np.logical_or(*find_controls(table, label, labels, [], notes))] = ""
+    everyone = np.ones(len(labels), dtype=bool)
+    groups = read_subjects(table, group, labels.astype(str), everyone, cells, notes)[1]
+    return {
+        "labels": [None if is_gap(name) else name for name in labels],
+        "groups": None if groups is None else groups.tolist(),
+    }

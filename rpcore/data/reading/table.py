@@ -1,25 +1,45 @@
 """A file as it was read, before any column is given a role."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from rpcore.data.reading.grid import Grid
-from rpcore.data.reading.names import tidy
+from rpcore.data.reading.limits import check_shape
+from rpcore.data.reading.names import distinct, fold, listing, tidy_all
+from rpcore.data.reading.parsing.cells import TEXT
+from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.parsing.page import Page
+from rpcore.data.reading.parsing.spellings import GAP_WORDS
+from rpcore.data.reading.summaries import count_values
+from rpcore.data.reading.vocabulary import Headings, suggests
+
+NO_HEADER = 0
+SAMPLE = "Sample"  # the column that the header becomes, where samples are in columns
+# Among categories, None is an answer, as in None, Mild, Severe.
+NO_LEVEL = (GAP_WORDS - {"none"}) | {""}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """What was detected or given. Each field from `sheet` on is an option of `load_table`.
+    """What was detected or given. The fields marked * are options of `load_table`.
 
     Attributes:
-        kind: "text", "workbook", "parquet", "arff" or "gct".
+        kind: "text", "workbook", "parquet", "frame", "arff" or "gct".
         sheets: the sheets of a workbook.
-        sheet: the one that was read.
-        separator: between the cells of a text file; " " stands for any run of spaces.
-        decimal: "." or ",".
-        header_row: the header's line in the file, from 1, or NO_HEADER.
-        samples_in: "rows" or "columns".
+        sheet: * the one that was read.
+        separator: * between the cells of a text file; " " stands for any run of spaces.
+        decimal: * "." or ",".
+        header_row: * the header's line in the file, from 1, or NO_HEADER.
+        samples_in: * "rows" or "columns".
+        format: whose output the file was recognised as, such as "MaxQuant".
+        blocks: the blocks of columns that each hold all samples, such as "Intensity" and "iBAQ".
+        block: * the one that was read.
+        cls_orders: the readings of a CLS file, where they differ.
+        cls_order: * the one that was taken.
     """
 
     kind: str
@@ -29,6 +49,18 @@ class Layout:
     decimal: str
     header_row: int
     samples_in: str
+    format: str | None = None
+    blocks: tuple[str, ...] = ()
+    block: str | None = None
+    cls_orders: tuple[str, ...] = ()
+    cls_order: str | None = None
+
+
+class Column(NamedTuple):
+    """A column from outside the grid. `numbers` is None for text."""
+
+    written: list[str]
+    numbers: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,33 +69,111 @@ class Table:
 
     Attributes:
         name: the file's name.
-        frame: float64 columns of numbers and str columns of text, indexed by sample name.
-        grid: the main file's cells, for the first columns of `frame`.
-        sample_sheet: the second file's cells as written, for the rest.
-        names_from: the column that names the samples, if one does.
+        grid: the main file's cells. `headings` names its columns, and `numeric` tells their kind.
+        sample_sheet: the columns that come from a second file or from a format's preamble.
+        metadata: the grid's columns that, by the format, describe the samples.
+        flagged: the reason for each column that the format marks as no measurement.
+        variables: what the files say of the grid's columns, indexed by their names.
+        index: the samples' names.
+        names_from: the column that holds those names, if one does.
         label_candidates: columns that could hold the classes, best guess first.
-        subject_candidates: columns that show several rows to a subject, best guess first.
+        subject_candidates: columns that show several rows to a subject, best guess first, and
+            then those that pair the classes.
+        not_in_sheet: the samples that the sample sheet lacks.
+        not_in_table: the samples of the sample sheet that the table lacks.
+        options: the arguments that `load_table` was given, or None if one was a DataFrame.
     """
 
     name: str
-    frame: pd.DataFrame = field(repr=False)
     layout: Layout
     notes: list[str]
     grid: Grid = field(repr=False)
-    sample_sheet: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    headings: Headings = field(repr=False)
+    numeric: np.ndarray = field(repr=False)
+    sample_sheet: dict[str, Column] = field(default_factory=dict, repr=False)
+    metadata: frozenset[str] = frozenset()
+    flagged: dict[str, str] = field(default_factory=dict, repr=False)
+    variables: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    index: pd.Index = field(default_factory=lambda: pd.Index([]), repr=False)
     names_from: str | None = None
     label_candidates: tuple[str, ...] = ()
     subject_candidates: tuple[str, ...] = ()
+    not_in_sheet: tuple[str, ...] = ()
+    not_in_table: tuple[str, ...] = ()
+    options: dict[str, Any] | None = None
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [*self.headings.names, *self.sample_sheet]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """float64 columns of numbers and str columns of text, indexed by sample name."""
+        names = self.headings.names[self.numeric]
+        numbers = pd.DataFrame(self.grid.columns(self.numeric).numbers, self.index, names)
+        rest = {
+            name: self.text(name) if (values := self.numbers(name)) is None else values
+            for name in [*self.headings.names[~self.numeric], *self.sample_sheet]
+        }
+        return pd.concat([numbers, pd.DataFrame(rest, self.index)], axis=1)[self.columns]
 
     def written(self, column: str) -> list[str]:
-        """A column's cells exactly as the file has them."""
+        """A column's cells as the file has them."""
         if column in self.sample_sheet:
-            return self.sample_sheet[column]
-        return self.grid.written(self.frame.columns.get_loc(column))
+            return self.sample_sheet[column].written
+        return self.grid.written(self.headings.position[column])
 
     def text(self, column: str) -> list[str]:
         """A column's cells without stray spaces."""
-        return [tidy(cell) for cell in self.written(column)]
+        return tidy_all(self.written(column))
+
+    def numbers(self, column: str) -> np.ndarray | None:
+        """A column's values, or None if it holds text."""
+        if column in self.sample_sheet:
+            return self.sample_sheet[column].numbers
+        j = self.headings.position[column]
+        return self.grid.columns(slice(j, j + 1)).numbers[:, 0] if self.numeric[j] else None
+
+    def values(self, column: str) -> np.ndarray:
+        """A column's numbers, or else its text, with gaps missing."""
+        numbers = self.numbers(column)
+        return text_values(self.text(column)) if numbers is None else numbers
+
+    def named(self, *roles: re.Pattern[str]) -> list[str]:
+        """The columns whose names suggest any of the roles."""
+        own = self.headings.names[self.headings.where(*roles)]
+        return [*own, *(name for name in self.sample_sheet if suggests(name, *roles))]
+
+    def text_columns(self, most: int | None = None) -> list[str]:
+        """The columns of text. A file that was split wrongly has very many, hence `most`."""
+        sheet = (name for name, column in self.sample_sheet.items() if column.numbers is None)
+        return [*self.headings.names[~self.numeric][:most], *sheet]
+
+
+def text_values(cells: list[str]) -> np.ndarray:
+    gaps = {cell for cell in set(cells) if len(cell) < 8 and fold(cell) in NO_LEVEL}
+    return np.array([None if cell in gaps else cell for cell in cells], dtype=object)
+
+
+def make_table(
+    page: Page, header_row: int, samples_in: str, names: list[str], body: Grid, notes: list[str]
+) -> Table:
+    """The table of `body`, which has samples in rows. An empty name is filled in."""
+    check_shape(len(body), len(names))
+    if "" in names:
+        names = [name or f"Column {place}" for name, place in zip(names, body.places, strict=True)]
+    columns = distinct(names)
+    if columns != names:
+        renamed = [new for new, old in zip(columns, names, strict=True) if new != old]
+        notes = [*notes, f"Repeated names were numbered to keep them apart: {listing(renamed)}."]
+    # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
+    numeric, words = body.numeric.copy(), body.count(TEXT)
+    mixed = numeric & (words >= max(5, len(body) / 5))
+    numeric[mixed] = count_values(body.columns(mixed).numbers) > np.minimum(10, words[mixed])
+    layout = Layout(
+        page.kind, page.sheets, page.sheet, page.separator, page.decimal, header_row, samples_in
+    )
+    return Table(page.name, layout, notes, body, Headings(columns), numeric)
 
 
 def preview(table: Table, rows: int = 8, columns: int = 8) -> pd.DataFrame:
@@ -71,9 +181,13 @@ def preview(table: Table, rows: int = 8, columns: int = 8) -> pd.DataFrame:
 
     The likeliest label takes the last place if it lies further right.
     """
-    shown = [name for name in table.frame.columns[: columns + 1] if name != table.names_from]
-    shown = shown[:columns]
+    shown = [name for name in table.columns[: columns + 1] if name != table.names_from][:columns]
     if shown and table.label_candidates and table.label_candidates[0] not in shown:
         shown[-1] = table.label_candidates[0]
-    corner = table.frame.iloc[:rows][shown]
-    return corner.map(lambda v: v if isinstance(v, str) else "" if pd.isna(v) else f"{v:.10g}")
+    corner = {}
+    for name in shown:
+        if (numbers := table.numbers(name)) is None:
+            corner[name] = table.text(name)[:rows]
+        else:
+            corner[name] = ["" if np.isnan(value) else f"{value:.10g}" for value in numbers[:rows]]
+    return pd.DataFrame(corner, table.index[:rows])

@@ -1,20 +1,29 @@
 """Which columns are variables, and what the user should know about them."""
 
+import re
 from collections.abc import Iterable
+from math import lgamma, log
 
 import numpy as np
 import pandas as pd
 
-from rpcore.data.reading.cells import GAP_WORDS, MARK, TEXT
-from rpcore.data.reading.labels import count_values, level, merge_spellings
-from rpcore.data.reading.names import BATCH_NAME, OUTCOME_NAME, counted, fold, listing, suggests
-from rpcore.data.reading.subjects import counts_up, identifier_columns
-from rpcore.data.reading.table import Table
+from rpcore.data.reading.identifiers import identifier_columns, is_batch
+from rpcore.data.reading.labels import level, merge_spellings
+from rpcore.data.reading.names import counted, fold, listing
+from rpcore.data.reading.parsing.cells import MARK, TEXT
+from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.summaries import (
+    class_members,
+    class_ranges,
+    count_values,
+    counts_up,
+    is_whole,
+)
+from rpcore.data.reading.table import NO_LEVEL, Table
+from rpcore.data.reading.vocabulary import BATCH_NAME, COUNT_SUMMARY, ORDER_NAME, OUTCOME_NAME
 
 MOST_LEVELS = 50
 INDICATOR = " = "
-# Among categories, None is an answer, as in None, Mild, Severe.
-_NO_LEVEL = (GAP_WORDS - {"none"}) | {""}
 
 BY_CHOICE = "chosen to be left out"
 SUBJECT = "names the subjects"
@@ -23,83 +32,119 @@ ROW_NUMBER = "row number"
 BATCH = "batch, run order or date"
 EMPTY = "empty"
 CONSTANT = "constant"
+SUMMARY = "summary of the counts"
 GIVES_LABEL = "gives the label away"
 OTHER_LABEL = "looks like another label"
 SAMPLE_SHEET = "comes from the sample sheet"
+METADATA = "describes the samples"
 WORDS = "text"
 FREE_TEXT = "text with too many different values"
+
+_SUMMARY_WORDS = re.compile(r"(x |n )?(no|too|not|alignment|ambiguous|unmapped|multimapping).*")
+_ROWS_TO_A_CODE = 5  # with fewer, a code may fall within one class by chance
 
 
 def audit(
     table: Table, y: np.ndarray, used: np.ndarray, text_as_indicators: bool
-) -> dict[str, str]:
-    """The reason to leave each doubtful column out. Of several reasons, the first counts."""
-    numbers = table.frame.select_dtypes("number")
-    values = numbers.to_numpy(dtype=float)
-    names, in_use = numbers.columns, values[used]
-    count = count_values(in_use)
-    whole = ~(in_use > np.floor(in_use)).any(axis=0)
-    codes = whole & (count <= min(MOST_LEVELS, len(y) / 2))
-    other_label = [name for name in names[codes] if suggests(name, OUTCOME_NAME)]
-    for name in list(other_label):  # its indicators would leak as it does
-        classes = numbers[name].to_numpy()[used]
-        known = ~np.isnan(classes)
-        if known.sum() >= 5 * len(np.unique(classes[known])):
-            low, high = _class_ranges(in_use[np.ix_(known, codes)], classes[known])
-            other_label += list(names[codes][(low == high).all(axis=0)])
+) -> tuple[dict[str, str], list[str]]:
+    """The reason to leave each doubtful column out, and the columns that separate the classes.
+
+    Of several reasons, the first counts.
+    """
+    names, members = table.headings.names, class_members(y)
+    facts = pd.concat(
+        [_facts(values, used, members) for values in table.grid.slabs()], ignore_index=True
+    )
+    facts = facts.mul(table.numeric, axis=0).astype(bool)
+    # In a few rows, a measurement can count up by chance.
+    counting = facts["counts up"].to_numpy() & (len(used) >= 6 or np.arange(len(names)) == 0)
+    first = table.grid.columns(slice(1)).numbers
+    # Sorting the table shuffles the numbers in its first column.
+    counting[0] |= counts_up(np.sort(first, axis=0))[0] and len(first) >= 10
+    recodes = facts["recodes"] & _beyond_chance(members, (facts["codes"] | facts["recodes"]).sum())
+    whole = set(names[facts["whole"]]) if table.named(BATCH_NAME, ORDER_NAME) else set()
     tests: list[tuple[str, Iterable[str]]] = [
-        (EMPTY, names[count == 0]),
-        (ROW_NUMBER, names[whole & _row_numbers(values, in_use, names == table.frame.columns[0])]),
+        (SUMMARY, _count_summaries(table)),
+        (BATCH, [name for name in table.named(BATCH_NAME) if is_batch(name, table.values(name))]),
+        (EMPTY, names[facts["empty"]]),
+        (ROW_NUMBER, names[counting & (table.layout.format is None)]),
         (IDENTIFIER, identifier_columns(table)),
-        (CONSTANT, names[count == 1]),
-        (GIVES_LABEL, names[_recodes(in_use, y, count, codes)]),
-        (OTHER_LABEL, other_label),
         (SAMPLE_SHEET, table.sample_sheet),
-        (BATCH, [name for name in names[whole] if suggests(name, BATCH_NAME)]),
+        (METADATA, table.metadata),
+        (CONSTANT, names[facts["constant"]]),
+        (GIVES_LABEL, names[recodes]),
+        (OTHER_LABEL, names[_other_labels(table, used, facts["codes"].to_numpy())]),
+        (BATCH, whole.intersection(table.named(BATCH_NAME, ORDER_NAME))),
     ]
-    reasons: dict[str, str] = {}
+    reasons = dict(table.flagged)
     for reason, columns in tests:
         reasons = dict.fromkeys(columns, reason) | reasons
-    for name in table.frame.columns.difference(names, sort=False):
+    for name in names[~table.numeric]:
         if name not in reasons:
             reason = _text_reason(categories(table, name)[used], y)
             if reason != WORDS or not text_as_indicators:
                 reasons[name] = reason
-    return reasons
+    return reasons, list(names[facts["separates"] & _beyond_chance(members, len(names))])
 
 
-def _row_numbers(values: np.ndarray, in_use: np.ndarray, first: np.ndarray) -> np.ndarray:
-    found = counts_up(values) | counts_up(in_use)
-    # In a few rows, a measurement can count up by chance.
-    found &= first | (len(values) >= 6)
-    # Sorting the table shuffles the numbers in its first column.
-    found[first] |= counts_up(np.sort(values[:, first], axis=0)) & (len(values) >= 10)
-    return found
-
-
-def _class_ranges(values: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each class's lowest and highest values, both (classes, columns)."""
-    parts = [values[y == name] for name in np.unique(y)]
-    return (
-        np.array([np.fmin.reduce(part) for part in parts]),
-        np.array([np.fmax.reduce(part) for part in parts]),
+def _facts(values: np.ndarray, used: np.ndarray, members: list[np.ndarray]) -> pd.DataFrame:
+    """A row of truth values for each column."""
+    in_use = values if used.all() else values[used]
+    n, (low, high) = len(in_use), class_ranges(in_use, members)
+    known = n - np.isnan(in_use).sum(axis=0)
+    filled = 2 * known > n
+    whole, count = is_whole(in_use), np.full(len(known), n)
+    count[whole] = count_values(in_use[:, whole])
+    codes = whole & (count <= min(MOST_LEVELS, n / 2))
+    separates = (np.sort(high, axis=0)[:-1] < np.sort(low, axis=0)[1:]).all(axis=0) & filled
+    # One value for each class, or scattered codes for parts of each class.
+    recodes = (low == high).all(axis=0) & filled & (known > len(members))
+    scattered = codes & (known >= _ROWS_TO_A_CODE * count) & filled & ~separates
+    within = sum(count_values(in_use[np.ix_(rows, scattered)]) for rows in members)
+    recodes[scattered] |= within == count[scattered]
+    counting = whole.copy()
+    counting[whole] = counts_up(values[:, whole]) | counts_up(in_use[:, whole])
+    constant = np.fmin.reduce(low) == np.fmax.reduce(high)
+    return pd.DataFrame(
+        {
+            "empty": known == 0,
+            "constant": constant,
+            "whole": whole,
+            "codes": codes & ~constant,
+            "counts up": counting,
+            "recodes": recodes & ~constant,
+            "separates": separates,
+        }
     )
 
 
-def separates(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Which columns have a separate range for every class."""
-    low, high = (np.sort(bound, axis=0) for bound in _class_ranges(values, y))
-    return (high[:-1] < low[1:]).all(axis=0) & (np.isnan(values).mean(axis=0) < 0.5)
+def _beyond_chance(members: list[np.ndarray], columns: int) -> bool:
+    """Whether it is unlikely that any of so many columns follows the classes by mere chance."""
+    sizes = [len(rows) for rows in members]
+    orders = lgamma(sum(sizes) + 1) - sum(lgamma(size + 1) for size in [*sizes, len(sizes)])
+    return orders > log(2 * max(columns, 1))
 
 
-def _recodes(values: np.ndarray, y: np.ndarray, count: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Columns with one value for each class, or with scattered codes for parts of each class."""
-    low, high = _class_ranges(values, y)
-    known = (~np.isnan(values)).sum(axis=0)
-    found = (low == high).all(axis=0) & (2 * known > len(y)) & (known > len(low))
-    codes = codes & (known >= 5 * count) & (2 * known > len(y)) & ~separates(values, y)
-    within = sum(count_values(values[np.ix_(y == name, codes)]) for name in np.unique(y))
-    found[codes] |= within == count[codes]
+def _count_summaries(table: Table) -> list[str]:
+    options = table.named(_SUMMARY_WORDS)
+    found = [name for name in options if COUNT_SUMMARY.fullmatch(name)]
+    # Early versions of HTSeq wrote no underscores.
+    return [*found, "ambiguous"] if found and "ambiguous" in options else found
+
+
+def _other_labels(table: Table, used: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Codes under a name such as "class", and their indicators, which would leak as they do."""
+    found = np.zeros(len(codes), dtype=bool)
+    named = table.headings.where(OUTCOME_NAME)
+    for j in named[codes[named]]:
+        found[j] = True
+        classes = table.grid.columns(slice(j, j + 1)).numbers[:, 0]
+        known = used & ~np.isnan(classes)
+        members = class_members(classes[known])
+        if known.sum() >= _ROWS_TO_A_CODE * len(members) and _beyond_chance(members, codes.sum()):
+            slabs = table.grid.rows(known).columns(codes).slabs()
+            same = [np.equal(*class_ranges(values, members)).all(axis=0) for values in slabs]
+            found[codes] |= np.concatenate(same)
     return found
 
 
@@ -117,8 +162,8 @@ def _text_reason(values: pd.Series, y: np.ndarray) -> str:
 def categories(table: Table, column: str) -> pd.Series:
     """A text column with its spellings merged and its gaps missing."""
     cells = table.written(column)
-    usual = {c: name for c, name in merge_spellings(cells).items() if fold(c) not in _NO_LEVEL}
-    return pd.Series([usual.get(cell) for cell in cells], table.frame.index, dtype=object)
+    usual = {c: name for c, name in merge_spellings(cells).items() if fold(c) not in NO_LEVEL}
+    return pd.Series([usual.get(cell) for cell in cells], table.index, dtype=object)
 
 
 def indicator(values: pd.Series, name: str) -> pd.Series:
@@ -127,28 +172,23 @@ def indicator(values: pd.Series, name: str) -> pd.Series:
     return values.map(matches).astype(float)
 
 
-def describe_gaps(table: Table, X: pd.DataFrame, used: np.ndarray) -> list[str]:
-    """Notes on the gaps in X, and on the words and infinities that became gaps."""
+def describe_gaps(cells: Grid, X: pd.DataFrame) -> list[str]:
+    """Notes on the gaps in X, and on the words that became gaps. `cells` are X's first columns."""
+    gaps = np.isnan(X.to_numpy())
+    if not gaps.any():
+        return []
     notes = []
-    own = table.frame.columns[: len(table.grid.places)]
-    kinds = table.grid.kinds
-    stray = ((kinds == TEXT) | (kinds == MARK)) & used[:, None] & own.isin(X.columns)
+    stray = (cells.kinds == TEXT) | (cells.kinds == MARK)
     if stray.any():
         columns = np.flatnonzero(stray.any(axis=0))
         examples = []
         for j in columns[:3]:
             i = stray[:, j].argmax()
-            cell = listing([table.grid.column(j)[i]])
-            examples.append(f'{cell} in "{own[j]}" for sample "{table.frame.index[i]}"')
+            cell = listing([cells.cell(i, j)])
+            examples.append(f'{cell} in "{X.columns[j]}" for sample "{X.index[i]}"')
         notes.append(
             f"Read as gaps: {counted(stray.sum(), 'cell')} without a finite number, in "
             f"{counted(len(columns), 'variable')}, such as {'; '.join(examples)}."
         )
-    gaps = np.isnan(X.to_numpy())
-    if gaps.any():
-        notes.append(
-            f"The data have {counted(gaps.sum(), 'gap')} in "
-            f"{counted(gaps.any(axis=0).sum(), 'variable')}. A gap is filled with the median of "
-            "the training rows."
-        )
-    return notes
+    variables = counted(gaps.any(axis=0).sum(), "variable")
+    return [*notes, f"The data have {counted(gaps.sum(), 'gap')} in {variables}."]

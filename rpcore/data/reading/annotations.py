@@ -1,0 +1,110 @@
+"""What the files say of the variables, and each variable's most readable name."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rpcore.data.reading.names import counted, distinct, fold_all
+from rpcore.data.reading.parsing.cells import EMPTY
+from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.table import Table, text_values
+from rpcore.data.reading.vocabulary import suggests
+
+FULL_NAME = "full name"
+_LINEAGE = re.compile(r"taxonomy|(consensus ?)?lineage|taxon")
+# Best first. A variable that lacks one gets the next.
+_READABLE = [
+    re.compile(pattern)
+    for pattern in (
+        FULL_NAME,
+        r"(gene |hgnc |mgi )?symbols?|(external )?gene ?names?|genes?",
+        r"(protein|metabolite|compound|chemical|biochemical|common)( names?)?|row identity.*",
+        r"name|label|title|gene title|annotation",
+        r"(.* )?description",
+        _LINEAGE.pattern,
+        *("species", "genus", "family"),
+    )
+]
+_MASS = re.compile(r"(row |average )?m ?z(med)?")
+_RETENTION = re.compile(r"(row |average )?(rt(med)?|retention time)( min)?")
+_KEY_COLUMNS = 20
+
+
+def with_annotations(table: Table, columns: Grid, header: list[str], skip: int = 0) -> Table:
+    """Attach `columns`, which have a row for each of the table's own. The first `skip` are void."""
+    columns = columns.rows(slice(skip, None))
+    uses = Counter(header)  # a heading that repeats, such as "call", belongs to a sample
+    found = {
+        name: columns.columns(slice(j, j + 1)).numbers[:, 0]
+        if columns.numeric[j]
+        else text_values(columns.column(j))
+        for j, name in enumerate(header)
+        if name and uses[name] == 1 and (columns.kinds[:, j] != EMPTY).any()
+    }
+    return _add(table, {name: np.append([np.nan] * skip, v) for name, v in found.items()})
+
+
+def join_descriptions(table: Table, other: Table, chosen: bool) -> Table | None:
+    """Attach the rows of `other` by name, if they describe the variables.
+
+    Unless the user has `chosen` it, `other` must describe most of them and give readable names.
+    """
+    ours = pd.Index(fold_all(list(table.headings.names)), dtype=object)
+    options = other.columns[:_KEY_COLUMNS] if chosen else other.text_columns(_KEY_COLUMNS)
+    rows_by_key = {}
+    for key in options:
+        names = fold_all(other.text(key))
+        first = dict(zip(names[::-1], range(len(names))[::-1], strict=True))
+        rows_by_key[key] = np.array([first.get(name, -1) for name in ours])
+    key = max(rows_by_key, key=lambda key: (rows_by_key[key] >= 0).sum(), default="")
+    rows = rows_by_key.get(key, np.array([-1]))
+    shared = (rows >= 0).sum()
+    rest = [name for name in other.columns if name != key]
+    readable = any(suggests(name, *_READABLE) for name in other.text_columns() if name != key)
+    if not shared or not (chosen or (readable and 2 * shared >= table.numeric.sum())):
+        return None
+    found = {name: np.append(other.values(name), np.nan)[rows] for name in rest}
+    source = other.name if chosen else f'the sheet "{other.layout.sheet}"'
+    note = f'Descriptions of {counted(shared, "variable")} come from {source}, by "{key}".'
+    return _add(replace(table, notes=[*table.notes, note]), found)
+
+
+def _add(table: Table, found: dict[str, np.ndarray]) -> Table:
+    if not found:
+        return table
+    known = dict(table.variables.drop(columns=FULL_NAME, errors="ignore").items())
+    known |= dict(zip(distinct(found, taken=known), found.values(), strict=True))
+    frame = pd.DataFrame({name: np.asarray(v) for name, v in known.items()}, table.headings.names)
+    full = _full_names(frame)
+    frame = frame.drop(columns=FULL_NAME, errors="ignore")
+    if full.notna().any():
+        frame.insert(0, FULL_NAME, full.infer_objects())
+    return replace(table, variables=frame)
+
+
+def _full_names(frame: pd.DataFrame) -> pd.Series:
+    numbers = frame.select_dtypes("number")
+    full = pd.Series(None, frame.index, dtype=object)
+    for role in _READABLE:
+        for name in frame.columns.difference(numbers.columns, sort=False):
+            if suggests(name, role):
+                values = frame[name].astype(object)
+                if suggests(name, _LINEAGE):
+                    values = values.map(_finest_rank, na_action="ignore")
+                full = full.where(full.notna(), values.where(values != frame.index))
+    peak = [[name for name in numbers if suggests(name, role)] for role in (_MASS, _RETENTION)]
+    if all(peak):
+        mass, time = (numbers[names[0]] for names in peak)
+        names = mass.map("m/z {:.4f}".format) + time.map(" at {:.2f}".format)
+        full = full.where(full.notna() | mass.isna() | time.isna(), names.astype(object))
+    return full
+
+
+def _finest_rank(lineage: str) -> str | None:
+    """k__Bacteria; f__Ruminococcaceae; g__ is Ruminococcaceae. A species keeps its genus."""
+    ranks = [re.sub(r"^\w+__|\(\d+\)$", "", rank.strip()) for rank in re.split("[;|]", lineage)]
+    ranks = list(filter(None, ranks))
+    return " ".join(ranks[-2:] if ranks and ranks[-1].islower() else ranks[-1:]) or None

@@ -1,0 +1,44 @@
+"""A CLS file: the class of each sample of a matrix, in turn."""
+
+import re
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading.parsing.source import File
+
+_CLS = re.compile(r"\s*(\d{1,9})[ \t]+(\d+)[ \t]+1\s*#(.*)\n((?s:.*))")
+CLS_ORDERS = ("appearance", "codes")
+
+
+def is_cls(file: File) -> bool:
+    return re.match(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]+1\s*#", file.start()) is not None
+
+
+def read_cls(file: File, order: str | None) -> tuple[list[str], bool]:
+    """The classes, and whether `order` decided between two readings."""
+    if order not in (None, *CLS_ORDERS):
+        raise DataError('The order of a CLS file must be "appearance" or "codes".')
+    match = _CLS.fullmatch("".join(file.lines()))
+    if match is None or len(match[4].split()) != int(match[1]):
+        raise DataError("Line 3 must hold as many labels as line 1 announces. Mend the CLS file.")
+    names, labels = match[3].split(), match[4].split()
+    codes = list(dict.fromkeys(labels))
+    if set(codes) <= set(names):
+        return labels, False
+    readings = {}
+    if len(codes) == len(names):
+        readings["appearance"] = [names[codes.index(code)] for code in labels]
+    if set(codes) <= {str(i) for i in range(len(names))}:
+        readings["codes"] = [names[int(code)] for code in labels]
+    if not readings:
+        raise DataError("Lines 2 and 3 name different numbers of classes. Mend the CLS file.")
+    first, *others = readings.values()
+    if others in ([], [first]):
+        return first, False
+    if order is None:
+        code = next(code for i, code in enumerate(codes) if code != str(i))
+        raise DataError(
+            f'The code {code} may mean "{names[codes.index(code)]}", as GSEA reads a CLS file, or '
+            f'"{names[int(code)]}", as GenePattern does. Choose the CLS order: "appearance" for '
+            'the first, "codes" for the second. Or write the class names on line 3.'
+        )
+    return readings[order], True

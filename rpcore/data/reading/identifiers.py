@@ -1,0 +1,108 @@
+"""Columns that name the samples, and those that tell their batch."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rpcore.data.reading.names import distinct, fold
+from rpcore.data.reading.summaries import counts_up
+from rpcore.data.reading.table import Table
+from rpcore.data.reading.vocabulary import (
+    BATCH_NAME,
+    IDENTIFIER_NAME,
+    ORDER_NAME,
+    REMARK_NAME,
+    ROW_NUMBER_NAME,
+    SERIAL_NAME,
+    TAG_NAME,
+    suggests,
+)
+
+_TEXT_COLUMNS = 50
+_UNIQUE = 0.9  # a column of names may have a few repeats or gaps
+
+
+def identifier_columns(table: Table, row_numbers: bool = True) -> list[str]:
+    """Columns that name samples or subjects, the likeliest names first.
+
+    Without `row_numbers`, other whole numbers that never repeat are offered in their place.
+    """
+    options = {*table.named(IDENTIFIER_NAME, SERIAL_NAME), *table.text_columns(_TEXT_COLUMNS)}
+    options.update(table.columns[:1], filter(None, [table.names_from]))
+    position = table.headings.position
+    ranks = {name: _rank(table, name, row_numbers) for name in options}
+    found = [name for name in options if ranks[name] is not None]
+    order = {name: len(position) + i for i, name in enumerate(table.sample_sheet)}
+    return sorted(found, key=lambda name: (ranks[name], position.get(name, order.get(name))))
+
+
+def _rank(table: Table, name: str, row_numbers: bool) -> int | None:
+    first, layout = name == table.columns[0], table.layout
+    heads_columns = first and layout.samples_in == "columns" and layout.header_row
+    if name == table.names_from or (heads_columns and layout.format is None):
+        return 0
+    named, serial = suggests(name, IDENTIFIER_NAME), suggests(name, SERIAL_NAME)
+    numbers, enough = table.numbers(name), _UNIQUE * len(table.grid)
+    if numbers is None:
+        if named:
+            return 1
+        if len(set(table.text(name)) - {""}) < enough:
+            return None
+        return 7 if suggests(name, REMARK_NAME, ORDER_NAME) else 2 if serial else 3 if first else 5
+    known = numbers[~np.isnan(numbers)]
+    unique = len(np.unique(known)) >= enough
+    if (known % 1 > 0).any():
+        # 309.1 and 309.2 are names, though they look like numbers.
+        cells = table.text(name) if named and first else []
+        dotted = all(re.fullmatch(r"\d+\.\d\d?", cell) for cell in cells if cell)
+        return 2 if dotted and len(set(cells)) >= enough else None
+    if not len(known):
+        return None
+    if suggests(name, ROW_NUMBER_NAME) and counts_up(numbers):
+        return 6 if row_numbers else None
+    # Further right, "NO" is as likely to be nitric oxide.
+    if named or (unique and serial and (first or suggests(name, TAG_NAME))):
+        return 2
+    # An unnamed first column above a header's empty corner holds row names.
+    if first and name.startswith("Column ") and layout.header_row and unique:
+        return 4
+    return 6 if unique and not row_numbers else None
+
+
+def name_samples(table: Table, unfit: Collection[str] = ()) -> Table:
+    """Name the samples by `names_from`, or by the best column for it, or else 1, 2, 3."""
+    count, column = len(table.grid), table.names_from
+    if column is None:
+        options = [name for name in identifier_columns(table) if name not in unfit]
+        column = max(
+            options, key=lambda c: min(len(set(table.text(c))), _UNIQUE * count), default=None
+        )
+    names = [""] * count if column is None else table.text(column)
+    names = distinct(name or str(i + 1) for i, name in enumerate(names))
+    title = "sample" if column is None or re.fullmatch(r"Column \d+", column) else column
+    return replace(table, index=pd.Index(names, name=title), names_from=column)
+
+
+def is_batch(name: str, values: np.ndarray | pd.Series) -> bool:
+    if not suggests(name, BATCH_NAME):
+        return False
+    known = pd.Series(values).dropna()
+    # A "plate" of 2.5 or 3.1 is a measurement.
+    measured = known.dtype.kind == "f" and (known % 1 > 0).any() and "batch" not in fold(name)
+    return not measured and 2 <= known.nunique() <= len(known) / 2
+
+
+def batch_columns(samples: pd.DataFrame) -> list[str]:
+    """The columns of `Dataset.samples` that tell each sample's batch.
+
+    Their names say batch, plate, site, centre, run, lane, flowcell or the like, and their values
+    are a few levels that repeat. A run order is no batch.
+
+    Example:
+        >>> batch_columns(pd.DataFrame({"Plate": [1, 1, 2, 2], "run order": [1, 2, 3, 4]}))
+        ['Plate']
+    """
+    return [name for name, values in samples.items() if is_batch(str(name), values)]

@@ -1,0 +1,154 @@
+"""The ways in which people write gaps and numbers, and which mark is the decimal one."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading.parsing.cells import (
+    COMMA,
+    DOUBTFUL,
+    EMPTY,
+    GAP,
+    MARK,
+    NUMBER,
+    STORED,
+    TEXT,
+    THOUSANDS,
+    Cells,
+    Scanned,
+)
+
+GAP_WORDS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "?", ".", "#n/a", "<na>", "\\n"}
+)
+_MARK = (
+    r"^([<>≤≥]=? ?([\d.,e+-]+|[lu]?lo[dq]|[mr]?dl)|n[./]?[dq]\.?|b[dq]l|blo?[dq]|l?lo[dq]"
+    r"|not detected|undetermined|[-–—]+|#[a-z/0]+[!?]|[+-]?(inf|infinity|∞))$"
+)
+_SCIENTIFIC = r"^-?\d\.\d+[eE][+-]?\d+$"
+_NUMBER_LIKE = r"^([^a-z]+(e[+-]?\d+[^a-z]*)?|true|false)$"
+_POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
+_COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
+_REWRITES = (
+    ("−", "-"),
+    (r"^\(([^()+-]+)\)$|^([^+-]+?)\pZ?-$", r"-\1\2"),  # as accountants write negative numbers
+    (r"^(-?)[$€£]\pZ?|\pZ?[%$€£]$", r"\1"),
+    (r"(\d)[\pZ'’](\d{3})(?:[\pZ'’](\d{3}))?(?:[\pZ'’](\d{3}))?\b", r"\1\2\3\4"),
+    ("^true$", "1"),
+    ("^false$", "0"),
+)
+_LARGEST = 1e300  # some programs write the largest float for infinity
+
+
+class Marks(NamedTuple):
+    """What is known of the decimal mark. `preferred` counts only where the file leaves it open."""
+
+    given: str | None = None
+    preferred: str | None = None
+    separator: str | None = None
+
+
+def interpret(scanned: Scanned, lines: np.ndarray, marks: Marks) -> tuple[Cells, str]:
+    """Complete the two-dimensional arrays of `scanned`, in place, and tell the decimal mark."""
+    numbers, styles, word_at, words = scanned
+    kinds = (numbers == numbers) * np.uint8(NUMBER)
+    at = np.unravel_index(word_at, numbers.shape)
+    numbers[at], kinds[at], styles[at] = _study(words)
+    if max(np.fmax.reduce(numbers, None), -np.fmin.reduce(numbers, None)) > _LARGEST:
+        overflow = np.abs(numbers) > _LARGEST
+        numbers[overflow], kinds[overflow] = np.nan, MARK
+    cells = Cells(numbers, kinds, styles, word_at, words)
+    if marks.given == "," or marks.separator == ";" or np.bitwise_or.reduce(styles, None) & COMMA:
+        return cells, _settle(cells, lines, marks)
+    return cells, "."
+
+
+def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each word's value, kind and style. A doubtful mark is read as a decimal one for now."""
+    rest = ~_matches(words, _SCIENTIFIC)
+    values = _floats(words, ~rest)
+    kinds, styles = np.full(len(words), NUMBER, np.uint8), np.ones(len(words), np.uint8)
+    # Each distinct spelling is studied once.
+    coded = pc.utf8_lower(pc.utf8_trim_whitespace(words.filter(rest))).dictionary_encode()
+    words, codes = coded.dictionary, coded.indices.to_numpy()
+    point, comma = np.full((2, len(words)), np.nan)
+    likely = _matches(words, _NUMBER_LIKE)
+    point[likely], comma[likely] = _readings(words.filter(likely))
+    by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
+    is_gap = np.asarray(pc.is_in(words, pa.array(GAP_WORDS, words.type)))
+    tests = [by_point | by_comma, np.asarray(pc.equal(words, "")), is_gap, _matches(words, _MARK)]
+    kinds[rest] = np.select(tests, [NUMBER, EMPTY, GAP, MARK], TEXT)[codes]
+    uses_comma = by_comma & ~(np.abs(point) <= np.abs(comma))
+    values[rest] = np.where(uses_comma, comma, point)[codes]
+    marked = (by_point | by_comma) & (point != comma)
+    styles[rest] = (marked * (1 + COMMA * uses_comma + DOUBTFUL * (by_point & by_comma)))[codes]
+    return values, kinds, styles
+
+
+def _readings(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's value with a decimal point, and with a decimal comma."""
+    # Only full-width digits are normalised: NFKC would also turn 10² into 102.
+    wide = _matches(words, r"^[０-９．，－\d.,-]+$")
+    words = pc.if_else(wide, pc.utf8_normalize(words, "NFKC"), words)
+    for pattern, replacement in _REWRITES:
+        words = pc.replace_substring_regex(words, pattern, replacement)
+    swapped = pc.replace_substring(pc.replace_substring(words, ".", ""), ",", ".")
+    return (
+        _floats(pc.replace_substring(words, ",", ""), _matches(words, _POINT)),
+        _floats(swapped, _matches(words, _COMMA)),
+    )
+
+
+def _settle(cells: Cells, lines: np.ndarray, marks: Marks) -> str:
+    """Read cells such as 1,234 as the rest of their column does, or else the rest of the file."""
+    styles, decimal = cells.styles, marks.given
+    doubtful, comma = styles & DOUBTFUL > 0, styles & COMMA > 0
+    lean = np.zeros(styles.shape[1])
+    if decimal is None:
+        lean = (comma & ~doubtful).sum(axis=0) - ((styles > 0) & (styles < STORED)).sum(axis=0)
+        decimal = "," if lean.sum() > 0 else "."
+        if not lean.any() and doubtful.any():
+            decimal = _guess(cells, doubtful, lines, marks)
+    thousands = doubtful & (comma != np.where(lean == 0, decimal == ",", lean > 0))
+    cells.numbers[thousands] = np.round(cells.numbers[thousands] * 1000, 6)
+    styles[thousands] ^= THOUSANDS | COMMA
+    return decimal
+
+
+def _guess(cells: Cells, doubtful: np.ndarray, lines: np.ndarray, marks: Marks) -> str:
+    """The decimal mark of a file in which every mark may also be one of thousands."""
+    i, j = np.unravel_index(doubtful.argmax(), doubtful.shape)
+    has_comma = cells.styles[i, j] & COMMA
+    if marks.separator == ";":
+        if has_comma:
+            return ","
+    elif not has_comma or _among_counts(cells.numbers, doubtful, marks.separator):
+        return "."
+    if marks.preferred:
+        return marks.preferred
+    small = cells.numbers[i, j]
+    raise DataError(
+        f'Line {lines[i]} holds "{cells.written(np.array([i]), np.array([j]))[0].strip()}", which '
+        f"may mean {small:g} or {small * 1000:g}. Choose the decimal mark."
+    )
+
+
+def _among_counts(numbers: np.ndarray, doubtful: np.ndarray, separator: str | None) -> bool:
+    """Whether 1,234 stands among counts such as 870, or among whole numbers in a comma file."""
+    whole = ~doubtful & ~np.isnan(numbers)
+    if separator == "," and whole.sum() >= doubtful.sum():
+        return True
+    return bool((whole & (numbers >= 100) & (numbers < 1000))[:, doubtful.sum(axis=0) >= 5].any())
+
+
+def _matches(words: pa.Array, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(words, pattern))
+
+
+def _floats(words: pa.Array, valid: np.ndarray) -> np.ndarray:
+    values = np.full(len(words), np.nan)
+    values[valid] = words.filter(valid).cast(pa.float64()).to_numpy()
+    return values

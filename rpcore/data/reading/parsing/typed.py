@@ -1,0 +1,85 @@
+"""DataFrames and Parquet files, whose numbers never pass through text."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pandas.api.types import is_float_dtype, is_integer_dtype
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading.limits import check_bytes, check_shape
+from rpcore.data.reading.parsing.cells import STORED, Scanned
+
+_EXACT = 2**53  # larger whole numbers are codes, and a float would change their last digits
+
+
+def scan_frame(frame: pd.DataFrame) -> tuple[Scanned, int]:
+    """The cells below a row of column names, and how many columns the index takes on the left."""
+    if frame.empty:
+        raise DataError("The table is empty. Choose one with rows and columns.")
+    check_shape(*frame.shape)
+    index = frame.index
+    counts_rows = index.name is None and index.equals(pd.RangeIndex(len(frame)))
+    levels = [] if counts_rows else [index.get_level_values(i) for i in range(index.nlevels)]
+    names = [_heading(name) for name in [*(level.name for level in levels), *frame.columns]]
+    numbers = np.empty((len(frame) + 1, len(names)), order="F")
+    body = numbers[1:, len(levels) :]
+
+    dtypes = frame.dtypes.tolist()
+    stored = {dtype: is_float_dtype(dtype) or is_integer_dtype(dtype) for dtype in set(dtypes)}
+    is_stored = np.array([stored[dtype] for dtype in dtypes])
+    edges = np.flatnonzero(np.diff(is_stored, prepend=False, append=False))
+    for left, right in edges.reshape(-1, 2):
+        body[:, left:right] = frame.iloc[:, left:right].to_numpy(float, na_value=np.nan)
+    is_stored &= ~(np.abs(np.where(is_stored, body[0], 0)) >= _EXACT) | np.array(
+        [dtype.kind == "f" for dtype in dtypes]
+    )
+
+    others = dict(enumerate(map(pd.Series, levels)))
+    others |= {len(levels) + j: frame.iloc[:, j] for j in np.flatnonzero(~is_stored)}
+    word_at, words = [np.arange(len(names))], [pa.array(names, pa.large_string())]
+    for j, column in others.items():
+        numbers[1:, j], rows, text = _mixed(column)
+        word_at.append((rows + 1) * len(names) + j)
+        words.append(pa.array(text, pa.large_string()))
+    at = np.concatenate(word_at)
+    order = np.argsort(at, kind="stable")
+    styles = np.full(numbers.shape, STORED, np.uint8, order="F")
+    return Scanned(numbers, styles, at[order], pa.concat_arrays(words).take(order)), len(levels)
+
+
+def _heading(name: object) -> str:
+    if isinstance(name, tuple):
+        return " ".join(map(_heading, name))
+    return "" if name is None else str(name)
+
+
+def _mixed(column: pd.Series) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """A column's floats, and the rows and the text of its other values."""
+    values = column.to_numpy(object)
+    known = ~pd.isna(values)
+    is_float = np.array([isinstance(value, float) for value in values])
+    rows = np.flatnonzero(known & ~is_float)
+    return np.where(is_float, values, np.nan), rows, list(map(str, values[rows]))
+
+
+def read_parquet(data: bytes) -> pd.DataFrame:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(data))
+        about = file.metadata
+        check_shape(about.num_rows, about.num_columns)
+        check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        # Repeated text is stored once, so its full size shows only after a look at the codes.
+        text = [f.name for f in file.schema_arrow if not pa.types.is_primitive(f.type)]
+        table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=text).read()
+        columns = (table.column(i) for n in text for i in table.schema.get_all_field_indices(n))
+        check_bytes(sum(_unpacked_size(piece) for column in columns for piece in column.chunks))
+        return table.to_pandas()
+    except (pa.ArrowException, OSError, KeyError) as error:
+        raise DataError("The Parquet file is damaged. Save it again.") from error
+
+
+def _unpacked_size(values: pa.Array) -> int:
+    if pa.types.is_dictionary(values.type):
+        return int(values.dictionary.nbytes * len(values) / max(len(values.dictionary), 1))
+    return values.nbytes

@@ -1,0 +1,118 @@
+"""Tell a table of measurements from the files that describe its samples and its variables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading.formats.cls import is_cls
+from rpcore.data.reading.header import detect_header, first_row
+from rpcore.data.reading.identifiers import identifier_columns
+from rpcore.data.reading.loading import Options, read_file
+from rpcore.data.reading.names import fold_all, listing
+from rpcore.data.reading.orientation import Expected
+from rpcore.data.reading.parsing.cells import NUMBER, TEXT
+from rpcore.data.reading.parsing.page import read_page
+from rpcore.data.reading.parsing.source import File, Source, Upload, name_of
+from rpcore.data.reading.parsing.spellings import Marks
+from rpcore.data.reading.table import Table
+from rpcore.data.reading.vocabulary import (
+    ANNOTATION_NAME,
+    COVARIATE_NAME,
+    IDENTIFIER_NAME,
+    LABEL_NAME,
+    OUTCOME_NAME,
+    REPLICATE_NAME,
+    SAMPLE_NAME,
+    SUBJECT_NAME,
+    VARIABLE_NAME,
+    Headings,
+)
+
+AnyFile = TypeVar("AnyFile", bound=str | Path | Upload)
+_LINES = 300  # of each file, enough to judge it
+_LABELLED = 0.2  # a file with a label counts for less, since labels are what a sheet is for
+
+
+class _Glance(NamedTuple):
+    measurements: float = 0
+    across: frozenset[str] = frozenset()  # the header's names
+    down: frozenset[str] = frozenset()  # the names in the first columns
+    has_label: bool = False
+    of_variables: int = 0  # how much more the header speaks of variables than of samples
+
+
+def sort_files(uploads: Sequence[AnyFile]) -> tuple[AnyFile, AnyFile | None, AnyFile | None]:
+    """The table, its sample sheet and its descriptions of variables, from one to three files.
+
+    The three suit `path`, `labels_from` and `variables_from` of `load_table`. The order of the
+    files does not matter, and only the top of a text file is parsed.
+    """
+    if not 1 <= len(uploads) <= 3:
+        raise DataError(
+            "Give one table of measurements, with at most a sample sheet and a description of the "
+            "variables. Files that each hold one sample must be joined first."
+        )
+    if len(uploads) == 1:
+        return uploads[0], None, None
+    ranked = sorted(((_glance(f), f) for f in uploads), key=lambda pair: -pair[0].measurements)
+    (table, main), *others = ranked
+    others.sort(key=lambda pair: _describes_variables(pair[0], table))
+    verdicts = [_describes_variables(glance, table) for glance, _ in others]
+    if len(others) == 2 and verdicts[0] == verdicts[1]:
+        raise DataError(
+            f"It is unclear which of {listing(name_of(file) for _, file in others)} is the sample "
+            "sheet. Add the files one at a time."
+        )
+    if len(others) == 2:
+        return main, others[0][1], others[1][1]
+    return (main, None, others[0][1]) if verdicts[0] > 0 else (main, others[0][1], None)
+
+
+def _describes_variables(other: _Glance, table: _Glance) -> int:
+    # A table with its label in the header has its variables there too.
+    heads = len(other.down & table.across) > len(other.down & table.down)
+    return other.of_variables + 2 * (table.has_label and heads)
+
+
+def _glance(source: str | Path | Upload) -> _Glance:
+    try:
+        if is_cls(File(source)):
+            return _Glance(of_variables=-1)
+        grid = read_page(source, marks=Marks(preferred="."), most_lines=_LINES).grid
+    except DataError as error:
+        raise DataError(f"In {name_of(source)}: {error}") from error
+    top = grid.rows(slice(_LINES))
+    if top.cell(0, 0).startswith("!S"):  # a series matrix, with or without a table
+        values = top.rows(np.array([not key.startswith("!") for key in top.column(0)]))
+        return _Glance(float(values.count(NUMBER).sum()), of_variables=-1)
+    start = first_row(top, detect_header(top))
+    header, body = Headings(top.row(start)), top.rows(slice(start + 1, None))
+    numbers = body.count(NUMBER) * (body.count(NUMBER) > body.count(TEXT))
+    numbers[header.where(ANNOTATION_NAME, COVARIATE_NAME, IDENTIFIER_NAME, LABEL_NAME)] = 0
+    annotations = header.where(VARIABLE_NAME, ANNOTATION_NAME)
+    has_label = len(np.setdiff1d(header.where(LABEL_NAME), annotations)) > 0
+    of_samples = header.where(SAMPLE_NAME, SUBJECT_NAME, COVARIATE_NAME)
+    return _Glance(
+        numbers.sum() * len(grid) / len(top) * (_LABELLED if has_label else 1),
+        frozenset(fold_all(list(header.names))),
+        frozenset(
+            name for j in range(min(3, len(top.places))) for name in fold_all(body.column(j))
+        ),
+        has_label,
+        int(np.sign(len(annotations) - len(of_samples))),
+    )
+
+
+def looks_like_sample_sheet(file: Source | Table) -> bool:
+    """Whether a file, or a loaded table, names and describes samples but hardly measures them."""
+    if not isinstance(file, Table | pd.DataFrame) and is_cls(File(file)):
+        return True
+    table = file if isinstance(file, Table) else read_file(file, Options(), Expected())
+    names = identifier_columns(table)
+    roles = COVARIATE_NAME, REPLICATE_NAME, LABEL_NAME, OUTCOME_NAME
+    measured = set(table.headings.names[table.numeric]).difference(names, table.named(*roles))
+    return bool(names) and len(measured) < 2 and len(table.columns) - len(measured) > 1

@@ -1,0 +1,36 @@
+"""Facts about each column of an array. Gaps do not count."""
+
+import numpy as np
+
+_GLANCE = 16  # rows that are enough to rule out nearly every column of measurements
+
+
+def count_values(values: np.ndarray) -> np.ndarray:
+    """The number of distinct values."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[1:] > ordered[:-1]).sum(axis=0) + ~np.isnan(ordered[0])
+
+
+def is_whole(values: np.ndarray) -> np.ndarray:
+    whole = ~(values[:_GLANCE] > np.floor(values[:_GLANCE])).any(axis=0)
+    whole[whole] = ~((rest := values[_GLANCE:, whole]) > np.floor(rest)).any(axis=0)
+    return whole
+
+
+def counts_up(values: np.ndarray) -> np.ndarray:
+    """Whether the values rise by one from row to row."""
+    return (np.diff(values, axis=0) == 1).all(axis=0) & (len(values) > 2)
+
+
+def class_ranges(values: np.ndarray, members: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest value among each class's rows, both (classes, columns)."""
+    parts = [values[rows] for rows in members]
+    return (
+        np.array([np.fmin.reduce(part) for part in parts]),
+        np.array([np.fmax.reduce(part) for part in parts]),
+    )
+
+
+def class_members(y: np.ndarray) -> list[np.ndarray]:
+    codes = np.unique(y, return_inverse=True)[1]
+    return [np.flatnonzero(codes == code) for code in range(codes.max() + 1)]
