@@ -77,7 +77,7 @@ def make_dataset(
     X, controls = _variables(table, [label, *left_out], used, pools, notes)
     if not X.shape[1]:
         raise _nothing_left(table, left_out)
-    check_shape(*X.shape, margin=1)
+    check_shape(len(X), X.shape[1], margin=1)
     if separating := [name for name in separating if name != label and name not in left_out]:
         notes.append(
             f"The classes are separated perfectly by {listing(separating)}. Leave out any variable "

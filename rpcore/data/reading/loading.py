@@ -136,7 +136,7 @@ def read_with_labels(
         expected = replace(
             expected,
             variables=expected.variables.difference(fold_all(sheet.columns)),
-            samples=[(sheet.text(key)(sheet, key)) for key in keys],
+            samples=[sheet.text(key) for key in keys],
         )
         table = join(read_file(source, options, expected), sheet, options.block)
     if options.block is not None and not table.layout.blocks:

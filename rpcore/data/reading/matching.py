@@ -9,8 +9,8 @@ import numpy as np
 from rpcore.data.reading.names import heading, without_extension, without_folder
 
 # What a block of columns may hold, the most fitting for a comparison of samples first.
-_QUANTITIES = ("lfq", "normali[sz]ed", "area", "intensity|abundance|signal|beta", "height")
-_QUANTITIES += ("count|reads", "tpm|[fr]pkm|cpm|ibaq", "peptides|p.?val|detection")
+_QUANTITIES = ["lfq", "normali[sz]ed", "area", "intensity|abundance|signal|beta", "height"]
+_QUANTITIES += ["count|reads", "tpm|[fr]pkm|cpm|ibaq", "peptides|p.?val|detection"]
 _TRIED_NAMES, _TRIED_AFFIXES = 20, 50
 
 

@@ -56,18 +56,18 @@ def join(table: Table, sheet: Table, block: str | None) -> Table:
             notes.append(f"The {owner} lacks {counted(len(names), 'sample')}: {listing(names)}.")
 
     columns = {name: _take(sheet, name, rows) for name in sheet.columns}
-    theirs = columns.pop(match.their_key).written
+    their_names = columns.pop(match.their_key).written
     table = replace(
         table, notes=notes, names_from=match.key, not_in_sheet=absent, not_in_table=unused
     )
     if table.layout.samples_in == "columns" and match.key == SAMPLE and SAMPLE in columns:
         # That heading is the reader's own, so it gives way to the sheet's.
         table = _rename(table, SAMPLE, distinct(["Sample name"], [*table.columns, *columns])[0])
-    if match.by_affix and sum(map(len, theirs)) < sum(map(len, ours)):
+    if match.by_affix and sum(map(len, their_names)) < sum(map(len, ours)):
         # The sheet's names are the plainer. Where they repeat, they name subjects.
-        names = [plain or name for plain, name in zip(theirs, ours, strict=True)]
-        table = add_columns(table, {match.their_key: Column(names)})
-        if len(set(names)) == len(set(ours)):
+        plain = [theirs or name for theirs, name in zip(their_names, ours, strict=True)]
+        table = add_columns(table, {match.their_key: Column(plain)})
+        if len(set(plain)) == len(set(ours)):
             table = replace(table, names_from=table.columns[-1])
     return add_columns(table, columns)
 
@@ -123,7 +123,7 @@ def _best_match(table: Table, sheet: Table) -> _Match:
 
 
 def _match_inside(table: Table, key: str, sheet: Table, column: str) -> dict[str, np.ndarray]:
-    """Numbers lie inside almost any names, so they must be called identifiers and fit nearly all."""
+    """Numbers lie inside almost any names, so they must be identifiers and fit nearly all."""
     numbered = [name for t, name in ((table, key), (sheet, column)) if t.numbers(name) is not None]
     if not all(suggests(n, IDENTIFIER_NAME) and not suggests(n, ROW_NUMBER_NAME) for n in numbered):
         return {}

@@ -82,7 +82,7 @@ def _glance(source: str | Path | Upload) -> _Glance:
     try:
         if is_cls(File(source)):
             return _Glance(of_variables=-1)
-        grid = read_page(source, marks=Marks(preferred="."), most_lines=_LINES).grid
+        grid = read_page(source, None, Marks(preferred="."), most_lines=_LINES).grid
     except DataError as error:
         raise DataError(f"In {name_of(source)}: {error}") from error
     top = grid.rows(slice(_LINES))

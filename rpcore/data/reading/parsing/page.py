@@ -47,10 +47,7 @@ class Page:
 
 
 def read_page(
-    source: Source,
-    sheet: str | None = None,
-    marks: Marks = Marks(),
-    most_lines: int | None = None,
+    source: Source, sheet: str | None, marks: Marks, most_lines: int | None = None
 ) -> Page:
     """The cells of a file. Of a text file, `most_lines` may be enough."""
     if not {marks.given, marks.preferred} <= {None, ".", ","}:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 import charset_normalizer
 import pandas as pd
@@ -28,7 +28,7 @@ class Upload:
     data: bytes = field(repr=False)
 
 
-Source = str | Path | Upload | pd.DataFrame
+Source: TypeAlias = str | Path | Upload | pd.DataFrame
 
 
 def name_of(source: Source) -> str:

@@ -36,7 +36,7 @@ def scan_frame(frame: pd.DataFrame) -> tuple[Scanned, int]:
     )
 
     others = dict(enumerate(map(pd.Series, levels)))
-    others |= {len(levels) + j: frame.iloc[:, j] for j in np.flatnonzero(~is_stored)}
+    others |= {len(levels) + int(j): frame.iloc[:, j] for j in np.flatnonzero(~is_stored)}
     word_at, words = [np.arange(len(names))], [pa.array(names, pa.large_string())]
     for j, column in others.items():
         numbers[1:, j], rows, text = _mixed(column)
