@@ -1,43 +1,55 @@
-"""Check the reader on real files, and time it on the two large sizes.
+"""Check the reader on real files, and compare its time and memory with pandas'.
 
-    python benchmarks/reading.py --data FOLDER
+    python benchmarks/reading.py [--data FOLDER] [--only tall.csv,wide.csv]
 
-FOLDER holds the files and their `expected.json`, directly or in `raw/`.
+FOLDER has the subfolders `raw` and `instruments`, each with an `expected.json`. Every timing runs
+in a new process, and counts CPU time and the rise in peak memory after the imports (Unix only).
 """
 
 import argparse
 import json
+import resource
+import subprocess
+import sys
 import tempfile
 import time
+import zipfile
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import xlsxwriter
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading import load_table, make_dataset
+from rpcore.data.reading import load_table, make_dataset, read_table
 from rpcore.data.reading.variables import CONSTANT, EMPTY
 
+RESULTS = Path(__file__).parent / "results" / "reading.csv"
 # Only the workbook's description says which columns are no measurements.
 CTG_OTHERS = ["b", "e", "AC", "FM", "UC", "DL", "DS", "DP", "DR"]
 CTG_OTHERS += ["A", "B", "C", "D", "E", "AD", "DE", "LD", "FS", "SUSP"]
-OVERRIDES: dict[str, dict[str, Any]] = {"CTG.xls": {"leave_out": CTG_OTHERS}}
+OVERRIDES: dict[str, dict[str, Any]] = {
+    "CTG.xls": {"leave_out": CTG_OTHERS},
+    "GastricCancer_NMR.xlsx": {"classes": ["GC", "BN", "HE", "QC"]},
+}
 DESCRIBED_LABELS = {"last column": None, "third line": None, "row Groups": "Groups"}
 
 
 def check(folder: Path, name: str, expected: dict[str, Any]) -> bool:
     label = DESCRIBED_LABELS.get(expected["label"], expected["label"])
-    second = expected["labels_file"] and folder / expected["labels_file"]
-    options = OVERRIDES.get(name, {}) | {"classes": list(expected["class_counts"])}
-    start = time.perf_counter()
+    second = expected.get("labels_file") or expected.get("sheet")
+    options = OVERRIDES.get(name, {})
     try:
-        table = load_table(folder / name, labels_from=second, label=label)
+        table = load_table(folder / name, labels_from=second and folder / second, label=label)
         data = make_dataset(table, label, **options)
     except DataError as error:
         print(f"{name:38} refused: {error}")
         return False
-    seconds = time.perf_counter() - start
     # The expected figures count empty and constant variables too.
     idle = [
         column
@@ -45,52 +57,145 @@ def check(folder: Path, name: str, expected: dict[str, Any]) -> bool:
         if reason in (EMPTY, CONSTANT) and column not in table.sample_sheet
     ]
     X = make_dataset(table, label, keep=idle, **options).X
+    counts = Counter(data.y.tolist())
     found = {
         "n": len(X),
         "p": X.shape[1],
-        "class_counts": dict(Counter(data.y.tolist())),
+        "class_counts": counts if "n" in expected else sorted(counts.values()),
         "missing_cells": int(X.isna().to_numpy().sum()),
     }
-    wrong = {key: value for key, value in found.items() if value != expected[key]}
-    subjects = "" if data.groups is None else f", {len(set(data.groups))} subjects"
+    wrong = {key: value for key, value in found.items() if value != expected.get(key, value)}
     overrides = f", with {', '.join(options)}" if options else ""
-    print(f"{name:38} {seconds:5.2f} s  {wrong or 'as expected'}{subjects}{overrides}")
+    print(f"{name:38} {wrong or 'as expected'}{overrides}")
     return not wrong
 
 
-def time_size(n: int, p: int) -> None:
+def write_text(
+    path: Path, n: int, p: int, form: str = "{:.4f}", turned: bool = False, quote: str = ""
+) -> None:
     rng = np.random.default_rng(0)
-    pool = np.array([f"{value:.6g}" for value in rng.normal(size=1_000_000)], dtype=object)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "large.csv")
-        with path.open("w") as file:
-            print("id", "class", *(f"v{j}" for j in range(p)), sep=",", file=file)
-            for i in range(n):
-                print(f"s{i},{'ab'[i % 2]},{','.join(rng.choice(pool, p))}", file=file)
-        start = time.perf_counter()
-        table = load_table(path)
-        loaded = time.perf_counter()
-        assert make_dataset(table).X.shape == (n, p)
-        print(
-            f"{n:,} x {p:,} ({path.stat().st_size / 1e6:.0f} MB): load_table "
-            f"{loaded - start:.1f} s, make_dataset {time.perf_counter() - loaded:.1f} s"
-        )
+    pool = np.array([form.format(value) for value in rng.normal(size=200_000).tolist()], object)
+    separator = ";" if "comma" in path.name else ","
+    pool = pool if separator == "," else np.array([v.replace(".", ",") for v in pool], object)
+    samples = [f"{quote}s{i}{quote}" for i in range(n)]
+    classes = [quote + "ab"[i % 2] + quote for i in range(n)]
+    variables = [f"{quote}cg{j:08}{quote}" for j in range(p)]
+    if turned:
+        header, starts = [["probe", *samples], ["class", *classes]], [[v] for v in variables]
+    else:
+        header = [["id", "class", *variables]]
+        starts = [list(pair) for pair in zip(samples, classes, strict=True)]
+    with path.open("w") as file:
+        file.writelines(separator.join(row) + "\n" for row in header)
+        for start in starts:
+            values = pool[rng.integers(len(pool), size=n if turned else p)]
+            file.write(separator.join([*start, *values]) + "\n")
+
+
+def write_parquet(path: Path) -> None:
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100_000, 100))).add_prefix("v")
+    frame.assign(**{"class": np.resize(["a", "b"], len(frame))}).to_parquet(path)
+
+
+def write_too_long(path: Path) -> None:
+    """900 MB, in fewer lines than the limit."""
+    with path.open("w") as file:
+        file.write(",".join(f"v{j}" for j in range(200)) + "\n")
+        file.writelines([",".join(["0.123456"] * 200) + "\n"] * 500_000)
+
+
+def write_unmarked_workbook(path: Path) -> None:
+    """60 million cells, with neither a declared size nor cell references."""
+    with xlsxwriter.Workbook(empty := path.with_suffix(".tmp")) as book:
+        book.add_worksheet()
+    sheet = "xl/worksheets/sheet1.xml"
+    with zipfile.ZipFile(empty) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in set(old.namelist()) - {sheet}:
+            new.writestr(name, old.read(name))
+        with new.open(sheet, "w") as stream:
+            stream.write(b"<worksheet><sheetData>")
+            stream.writelines([b"<row>" + b"<c><v>1</v></c>" * 1000 + b"</row>"] * 60_000)
+            stream.write(b"</sheetData></worksheet>")
+
+
+CASES: dict[str, Callable[[Path], None]] = {
+    "tall.csv": partial(write_text, n=100_000, p=100),
+    "tall-quoted-names.csv": partial(write_text, n=100_000, p=100, quote='"'),
+    "tall-decimal-commas.csv": partial(write_text, n=100_000, p=100),
+    "tall-17-digits.csv": partial(write_text, n=100_000, p=100, form="{!r}"),
+    "tall-exponents.csv": partial(write_text, n=100_000, p=100, form="{:.6e}"),
+    "narrow.csv": partial(write_text, n=500_000, p=10),
+    "wide.csv": partial(write_text, n=500, p=20_000),
+    "array-samples-in-rows.csv": partial(write_text, n=40, p=450_000),
+    "array-samples-in-columns.csv": partial(write_text, n=40, p=450_000, turned=True),
+    "tall.parquet": write_parquet,
+    "refused.csv": write_too_long,
+    "refused.xlsx": write_unmarked_workbook,
+}
+
+
+def measure(reader: str, path: Path) -> None:
+    """Print the CPU seconds and the megabytes that one reading takes."""
+
+    def peak() -> float:
+        unit = 1e6 if sys.platform == "darwin" else 1e3
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+    read_table(pd.DataFrame({"x": [0.5, 1.5, 1, 2], "class": list("abab")}))  # loads lazy imports
+    before, start = peak(), time.process_time()
+    if path.stem == "refused":
+        with suppress(DataError):
+            sys.exit(f"{read_table(path).name} was not refused")
+    elif reader == "rpcore":
+        read_table(path, "class")
+    elif path.suffix == ".parquet":
+        pd.read_parquet(path)
+    else:
+        # The array's row of classes would turn pandas' columns into text, so it is spared that.
+        options = {"skiprows": [1]} if "in-columns" in path.name else {}
+        pd.read_csv(path, **({"sep": ";", "decimal": ","} if "comma" in path.name else options))
+    print(time.process_time() - start, peak() - before)
+
+
+def compare(name: str, folder: Path) -> dict[str, Any]:
+    path = folder / name
+    if not path.exists():
+        # A child inherits its parent's peak memory, so the parent must stay small.
+        subprocess.check_call([sys.executable, __file__, "--step", "write", path])
+    row: dict[str, Any] = {"file": name, "file_mb": round(path.stat().st_size / 1e6)}
+    for reader in ["rpcore"] if path.stem == "refused" else ["rpcore", "pandas"]:
+        output = subprocess.check_output([sys.executable, __file__, "--step", reader, path])
+        seconds, megabytes = map(float, output.split())
+        row |= {f"{reader}_seconds": round(seconds, 2), f"{reader}_mb": round(megabytes)}
+    print(row, flush=True)
+    return row
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="folder of real files")
-    parser.add_argument("--no-timing", action="store_true", help="skip the two large sizes")
+    parser.add_argument("--no-timing", action="store_true", help="skip the comparison with pandas")
+    parser.add_argument("--only", help="time only these files, and write no results")
+    parser.add_argument("--keep", type=Path, help="folder that keeps the made-up files")
+    parser.add_argument("--step", nargs=2, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if arguments.step:
+        step, path = arguments.step[0], Path(arguments.step[1])
+        CASES[path.name](path) if step == "write" else measure(step, path)
+        return 0
     results = []
-    if arguments.data:
-        folder = arguments.data / "raw" if (arguments.data / "raw").is_dir() else arguments.data
-        cases = json.loads((folder / "expected.json").read_text())
-        results = [check(folder, name, expected) for name, expected in cases.items()]
+    for listed in sorted(arguments.data.glob("**/expected.json")) if arguments.data else []:
+        cases = json.loads(listed.read_text())
+        results += [check(listed.parent, name, expected) for name, expected in cases.items()]
+    if results:
         print(f"{sum(results)} of {len(results)} files read as expected")
     if not arguments.no_timing:
-        time_size(100_000, 100)
-        time_size(500, 60_000)
+        with tempfile.TemporaryDirectory() as folder:
+            names = arguments.only.split(",") if arguments.only else CASES
+            rows = [compare(name, arguments.keep or Path(folder)) for name in names]
+        if not arguments.only:
+            RESULTS.parent.mkdir(exist_ok=True)
+            pd.DataFrame(rows).convert_dtypes().to_csv(RESULTS, index=False)
     return 0 if all(results) else 1
 
 
