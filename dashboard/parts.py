@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from rpcore.export.tables import csv_bytes
+from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.style import CONFIG
 
 IN_URL: dict[str, Any] = {"bind": "query-params"}

@@ -1,35 +1,11 @@
-"""Random-projection ensemble classification (Cannings and Samworth, 2017)."""
+"""Random-projection ensemble classification (Cannings and Samworth, 2017).
 
-from importlib import import_module
-from typing import Any
+Start with `Analysis(read_table(...))`, or with the scikit-learn estimators `AutoRPClassifier` and
+`RPEnsembleClassifier`. `rpcore.figures` draws the results.
+"""
 
-_HOMES = {
-    "AutoRPClassifier": "ensemble.auto",
-    "DataError": "data.dataset",
-    "Dataset": "data.dataset",
-    "Normaliser": "preparation.normalising",
-    "Preprocessor": "preparation.scaling",
-    "RPEnsembleClassifier": "ensemble.classifier",
-    "VariableSelector": "variables.selector",
-    "compare": "evaluation.comparison",
-    "evaluate": "evaluation.result",
-    "load_example": "data.examples",
-    "load_model": "storage.model_file",
-    "make_weihs_kassner": "data.weihs_kassner",
-    "rank_variables": "variables.ranking",
-    "read_table": "data.reading",
-    "save_model": "storage.model_file",
-    "simulate": "data.simulation",
-}
-__all__ = list(_HOMES)
+import lazy_loader
 
-
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that the command line starts at once."""
-    if name not in _HOMES:
-        raise AttributeError(f"module 'rpcore' has no attribute {name!r}")
-    return getattr(import_module(f"rpcore.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+# The names are in __init__.pyi. Each is imported on first use, so that a command starts at once.
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [name for name in _names if name not in ("cluster", "data", "figures", "study")]

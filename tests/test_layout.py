@@ -19,6 +19,7 @@ LAYERS = [
     "evaluation",
     "variables",
     "inspection",
+    "prediction",
     "storage",
     "analysis",
     "lessons",

@@ -3,15 +3,15 @@
 from typing import Any
 
 import streamlit as st
+from rpcore.evaluation.findings import Findings
+from rpcore.evaluation.prediction import predict_file, prediction_answer
 
 import results
 import session
 from parts import answer, bullets, download, how_to_read, literal, note
-from rpcore.evaluation.findings import Findings
-from rpcore.evaluation.prediction import predict_file, prediction_answer
 from rpcore.export.report import report_html
 from rpcore.export.script import script
-from rpcore.export.tables import csv_archive, csv_bytes, xlsx_bytes
+from rpcore.export.spreadsheets import csv_archive, csv_bytes, xlsx_bytes
 from rpcore.storage.model_file import model_bytes, model_from_bytes
 from waiting import finished, result_of
 

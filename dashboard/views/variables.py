@@ -3,12 +3,12 @@
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from rpcore.variables.explanation import Tested, examine_variables, ranking_seconds
 
 import results
 from parts import IN_URL, answer, chart, how_to_read, note, percent_columns
 from rpcore.ensemble.importance import MEASURES
 from rpcore.figures import variables as figures
-from rpcore.variables.explanation import Tested, examine_variables, ranking_seconds
 from rpcore.variables.panel import COUNTS, kept_curve
 from waiting import result_of
 

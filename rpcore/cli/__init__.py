@@ -1,21 +1,25 @@
 """The `rpcore` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
-import argparse
+import io
 import sys
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.metadata import version
 
 COMMANDS = {
     "dashboard": "Open the dashboard in a browser.",
-    "analyse": "Evaluate a classifier on a table, and rank its variables.",
+    "analyse": "Measure how well a table's classes can be told apart, and by which variables.",
     "predict": "Classify the samples of a new table with a saved model.",
+    "validate": "Score a saved model on a second, labelled cohort.",
     "study": "Run Weihs and Kassner's study of classifiers in high dimensions.",
 }
+INTERRUPTED = 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if argv is None else argv)
+def _run(arguments: list[str]) -> None:
+    # Imported here, where Ctrl-C is already caught.
+    import argparse
+    from importlib import import_module
+    from importlib.metadata import version
+
     parser = argparse.ArgumentParser("rpcore", description="Random-projection ensembles.")
     parser.add_argument("--version", action="version", version=version("rpcore"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -26,12 +30,19 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(arguments)
+    args.run(args)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy code page may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        args.run(args)
+        _run(list(sys.argv[1:] if argv is None else argv))
     except (ValueError, OSError, MemoryError) as error:
         print("rpcore: " + " ".join(str(error).split()), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("rpcore: stopped.", file=sys.stderr)
-        return 130
+        return INTERRUPTED
     return 0

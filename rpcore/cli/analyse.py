@@ -1,198 +1,180 @@
-"""`rpcore analyse`: from a table to a verdict, a ranking, a report and a model file."""
+"""`rpcore analyse`: from a table to a verdict, a list of variables, a report and a model."""
 
 import argparse
-import json
-from dataclasses import asdict
+from collections.abc import Callable
 from typing import Any
 
-from rpcore.cli.common import add_layout_options, check_outputs, layout_of, progress_bar
+from rpcore.analysis import Analysis
+from rpcore.analysis.choices import Model
+from rpcore.cli.common import (
+    add_options,
+    add_reading_options,
+    check_outputs,
+    given,
+    print_json,
+    progress_bar,
+    reading_options,
+)
+from rpcore.cli.printing import findings_document, findings_text
 from rpcore.cluster import use_scheduler
-from rpcore.data.origin import Origin
+from rpcore.data.reading import read_table
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
-from rpcore.evaluation.cross_validation import hold_election
-from rpcore.evaluation.findings import Findings, fit_final_model, measures, measures_note
-from rpcore.evaluation.problem import Problem
-from rpcore.evaluation.result import with_shuffle_test
-from rpcore.evaluation.settings import Settings
-from rpcore.export.report import report_html
+from rpcore.export.findings import Findings
 from rpcore.export.script import script
-from rpcore.export.tables import csv_archive, xlsx_bytes
-from rpcore.inspection.importances import fit_twins
+from rpcore.export.spreadsheets import csv_archive, xlsx_bytes
+from rpcore.preparation.normalising import NORMALISE
 from rpcore.preparation.scaling import PREPROCESSING
 from rpcore.storage.archive import write_atomically
 from rpcore.storage.model_file import save_model
-from rpcore.variables.explanation import examine_variables
-from rpcore.variables.panel import kept_curve
+from rpcore.variables.ranking import ERROR_RATES
 
-ROLES = "label", "labels_from", "group", "classes", "leave_out", "keep"
-FLAGS = "text_as_indicators", "gap_labels_as_class"
-SHOWN = 20
+Options = dict[str, dict[str, Any]]
+
+
+def _cost(text: str) -> tuple[str, float]:
+    name, _, cost = text.rpartition("=")
+    return name, float(cost)
+
+
+COLUMNS: Options = {
+    "classes": {"nargs": "+", "metavar": "CLASS", "help": "compare only these"},
+    "leave_out": {"nargs": "+", "metavar": "COLUMN"},
+    "leave_out_samples": {"nargs": "+", "metavar": "SAMPLE"},
+    "keep": {"nargs": "+", "metavar": "COLUMN", "help": "use what would be left out"},
+    "variables_from": {"metavar": "FILE", "help": "a table that describes the variables"},
+    "text_as_indicators": {"action": "store_true"},
+    "gap_labels_as_class": {"action": "store_true", "help": "read a label such as NA as a class"},
+}
+CHOICES: Options = {
+    "positive": {"metavar": "CLASS", "help": "the class to detect"},
+    "adjust_for": {
+        "nargs": "+",
+        "metavar": "COLUMN",
+        "help": "besides batches; 'none' drops those",
+    },
+    "normalise": {"choices": NORMALISE},
+    "balance": {"action": argparse.BooleanOptionalAction, "help": "default: with a rare class"},
+    "costs": {"nargs": "+", "type": _cost, "metavar": "CLASS=COST", "help": "of missing a sample"},
+    "sensitivity": {"type": float, "metavar": "SHARE", "help": "of the positive class, to find"},
+    "threshold": {"type": float, "metavar": "SHARE", "help": "of the votes, for that class"},
+    "error_rate": {"choices": ERROR_RATES, "help": "of the list (default: discovery)"},
+    "level": {"type": float, "help": "of that rate (default: 0.05)"},
+    "contrast": {"nargs": "+", "metavar": "CLASS", "help": "against the rest, or against another"},
+}
+RECIPE: Options = {
+    "base": {"choices": [*BASE_NAMES, "auto"]},
+    "projection": {"choices": PROJECTION_NAMES},
+    "d": {"type": int, "help": "the projected dimension"},
+    "b1": {"type": int, "help": "the ensemble size"},
+    "b2": {"type": int, "help": "candidates per block"},
+    "preprocessing": {"choices": PREPROCESSING},
+}
+OUTPUTS: Options = {
+    "project": {"metavar": "FILE", "help": "the data, choices and results, for `rpcore dashboard`"},
+    "save": {"metavar": "FILE", "help": "the model, for `rpcore predict` and `rpcore validate`"},
+    "save_panel": {"metavar": "FILE", "help": "a model that needs only the panel's variables"},
+    "report": {"metavar": "FILE", "help": "an HTML report"},
+    "tables": {"metavar": "FILE", "help": "an .xlsx workbook, or a .zip of CSV files"},
+    "script": {"metavar": "FILE", "help": "a Python script that gives these numbers"},
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
-    roles = parser.add_argument_group("what the columns are")
-    roles.add_argument("--label", metavar="COLUMN", help="the classes to predict")
-    roles.add_argument("--labels-from", metavar="FILE", help="a sample sheet or CLS file")
-    roles.add_argument("--group", metavar="COLUMN", help="the subjects (detected unless given)")
-    roles.add_argument(
-        "--no-group",
-        dest="group",
-        action="store_false",
-        default=None,
-        help="every row is its own subject",
+    add_reading_options(parser, with_labels=True)
+    add_options(parser.add_argument_group("what to use of the file"), COLUMNS)
+    add_options(parser.add_argument_group("the analysis"), CHOICES)
+    add_options(parser.add_argument_group("one ensemble, in place of Auto"), RECIPE)
+    work = parser.add_argument_group("the work")
+    work.add_argument("--seed", type=int, default=0)
+    work.add_argument(
+        "--shuffles", type=int, default=0, metavar="N", help="also evaluate shuffled labels"
     )
-    roles.add_argument("--classes", nargs="+", metavar="CLASS", help="compare only these")
-    roles.add_argument("--leave-out", nargs="+", metavar="COLUMN")
-    roles.add_argument("--keep", nargs="+", metavar="COLUMN", help="use what would be left out")
-    roles.add_argument("--text-as-indicators", action="store_true", default=None)
-    roles.add_argument(
-        "--gap-labels-as-class",
-        action="store_true",
-        default=None,
-        help="read a label such as NA as a class",
-    )
-    add_layout_options(parser)
-    method = parser.add_argument_group("the method (Auto, unless one of the first six is given)")
-    method.add_argument("--base", choices=[*BASE_NAMES, "auto"])
-    method.add_argument("--projection", choices=PROJECTION_NAMES)
-    method.add_argument("--d", type=int, help="the projected dimension")
-    method.add_argument(
-        "--b1", type=int, dest="n_estimators", metavar="B1", help="the ensemble size"
-    )
-    method.add_argument(
-        "--b2", type=int, dest="n_candidates", metavar="B2", help="candidates per block"
-    )
-    method.add_argument("--preprocessing", choices=PREPROCESSING)
-    method.add_argument("--seed", type=int, default=0)
-    method.add_argument(
-        "--shuffles",
-        type=int,
-        default=0,
-        metavar="N",
-        help="repeat the evaluation with shuffled labels",
-    )
-    method.add_argument("--no-ranking", action="store_true", help="skip the test of the variables")
-    method.add_argument("--jobs", type=int, default=-1, help="threads (default: all cores)")
-    method.add_argument(
-        "--scheduler", metavar="ADDRESS", help="send the work, and the data, to Dask"
-    )
+    work.add_argument("--by-batch", action="store_true", help="also hold out whole batches")
+    work.add_argument("--no-ranking", action="store_true", help="skip the list and the panel")
+    work.add_argument("--jobs", type=int, default=-1, help="threads (default: all cores)")
+    work.add_argument("--scheduler", metavar="ADDRESS", help="send the work, and the data, to Dask")
     outputs = parser.add_argument_group("what to write")
     outputs.add_argument("--json", action="store_true", help="print the result as JSON")
-    outputs.add_argument("--report", metavar="FILE", help="an HTML report")
-    outputs.add_argument("--save", metavar="FILE", help="the model, for `rpcore predict`")
-    outputs.add_argument(
-        "--tables", metavar="FILE", help="an .xlsx workbook, or a .zip of CSV files"
-    )
-    outputs.add_argument(
-        "--script", metavar="FILE", help="a Python script that gives these numbers"
-    )
+    add_options(outputs, OUTPUTS)
 
 
-def _settings(args: argparse.Namespace) -> Settings:
-    given = {name: value for name in asdict(Recipe()) if (value := getattr(args, name)) is not None}
+def _model(args: argparse.Namespace) -> Model:
+    names = {"b1": "n_estimators", "b2": "n_candidates"}
+    settings = {names.get(name, name): value for name, value in given(args, RECIPE).items()}
+    if args.base == "auto" and len(settings) > 1:
+        raise ValueError("Auto chooses its own settings. Leave the others out, or name a base.")
+    return Recipe(**settings) if settings and args.base != "auto" else "auto"
+
+
+def _check(args: argparse.Namespace) -> None:
     if args.seed not in range(2**31) or args.shuffles < 0:
         raise ValueError("--seed and --shuffles must be whole numbers from 0 to 2147483647.")
-    if given.get("base") == "auto" and len(given) > 1:
-        raise ValueError("Auto chooses its own settings. Leave the others out, or name a base.")
-    return Settings(Recipe(**given) if given and args.base != "auto" else None, args.seed)
+    if args.tables and not args.tables.lower().endswith((".xlsx", ".zip")):
+        raise ValueError("--tables takes a name that ends in .xlsx, or in .zip for CSV files.")
+    if args.save_panel and args.no_ranking:
+        raise ValueError("--save-panel needs the list, which --no-ranking skips.")
+    inputs = [args.file, args.labels_from, args.variables_from]
+    check_outputs([getattr(args, name) for name in OUTPUTS], inputs)
 
 
-def _analyse(problem: Problem, settings: Settings, args: argparse.Namespace) -> Findings:
-    dataset, seed, jobs = problem.dataset, settings.seed, -1 if args.scheduler else args.jobs
-    with progress_bar("Cross-validating") as progress:
-        outcome = hold_election(settings, problem.holdout, jobs, progress).outcome(
-            settings.n_estimators
-        )
-    evaluation, tested, kept = outcome.evaluation, None, None
-    if args.shuffles:
-        with progress_bar("Shuffling labels") as progress:
-            evaluation = with_shuffle_test(
-                evaluation, settings.estimator(), args.shuffles, jobs, progress
-            )
-    if not args.no_ranking:
-        with progress_bar("Testing variables") as progress:
-            tested = examine_variables(dataset.X, dataset.y, dataset.groups, jobs, seed, progress)
-        with progress_bar("Keeping fewer variables") as progress:
-            kept = kept_curve(outcome.recipes, problem.holdout, seed, jobs, progress)
-    with progress_bar("Fitting all rows") as progress:
-        model = fit_final_model(problem, settings, args.jobs)
-        twins = fit_twins(settings.recipe or model.leader_, seed, problem.data, args.jobs, progress)
-    return Findings(problem, settings, evaluation, model, twins.importances(), tested, kept)
+def _analysis(args: argparse.Namespace) -> Analysis:
+    model, choices = _model(args), given(args, CHOICES)
+    if args.costs:
+        choices["costs"] = dict(args.costs)
+    if args.contrast and len(args.contrast) == 1:
+        choices["contrast"] = args.contrast[0]
+    data = read_table(args.file, **reading_options(args), **given(args, COLUMNS))
+    n_jobs = -1 if args.scheduler else args.jobs
+    return Analysis(data, model, **choices, n_jobs=n_jobs, random_state=args.seed)
 
 
-def _as_json(findings: Findings) -> dict[str, Any]:
-    evaluation, problem, tested = findings.evaluation, findings.problem, findings.tested
-    n, p = problem.dataset.X.shape
-    document = {
-        "n": n,
-        "p": p,
-        "classes": evaluation.classes.tolist(),
-        "class_counts": problem.class_counts.to_dict(),
-        "subjects": int(problem.data.subjects.max()) + 1,
-        **evaluation.summary,
-        "interval": evaluation.interval,
-        "shuffled_p_value": evaluation.shuffled_p_value,
-        "verdict": evaluation.verdict,
-        "measured_on": evaluation.holdout.description,
-        "method": findings.settings.describe(),
-        "seed": findings.settings.seed,
-        "notes": problem.dataset.notes,
-    }
-    if tested and findings.kept:
-        ranking = tested.ranking
-        document |= {
-            "selected": ranking.index[ranking["selected"]].tolist(),
-            "ranking": ranking.head(max(SHOWN, ranking["selected"].sum()))
-            .reset_index()
-            .to_dict("records"),
-            "pairs": tested.pairs.to_dict("records"),
-            "near_copies": tested.copies.to_dict("records"),
-            "variables_kept": findings.kept.table.reset_index().to_dict("records"),
-        }
-    return document
-
-
-def _as_text(findings: Findings) -> str:
-    evaluation, dataset, tested = findings.evaluation, findings.problem.dataset, findings.tested
-    counts = ", ".join(f"{name} ({count})" for name, count in findings.problem.class_counts.items())
-    lines = [
-        f"{dataset.name}: {len(dataset.y):,} samples, {dataset.X.shape[1]:,} variables. "
-        f"{dataset.label}: {counts}.",
-        *(f"- {note}" for note in dataset.notes),
-        "",
-        evaluation.verdict,
-        *(f"  {name:<26}{value:>7}" for name, value in measures(evaluation).items()),
-        measures_note(evaluation),
-        *filter(None, [evaluation.shuffle_verdict]),
-        f"{findings.settings.describe()}."
-        if findings.settings.recipe
-        else findings.model.describe(),
+def _work(analysis: Analysis, args: argparse.Namespace) -> None:
+    steps: list[tuple[object, str, Callable[..., object], dict[str, Any]]] = [
+        (args.by_batch, "Holding out batches", analysis.evaluate, {"by_batch": True}),
+        (True, "Cross-validating", analysis.evaluate, {}),
+        (args.shuffles, "Shuffling labels", analysis.evaluate, {"n_shuffles": args.shuffles}),
+        (not args.no_ranking, "Testing variables", analysis.variables, {}),
+        (not args.no_ranking, "Choosing a panel", analysis.panel, {}),
+        (True, "Fitting all rows", analysis.fitted_model, {"with_list": False}),
     ]
-    if tested and findings.kept:
-        lines += ["", tested.answer, tested.ranking.head(SHOWN).round(3).to_string(), ""]
-        for title, pairs in ("Work together", tested.pairs), ("Near copies", tested.copies):
-            lines += [f"{title}: {a} and {b}" for a, b, _ in pairs.head(5).to_numpy()]
-        lines.append(findings.kept.answer)
-    return "\n".join(lines)
+    for is_wanted, description, step, keywords in steps:
+        if is_wanted:
+            with progress_bar(description) as progress:
+                step(progress=progress, **keywords)
+
+
+def _write(findings: Findings, args: argparse.Namespace) -> list[str]:
+    """Write every output that can be written, and return the complaints about the others."""
+    analysis, with_list = findings.analysis, not args.no_ranking
+    render = xlsx_bytes if str(args.tables).lower().endswith(".xlsx") else csv_archive
+    writers: dict[str, Callable[[str], None]] = {
+        "project": analysis.save,
+        "save": lambda path: save_model(analysis.fitted_model(with_list=with_list), path),
+        "save_panel": lambda path: save_model(analysis.panel_model(), path),
+        "report": lambda path: analysis.report(path, with_list=with_list),
+        "tables": lambda path: write_atomically(path, render(findings.tables)),
+        "script": lambda path: write_atomically(path, script(findings).encode()),
+    }
+    complaints = []
+    for name, path in given(args, OUTPUTS).items():
+        try:
+            writers[name](path)
+        except (OSError, ValueError) as error:
+            complaints.append(str(error))
+    return complaints
 
 
 def run(args: argparse.Namespace) -> None:
-    settings = _settings(args)
-    check_outputs([args.report, args.save, args.tables, args.script], [args.file, args.labels_from])
-    if args.tables and not args.tables.lower().endswith((".xlsx", ".zip")):
-        raise ValueError("--tables takes a name that ends in .xlsx, or in .zip for CSV files.")
-    roles = {name: getattr(args, name) for name in (*ROLES, *FLAGS)}
-    origin = Origin.of("read_table", path=args.file, **roles, **layout_of(args))
+    _check(args)
+    analysis = _analysis(args)
     with use_scheduler(args.scheduler):
-        findings = _analyse(Problem.pose(origin, settings.seed), settings, args)
-    print(json.dumps(_as_json(findings), indent=2) if args.json else _as_text(findings))
-    if args.save:
-        save_model(findings.model, args.save)
-    if args.report:
-        write_atomically(args.report, report_html(findings).encode())
-    if args.tables:
-        render = xlsx_bytes if args.tables.lower().endswith(".xlsx") else csv_archive
-        write_atomically(args.tables, render(findings.tables))
-    if args.script:
-        write_atomically(args.script, script(findings).encode())
+        _work(analysis, args)
+    findings = Findings.of(analysis, not args.no_ranking)
+    complaints = _write(findings, args)  # before printing, which can fail
+    if args.json:
+        print_json(findings_document(findings))
+    else:
+        print(findings_text(findings))
+    if complaints:
+        raise OSError(" ".join(complaints))

@@ -1,29 +1,61 @@
-"""What several commands share: the options of the reader, and progress bars."""
+"""What several commands share: the reader's options, checks of the outputs, progress bars."""
 
 import argparse
+import json
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
+from rpcore.data.reading import CLS_ORDERS
+from rpcore.evaluation.result import Evaluation
 from rpcore.parallel import Progress
+from rpcore.storage.archive import check_writable
 
-LAYOUT = "sheet", "separator", "decimal", "header_row", "samples_in"
+_LAYOUT: dict[str, dict[str, Any]] = {
+    "sheet": {"help": "the sheet of a workbook"},
+    "separator": {"help": "the character between cells"},
+    "decimal": {"choices": ".,", "help": "the decimal mark"},
+    "header_row": {"type": int, "metavar": "LINE", "help": "from 1; 0 for no header"},
+    "samples_in": {"choices": ["rows", "columns"]},
+    "block": {"help": "which of several blocks of columns, such as 'LFQ intensity'"},
+    "names_from": {"metavar": "COLUMN", "help": "the column that names the samples"},
+}
+_LABELS: dict[str, dict[str, Any]] = {
+    "label": {"metavar": "COLUMN", "help": "the classes"},
+    "labels_from": {"metavar": "FILE", "help": "a sample sheet or CLS file"},
+    "cls_order": {"choices": CLS_ORDERS, "help": "how a CLS file's codes name its classes"},
+    "group": {"metavar": "COLUMN", "help": "the subjects (detected unless given)"},
+}
 
 
-def add_layout_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("the file's layout (detected unless given)")
-    group.add_argument("--sheet", help="the sheet of a workbook")
-    group.add_argument("--separator", help="the character between cells")
-    group.add_argument("--decimal", choices=".,", help="the decimal mark")
-    group.add_argument("--header-row", type=int, metavar="LINE", help="from 1; 0 for no header")
-    group.add_argument("--samples-in", choices=["rows", "columns"])
+def add_options(group: Any, options: dict[str, dict[str, Any]]) -> None:
+    """Each keyword becomes an option, which is None unless it is given."""
+    for name, settings in options.items():
+        group.add_argument(f"--{name.replace('_', '-')}", default=None, **settings)
 
 
-def layout_of(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in LAYOUT}
+def add_reading_options(parser: argparse.ArgumentParser, with_labels: bool) -> None:
+    if with_labels:
+        labels = parser.add_argument_group("the classes and the subjects")
+        add_options(labels, _LABELS)
+        alone = "every row is its own subject"
+        labels.add_argument(
+            "--no-group", dest="group", action="store_false", default=None, help=alone
+        )
+    add_options(parser.add_argument_group("the file's layout (detected unless given)"), _LAYOUT)
+
+
+def given(args: argparse.Namespace, names: Any) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    return given(args, [*_LAYOUT, *_LABELS])
 
 
 def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
@@ -35,8 +67,7 @@ def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
             raise ValueError(
                 f"{output} is named twice, and would be overwritten. Use another name."
             )
-        if path.is_dir() or not path.parent.is_dir():
-            raise ValueError(f"Cannot write {output}: name a file in a folder that exists.")
+        check_writable(output)
         taken.add(path)
 
 
@@ -50,3 +81,33 @@ def progress_bar(description: str) -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield report
+
+
+def measures_document(result: Evaluation) -> dict[str, Any]:
+    """What `analyse` and `validate` both print."""
+    return {
+        "classes": result.classes.tolist(),
+        "positive": result.positive,
+        **result.summary,
+        "interval": result.interval,
+        "intervals": result.intervals,
+        "p_value": result.p_value,
+        "has_skill": result.has_skill,
+        "working_point": result.working_point.rule,
+        "verdict": result.verdict,
+        "measured_on": result.holdout.description,
+    }
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(_plain(document), indent=2))

@@ -2,20 +2,27 @@
 
 import argparse
 import os
+from pathlib import Path
 
-from rpcore.data.examples import APP_ROOT
+PROJECT_VARIABLE = "RPCORE_PROJECT"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", nargs="?", metavar="PROJECT", help="a project file to open")
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
 def run(args: argparse.Namespace) -> None:
-    os.chdir(APP_ROOT)  # Streamlit looks for .streamlit/ in the working folder
     from streamlit.web.cli import main as streamlit
 
-    options = [f"--server.port={args.port}"] * bool(args.port) + [
-        "--server.headless=true"
-    ] * args.no_browser
+    from rpcore.data.examples import APP_ROOT
+    from rpcore.storage.archive import unpack
+
+    if args.project:
+        unpack("project", Path(args.project).read_bytes())  # a wrong file is refused here
+        os.environ[PROJECT_VARIABLE] = str(Path(args.project).resolve())
+    os.chdir(APP_ROOT)  # Streamlit looks for the theme in the working folder
+    options = [f"--server.port={args.port}"] * bool(args.port)
+    options += ["--server.headless=true"] * args.no_browser
     streamlit(["run", "dashboard/app.py", *options], prog_name="rpcore dashboard")

@@ -3,9 +3,10 @@
 import argparse
 import sys
 
-from rpcore.cli.common import add_layout_options, check_outputs, layout_of
-from rpcore.evaluation.prediction import predict_file
-from rpcore.export.tables import csv_bytes, csv_text, xlsx_bytes
+from rpcore.cli.common import add_reading_options, check_outputs, print_json, reading_options
+from rpcore.export.spreadsheets import csv_bytes, csv_text, xlsx_bytes
+from rpcore.prediction.model import as_fitted_model
+from rpcore.prediction.new_samples import predict_samples, prediction_answer
 from rpcore.storage.archive import write_atomically
 from rpcore.storage.model_file import load_model
 
@@ -15,20 +16,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print JSON in place of CSV")
     parser.add_argument("--output", metavar="FILE", help="write a .csv or .xlsx file")
-    add_layout_options(parser)
+    add_reading_options(parser, with_labels=False)
 
 
 def run(args: argparse.Namespace) -> None:
     check_outputs([args.output], [args.model, args.file])
-    table = predict_file(load_model(args.model), args.file, **layout_of(args))
-    for note in table.attrs["notes"]:
-        print(note, file=sys.stderr)
+    model = as_fitted_model(load_model(args.model))
+    table = predict_samples(model, args.file, **reading_options(args))
     if args.output:
         is_workbook = args.output.lower().endswith(".xlsx")
         write_atomically(
             args.output, xlsx_bytes({"predictions": table}) if is_workbook else csv_bytes(table)
         )
+    print(model.summary, *table.attrs["notes"], prediction_answer(table), sep="\n", file=sys.stderr)
     if args.json:
-        print(table.reset_index().to_json(orient="records", indent=2))
+        print_json(table.reset_index().to_dict("records"))
     elif not args.output:
         print(csv_text(table), end="")

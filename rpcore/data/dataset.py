@@ -17,6 +17,13 @@ class Call(NamedTuple):
     function: str
     keywords: dict[str, Any]
 
+    @classmethod
+    def if_repeatable(cls, function: str, keywords: dict[str, Any]) -> "Call | None":
+        """A simulation can be repeated only from a seed that is written down."""
+        if np.asarray(keywords["random_state"]).dtype.kind not in "iu":
+            return None
+        return cls(function, {name: np.asarray(v).tolist() for name, v in keywords.items()})
+
     def code(self) -> str:
         given = ", ".join(f"{name}={value!r}" for name, value in self.keywords.items())
         return f"rpcore.{self.function}({given})"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rpcore.data.dataset import Dataset
+from rpcore.data.dataset import Call, Dataset
 
 _PACKAGE = Path(__file__).parents[1]
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
@@ -38,9 +38,22 @@ def load_example(name: str) -> Dataset:
     y = table.pop("class").to_numpy(object)
     X = pd.DataFrame(table.to_numpy(float), pd.RangeIndex(1, len(y) + 1), table.columns)
     title, credit = EXAMPLES[name]
-    return Dataset(X, y, notes=[f"Data by {credit}."], name=title)
+    call = Call("load_example", {"name": name})
+    return Dataset(X, y, notes=[f"Data by {credit}."], name=title, call=call)
 
 
 def published_errors() -> pd.DataFrame:
     """Cannings and Samworth's Tables 1–6: data, n, method, error_percent, standard_error."""
     return pd.read_csv(_FOLDER / "published.csv")
+
+
+def published_for(data: Dataset) -> pd.DataFrame:
+    """The paper's rows for these data, at each n that it tried. Empty if there are none."""
+    function, keywords = data.call or ("", {})
+    name = keywords.get("name") if function == "load_example" else None
+    as_in_the_paper = {"p": 100, "prior": 0.5}
+    changed = {key for key, value in keywords.items() if as_in_the_paper.get(key) != value}
+    if function == "simulate" and changed == {"model", "n", "random_state"}:
+        name = f"model_{keywords['model']}"
+    table = published_errors()
+    return table[table["data"] == name]

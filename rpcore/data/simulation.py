@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import fft, stats
 from scipy.special import expit, gammaln, logit
 
-from rpcore.data.dataset import Dataset
+from rpcore.data.dataset import Call, Dataset
 
 BAYES_SAMPLE_CELLS = 4_000_000
 MOST_ROTATED_VARIABLES = 2000
@@ -137,11 +137,26 @@ def simulate(
     random_state: Any = None,
     *,
     noise_scale: float = 1.0,
+    first_scale: float = 1.0,
+    shuffle_labels: bool = False,
 ) -> Dataset:
-    """Draw n rows of model 1, 2, 3 or 4. `prior` is the probability of class 1.
+    """Draw n rows of p variables from one of the paper's four models.
 
-    `noise_scale` is the standard deviation of model 1's noise; the paper has ¼ at p = 1000.
+    Args:
+        model: 1, a cross in two variables; 2, a rotated normal signal; 3, normal against Laplace;
+            4, heavy tails.
+        prior: the probability of class 1.
+        noise_scale: the standard deviation of model 1's noise; the paper has ¼ at p = 1000.
+        first_scale: multiplies the first variable, as a change of its units would.
+        shuffle_labels: part the classes from the rows, so that there is nothing to learn.
+
+    Returns:
+        A Dataset, with its `bayes_risk` and its `relevant` variables.
     """
+    options = {"noise_scale": noise_scale, "first_scale": first_scale}
+    keywords = {"model": model, "n": n, "p": p, "prior": prior, "random_state": random_state}
+    keywords |= {name: value for name, value in options.items() if value != 1}
+    keywords |= {"shuffle_labels": True} if shuffle_labels else {}
     if model not in MODELS:
         raise ValueError(f"model must be 1, 2, 3 or 4, not {model!r}.")
     for name, value, least in ("n", n, 1), ("p", p, 2):
@@ -158,11 +173,16 @@ def simulate(
         X[:, 2:] *= noise_scale
     if model == 2:
         X = _rotate(X)
+    X[:, 0] *= first_scale
     names = [f"X{j + 1}" for j in range(p)]
+    risk, relevant = bayes_risk(model, int(p), float(prior)), names[: {1: 2, 4: 10}.get(model, p)]
+    if shuffle_labels:
+        y, risk, relevant = rng.permutation(y), min(prior, 1 - prior), []
     return Dataset(
         pd.DataFrame(X, index=pd.RangeIndex(1, n + 1), columns=names, copy=False),
         y,
-        name=MODELS[model].title,
-        bayes_risk=bayes_risk(model, int(p), float(prior)),
-        relevant=tuple(names[: {1: 2, 4: 10}.get(model, p)]),
+        name=MODELS[model].title + ", with shuffled labels" * shuffle_labels,
+        bayes_risk=risk,
+        relevant=tuple(relevant),
+        call=Call.if_repeatable("simulate", keywords),
     )

@@ -1,6 +1,6 @@
 """Two Gaussian classes with equicorrelated blocks (Weihs and Kassner, 2018, section 4)."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from numbers import Integral
 
@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from rpcore.data.dataset import Dataset
+from rpcore.data.dataset import Call, Dataset
 
 CASES = {
     "A": "Every block adds signal, so the Bayes risk falls as p grows",
@@ -142,6 +142,7 @@ def make_weihs_kassner(
         block_error: the Bayes error of one block (Case A) or of all variables (B1 and B2).
     """
     model = BlockModel(case, p, block_size, correlation, prior, block_error, n_noise)
+    keywords = asdict(model) | {"n": n, "random_state": random_state}
     rng = np.random.default_rng(random_state)
     X, y = model.sample(n, rng)
     order = rng.permutation(n)
@@ -152,4 +153,5 @@ def make_weihs_kassner(
         name=f"Weihs and Kassner, Case {case}",
         bayes_risk=model.bayes_risk,
         relevant=tuple(names[j] for j in np.flatnonzero(model.shift)),
+        call=Call.if_repeatable("make_weihs_kassner", keywords),
     )

@@ -1,98 +1,160 @@
-"""Every voter's vote in every split, so that a smaller B1 or another threshold needs no refit."""
+"""The one cross-validation loop."""
 
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
-from rpcore.data.resampling import Split
-from rpcore.ensemble.recipe import Recipe
+from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.ensemble.classifier import RPEnsembleClassifier
+from rpcore.ensemble.stacking import OutOfFoldVotes
 from rpcore.ensemble.threshold import Threshold, best_threshold, decide, mistake_weights, tally
-from rpcore.evaluation.fitting import as_last_step_sees, fit_rows
+from rpcore.evaluation.fitting import (
+    as_last_step_sees,
+    classify,
+    fit_rows,
+    fresh_copy,
+    last_step,
+    prepare_rows,
+)
 from rpcore.evaluation.holdout import Holdout
-from rpcore.evaluation.result import Evaluation, gather
-from rpcore.evaluation.settings import Settings
-from rpcore.parallel import Progress, run_tasks
+from rpcore.parallel import Progress, stream_tasks
 
 
-class Count(NamedTuple):
-    """One split's shares. For Auto they are probabilities, and the training ones out of fold."""
+@dataclass(frozen=True, eq=False)
+class FoldVotes:
+    """What a classifier made of one split's held-out rows.
 
+    Attributes:
+        predicted: positions in the classes.
+        shares: vote shares or, for any other classifier, the nearest equivalent (rows, classes).
+        threshold: what turned the shares into classes.
+        training_shares, training_classes: what the threshold was chosen on.
+        seconds: on one core, to fit and predict.
+        voters: an ensemble's single votes (rows, B1), on the training and the held-out rows.
+        member_votes: Auto's members' shares (members, rows, classes).
+    """
+
+    predicted: np.ndarray
+    shares: np.ndarray
+    threshold: Threshold
     training_shares: np.ndarray
     training_classes: np.ndarray
-    threshold: Threshold
-    shares: np.ndarray
-    recipe: Recipe  # for Auto, that of its leading member
+    seconds: float = 0.0
+    voters: tuple[np.ndarray, np.ndarray] | None = None
+    member_votes: np.ndarray | None = None
 
-    @property
-    def predicted(self) -> np.ndarray:
-        return decide(self.shares, self.threshold)
-
-
-@dataclass(frozen=True, eq=False)
-class Ballot:
-    training_votes: np.ndarray
-    training_classes: np.ndarray
-    votes: np.ndarray
-    recipe: Recipe
-
-    def count(self, n_voters: int) -> Count:
-        """Exactly what a fit with B1 = `n_voters` would have given."""
-        y = self.training_classes
-        k = int(y.max()) + 1
-        training = tally(self.training_votes[:, :n_voters], k)
+    def with_voters(self, count: int) -> "FoldVotes":
+        """Exactly what an ensemble of B1 = `count`, with the paper's threshold, would give."""
+        assert self.voters is not None
+        y, k = self.training_classes, self.shares.shape[1]
+        training, shares = (tally(votes[:, :count], k) for votes in self.voters)
         threshold = best_threshold(training, y, mistake_weights(y, k))
-        recipe = replace(self.recipe, n_estimators=n_voters)
-        return Count(training, y, threshold, tally(self.votes[:, :n_voters], k), recipe)
+        seconds = self.seconds * count / self.voters[0].shape[1]
+        voters = self.voters[0][:, :count], self.voters[1][:, :count]
+        return FoldVotes(decide(shares, threshold), shares, threshold, training, y, seconds, voters)
 
 
-def cast_ballot(
-    recipe: Recipe, seed: int, holdout: Holdout, split: Split, n_jobs: int | None = None
-) -> Ballot:
-    model = fit_rows(recipe.estimator(seed, n_jobs), holdout.data, split[0])
-    ensemble = model[-1]
-    votes = ensemble.individual_votes(as_last_step_sees(model, holdout.data.table(split[1])))
-    return Ballot(ensemble.training_votes_, ensemble.training_classes_, votes, recipe)
+def plurality(n_classes: int) -> Threshold:
+    return 0.5 if n_classes == 2 else np.full(n_classes, 1 / n_classes)
 
 
-def _cast(settings: Settings, holdout: Holdout, n_jobs: int | None, split: Split) -> Ballot | Count:
-    if settings.recipe:
-        return cast_ballot(settings.recipe, settings.seed, holdout, split, n_jobs)
-    auto = fit_rows(settings.estimator(n_jobs), holdout.data, split[0])
-    shares, k = auto.predict_proba(holdout.data.table(split[1])), len(auto.classes_)
-    plurality = 0.5 if k == 2 else np.full(k, 1 / k)
-    return Count(auto.training_shares_, auto.training_classes_, plurality, shares, auto.leader_)
+def vote_on_split(estimator: BaseEstimator, holdout: Holdout, number: int) -> FoldVotes:
+    """Fit one split's training rows, and classify the others."""
+    start, data, (train, test) = time.thread_time(), holdout.data, holdout.splits[number]
+    model, k = fit_rows(estimator, holdout, train), len(data.classes)
+    final, voters, threshold = last_step(model), None, plurality(k)
+    if isinstance(final, RPEnsembleClassifier) and final.vote_weights == "equal":
+        votes = final.individual_votes(as_last_step_sees(model, data.table(test)))
+        voters, threshold = (final.training_votes_, votes), final.threshold_
+        training, shares = tally(voters[0], k), tally(votes, k)
+        predicted, y = decide(shares, threshold), final.training_classes_
+    else:
+        predicted, shares = classify(model, data.table(test))
+        training, y = shares[:0], predicted[:0]
+        if isinstance(final, AutoRPClassifier):
+            training, y = final.training_shares_, final.training_classes_
+        elif holdout.round_size == 1:  # no other fold can set a working point
+            training, y = classify(model, data.table(train))[1], data.y[train]
+    seconds = time.thread_time() - start
+    return FoldVotes(predicted, shares, threshold, training, y, seconds, voters)
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """The counts of all splits, and the evaluation that they add up to."""
-
-    counts: list[Count]
-    evaluation: Evaluation
-
-    @property
-    def recipes(self) -> list[Recipe]:
-        return [count.recipe for count in self.counts]
-
-
-@dataclass(frozen=True, eq=False)
-class Election:
-    holdout: Holdout
-    ballots: list[Ballot | Count]
-
-    def outcome(self, n_voters: int) -> Outcome:
-        counts = [b.count(n_voters) if isinstance(b, Ballot) else b for b in self.ballots]
-        return Outcome(counts, gather(self.holdout, [(c.predicted, c.shares) for c in counts]))
+def _members_on_split(
+    estimator: BaseEstimator, holdout: Holdout, number: int
+) -> tuple[np.ndarray, float]:
+    start, data, (train, test) = time.thread_time(), holdout.data, holdout.splits[number]
+    model = fresh_copy(estimator, holdout)
+    training = np.asarray(prepare_rows(model, holdout, train), float)
+    held_out = np.asarray(as_last_step_sees(model, data.table(test)), float)
+    votes = last_step(model).member_votes(
+        training, data.y[train], data.subjects[train], held_out, number, len(data.y)
+    )
+    return votes, time.thread_time() - start
 
 
-def hold_election(
-    settings: Settings,
+def out_of_fold_votes(holdout: Holdout, each: list[Any], first: int = 0) -> OutOfFoldVotes:
+    """Join the members' votes on consecutive splits, from number `first` on."""
+    tests = [test for _, test in holdout.splits[first : first + len(each)]]
+    rows, fold = (
+        np.concatenate(tests),
+        np.repeat(first + np.arange(len(each)), list(map(len, tests))),
+    )
+    votes = np.concatenate(each, axis=1)
+    return OutOfFoldVotes(votes, holdout.data.y[rows], holdout.data.subjects[rows], fold)
+
+
+def _stacked(
+    auto: AutoRPClassifier, holdout: Holdout, first: int, results: list[tuple[np.ndarray, float]]
+) -> list[FoldVotes]:
+    """Auto's members voted once on each fold, so only their weights are cross-validated."""
+    votes = out_of_fold_votes(holdout, [members for members, _ in results], first)
+    even = plurality(len(holdout.data.classes))
+    return [
+        FoldVotes(shares.argmax(axis=1), shares, even, training, votes.y[rows], seconds, None, each)
+        for (shares, training, rows), (each, seconds) in zip(
+            auto.held_out_probabilities(votes), results, strict=True
+        )
+    ]
+
+
+def cross_validate(
+    estimator: BaseEstimator,
     holdout: Holdout,
     n_jobs: int | None = None,
     progress: Progress | None = None,
-) -> Election:
-    """Fit every split. The workers share the splits or, where there is only one, its blocks."""
-    task = partial(_cast, settings, holdout, n_jobs if holdout.is_fresh else None)
-    return Election(holdout, run_tasks(task, holdout.splits, n_jobs, progress))
+) -> Iterator[list[FoldVotes]]:
+    """Yield the votes of all splits so far, each time that a round of folds is complete."""
+    final = last_step(fresh_copy(estimator, holdout))
+    is_stacked = isinstance(final, AutoRPClassifier) and holdout.round_size > 1
+    task = partial(_members_on_split if is_stacked else vote_on_split, estimator, holdout)
+    numbers = range(len(holdout.splits))
+    finished: list[FoldVotes] = []
+    pending: list[Any] = []
+    for result in stream_tasks(task, numbers, n_jobs, local=holdout.is_fresh):
+        pending.append(result)
+        if progress:
+            progress(len(finished) + len(pending), len(numbers))
+        if len(pending) == holdout.round_size:
+            finished += _stacked(final, holdout, len(finished), pending) if is_stacked else pending
+            pending = []
+            yield list(finished)
+
+
+def fit_all_rows(
+    estimator: BaseEstimator, holdout: Holdout, folds: list[FoldVotes] | None = None
+) -> Any:
+    """The model for new samples. Auto weighs its members by the votes that `folds` holds."""
+    data = holdout.data
+    rows = holdout.splits[0][0] if holdout.is_fresh else np.arange(len(data.y))
+    if not folds or folds[0].member_votes is None:
+        return fit_rows(estimator, holdout, rows)
+    model = fresh_copy(estimator, holdout)
+    votes = out_of_fold_votes(holdout, [fold.member_votes for fold in folds])
+    prepared = prepare_rows(model, holdout, rows)
+    last_step(model).fit_from_votes(prepared, data.classes[data.y], data.subjects, votes)
+    return model

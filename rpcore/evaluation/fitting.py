@@ -4,75 +4,109 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import is_classifier
+from sklearn import config_context
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from rpcore.data.labelled import Labelled
+from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.bases.split import seeded_clone
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.threshold import decide
+from rpcore.evaluation.holdout import Holdout
 from rpcore.preparation.scaling import Preprocessor
 
 
-def last_step(model: Any) -> Any:
-    return model[-1] if isinstance(model, Pipeline) else model
+def steps_of(model: BaseEstimator) -> list[tuple[str, Any]]:
+    return model.steps if isinstance(model, Pipeline) else [("classifier", model)]
 
 
-def as_last_step_sees(model: Any, X: Any) -> Any:
-    return model[:-1].transform(X) if isinstance(model, Pipeline) and len(model) > 1 else X
+def last_step(model: BaseEstimator) -> Any:
+    return steps_of(model)[-1][1]
 
 
-def fit_rows(estimator: Any, data: Labelled, rows: np.ndarray, seed: int = 0) -> Any:
-    """A fitted clone. It fills gaps from these rows, and is told the subjects if it asks."""
-    if not is_classifier(estimator):
-        raise ValueError(f"{type(last_step(estimator)).__name__} is not a scikit-learn classifier.")
-    model = seeded_clone(estimator, seed)
-    if not _is_prepared(model) and np.isnan(data.X).any():
-        model = _with_gap_filler(model)
-    keywords = dict.fromkeys(_group_keywords(model), data.subjects[rows])
-    return model.fit(data.table(rows), data.classes[data.y[rows]], **keywords)
+def as_last_step_sees(model: BaseEstimator, X: Any) -> Any:
+    return model[:-1].transform(X) if len(steps_of(model)) > 1 else X
 
 
-def _with_gap_filler(model: Any) -> Any:
-    """It goes before the first step that cannot take gaps, so a user's own imputer comes first."""
-    steps = model.steps if isinstance(model, Pipeline) else [("classifier", model)]
-    for position, (_, step) in enumerate(steps):
+def fills_gaps(model: BaseEstimator) -> bool:
+    return _first_to_refuse_gaps(model) is None
+
+
+def _first_to_refuse_gaps(model: BaseEstimator) -> int | None:
+    for position, (_, step) in enumerate(steps_of(model)):
+        if isinstance(step, Preprocessor):
+            return None
         may_impute = step in (None, "passthrough") or isinstance(step, ColumnTransformer)
         if not may_impute and not get_tags(step).input_tags.allow_nan:
-            return Pipeline(
-                [*steps[:position], ("fill gaps", Preprocessor("none")), *steps[position:]]
-            )
-    return model
+            return position
+    return None
 
 
-def _group_keywords(model: Any) -> list[str]:
+def fresh_copy(estimator: BaseEstimator, holdout: Holdout) -> Any:
+    """An unfitted, seeded copy. Gaps are filled just before the first step that refuses them."""
+    if not is_classifier(estimator):
+        raise ValueError(f"{type(last_step(estimator)).__name__} is not a scikit-learn classifier.")
+    model = seeded_clone(estimator, holdout.seed)
+    position, steps = _first_to_refuse_gaps(model), steps_of(model)
+    if position is None or not np.isnan(holdout.data.X).any():
+        return model
+    return Pipeline([*steps[:position], ("fill gaps", Preprocessor("none")), *steps[position:]])
+
+
+def _keywords(model: Any, holdout: Holdout, rows: np.ndarray) -> dict[str, np.ndarray]:
+    """The subjects and the covariates, for each step that asks."""
     if isinstance(model, Pipeline):
-        return [f"{model.steps[-1][0]}__{name}" for name in _group_keywords(model[-1])]
+        return {
+            f"{name}__{keyword}": value
+            for name, step in model.steps
+            for keyword, value in _keywords(step, holdout, rows).items()
+        }
+    keywords = {}
     splits_by_group = "Group" in type(getattr(model, "cv", None)).__name__
-    return ["groups"] if splits_by_group or has_fit_parameter(model, "groups") else []
+    if splits_by_group or has_fit_parameter(model, "groups"):
+        keywords["groups"] = holdout.data.subjects[rows]
+    if holdout.covariates and has_fit_parameter(model, "covariates"):
+        keywords["covariates"] = holdout.covariates.matrix[rows]
+    return keywords
 
 
-def _is_prepared(model: Any) -> bool:
-    return isinstance(model, Pipeline) and isinstance(model[0], Preprocessor)
+def _call_on_rows(model: Any, method: str, holdout: Holdout, rows: np.ndarray) -> Any:
+    data, keywords = holdout.data, _keywords(model, holdout, rows)
+    with config_context(enable_metadata_routing=False):  # the keywords name their steps
+        return getattr(model, method)(data.table(rows), data.classes[data.y[rows]], **keywords)
 
 
-def fills_gaps(model: Any) -> bool:
-    return _is_prepared(model) or get_tags(last_step(model)).input_tags.allow_nan
+def fit_rows(estimator: BaseEstimator, holdout: Holdout, rows: np.ndarray) -> Any:
+    """A copy of the estimator, fitted to these rows alone."""
+    return _call_on_rows(fresh_copy(estimator, holdout), "fit", holdout, rows)
+
+
+def prepare_rows(model: BaseEstimator, holdout: Holdout, rows: np.ndarray) -> Any:
+    """Fit all steps but the last, in place, and return the rows as the last step sees them."""
+    if len(steps_of(model)) == 1:
+        return holdout.data.table(rows)
+    preparation = model[:-1]
+    prepared = _call_on_rows(preparation, "fit_transform", holdout, rows)
+    model.steps[:-1] = preparation.steps
+    return prepared
 
 
 def share_columns(classes: np.ndarray) -> list[str]:
     return [f"vote share: {name}" for name in classes]
 
 
-def poll(model: Any, X: Any) -> tuple[np.ndarray, np.ndarray]:
+def classify(model: BaseEstimator, X: Any) -> tuple[np.ndarray, np.ndarray]:
     """The predicted positions in `classes_`, and each class's vote share or nearest equivalent."""
     final, X = last_step(model), as_last_step_sees(model, X)
     if isinstance(final, RPEnsembleClassifier):
         shares = final.vote_shares(X)
         return decide(shares, final.threshold_), shares
+    if isinstance(final, AutoRPClassifier):
+        shares = final.predict_proba(X)
+        return shares.argmax(axis=1), shares
     predicted = np.searchsorted(final.classes_, final.predict(X))
     if hasattr(final, "predict_proba"):
         return predicted, final.predict_proba(X)

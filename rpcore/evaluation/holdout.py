@@ -1,22 +1,41 @@
 """Which rows train and which are held out. Every view of one table shares one Holdout."""
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from rpcore.data.covariates import Covariates, quoted
 from rpcore.data.dataset import DataError
-from rpcore.data.labelled import Labelled, labelled, seed_from
-from rpcore.data.resampling import Split, folds, shuffle_labels, subjects_per_class, subsample
+from rpcore.data.labelled import Labelled, labelled
+from rpcore.data.resampling import (
+    Split,
+    folds,
+    shuffle_labels,
+    subject_numbers,
+    subjects_per_class,
+    subsample,
+)
 
 MOST_FOLDS = 5
+MOST_BATCH_FOLDS = 10
+MOST_REPEATS = 5
+WANTED_PREDICTIONS = 500  # repeats smooth the luck of the split, until there are about this many
+MOST_ROWS_TO_REPEAT = 5000
 
 
-def _repeats(n_subjects: int, n_rows: int) -> int:
-    """Repeats smooth the luck of the split, which matters less the more subjects there are."""
-    return 1 if n_rows > 5000 else int(np.clip(500 // n_subjects, 2, 5))
+def _repeats(data: Labelled) -> int:
+    if len(data.y) > MOST_ROWS_TO_REPEAT:
+        return 1
+    return int(np.clip(WANTED_PREDICTIONS // (data.subjects.max() + 1), 2, MOST_REPEATS))
+
+
+def _rows_in_words(data: Labelled, rows: np.ndarray, kind: str) -> str:
+    n_subjects = len(np.unique(data.subjects[rows]))
+    together = f" of {n_subjects:,} subjects" if n_subjects < len(rows) else ""
+    return f"{len(rows):,} {kind} samples{together}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,34 +44,24 @@ class Holdout:
 
     Attributes:
         data: every row, training and held out.
-        splits: all the splits. The first `round_size` hold no row out twice.
-        description: names the held-out rows, to follow "measured on".
+        splits: all the splits, in rounds of `round_size`. A round holds no row out twice.
+        scheme: names the held-out rows, with `{repeats}` where the number of rounds is told.
     """
 
     data: Labelled
     splits: list[Split]
     round_size: int
-    description: str
+    scheme: str
     seed: int
+    covariates: Covariates = field(default_factory=Covariates)
 
     @classmethod
-    def cross_validation(cls, X: Any, y: Any, groups: Any = None, random_state: Any = None) -> Self:
-        data = labelled(X, y, groups)
-        what, n_subjects = f"{len(data.y):,} held-out samples", data.subjects.max() + 1
-        if n_subjects < len(data.y):
-            kept = f" of {n_subjects:,} subjects, each kept together"
-            what += ", with identical rows kept together" if groups is None else kept
-        return cls._cross_validated(data, seed_from(random_state), what)
-
-    @classmethod
-    def _cross_validated(cls, data: Labelled, seed: int, what: str) -> Self:
-        n, n_subjects = len(data.y), data.subjects.max() + 1
+    def cross_validation(
+        cls, data: Labelled, seed: int, covariates: Covariates | None = None
+    ) -> Self:
+        """Repeated stratified folds, which keep a subject's rows together."""
         n_folds = int(np.clip(subjects_per_class(data.y, data.subjects).min(), 2, MOST_FOLDS))
-        repeats = _repeats(n_subjects, n)
-        rounds = [folds(data.y, data.subjects, n_folds, seed + r) for r in range(repeats)]
-        how = f"{n_folds}-fold cross-validation" + (f", {repeats} times" if repeats > 1 else "")
-        if n_folds < MOST_FOLDS:
-            how += f"; the smallest class has only {n_folds} subjects"
+        rounds = [folds(data.y, data.subjects, n_folds, seed + r) for r in range(_repeats(data))]
         splits = [split for one_round in rounds for split in one_round]
         for train, _ in splits:
             for missing in np.setdiff1d(data.y, data.y[train]):
@@ -60,44 +69,84 @@ class Holdout:
                     f"Class '{data.classes[missing]}' has too few subjects to be in every training "
                     "fold. Leave it out of the classes to compare, or add samples."
                 )
-        return cls(data, splits, len(rounds[0]), f"{what} ({how})", seed)
+        what = _rows_in_words(data, np.arange(len(data.y)), "held-out")
+        how = f"{n_folds}-fold cross-validation{{repeats}}"
+        if n_folds < MOST_FOLDS:
+            how += f"; the smallest class has only {n_folds} subjects"
+        scheme = f"{what} ({how})"
+        return cls(data, splits, len(rounds[0]), scheme, seed, covariates or Covariates())
 
     @classmethod
-    def fresh(
-        cls, X: Any, y: Any, X_new: Any, y_new: Any, groups: Any = None, random_state: Any = None
+    def with_test_set(
+        cls, training: tuple[Any, Any, Any], test: tuple[Any, ...], seed: int
     ) -> Self:
-        """Train on one table and test on another."""
-        labelled(X, y, groups)
+        """Train on one (X, y, groups) and test on another, whose groups may be left out."""
+        (X, y, groups), (X_new, y_new, *more) = training, test
+        n, subjects = len(y), labelled(X, y, groups).subjects
         if hasattr(X, "columns") and set(X.columns) != set(getattr(X_new, "columns", ())):
             raise DataError("The test table must have the same variables as the training table.")
         if set(np.asarray(y_new).tolist()) - set(np.asarray(y).tolist()):
             raise DataError("The test table has a class that the training table lacks.")
         both = pd.concat([X, X_new], ignore_index=True) if hasattr(X, "iloc") else np.r_[X, X_new]
-        data = labelled(both, np.concatenate([y, y_new]), _extended(groups, len(y_new)))
-        split = np.arange(len(y)), np.arange(len(y), len(both))
+        subjects = np.r_[subjects, n + subject_numbers(more[0] if more else None, len(y_new))]
+        data = labelled(both, np.concatenate([y, y_new]), subjects)
         data = data._replace(samples=pd.RangeIndex(1, len(both) + 1))
-        return cls(data, [split], 1, f"{len(y_new):,} fresh points", seed_from(random_state))
+        split = np.arange(n), np.arange(n, len(both))
+        return cls(data, [split], 1, _rows_in_words(data, split[1], "fresh"), seed)
+
+    @classmethod
+    def without_training(cls, data: Labelled) -> Self:
+        """Every row is new: a second cohort."""
+        rows = np.arange(len(data.y))
+        return cls(data, [(rows[:0], rows)], 1, _rows_in_words(data, rows, "new"), 0)
 
     def with_training_size(self, n: int, repeats: int = 10) -> Self:
         """Random training sets of about n rows, as in the paper's tables."""
         y, rng = self.data.y, np.random.default_rng(self.seed)
         parts = [subsample(y, self.data.subjects, (n - 1) / len(y), rng) for _ in range(repeats)]
         splits = [(part, np.setdiff1d(np.arange(len(y)), part)) for part in parts]
-        description = f"the rows left out of {repeats} random training sets of about {n}"
-        return replace(self, splits=splits, round_size=1, description=description)
+        scheme = f"the rows left out of random training sets of about {n}{{repeats}}"
+        return replace(self, splits=splits, round_size=1, scheme=scheme)
+
+    def by_batch(self) -> Self:
+        """Whole batches held out, as a later batch would be."""
+        (y, subjects), batches = (self.data.y, self.data.subjects), self.covariates.batches
+        if batches is None:
+            raise DataError("There is no batch column, so no batch can be held out.")
+        splits = []
+        for fold in np.unique(batches % MOST_BATCH_FOLDS):
+            test = np.flatnonzero(batches % MOST_BATCH_FOLDS == fold)
+            train = np.flatnonzero(~np.isin(subjects, subjects[test]))
+            for missing in np.setdiff1d(y, y[train]):
+                raise DataError(
+                    f"Whole batches cannot be held out: without one of those in "
+                    f"{quoted(self.covariates.batch_names)}, no subject of class "
+                    f"'{self.data.classes[missing]}' is left to learn from."
+                )
+            splits.append((train, test))
+        scheme = f"{len(y):,} samples, with whole batches held out in {len(splits)} folds"
+        return replace(self, splits=splits, round_size=len(splits), scheme=scheme)
+
+    @property
+    def n_rounds(self) -> int:
+        return len(self.splits) // self.round_size
+
+    @property
+    def description(self) -> str:
+        """Names the held-out rows, to follow "measured on"."""
+        return self.scheme.replace("{repeats}", f", {self.n_rounds} times" * (self.n_rounds > 1))
 
     @property
     def is_fresh(self) -> bool:
         return len(self.splits) == 1
 
-    @property
+    @cached_property
     def held_out(self) -> np.ndarray:
         """The held-out row numbers, split after split."""
         return np.concatenate([test for _, test in self.splits])
 
-    def first_round(self) -> Self:
-        once = re.sub(r", \d+ times", "", self.description)
-        return replace(self, splits=self.splits[: self.round_size], description=once)
+    def first_rounds(self, count: int = 1) -> Self:
+        return replace(self, splits=self.splits[: count * self.round_size])
 
     @property
     def majority_error(self) -> float:
@@ -106,15 +155,19 @@ class Holdout:
         return float(1 - counts.max() / counts.sum())
 
     def shuffled(self, shuffle: int) -> Self:
-        """The same kind of holdout, after the labels have been shuffled."""
-        rng = np.random.default_rng([self.seed, shuffle])
+        """The same kind of holdout, after the labels have been shuffled within each batch."""
+        y, subjects = self.data.y.copy(), self.data.subjects
+        strata = self.covariates.batches
         if self.is_fresh:  # the classes keep their sizes in the training rows
-            parts = [(self.data.y[part], self.data.subjects[part]) for part in self.splits[0]]
-            y = np.concatenate([shuffle_labels(*part, rng) for part in parts])
-            return replace(self, data=self.data._replace(y=y))
-        y = shuffle_labels(self.data.y, self.data.subjects, rng)
-        return self._cross_validated(self.data._replace(y=y), self.seed, "shuffled labels")
-
-
-def _extended(groups: Any, n_new: int) -> np.ndarray | None:
-    return None if groups is None else np.r_[np.asarray(groups, object), [None] * n_new]
+            strata = np.isin(np.arange(len(y)), self.held_out)
+        if strata is None:
+            strata = np.zeros(len(y))
+        _, first_rows, numbers = np.unique(subjects, return_index=True, return_inverse=True)
+        strata, rng = strata[first_rows][numbers], np.random.default_rng([self.seed, shuffle])
+        for stratum in np.unique(strata):
+            rows = strata == stratum
+            y[rows] = shuffle_labels(y[rows], subjects[rows], rng)
+        data = self.data._replace(y=y)
+        if self.is_fresh:
+            return replace(self, data=data)
+        return self.cross_validation(data, self.seed, self.covariates)

@@ -15,14 +15,35 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.svm import SVC
+from sklearn.utils.metaestimators import available_if
 
 from rpcore.data.resampling import folds, subject_numbers, subjects_per_class
+from rpcore.parallel import check_cancelled
 
 INNER_FOLDS = 5
+TREES_AT_A_TIME = 50
+BASELINE = "Always the largest class"
 
 
 class NotApplicable(ValueError):
     """The method cannot be fitted to this table. The message says why."""
+
+
+def _accuracy(model: Any, X: np.ndarray, y: np.ndarray) -> float:
+    check_cancelled()  # a whole search is too long to wait for
+    return float(np.mean(model.predict(X) == y))
+
+
+class Forest(RandomForestClassifier):
+    """Grown a few trees at a time, so that it can be cancelled. The trees are the same."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        wanted = self.n_estimators
+        for size in range(TREES_AT_A_TIME, wanted + TREES_AT_A_TIME, TREES_AT_A_TIME):
+            check_cancelled()
+            self.set_params(n_estimators=min(size, wanted), warm_start=size > TREES_AT_A_TIME)
+            super().fit(X, y)
+        return self
 
 
 class Tuned(ClassifierMixin, BaseEstimator):
@@ -39,13 +60,21 @@ class Tuned(ClassifierMixin, BaseEstimator):
             raise NotApplicable("A class is too small for tuning inside the folds.")
         splits = folds(codes, subjects, INNER_FOLDS, 0)
         self.search_ = GridSearchCV(
-            clone(self.estimator), self.grid, cv=splits, error_score="raise"
+            clone(self.estimator), self.grid, scoring=_accuracy, cv=splits, error_score="raise"
         )
         self.search_.fit(X, y)
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.search_.predict(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.search_.predict_proba(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self.search_.decision_function(X)
 
 
 class Centroids(NearestCentroid):
@@ -100,7 +129,9 @@ def _shrunken_centroids(n: int, p: int, smallest: int) -> Any:
 
 
 def _lasso(n: int, p: int, smallest: int) -> Any:
-    lasso = OneVsRestClassifier(LogisticRegression(l1_ratio=1, solver="liblinear", random_state=0))
+    # Before scikit-learn 1.8, `penalty` chose the lasso; since then, `l1_ratio` does.
+    l1 = {"penalty": "l1"} if LogisticRegression().l1_ratio is None else {"l1_ratio": 1}
+    lasso = OneVsRestClassifier(LogisticRegression(**l1, solver="liblinear", random_state=0))
     return Tuned(lasso, {"estimator__C": [c / np.sqrt(n) for c in (0.3, 0.6, 1, 2, 5, 15, 100)]})
 
 
@@ -110,11 +141,11 @@ def _shrinkage_lda(n: int, p: int, smallest: int) -> Any:
 
 
 PEERS: dict[str, Callable[[int, int, int], Any]] = {
-    "Always the largest class": lambda n, p, smallest: DummyClassifier(),
+    BASELINE: lambda n, p, smallest: DummyClassifier(),
     "LDA alone": _lda,
     "QDA alone": _qda,
     "kNN alone": _knn,
-    "Random forest": lambda n, p, smallest: RandomForestClassifier(500),
+    "Random forest": lambda n, p, smallest: Forest(500),
     "Linear SVM": _linear_svm,
     "Radial SVM": _radial_svm,
     "Gaussian process": _gaussian_process,

@@ -1,53 +1,87 @@
-"""Held-out error, how sure it is, and what it means in words."""
+"""A classifier's held-out predictions, and the measures that follow from them."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Any
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.metrics import roc_curve
 
-from rpcore.data.resampling import Split
-from rpcore.evaluation.fitting import fit_rows, poll, share_columns
+from rpcore.data.classes import natural_order
+from rpcore.evaluation import verdict
+from rpcore.evaluation.cross_validation import FoldVotes
+from rpcore.evaluation.fitting import share_columns
 from rpcore.evaluation.holdout import Holdout
-from rpcore.parallel import Progress, run_tasks
+from rpcore.evaluation.uncertainty import (
+    TAIL,
+    Interval,
+    auc_interval,
+    effective_size,
+    rate_interval,
+    skill_p_value,
+)
+from rpcore.evaluation.working_point import WorkingPoint
 
-
-def _interval(rate: float, size: float, confidence: float = 0.95) -> tuple[float, float]:
-    """Clopper and Pearson's interval, for a number of trials that need not be whole."""
-    wrong, tail = rate * size, (1 - confidence) / 2
-    low = stats.beta.ppf(tail, wrong, size - wrong + 1) if rate > 0 else 0
-    high = stats.beta.ppf(1 - tail, wrong + 1, size - wrong) if rate < 1 else 1
-    return float(low), float(high)
+MEASURES = "error", "majority_error", "balanced_error", "sensitivity", "specificity", "auc"
+SUBJECTS_TO_A_BIN = 12
 
 
 def confusion_table(truth: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
     """Counts, with true classes in rows and predicted ones in columns."""
-    k = len(classes)
+    k, order = len(classes), natural_order(classes)
     counts = np.bincount(truth.astype(int) * k + predicted, minlength=k * k).reshape(k, k)
-    return pd.DataFrame(counts, pd.Index(classes, name="true"), pd.Index(classes, name="predicted"))
+    axes = (pd.Index(classes, name=name) for name in ("true", "predicted"))
+    return pd.DataFrame(counts, *axes).iloc[order, order]
 
 
-@dataclass(frozen=True, eq=False)
+def _mean(values: np.ndarray | list[float]) -> float:
+    """A second cohort may lack a class, and then has no such measure."""
+    return float(np.mean(values)) if len(values) else np.nan
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
-    """A method's predictions for the held-out rows, split after split.
+    """How a classifier did on rows that it had not seen. `evaluate` and `Analysis` return it.
 
-    Of two classes, the second in sorted order is the positive one.
+    Start with `verdict`, `error` and `interval`. Sensitivity, specificity and AUC are for the
+    `positive` class or, where there is none, means over the classes. Every interval is at 95%.
+
+    Attributes:
+        holdout: the table and its splits.
+        folds: each split's votes.
+        label: the name of the column of classes.
+        baseline: the same for a classifier that knows only the batches and covariates.
+        shuffled_errors: the errors under shuffled labels, if they were asked for.
     """
 
     holdout: Holdout
-    predicted: np.ndarray
-    shares: np.ndarray
+    folds: list[FoldVotes]
+    working_point: WorkingPoint = field(default_factory=WorkingPoint)
+    label: str | None = None
+    baseline: "Evaluation | None" = None
     shuffled_errors: np.ndarray | None = None
 
     def __repr__(self) -> str:
-        return f"<Evaluation: {self.verdict}>"
+        return f"<{type(self).__name__}: {self.verdict}>"
 
     @property
     def classes(self) -> np.ndarray:
         return self.holdout.data.classes
+
+    @property
+    def positive(self) -> object:
+        """The class that sensitivity is about, or None."""
+        position = self.working_point.positive
+        return None if position is None else self.classes.tolist()[position]
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        return np.concatenate([fold.predicted for fold in self.folds])
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return np.vstack([fold.shares for fold in self.folds])
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -71,18 +105,23 @@ class Evaluation:
         return float(self.mistakes.mean())
 
     @property
-    def majority_error(self) -> float:
-        return self.holdout.majority_error
-
-    def _independent_size(self, weights: np.ndarray | None = None) -> float:
-        """The number of subjects, less for unequal weights (Kish). Repeats add nothing."""
-        totals = np.bincount(self.subjects, weights)
-        return float(totals.sum() ** 2 / (totals**2.0).sum())
+    def interval(self) -> Interval:
+        """For the error."""
+        return rate_interval(self.error, effective_size(self.subjects))
 
     @property
-    def interval(self) -> tuple[float, float]:
-        """A 95% interval for the error, which counts each subject once."""
-        return _interval(self.error, self._independent_size())
+    def majority_error(self) -> float:
+        """The error of always predicting the largest class."""
+        return self.holdout.majority_error
+
+    @cached_property
+    def balancing_weights(self) -> np.ndarray:
+        """Of the held-out rows, so that each class counts equally. They sum to 1."""
+        return 1 / np.bincount(self.truth)[self.truth] / len(np.unique(self.truth))
+
+    @property
+    def balanced_error(self) -> float:
+        return float(np.clip(self.balancing_weights @ self.mistakes, 0, 1))
 
     @property
     def confusion(self) -> pd.DataFrame:
@@ -90,168 +129,157 @@ class Evaluation:
         return confusion_table(self.truth, self.predicted, self.classes) / self.repeats
 
     @property
-    def recalls(self) -> pd.Series:
-        """The share of each class that is recognised."""
-        return np.diag(self.confusion) / self.confusion.sum(axis=1)
-
-    @property
-    def balanced_error(self) -> float:
-        return float(1 - self.recalls.mean())
+    def _detected(self) -> list[int]:
+        position = self.working_point.positive
+        return np.unique(self.truth).tolist() if position is None else [position]
 
     @property
     def sensitivity(self) -> float:
-        """With more than two classes, the mean over the classes."""
-        return float(self.recalls.iloc[1] if len(self.classes) == 2 else self.recalls.mean())
+        return _mean([_mean(self.predicted[self.truth == r] == r) for r in self._detected])
 
     @property
     def specificity(self) -> float:
-        """With more than two classes, the mean over the classes."""
-        return float(
-            np.mean([np.mean(self.predicted[self.truth != r] != r) for r in self._positives])
-        )
+        return _mean([_mean(self.predicted[self.truth != r] != r) for r in self._detected])
 
-    @property
-    def _positives(self) -> list[int]:
-        return [1] if len(self.classes) == 2 else np.unique(self.truth).tolist()
-
-    @property
+    @cached_property
     def auc(self) -> float:
-        """With more than two classes, the mean of each against the rest."""
-        areas = [roc_auc_score(self.truth == r, self.shares[:, r]) for r in self._positives]
-        return float(np.mean(areas))
+        def area(r: int) -> float:
+            ranks = stats.rankdata(self.shares[:, r])[self.truth == r]
+            rest = len(self.truth) - len(ranks)
+            return (_mean(ranks) - (len(ranks) + 1) / 2) / rest if rest else np.nan
+
+        return _mean([area(r) for r in self._detected])
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        """For "error", "balanced_error", "sensitivity", "specificity" and "auc"."""
+        found = rest = balanced = effective_size(self.subjects, self.balancing_weights)
+        sides = found / len(self._detected), found * (1 - 1 / len(self._detected))
+        if (position := self.working_point.positive) is not None:
+            is_positive = self.truth == position
+            found, rest = sides = tuple(  # type: ignore[assignment]
+                effective_size(self.subjects[side]) for side in (is_positive, ~is_positive)
+            )
+        return {
+            "error": self.interval,
+            "balanced_error": rate_interval(self.balanced_error, balanced),
+            "sensitivity": rate_interval(self.sensitivity, found),
+            "specificity": rate_interval(self.specificity, rest),
+            "auc": auc_interval(self.auc, *sides, not self.holdout.is_fresh),
+        }
+
+    @property
+    def summary(self) -> dict[str, float]:
+        return {name: getattr(self, name) for name in MEASURES}
+
+    def predictive_values(self, prevalence: float) -> tuple[float, float]:
+        """How often a positive call and a negative one are right, at this share of positives."""
+        if self.positive is None or not 0 < prevalence < 1:
+            raise ValueError("Predictive values need a positive class, and a prevalence in (0, 1).")
+        hits, cleared = prevalence * self.sensitivity, (1 - prevalence) * self.specificity
+        calls = hits + (1 - prevalence - cleared), cleared + (prevalence - hits)
+        positive, negative = (
+            right / made if made > 1e-12 else np.nan
+            for right, made in zip((hits, cleared), calls, strict=True)
+        )
+        return positive, negative
 
     @property
     def roc(self) -> pd.DataFrame:
         curves = []
-        for r in self._positives:
+        for r in self._detected if not np.isnan(self.auc) else ():
             false, true, _ = roc_curve(self.truth == r, self.shares[:, r])
             curve = {"class": self.classes[r], "false positive rate": false, "sensitivity": true}
             curves.append(pd.DataFrame(curve))
-        return pd.concat(curves, ignore_index=True)
+        return pd.concat(curves, ignore_index=True) if curves else pd.DataFrame({"class": []})
 
     @property
+    def calibration(self) -> pd.DataFrame:
+        """In bins of the positive (else the likeliest) class's share: how often it is the class."""
+        position, rows = self.working_point.positive, np.arange(len(self.truth))
+        claimed = self.shares.argmax(axis=1) if position is None else position
+        shares, is_right = self.shares[rows, claimed], self.truth == claimed
+        n_bins = int(np.clip(effective_size(self.subjects) // SUBJECTS_TO_A_BIN, 2, 10))
+        bins = (stats.rankdata(shares, "min") - 1) * n_bins // len(shares)
+        table = []
+        for part in (bins == each for each in np.unique(bins)):
+            rate = is_right[part].mean()
+            size = min(effective_size(self.subjects[part]), part.sum() / self.repeats)
+            table.append([shares[part].mean(), rate, *rate_interval(rate, size)])
+        return pd.DataFrame(
+            table, columns=["vote share", "observed", "interval low", "interval high"]
+        )
+
+    @cached_property
     def votes(self) -> pd.DataFrame:
-        """For each sample: its class, its commonest held-out prediction, and its mean shares."""
+        """Each sample's class, commonest prediction, share of wrong ones, and mean shares."""
         data, rows = self.holdout.data, self.holdout.held_out
         shares = pd.DataFrame(self.shares).groupby(rows).mean()
         chosen = pd.DataFrame(np.eye(len(self.classes))[self.predicted]).groupby(rows).mean()
         table = shares.set_axis(share_columns(self.classes), axis=1)
         table.insert(0, "class", self.classes[data.y[shares.index]])
         table.insert(1, "predicted", self.classes[(chosen + shares * 1e-3).idxmax(axis=1)])
+        table.insert(2, "misclassified", pd.Series(self.mistakes).groupby(rows).mean())
         return table.set_axis(data.samples[shares.index].rename("sample"))
+
+    def skill_of(self, shares: np.ndarray, *, adjusted: bool = True) -> float:
+        """The p-value that these shares for the held-out rows would get."""
+        covariates, rows = self.holdout.covariates, self.holdout.held_out
+        known = covariates.matrix[rows] if covariates and adjusted else np.zeros((len(rows), 0))
+        return skill_p_value(shares, self.truth, self.subjects, known, not self.holdout.is_fresh)
+
+    @cached_property
+    def p_value(self) -> float:
+        """One-sided, for the classes being told apart beyond any batches and covariates."""
+        return self.skill_of(self.shares)
+
+    @property
+    def has_skill(self) -> bool:
+        """Whether the variables tell the classes apart: `p_value` is at most 0.025."""
+        return self.p_value <= TAIL
+
+    @cached_property
+    def pair_accuracy(self) -> tuple[float, int] | None:
+        """How often a subject's rows of the two classes are put in the right order; of how many."""
+        if len(self.classes) != 2:
+            return None
+        cells = pd.Series(self.shares[:, 1]).groupby([self.subjects, self.truth]).mean()
+        gaps = cells.unstack().reindex(columns=[0, 1]).dropna().diff(axis=1)[1].round(12)
+        if 4 * len(gaps) <= len(cells):
+            return None
+        return float((np.sign(gaps).mean() + 1) / 2), len(gaps)
 
     @property
     def shuffled_p_value(self) -> float | None:
         """How often shuffled labels did as well, if that was asked for."""
         if self.shuffled_errors is None:
             return None
-        return float(
-            (1 + np.sum(self.shuffled_errors <= self.error)) / (1 + len(self.shuffled_errors))
-        )
+        as_good = np.sum(self.shuffled_errors <= self.judged_error + 1e-12)
+        return float((1 + as_good) / (1 + len(self.shuffled_errors)))
 
     @property
-    def shuffle_verdict(self) -> str | None:
-        if self.shuffled_errors is None or self.shuffled_p_value is None:
-            return None
-        meaning = "unlikely to be luck" if self.shuffled_p_value <= 0.05 else "what luck can give"
-        return (
-            f"With shuffled labels the error averages {self.shuffled_errors.mean():.1%} over "
-            f"{len(self.shuffled_errors)} shuffles. The real {self.error:.1%} is {meaning} "
-            f"(p = {self.shuffled_p_value:.3f})."
-        )
+    def is_judged_balanced(self) -> bool:
+        """A working point that does not aim at the plain error cannot be judged by it."""
+        return self.working_point.rule != "error"
 
     @property
-    def has_skill(self) -> bool:
-        """Whether the whole interval lies below the largest-class error."""
-        return self.interval[1] < self.majority_error
+    def judged_error(self) -> float:
+        return self.balanced_error if self.is_judged_balanced else self.error
 
-    @property
-    def _beats_chance_when_balanced(self) -> bool:
-        size = self._independent_size(1 / np.bincount(self.truth)[self.truth])
-        return _interval(self.balanced_error, size, 0.99)[1] < 1 - 1 / len(self.classes)
+    @cached_property
+    def headline(self) -> str:
+        """The verdict's first sentence: whether the classes can be told apart."""
+        return verdict.headline(self)
+
+    @cached_property
+    def details(self) -> str:
+        """The rest of the verdict: how well."""
+        return verdict.details(self)
 
     @property
     def verdict(self) -> str:
-        low, high = self.interval
-        figures = (
-            f"{self.error:.1%} error on new samples (95% interval {low:.1%} to {high:.1%}), "
-            f"against {self.majority_error:.1%} for always predicting the largest class"
-        )
-        if self.has_skill:
-            return f"Better than guessing: {figures}."
-        if self._beats_chance_when_balanced:
-            gain = "not clearly fewer" if self.error < self.majority_error else "no fewer"
-            return f"Some signal, but {gain} mistakes than guessing: {figures}."
-        if self.error < self.majority_error - 0.1:
-            return f"Too few samples to tell; it may be no better than guessing: {figures}."
-        return f"No better than guessing, as far as these data can show: {figures}."
+        return f"{self.headline} {self.details}"
 
     @property
-    def summary(self) -> dict[str, float]:
-        names = "error", "majority_error", "balanced_error", "sensitivity", "specificity", "auc"
-        return {name: getattr(self, name) for name in names}
-
-
-def predict_split(estimator: Any, holdout: Holdout, split: Split) -> tuple[np.ndarray, np.ndarray]:
-    train, test = split
-    return poll(fit_rows(estimator, holdout.data, train, holdout.seed), holdout.data.table(test))
-
-
-def gather(holdout: Holdout, parts: list[tuple[np.ndarray, np.ndarray]]) -> Evaluation:
-    """Join each split's predicted classes and shares."""
-    predicted, shares = zip(*parts, strict=True)
-    return Evaluation(holdout, np.concatenate(predicted), np.vstack(shares))
-
-
-def assess(
-    estimator: Any, holdout: Holdout, n_jobs: int | None = None, progress: Progress | None = None
-) -> Evaluation:
-    task = partial(predict_split, estimator, holdout)
-    return gather(holdout, run_tasks(task, holdout.splits, n_jobs, progress))
-
-
-def _shuffled_error(estimator: Any, holdout: Holdout, shuffle: int) -> float:
-    return assess(estimator, holdout.shuffled(shuffle).first_round(), n_jobs=1).error
-
-
-def with_shuffle_test(
-    evaluation: Evaluation,
-    estimator: Any,
-    n_shuffles: int,
-    n_jobs: int | None = None,
-    progress: Progress | None = None,
-) -> Evaluation:
-    """Add the errors under shuffled labels. One round of folds each is conservative."""
-    task = partial(_shuffled_error, estimator, evaluation.holdout)
-    errors = run_tasks(task, range(n_shuffles), n_jobs, progress)
-    return replace(evaluation, shuffled_errors=np.array(errors))
-
-
-def evaluate(
-    estimator: Any,
-    X: Any,
-    y: Any,
-    groups: Any = None,
-    random_state: Any = None,
-    *,
-    test: tuple[Any, Any] | None = None,
-    n_shuffles: int = 0,
-    n_jobs: int | None = None,
-) -> Evaluation:
-    """Repeated stratified cross-validation of the whole estimator, which may be a Pipeline.
-
-    A subject's rows, and identical rows, stay on one side of each split. Gaps are filled inside
-    each fold.
-
-    Args:
-        test: a separate (X, y) to hold out, in place of cross-validation.
-        n_shuffles: how many times to repeat the evaluation with shuffled labels.
-    """
-    if test is None:
-        holdout = Holdout.cross_validation(X, y, groups, random_state)
-    else:
-        holdout = Holdout.fresh(X, y, *test, groups, random_state)
-    evaluation = assess(estimator, holdout, n_jobs)
-    if n_shuffles:
-        return with_shuffle_test(evaluation, estimator, n_shuffles, n_jobs)
-    return evaluation
+    def shuffle_verdict(self) -> str | None:
+        return verdict.shuffle_verdict(self)

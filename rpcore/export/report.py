@@ -1,61 +1,71 @@
-"""One HTML file that needs no network: verdict, figures, ranking, notes, settings and methods."""
+"""One HTML file for a co-author, which needs no network."""
 
-from importlib.metadata import version
-
+import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from rpcore.evaluation.findings import Findings, measures, measures_note
+from rpcore import figures
+from rpcore.analysis import Analysis
+from rpcore.evaluation.verdict import measures_note, measures_table
+from rpcore.export.findings import HELP, TITLES, Findings, titled
+from rpcore.export.methods import methods
 from rpcore.export.script import script
-from rpcore.figures import performance, variables
-from rpcore.figures.style import CONFIG
+from rpcore.figures.style import figure_config
 
-LIBRARIES = "rpcore", "numpy", "scipy", "scikit-learn", "pandas", "numba"
+FEWEST_ROWS, MOST_ROWS = 10, 200
+_IN_THE_TABLES_ONLY = ["score", "raw_p_value", "p_value", "projection_importance"]
+_SHARES = {TITLES["stability"], TITLES["qc_spread"], "chosen in folds"}
+_RATES = {"error", "balanced error", "interval low", "interval high", "difference", "margin"}
 
 
-def _embedded(figure: go.Figure) -> Markup:
+def _embedded(name: str, figure: go.Figure) -> Markup:
+    """`name` is that of the file that the figure's download button gives."""
     figure.update_layout(template="plotly_white")
-    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config=dict(CONFIG)))
+    config = figure_config(name, figure)
+    return Markup(figure.to_html(full_html=False, include_plotlyjs=False, config=config))
 
 
-def _figures(findings: Findings) -> dict[str, go.Figure]:
-    dataset, tested = findings.problem.dataset, findings.tested
-    relevant = dataset.relevant or ()
-    figures = {
-        "confusion": performance.confusion_figure(findings.evaluation.confusion),
-        "roc": performance.roc_figure(findings.evaluation),
-    }
-    if tested:
-        figures["ranking"] = variables.ranking_figure(tested.ranking, relevant)
-        if tested.ranking["selected"].any():
-            figures["leader"] = variables.distribution_figure(
-                dataset, tested.ranking.index[0], tested.ranking
-            )
-        if len(tested.pairs):
-            figures["pair"] = variables.pair_figure(
-                dataset, *tested.ranking.attrs["pairs"][0], tested.ranking
-            )
-    else:
-        figures["importance"] = variables.importance_figure(findings.importances, relevant)
-    if findings.kept:
-        figures["kept"] = variables.kept_figure(findings.kept, dataset.bayes_risk)
-    return figures
+def _cell(value: object, column: str) -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, float):
+        return str(value)
+    if column in _SHARES or column in _RATES:
+        return format(value, ".0%" if column in _SHARES else ".1%")
+    return format(value, ",.0f" if abs(value) >= 1000 else ".3g")
 
 
-def report_html(findings: Findings) -> str:
+def _listed(ranking: pd.DataFrame) -> pd.DataFrame:
+    shown = ranking.head(min(max(FEWEST_ROWS, ranking["selected"].sum()), MOST_ROWS))
+    unused = [] if shown["partners"].ne("").any() else ["partners"]
+    return titled(shown.drop(columns=[*_IN_THE_TABLES_ONLY, *unused]))
+
+
+def report_html(analysis: Analysis, with_list: bool = True) -> str:
+    findings = Findings.of(analysis, with_list)
     templates = Environment(
         loader=PackageLoader("rpcore.export"), autoescape=True, undefined=StrictUndefined
     )
+    templates.filters |= {"cell": _cell, "listed": _listed, "titled": titled}
+    paragraphs, references = methods(findings)
+    batches = analysis.plan.folds.covariates.batch_names
     return templates.get_template("report.html").render(
         vars(findings),
-        dataset=findings.problem.dataset,
-        recipe=findings.settings.recipe,
-        measures=measures(findings.evaluation),
-        measures_note=measures_note(findings.evaluation),
-        figures={name: _embedded(figure) for name, figure in _figures(findings).items()},
+        findings=findings,
+        data=analysis.data,
+        batch=batches[0] if batches else None,
+        figures=figures,
+        draw=_embedded,
+        measures_table=measures_table,
+        measures_note=measures_note,
+        explanations={TITLES[name]: text for name, text in HELP.items()},
+        most_rows=MOST_ROWS,
+        paragraphs=paragraphs,
+        references=references,
         plotly=Markup(get_plotlyjs()),
         script=script(findings),
-        versions={name: version(name) for name in LIBRARIES},
     )

@@ -1,48 +1,67 @@
-"""A short Python script that gives the numbers on screen."""
+"""A short Python script that gives the same numbers."""
 
-from rpcore.evaluation.findings import Findings
+from dataclasses import fields
+
+import numpy as np
+
+from rpcore.analysis import Analysis, Choices
+from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.comparison import METHODS
+from rpcore.export.findings import Findings
+
+PROJECT_NAME = "project.rpcore"
 
 
-def _estimator(findings: Findings) -> list[str]:
-    recipe, seed = findings.settings.recipe, findings.settings.seed
-    if recipe is None:
-        return [f"model = rpcore.AutoRPClassifier(random_state={seed})"]
+def _code(value: object) -> str:
+    if isinstance(value, Recipe):
+        return f"rpcore.{value!r}"
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _opening(analysis: Analysis) -> list[str]:
+    data, test, choices = analysis.data, analysis.test, analysis.choices
+    is_known = isinstance(choices.model, str | Recipe) and (test is None or test.call)
+    if data.call is None or not is_known:
+        return [
+            f"# First save the project as {PROJECT_NAME}.",
+            f"analysis = rpcore.Analysis.load({PROJECT_NAME!r})",
+        ]
+    keywords = [
+        f"{each.name}={_code(getattr(choices, each.name))}"
+        for each in fields(Choices)
+        if getattr(choices, each.name) != each.default or each.name == "random_state"
+    ]
+    if test and test.call:
+        keywords.append(f"test={test.call.code()}")
     return [
-        "model = make_pipeline(",
-        f"    rpcore.Preprocessor({recipe.preprocessing!r}),",
-        "    rpcore.RPEnsembleClassifier(",
-        f"        base={recipe.base!r},",
-        f"        n_components={recipe.d},",
-        f"        n_estimators={recipe.n_estimators},",
-        f"        n_candidates={recipe.n_candidates},",
-        f"        projection={recipe.projection!r},",
-        f"        random_state={seed},",
-        "    ),",
+        f"data = {data.call.code()}",
+        "analysis = rpcore.Analysis(",
+        *(f"    {argument}," for argument in ["data", *keywords, "n_jobs=-1"]),
         ")",
     ]
 
 
 def script(findings: Findings) -> str:
-    origin, seed = findings.problem.origin, findings.settings.seed
-    shared = f"data.X, data.y, data.groups, random_state={seed}, n_jobs=-1"
-    lines = ["import rpcore"]
-    if findings.settings.recipe:
-        lines.append("from sklearn.pipeline import make_pipeline")
-    lines += ["", f"data = {origin.code()}"]
-    options = ""
-    if origin.is_simulated:
-        lines.append(f"fresh = {origin.fresh().code()}")
-        options += ", test=(fresh.X, fresh.y)"
-    if findings.evaluation.shuffled_errors is not None:
-        options += f", n_shuffles={len(findings.evaluation.shuffled_errors)}"
-    lines += [
-        *_estimator(findings),
-        f"result = rpcore.evaluate(model, {shared}{options})",
+    errors = findings.evaluation.shuffled_errors
+    shuffles = "" if errors is None else f"n_shuffles={len(errors)}"
+    lines = [
+        "import rpcore",
+        "",
+        *_opening(findings.analysis),
+        f"result = analysis.evaluate({shuffles})",
         "print(result.verdict)",
         "print(result.summary)",
     ]
-    if findings.evaluation.shuffled_errors is not None:
+    if shuffles:
         lines.append("print(result.shuffle_verdict)")
-    if findings.tested:
-        lines.append(f"print(rpcore.rank_variables({shared}).head(20).to_string())")
+    if findings.by_batch:
+        lines.append("print(analysis.evaluate(by_batch=True).summary)")
+    if findings.ranking is not None:
+        lines += [
+            "print(analysis.variables().head(20).to_string())",
+            "print(analysis.panel_answer())",
+        ]
+    if findings.comparison:
+        methods = [name for name in findings.comparison.entries if name in METHODS]
+        lines.append(f"print(analysis.compare({methods!r}).table)")
     return "\n".join(lines) + "\n"

@@ -1,1 +1,42 @@
-"""Results in, Plotly figures out. Nothing here fits a model."""
+"""Results in, Plotly figures out. Nothing here fits a model.
+
+Example:
+    >>> rpcore.figures.volcano_figure(analysis.variables()).show()
+"""
+
+from rpcore.figures.comparison import comparison_figure
+from rpcore.figures.ensemble_size import ensemble_size_figure
+from rpcore.figures.panel import panel_figure, panel_size_figure, replication_figure
+from rpcore.figures.performance import calibration_figure, confusion_figure, roc_figure
+from rpcore.figures.projections import projections_figure
+from rpcore.figures.samples import components_figure, levels_figure
+from rpcore.figures.threshold import threshold_figure
+from rpcore.figures.variables import (
+    distribution_figure,
+    heat_map_figure,
+    importance_figure,
+    pair_figure,
+    ranking_figure,
+    volcano_figure,
+)
+
+__all__ = [
+    "calibration_figure",
+    "comparison_figure",
+    "components_figure",
+    "confusion_figure",
+    "distribution_figure",
+    "ensemble_size_figure",
+    "heat_map_figure",
+    "importance_figure",
+    "levels_figure",
+    "pair_figure",
+    "panel_figure",
+    "panel_size_figure",
+    "projections_figure",
+    "ranking_figure",
+    "replication_figure",
+    "roc_figure",
+    "threshold_figure",
+    "volcano_figure",
+]

@@ -4,10 +4,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison
-from rpcore.figures.style import ACCENT, NEUTRAL, add_level, finish, name_axis
+from rpcore.figures.style import ACCENT, NEUTRAL, add_level, finish, name_axis, whiskers
 
 
-def comparison_figure(comparison: Comparison, bayes_risk: float | None) -> go.Figure:
+def comparison_figure(comparison: Comparison, bayes_risk: float | None = None) -> go.Figure:
+    """Each method's held-out error with its interval, best first."""
     table, figure = comparison.table.dropna(subset="error"), go.Figure()
     is_ours = table.index.isin([CURRENT, AUTO])
     for wanted, name, colour, symbol in (
@@ -15,14 +16,10 @@ def comparison_figure(comparison: Comparison, bayes_risk: float | None) -> go.Fi
         (~is_ours, "Peers", NEUTRAL, "circle"),
     ):
         part = table[wanted]
-        whiskers = {
-            "array": part["interval high"] - part["error"],
-            "arrayminus": part["error"] - part["interval low"],
-        }
         figure.add_scatter(
-            x=part["error"],
+            x=part[comparison.measure],
             y=np.flatnonzero(wanted),
-            error_x=whiskers,
+            error_x=whiskers(part[comparison.measure], part["interval low"], part["interval high"]),
             mode="markers",
             marker={"color": colour, "size": 11, "symbol": symbol},
             name=name,
@@ -33,4 +30,4 @@ def comparison_figure(comparison: Comparison, bayes_risk: float | None) -> go.Fi
         add_level(figure, "Lowest possible (Bayes risk)", [bayes_risk] * 2, [-1, len(table)], "dot")
     figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
     figure.update_xaxes(tickformat=".0%", rangemode="tozero", showgrid=True)
-    return finish(figure, "Held-out error, with its 95% interval", "Method", 420)
+    return finish(figure, f"Held-out {comparison.measure}, with its 95% interval", "Method", 420)

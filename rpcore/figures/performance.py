@@ -1,37 +1,55 @@
-"""How a classifier did on the held-out rows: its confusion matrix and its ROC curve."""
+"""How a classifier did on the held-out rows: confusion, ROC curve and calibration."""
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from rpcore.evaluation.result import Evaluation
-from rpcore.figures.style import add_level, class_colour, finish, literal, name_axis
+from rpcore.figures.style import (
+    ACCENT,
+    add_level,
+    class_colour,
+    finish,
+    literal,
+    name_axis,
+    whiskers,
+)
+
+FEW_CLASSES = 5
 
 
-def confusion_figure(counts: pd.DataFrame, height: int = 320) -> go.Figure:
-    values = counts.to_numpy()
+def confusion_figure(counts: pd.DataFrame, height: int | None = None) -> go.Figure:
+    """The table `Evaluation.confusion`, shaded by each true class's shares."""
+    values, k = counts.to_numpy(), len(counts)
+    digits = int(k <= FEW_CLASSES)
     heatmap = go.Heatmap(
         z=values / values.sum(axis=1, keepdims=True).clip(1e-9),
         zmin=0,
         zmax=1,
         text=[
-            [f"{count:,.{int(len(values) < 6)}f}".removesuffix(".0") for count in row]
+            [f"{n:,.{digits}f}".removesuffix(".0") if digits or n >= 0.5 else "" for n in row]
             for row in values
         ],
         texttemplate="%{text}",
-        textfont={"size": int(np.clip(64 / len(values), 7, 16)), "color": "#222222"},
+        textfont={"size": 16 if k <= FEW_CLASSES else 11, "color": "#222222"},
         colorscale=[[0, "#F1EEFA"], [1, "#AE99EA"]],
+        customdata=[[[literal(true), literal(c)] for c in counts.columns] for true in counts.index],
         showscale=False,
-        hovertemplate="%{z:.0%} of the class<extra></extra>",
+        hovertemplate="%{z:.0%} of %{customdata[0]} are called %{customdata[1]}<extra></extra>",
         xgap=2,
         ygap=2,
     )
-    figure = go.Figure(heatmap).update_xaxes(**name_axis(counts.columns, 16))
-    figure.update_yaxes(**name_axis(counts.index, 16), autorange="reversed")
+    # Left to itself, Plotly drops a label that does not fit.
+    names = {"ticklabeloverflow": "allow", "tickfont_size": 13 if k <= FEW_CLASSES else 11}
+    is_crowded = k > 2 and sum(len(str(name)) for name in counts.columns) > 18
+    figure = go.Figure(heatmap)
+    figure.update_xaxes(**name_axis(counts.columns, 16), **names, tickangle=-45 * is_crowded)
+    figure.update_yaxes(**name_axis(counts.index, 16), **names, autorange="reversed")
+    height = height or max(320, 130 + 22 * k)
     return finish(figure, "Predicted class", "True class", height).update_layout(margin_t=10)
 
 
 def roc_figure(evaluation: Evaluation) -> go.Figure:
+    """Sensitivity against false alarms at every threshold, and at the working point."""
     figure = go.Figure()
     for name, curve in evaluation.roc.groupby("class", sort=False):
         line = {"color": class_colour(list(evaluation.classes).index(name)), "width": 3}
@@ -43,6 +61,34 @@ def roc_figure(evaluation: Evaluation) -> go.Figure:
             mode="lines",
             line=line,
         )
+    if evaluation.positive is not None:
+        figure.add_scatter(
+            x=[1 - evaluation.specificity],
+            y=[evaluation.sensitivity],
+            name="Working point",
+            mode="markers",
+            marker={"color": ACCENT, "size": 13, "symbol": "diamond"},
+            cliponaxis=False,
+        )
     add_level(figure, "Guessing", [0, 1], [0, 1])
     figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
     return finish(figure, "False alarms (1 − specificity)", "Sensitivity", 320, legend_rows=1.4)
+
+
+def calibration_figure(evaluation: Evaluation) -> go.Figure:
+    """Whether a vote share can be read as a probability: on the diagonal, it can."""
+    table, figure = evaluation.calibration, go.Figure()
+    figure.add_scatter(
+        x=table["vote share"],
+        y=table["observed"],
+        error_y=whiskers(table["observed"], table["interval low"], table["interval high"]),
+        name="Held out, with 95% intervals",
+        mode="lines+markers",
+        marker={"color": ACCENT, "size": 9},
+        cliponaxis=False,
+        hovertemplate="Share %{x:.0%}: %{y:.0%} observed<extra></extra>",
+    )
+    add_level(figure, "Calibrated", [0, 1], [0, 1])
+    figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
+    whose = "the leading class" if evaluation.positive is None else literal(evaluation.positive, 24)
+    return finish(figure, f"Vote share of {whose}", "Really of that class", 320, legend_rows=1.4)

@@ -16,10 +16,10 @@ from rpcore.figures.style import (
     literal,
     translucent,
 )
-from rpcore.inspection.gallery import BlockView, Panel
+from rpcore.inspection.gallery import BlockView, Plane
 
 
-def _regions(panel: Panel, n_classes: int) -> go.Heatmap:
+def _regions(panel: Plane, n_classes: int) -> go.Heatmap:
     steps = [
         [(r + edge) / n_classes, translucent(class_colour(r), 0.2)]
         for r in range(n_classes)
@@ -37,7 +37,7 @@ def _regions(panel: Panel, n_classes: int) -> go.Heatmap:
     )
 
 
-def _add_panel(figure: go.Figure, panel: Panel, classes: np.ndarray, row: int, col: int) -> None:
+def _add_panel(figure: go.Figure, panel: Plane, classes: np.ndarray, row: int, col: int) -> None:
     figure.add_trace(_regions(panel, len(classes)), row, col)
     size = 6 if (~panel.points["held out"]).sum() > 80 else 9
     for held_out in True, False:
@@ -97,7 +97,7 @@ def _add_block_errors(figure: go.Figure, view: BlockView, col: int, reach: list[
 
 
 def projections_figure(views: Sequence[BlockView], classes: np.ndarray) -> go.Figure:
-    def title(heading: str, panel: Panel) -> str:
+    def title(heading: str, panel: Plane) -> str:
         errors = f"error {panel.estimated_error:.0%} estimated, {panel.held_out_error:.0%} held out"
         return f"<b>{heading}</b><br>{errors}"
 

@@ -40,11 +40,23 @@ ACCENT = "#8062D6"
 
 LINE_COLOURS = (ACCENT, "#D55E00", "#009E73", "#56B4E9")
 
-CONFIG = {
-    "displaylogo": False,
-    "showSendToCloud": False,
-    "modeBarButtons": [["toImage", "resetScale2d"]],
-}
+PRINT_WIDTH = 680  # pixels: 180 mm, the width of a journal's page
+
+
+def figure_config(name: str, figure: go.Figure) -> dict[str, Any]:
+    """Plotly's settings: no upload button, and a download as SVG at print size under `name`."""
+    image = {
+        "format": "svg",
+        "filename": name,
+        "width": PRINT_WIDTH,
+        "height": figure.layout.height,
+    }
+    return {
+        "displaylogo": False,
+        "showSendToCloud": False,
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+        "toImageButtonOptions": image,
+    }
 
 
 def literal(text: object, longest: int | None = None) -> str:
@@ -159,3 +171,8 @@ def add_error_levels(
     add_level(figure, "Always the largest class", x, [majority] * 2)
     if bayes_risk is not None:
         add_level(figure, "Lowest possible (Bayes risk)", x, [bayes_risk] * 2, "dot")
+
+
+def whiskers(middle: Any, low: Any, high: Any) -> dict[str, Any]:
+    """Error bars for intervals that need not be symmetric."""
+    return {"array": high - middle, "arrayminus": middle - low, "thickness": 1.5, "width": 0}

@@ -13,8 +13,6 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
-    add_band,
-    add_error_levels,
     add_level,
     class_colour,
     class_points,
@@ -27,7 +25,6 @@ from rpcore.inspection.importances import Importances
 from rpcore.preparation.kinds import column_means, evenly
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.measurements import zeros_as_gaps
-from rpcore.variables.panel import KeptCurve
 
 SHOWN = 20
 MOST_POINTS = 2000
@@ -301,22 +298,3 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
         | {"domain": [0, 1 - (len(strips) + 0.3) / lines], "autorange": "reversed"},
         yaxis2=titles | {"domain": [1 - len(strips) / lines, 1], "automargin": True},
     )
-
-
-def kept_figure(curve: KeptCurve, bayes_risk: float | None) -> go.Figure:
-    table, figure = curve.table, go.Figure()
-    kept = table.index.to_numpy()
-    add_band(
-        figure,
-        kept,
-        table["interval low"].to_numpy(),
-        table["interval high"].to_numpy(),
-        "95% interval",
-    )
-    figure.add_scatter(
-        x=kept, y=table["error"], name="Held-out error", line={"color": ACCENT, "width": 3}
-    )
-    add_error_levels(figure, [1, kept[-1]], curve.evaluations[kept[-1]].majority_error, bayes_risk)
-    figure.update_xaxes(type="log", tickvals=kept, tickformat=",d")
-    figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero")
-    return finish(figure, "Variables kept", "Held-out error", 360)

@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
-from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.threshold import best_threshold, decide, mistake_weights
-from rpcore.evaluation.cross_validation import cast_ballot
+from rpcore.evaluation.assessment import vote
+from rpcore.evaluation.fitting import last_step
 from rpcore.evaluation.holdout import Holdout
 from rpcore.parallel import stream_tasks
 
@@ -62,16 +63,11 @@ def _running_shares(votes: np.ndarray, n_classes: int, sizes: np.ndarray) -> np.
     return (np.cumsum(counts, axis=2) / sizes).T
 
 
-def _one_ensemble(
-    recipes: list[Recipe], holdout: Holdout, sizes: np.ndarray, seed: int
-) -> np.ndarray:
+def _one_ensemble(holdout: Holdout, sizes: np.ndarray, ensemble: BaseEstimator) -> np.ndarray:
     k, mistakes = len(holdout.data.classes), np.zeros(len(sizes))
-    for recipe, split in zip(recipes, holdout.splits, strict=False):
-        ballot = cast_ballot(recipe, seed, holdout, split)
-        y, truth = ballot.training_classes, holdout.data.y[split[1]]
-        training, held_out = (
-            _running_shares(v, k, sizes) for v in (ballot.training_votes, ballot.votes)
-        )
+    for fold, (_, test) in zip(vote(ensemble, holdout, 1), holdout.splits, strict=True):
+        y, truth = fold.training_classes, holdout.data.y[test]
+        training, held_out = (_running_shares(votes, k, sizes) for votes in fold.voters or ())
         for i in range(len(sizes)):
             threshold = best_threshold(training[i], y, mistake_weights(y, k))
             mistakes[i] += np.count_nonzero(decide(held_out[i], threshold) != truth)
@@ -79,19 +75,14 @@ def _one_ensemble(
 
 
 def size_curves(
-    recipes: list[Recipe],
-    holdout: Holdout,
-    seed: int,
-    n_jobs: int | None = None,
+    ensembles: list[BaseEstimator], holdout: Holdout, n_jobs: int | None = None
 ) -> Iterator[SizeCurves]:
-    """Yield the curves so far, as each ensemble finishes. There is one recipe to a split.
-
-    Each ensemble is judged on the first round of folds, with its threshold set anew at each size.
-    """
-    largest = recipes[0].n_estimators
+    """Yield the curves so far, as each ensemble finishes. Each size gets its own threshold."""
+    largest = last_step(ensembles[0]).n_estimators
     sizes = np.r_[LADDER[largest > LADDER], largest]
-    task = partial(_one_ensemble, recipes, holdout.first_round(), sizes)
     finished = []
-    for errors in stream_tasks(task, range(seed, seed + N_ENSEMBLES), n_jobs, local=True):
+    for errors in stream_tasks(
+        partial(_one_ensemble, holdout, sizes), ensembles, n_jobs, local=True
+    ):
         finished.append(errors)
         yield SizeCurves(sizes, np.array(finished))

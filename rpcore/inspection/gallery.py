@@ -1,5 +1,6 @@
 """A block's first, unselected projection and its winner, each as a plane of points (Fig. 1)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,7 +36,7 @@ def separating_plane(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Plane:
     points: pd.DataFrame  # sample, x, y, class (a position), held out
     grid_x: np.ndarray
     grid_y: np.ndarray
@@ -48,8 +49,8 @@ class Panel:
 @dataclass(frozen=True, eq=False)
 class BlockView:
     title: str
-    first: Panel
-    winner: Panel
+    first: Plane
+    winner: Plane
     candidate_errors: np.ndarray
 
 
@@ -64,7 +65,7 @@ def _grid(values: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """An ensemble fitted to the first split, beside its twin without selection."""
+    """An ensemble fitted to the first split, beside the same without selection."""
 
     holdout: Holdout
     recipe: Recipe
@@ -78,7 +79,7 @@ class Gallery:
     def view(self, block: int) -> BlockView:
         title = f"{BASE_NAMES[self.recipe.base]}, block {block + 1}"
         errors = self.models[1][-1].voters_.candidate_errors[block]
-        return BlockView(title, self._panel(0, block), self._panel(1, block), errors)
+        return BlockView(title, self._plane(0, block), self._plane(1, block), errors)
 
     def answer(self, n_blocks: int) -> str:
         random, selected = (errors[:n_blocks].mean() for errors in self.held_out_errors)
@@ -90,7 +91,7 @@ class Gallery:
             return f"{opening}, and with one candidate a block there is nothing to select."
         return f"{opening}; the best of {n_candidates} gets {selected:.0%} wrong."
 
-    def _panel(self, which: int, block: int) -> Panel:
+    def _plane(self, which: int, block: int) -> Plane:
         model, data, (train, test) = self.models[which], self.holdout.data, self.holdout.splits[0]
         voters, rng = model[-1].voters_, np.random.default_rng(0)
         train, test = rng.permutation(train)[:2000], rng.permutation(test)[: MOST_POINTS // 2]
@@ -116,7 +117,7 @@ class Gallery:
             "class": data.y[rows],
             "held out": np.arange(len(rows)) >= len(train),
         }
-        return Panel(
+        return Plane(
             pd.DataFrame(points).iloc[shown],
             grid_x,
             grid_y,
@@ -133,13 +134,13 @@ class Gallery:
         return names[0], names[1] if self.d > 1 else "Random spread"
 
 
-def fit_gallery(recipe: Recipe, seed: int, holdout: Holdout, n_jobs: int | None = None) -> Gallery:
+def fit_gallery(build: Callable[[Recipe], Any], recipe: Recipe, holdout: Holdout) -> Gallery:
     """Its blocks are the first blocks of any larger ensemble for the same split and seed."""
     (train, test), data = holdout.splits[0], holdout.data
     models, errors = [], []
     for n_candidates in 1, recipe.n_candidates:
         small = replace(recipe, n_candidates=n_candidates)
-        model = fit_rows(small.estimator(seed, n_jobs), data, train)
+        model = fit_rows(build(small), holdout, train)
         votes = model[-1].individual_votes(as_last_step_sees(model, data.table(test)))
         models.append(model)
         errors.append((votes != data.y[test, None]).mean(axis=0))

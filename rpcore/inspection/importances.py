@@ -1,15 +1,14 @@
 """The fitted ensemble's own ranking of the variables, beside what chance gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rpcore.data.labelled import Labelled
-from rpcore.data.resampling import shuffle_labels
-from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import fit_rows
+from rpcore.evaluation.holdout import Holdout
 from rpcore.parallel import Progress, run_tasks
 
 SHUFFLES = 3
@@ -39,7 +38,7 @@ class Importances:
 
 
 @dataclass(frozen=True, eq=False)
-class Twins:
+class NullImportances:
     """One ensemble fitted to the real labels, and a few fitted to shuffled ones."""
 
     variables: pd.Index
@@ -53,16 +52,15 @@ class Twins:
         return Importances(values.sort_values(ascending=False, kind="stable"), chance, keeps_all)
 
 
-def fit_twins(
-    recipe: Recipe,
-    seed: int,
-    data: Labelled,
+def fit_null_importances(
+    build: Callable[..., Any],
+    holdout: Holdout,
     n_jobs: int | None = None,
     progress: Progress | None = None,
-) -> Twins:
+) -> NullImportances:
     def fit(shuffle: int) -> Any:
-        y = shuffle_labels(data.y, data.subjects, np.random.default_rng([seed, shuffle]))
-        table = data._replace(y=y) if shuffle else data
-        return fit_rows(recipe.estimator(seed + shuffle), table, np.arange(len(y)))
+        table = holdout.shuffled(shuffle) if shuffle else holdout
+        return fit_rows(build(draw=shuffle), table, np.arange(len(table.data.y)))
 
-    return Twins(data.variables, run_tasks(fit, range(1 + SHUFFLES), n_jobs, progress, local=True))
+    models = run_tasks(fit, range(1 + SHUFFLES), n_jobs, progress, local=True)
+    return NullImportances(holdout.data.variables, models)

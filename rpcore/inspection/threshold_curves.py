@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from rpcore.ensemble.threshold import Threshold
-from rpcore.evaluation.cross_validation import Outcome
 from rpcore.evaluation.result import Evaluation, confusion_table
 
 GRID = np.arange(201) / 200
@@ -86,12 +85,12 @@ class ThresholdCurves:
         return f"{opening}, which {outcome} ½: {ours:.1%} error against {plain:.1%}."
 
 
-def threshold_curves(outcome: Outcome, focus: int = 1) -> ThresholdCurves:
-    holdout, counts = outcome.evaluation.holdout, outcome.counts
+def threshold_curves(evaluation: Evaluation, focus: int = 1) -> ThresholdCurves:
+    holdout, counts = evaluation.holdout, evaluation.folds
     training = [_contest(c.training_shares, c.training_classes, c.threshold, focus) for c in counts]
     held_out = [
         _contest(count.shares, holdout.data.y[test], count.threshold, focus)
         for count, (_, test) in zip(counts, holdout.splits, strict=True)
     ]
     chosen = float(np.mean([_rival_weights(count.threshold, focus)[1] for count in counts]))
-    return ThresholdCurves(outcome.evaluation, focus, _joined(training), _joined(held_out), chosen)
+    return ThresholdCurves(evaluation, focus, _joined(training), _joined(held_out), chosen)

@@ -20,9 +20,12 @@ from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.ensemble.stacking import Stack
+from rpcore.preparation.batches import BatchRemover
+from rpcore.preparation.normalising import NORMALISE, Normaliser
 from rpcore.preparation.scaling import PREPROCESSING, Preprocessor
 from rpcore.storage.record_fields import Record, count, field, floats, option, require
 from rpcore.storage.voter_records import voters_from, voters_record
+from rpcore.variables.panel_classifier import PanelClassifier
 
 NUMBERS = list | tuple | np.ndarray
 
@@ -174,8 +177,44 @@ def _read_auto(record: Record, model: AutoRPClassifier) -> None:
     model.is_fallback_ = field(record, "is_fallback", bool)
 
 
+def _write_normaliser(model: Normaliser) -> Record:
+    return {"measurement": model.kind_, "learned": model.learned_}
+
+
+def _read_normaliser(record: Record, model: Normaliser) -> None:
+    """Its arrays depend on the data, and are used by NumPy alone: a trial row checks them."""
+    model.kind_ = option(record, "measurement", NORMALISE.keys() - {"auto"})
+    learned = field(record, "learned", dict)
+    model.learned_ = {name: field(learned, name, np.ndarray) for name in learned}
+    row = pd.DataFrame(np.ones((1, model.n_features_in_)))
+    model.transform(row.set_axis(getattr(model, "feature_names_in_", row.columns), axis=1))
+
+
+def _panel_shapes(model: PanelClassifier) -> dict[str, tuple[int | None, ...]]:
+    p, k = model.n_features_in_, len(model.classes_)
+    shapes: dict[str, tuple[int | None, ...]] = {
+        "undetected": (p,),
+        "fill": (p,),
+        "moments": (2, p),
+        "means": (k, p),
+        "whiteners": (k, p, p),
+        "offsets": (k,),
+    }
+    return shapes if model.measurement in ("none", "logged") else shapes | {"unit": (p,)}
+
+
+def _batch_shapes(model: BatchRemover) -> dict[str, tuple[int | None, ...]]:
+    p = model.n_features_in_
+    return {"centre": (p,), "readers": (None, p), "effects": (None, p)}
+
+
 _WORKERS_AND_SEED = {"n_jobs": Integral | None, "random_state": Integral | None}
 KINDS = {
+    "normaliser": Kind(Normaliser, {"normalise": str | bool}, _write_normaliser, _read_normaliser),
+    "batch remover": learned_transformer(BatchRemover, {}, _batch_shapes),
+    "panel": learned_transformer(
+        PanelClassifier, {"curved": bool, "measurement": str}, _panel_shapes
+    ),
     "preprocessor": learned_transformer(Preprocessor, {"method": str}, _preprocessor_shapes),
     "scaler": Kind(
         StandardScaler,

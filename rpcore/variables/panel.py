@@ -1,78 +1,200 @@
-"""Held-out error against the number of variables kept, ranked anew inside each fold."""
+"""A few named variables that classify, and an error that pays for having chosen them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rpcore.data.resampling import Split
-from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.fitting import fit_rows, poll
-from rpcore.evaluation.holdout import Holdout
-from rpcore.evaluation.result import Evaluation, gather
+from rpcore.data.covariates import quoted
+from rpcore.evaluation.assessment import judge
+from rpcore.evaluation.cross_validation import FoldVotes, plurality
+from rpcore.evaluation.holdout import MOST_FOLDS, Holdout
+from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.parallel import Progress, run_tasks
+from rpcore.variables.panel_classifier import (
+    PanelClassifier,
+    discriminant_probabilities,
+    learn_discriminant,
+    learn_scale,
+)
 from rpcore.variables.ranking import score_variables
+from rpcore.variables.sentences import NEAR_COPY
 
-COUNTS = 1, 2, 3, 5, 10, 20, 50, 200
+SIZES = 1, 2, 3, 5, 8, 12, 20
+SHORTLIST = 200
+PRICE = 0.002  # of the Brier score: what a further variable, or a curved boundary, must gain
+NAMED_IN_A_SENTENCE = 8
 
 
-@dataclass(frozen=True, eq=False)
-class KeptCurve:
-    evaluations: dict[int, Evaluation]
+class Setting(NamedTuple):
+    size: int
+    curved: bool
+
+
+class _Trial(NamedTuple):
+    """What one training set chose, and how each setting then classified the other rows."""
+
+    order: np.ndarray
+    probabilities: dict[Setting, np.ndarray]  # (all rows, classes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Panel:
+    """A few variables that classify by themselves. `Analysis.panel` returns it.
+
+    Attributes:
+        variables: their names, best first.
+        frequency: for each variable that some fold chose, the share of the folds that did.
+        evaluation: held out, with the choice of the variables and of their number repeated
+            inside each fold.
+        model: fitted to all rows of these variables alone.
+        curve: the held-out error at each fixed size.
+    """
+
+    variables: list[str]
+    frequency: pd.Series
+    evaluation: Evaluation
+    model: PanelClassifier
+    curve: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"<Panel: {self.answer}>"
+
+    @property
+    def error(self) -> float:
+        return self.evaluation.error
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.evaluation.interval
 
     @property
     def table(self) -> pd.DataFrame:
-        rows = [(e.error, *e.interval) for e in self.evaluations.values()]
-        kept = pd.Index(self.evaluations, name="variables kept")
-        return pd.DataFrame(rows, kept, ["error", "interval low", "interval high"])
+        """The panel's variables first, then those that only some folds chose."""
+        names = pd.Index(dict.fromkeys([*self.variables, *self.frequency.index]), name="variable")
+        columns = {
+            "in the panel": names.isin(self.variables),
+            "chosen in folds": self.frequency.reindex(names, fill_value=0),
+        }
+        return pd.DataFrame(columns, names)
 
     @property
     def answer(self) -> str:
-        best = min(self.evaluations.values(), key=lambda evaluation: evaluation.error)
-        if not best.has_skill:
-            return "With no number of variables is the classifier clearly better than guessing."
-        standard_error = (best.interval[1] - best.interval[0]) / 4
-        errors = self.table["error"]
-        fewest = errors.index[errors <= best.error + standard_error][0]
-        everything = f"all {errors.index[-1]:,}"
-        if fewest == errors.index[-1]:
-            return (
-                f"No short list does as well as {everything} variables, with {errors[fewest]:.1%} "
-                "error."
-            )
-        amount = "One variable is" if fewest == 1 else f"{fewest} variables are"
+        count, result = len(self.variables), self.evaluation
+        names = quoted(self.variables)
+        if count > NAMED_IN_A_SENTENCE:
+            names = f"led by {quoted(self.variables[:3])}"
+        kind = "balanced_error" if result.is_judged_balanced else "error"
+        low, high = result.intervals[kind]
         return (
-            f"{amount} enough: {errors[fewest]:.1%} error, against {errors.iloc[-1]:.1%} with "
-            f"{everything}. That number was picked from this curve, so its error is optimistic."
+            f"A panel of {count} variable{'s' * (count > 1)}, {names}, has "
+            f"{result.judged_error:.1%} "
+            f"{kind.replace('_', ' ')} (95% interval {low:.1%} to {high:.1%})."
         )
 
 
-def _one_split(
-    holdout: Holdout, counts: list[int], seed: int, task: tuple[Recipe, Split]
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    (recipe, (train, test)), data = task, holdout.data
-    scores = score_variables(data.X[train], data.y[train], data.subjects[train], seed)
-    order = np.argsort(-scores, kind="stable")
-    results = []
-    for count in counts:
-        kept = np.sort(order[:count])
-        narrow = data._replace(X=data.X[:, kept], variables=data.variables[kept])
-        results.append(poll(fit_rows(recipe.estimator(seed), narrow, train), narrow.table(test)))
-    return results
+def _distinct_leaders(X: np.ndarray, scores: np.ndarray, normalise: str) -> np.ndarray:
+    shortlist = np.argsort(-scores, kind="stable")[:SHORTLIST]
+    Z = learn_scale(X[:, shortlist], normalise)[1]
+    is_copy = np.abs(Z.T @ Z / len(Z)) > NEAR_COPY
+    kept: list[int] = []
+    for candidate in range(len(shortlist)):
+        if len(kept) < SIZES[-1] and not is_copy[candidate, kept].any():
+            kept.append(candidate)
+    return shortlist[kept]
 
 
-def kept_curve(
-    recipes: list[Recipe],
+def _try_settings(
+    holdout: Holdout, normalise: str, settings: list[Setting], left_out: tuple[int, ...]
+) -> _Trial:
+    data = holdout.data
+    is_used = np.ones(len(data.y), bool)
+    for fold in left_out:
+        is_used[holdout.splits[fold][1]] = False
+    X, y = data.X[is_used], data.y[is_used]
+    covariates = holdout.covariates.table[is_used] if holdout.covariates else None
+    scores = score_variables(
+        X, y, data.subjects[is_used], holdout.seed, covariates=covariates, normalise=normalise
+    )
+    order, probabilities = _distinct_leaders(X, scores, normalise), {}
+    for size, curved in settings:
+        learned = learn_discriminant(X[:, order[:size]], y, curved, normalise)
+        probabilities[Setting(size, curved)] = discriminant_probabilities(
+            data.X[:, order[:size]], learned
+        )
+    return _Trial(order, probabilities)
+
+
+def _best_setting(holdout: Holdout, point: WorkingPoint, trials: dict[int, _Trial]) -> Setting:
+    """By the Brier score on each fold, of the trial that left that fold out."""
+    tests, k = [holdout.splits[fold][1] for fold in trials], len(holdout.data.classes)
+    y = holdout.data.y[np.concatenate(tests)]
+    weights, truth = point.weights(y, k), np.eye(k)[y]
+
+    def cost(setting: Setting) -> float:
+        parts = zip(trials.values(), tests, strict=True)
+        probabilities = np.vstack([trial.probabilities[setting][test] for trial, test in parts])
+        return weights @ ((probabilities - truth) ** 2).sum(axis=1) / 2 + PRICE * sum(setting)
+
+    return min(next(iter(trials.values())).probabilities, key=cost)
+
+
+def choose_panel(
     holdout: Holdout,
-    seed: int,
+    point: WorkingPoint,
+    label: str,
+    normalise: str,
     n_jobs: int | None = None,
     progress: Progress | None = None,
-) -> KeptCurve:
-    """There is one recipe to a split."""
-    p = len(holdout.data.variables)
-    counts = [*(count for count in COUNTS if count < p), p]
-    tasks = list(zip(recipes, holdout.splits, strict=True))
-    by_split = run_tasks(partial(_one_split, holdout, counts, seed), tasks, n_jobs, progress)
-    by_count = zip(counts, zip(*by_split, strict=True), strict=True)
-    return KeptCurve({count: gather(holdout, list(parts)) for count, parts in by_count})
+) -> Panel | str:
+    """The panel, or the reason why there is none.
+
+    The cross-validation is nested. The training set without folds i and j serves as an inner one
+    of both, so five outer folds need only ten inner rankings.
+    """
+    holdout = holdout.first_rounds()
+    data, numbers = holdout.data, range(holdout.round_size)
+    if holdout.round_size < MOST_FOLDS:
+        return f"There is no panel: testing one needs {MOST_FOLDS} subjects in every class."
+    sizes = sorted({min(size, len(data.variables)) for size in SIZES})
+    settings = [Setting(*pair) for pair in product(sizes, (False, True))]
+    sets = [left_out for count in range(3) for left_out in combinations(numbers, count)]
+    task = partial(_try_settings, holdout, normalise, settings)
+    trials = dict(zip(sets, run_tasks(task, sets, n_jobs, progress), strict=True))
+
+    def held_out(choices: list[Setting]) -> Evaluation:
+        folds = []
+        for fold, setting in enumerate(choices):
+            shares = trials[fold,].probabilities[setting][holdout.splits[fold][1]]
+            even = plurality(len(data.classes))
+            folds.append(FoldVotes(shares.argmax(axis=1), shares, even, shares[:0], data.y[:0]))
+        return judge(holdout, folds, point, label)
+
+    def inner_trials(fold: int) -> dict[int, _Trial]:
+        return {i: trials[min(i, fold), max(i, fold)] for i in numbers if i != fold}
+
+    choices = [_best_setting(holdout, point, inner_trials(fold)) for fold in numbers]
+    evaluation = held_out(choices)
+    if not evaluation.has_skill:
+        return "There is no panel: no short list of variables clearly tells the classes apart."
+    size, curved = _best_setting(holdout, point, {fold: trials[fold,] for fold in numbers})
+    columns = trials[()].order[:size]
+    chosen = data._replace(X=data.X[:, columns], variables=data.variables[columns])
+    model = PanelClassifier(curved, normalise)
+    model.fit(chosen.table(np.arange(len(data.y))), data.classes[data.y])
+    counts = Counter(
+        name
+        for fold, setting in enumerate(choices)
+        for name in data.variables[trials[fold,].order[: setting.size]]
+    )
+    frequency = pd.Series(dict(counts.most_common())) / len(choices)
+    curve = [held_out([Setting(each, curved)] * len(choices)) for each in sizes]
+    table = pd.DataFrame(
+        {"error": [result.judged_error for result in curve]}, pd.Index(sizes, name="variables")
+    )
+    return Panel(chosen.variables.tolist(), frequency, evaluation, model, table)

@@ -3,12 +3,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from rpcore.variables.explanation import examine_variables
 from scipy import stats
 
 from rpcore import RPEnsembleClassifier, rank_variables, simulate
 from rpcore.ensemble.evidence import ALONE, class_evidence
 from rpcore.ensemble.projections import PROJECTIONS
-from rpcore.variables.explanation import examine_variables
 from rpcore.variables.ranking import score_variables
 
 

@@ -1,0 +1,317 @@
+"""The object that every front end goes through."""
+
+import os
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+
+from rpcore.analysis.choices import Choices, Model
+from rpcore.analysis.plan import Plan
+from rpcore.analysis.results import Results
+from rpcore.analysis.steps import Early, Steps
+from rpcore.analysis.views import EnsembleViews
+from rpcore.data.classes import natural_order
+from rpcore.data.dataset import Dataset
+from rpcore.data.labelled import seed_from
+from rpcore.evaluation.comparison import CURRENT, METHODS, Comparison
+from rpcore.evaluation.result import Evaluation
+from rpcore.inspection.samples import SampleCheck, technical_spread
+from rpcore.parallel import Progress
+from rpcore.prediction.model import FittedModel
+from rpcore.prediction.new_samples import Samples, predict_samples
+from rpcore.prediction.validation import Validation, validate_model
+from rpcore.storage.archive import reading, unpack, write_atomically
+from rpcore.storage.project_file import (
+    arguments_from,
+    project_bytes,
+    results_from,
+    validations_from,
+)
+from rpcore.variables.panel import Panel
+from rpcore.variables.ranking import reselect
+
+FilePath = str | os.PathLike[str]
+
+_PLAN_CHOICES = {"adjust_for", "normalise", "random_state"}
+
+
+class Analysis:
+    """A data set, the choices made about it, and the results that follow.
+
+    Each result is computed when it is first asked for, and only once. Whatever is learned from
+    data, from the samples' levels to the threshold, is learned inside the training folds.
+
+    Args:
+        data: from `read_table`, `load_example` or `simulate`.
+        model: "auto", a `Recipe` for one ensemble, or any scikit-learn classifier.
+        positive: the class to detect. Of two, it is by default the one that is not named like a
+            control, or else the rarer.
+        adjust_for: "auto" for the columns of `data.samples` that are batches. Other columns that
+            are named are adjusted for too. None, or "none" among the names, leaves batches alone.
+        normalise: "auto", "counts", "intensities", "logged" or "none". Counts and intensities
+            have each sample's level removed, and are analysed on a log scale.
+        balance: count each class's mistakes equally. "auto" does so where one of two classes has
+            under a quarter of the samples.
+        costs: in its place, the cost of missing a sample of each class, where that is not 1.
+        sensitivity: or the share of the positive class to find.
+        threshold: or the positive class's vote share from which it is called.
+        error_rate, level, contrast: for the list of variables, as in `rank_variables`.
+        test: other samples to measure the error on, in place of cross-validation.
+        n_jobs: threads, or -1 for all. They never change a result.
+        results: where results are kept, to share them with other analyses.
+
+    Attributes:
+        choices: the arguments from `model` to `contrast`, and `random_state`.
+        validations: those made so far. The report and the project file hold them.
+
+    Example:
+        >>> analysis = Analysis(load_example("golub"))
+        >>> analysis.evaluate().has_skill
+        True
+        >>> analysis.report("golub.html")
+
+    Slow methods take `progress(done, total)`, which cancels by raising, and some take `early`,
+    which is given each provisional result.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        model: Model = "auto",
+        *,
+        positive: object = None,
+        adjust_for: str | Sequence[str] | None = "auto",
+        normalise: str | bool = "auto",
+        balance: bool | Literal["auto"] = "auto",
+        costs: Mapping[Any, float] | None = None,
+        sensitivity: float | None = None,
+        threshold: float | None = None,
+        error_rate: str = "discovery",
+        level: float = 0.05,
+        contrast: object = None,
+        test: Dataset | None = None,
+        n_jobs: int | None = None,
+        random_state: int | None = 0,
+        results: Results | None = None,
+    ) -> None:
+        if not isinstance(data, Dataset):
+            raise TypeError(
+                "data must be a Dataset. read_table makes one of a file or a DataFrame."
+            )
+        seed = seed_from(None) if random_state is None else random_state
+        point = balance, costs, sensitivity, threshold
+        listing = error_rate, level, contrast
+        choices = Choices(model, positive, adjust_for, normalise, *point, *listing, seed)
+        self.data, self.test, self.n_jobs = data, test, n_jobs
+        self._choose(choices, Plan.of(data, choices, test), results or Results())
+
+    def _choose(self, choices: Choices, plan: Plan, results: Results) -> None:
+        self.choices, self.plan = choices, plan
+        self.steps = Steps(self.data, choices, plan, self.n_jobs, results)
+        self.validations: list[Validation] = []
+
+    def __repr__(self) -> str:
+        n, p = self.plan.data.X.shape
+        return (
+            f"<Analysis of '{self.data.label}' in {self.data.name}: {n:,} × {p:,}, {self.method}>"
+        )
+
+    def with_choices(self, **changes: Any) -> Self:
+        """Another analysis of the same data. It shares the results that are still valid."""
+        other, choices = copy(self), replace(self.choices, **changes)
+        is_same = all(
+            getattr(choices, name) == getattr(self.choices, name) for name in _PLAN_CHOICES
+        )
+        plan = self.plan if is_same else Plan.of(self.data, choices, self.test)
+        other._choose(choices, plan, self.steps.results)
+        return other
+
+    @property
+    def method(self) -> str:
+        """The classifier, in words."""
+        return self.steps.method
+
+    @property
+    def positive(self) -> object:
+        """The class to detect. Of more than two, None unless it was chosen."""
+        position = self.steps.point.positive
+        return None if position is None else self.plan.data.classes.tolist()[position]
+
+    @property
+    def class_counts(self) -> pd.Series:
+        data = self.plan.data
+        counts = pd.Series(
+            np.bincount(data.y), pd.Index(data.classes, name="class"), name="samples"
+        )
+        return counts.iloc[natural_order(data.classes)]
+
+    @property
+    def views(self) -> EnsembleViews:
+        """What the ensemble sees: the results behind the method's figures."""
+        return EnsembleViews(self.steps)
+
+    def check(self) -> SampleCheck:
+        """The samples before any model: principal components, levels and outliers."""
+        return self.steps.sample_check()
+
+    def evaluate(
+        self,
+        *,
+        n_shuffles: int = 0,
+        by_batch: bool = False,
+        progress: Progress | None = None,
+        early: Early[Evaluation] = None,
+    ) -> Evaluation:
+        """The held-out result, with its `verdict`.
+
+        Args:
+            n_shuffles: how many times to repeat it with labels shuffled within their batches.
+            by_batch: hold whole batches out, in place of random folds.
+        """
+        if by_batch and n_shuffles:
+            raise ValueError("Shuffled labels are judged on random folds, not on whole batches.")
+        result = self.steps.evaluation(CURRENT, "batches" if by_batch else "folds", progress, early)
+        if not n_shuffles:
+            return result
+        return replace(result, shuffled_errors=self.steps.shuffled_errors(n_shuffles, progress))
+
+    def variables(
+        self, *, progress: Progress | None = None, early: Early[pd.DataFrame] = None
+    ) -> pd.DataFrame:
+        """The tested list, as `rank_variables` gives it.
+
+        Where they are known, `full_name` and `qc_spread` (in the QC pools) are added.
+        """
+
+        def annotated(table: pd.DataFrame) -> pd.DataFrame:
+            table = reselect(table, self.choices.error_rate, self.choices.level).copy()
+            if "full name" in self.data.variables:
+                table.insert(0, "full_name", self.data.variables["full name"])
+            if (spreads := technical_spread(self.data)) is not None:
+                table["qc_spread"] = spreads
+            return table
+
+        return annotated(self.steps.ranking(progress, early and (lambda t: early(annotated(t)))))
+
+    def panel(self, *, progress: Progress | None = None) -> Panel | None:
+        """A few named variables, their model and its nested error. In noise there is none."""
+        found = self.steps.panel(progress)
+        return found if isinstance(found, Panel) else None
+
+    def panel_answer(self) -> str:
+        """The panel in a sentence, or why there is none."""
+        found = self.steps.panel()
+        return found.answer if isinstance(found, Panel) else found
+
+    def compare(
+        self,
+        methods: Sequence[str] | None = None,
+        *,
+        training_size: int | None = None,
+        progress: Progress | None = None,
+        early: Early[Comparison] = None,
+    ) -> Comparison:
+        """This classifier beside other methods, with the same folds, preparation and working point.
+
+        Args:
+            methods: by default, Auto and twelve peers.
+            training_size: train on random sets of so many rows, as the paper does.
+        """
+        methods = METHODS if methods is None else methods
+        if unknown := set(methods) - set(METHODS):
+            raise ValueError(f"Unknown methods {sorted(unknown)}. Choose from {list(METHODS)}.")
+        return self.steps.comparison(methods, training_size or "folds", progress, early)
+
+    def fitted_model(
+        self, *, with_list: bool = True, progress: Progress | None = None
+    ) -> FittedModel:
+        """The classifier fitted to all samples, for `save_model`.
+
+        Args:
+            with_list: record the listed variables, so that a second cohort can test them again.
+        """
+        return self.steps.fitted_model(self.variables() if with_list else None, progress)
+
+    def panel_model(self) -> FittedModel:
+        """The panel's classifier, for `save_model`. It needs only the panel's variables."""
+        if (panel := self.panel()) is None:
+            raise ValueError(self.panel_answer())
+        return self.steps.panel_model(panel)
+
+    def predict(self, new: Samples, **options: Any) -> pd.DataFrame:
+        """Classify the samples of a file, a DataFrame or a Dataset, as `predict_samples` does."""
+        return predict_samples(self.fitted_model(with_list=False), new, **options)
+
+    def validate(self, cohort: Samples, label: str | None = None, **options: Any) -> Validation:
+        """Score the fitted model on a second, labelled cohort, as `validate_model` does."""
+        result = validate_model(self.fitted_model(), cohort, label, n_jobs=self.n_jobs, **options)
+        self.validations = [*(v for v in self.validations if v.cohort != result.cohort), result]
+        return result
+
+    def report(self, path: FilePath, *, with_list: bool = True) -> None:
+        """Write one HTML file that opens offline. It holds any comparison and validation."""
+        from rpcore.export.report import report_html  # so that Plotly loads only when it draws
+
+        write_atomically(path, report_html(self, with_list).encode())
+
+    def to_bytes(self) -> bytes:
+        """The project file."""
+        if isinstance(self.choices.model, BaseEstimator):  # it is stored as it was fitted
+            self.steps.estimator()
+        finished = self.steps.finished()
+        return project_bytes(self.data, self.test, vars(self.choices), finished, self.validations)
+
+    def save(self, path: FilePath) -> None:
+        """Write the data, the choices and the finished results to one file, without pickle."""
+        write_atomically(path, self.to_bytes())
+
+    @classmethod
+    def from_bytes(
+        cls, data: bytes, n_jobs: int | None = None, results: Results | None = None
+    ) -> Self:
+        """Open a project file that is in memory."""
+        document = unpack("project", data)
+        with reading("project"):
+            analysis = cls(**arguments_from(document), n_jobs=n_jobs, results=results)
+            analysis.steps.restore(results_from(document, analysis.plan.holdout))
+            analysis.validations = validations_from(document)
+        return analysis
+
+    @classmethod
+    def load(cls, path: FilePath, n_jobs: int | None = None) -> Self:
+        """Open a project file. What was finished is not computed again."""
+        return cls.from_bytes(Path(path).read_bytes(), n_jobs)
+
+
+def compare(
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    estimator: BaseEstimator | None = None,
+    n_jobs: int | None = None,
+    random_state: Any = None,
+    *,
+    methods: Sequence[str] = METHODS,
+) -> Comparison:
+    """Cross-validate Auto, twelve peers and `estimator` (if given) on the same folds.
+
+    X is used as given, and methods are judged by their plain error, as in `evaluate`.
+
+    Args:
+        groups: each sample's subject.
+        methods: some of the names that the default's `table` shows.
+    """
+    data = Dataset(pd.DataFrame(X), np.asarray(y), None if groups is None else np.asarray(groups))
+    seed = random_state if isinstance(random_state, int) else seed_from(random_state)
+    model = "auto" if estimator is None else estimator
+    analysis = Analysis(
+        data, model, normalise="none", balance=False, n_jobs=n_jobs, random_state=seed
+    )
+    return analysis.compare(methods)

@@ -1,0 +1,130 @@
+"""Choices applied to a table: the one place that builds pipelines and derives seeds."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+import joblib
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+
+from rpcore.analysis.choices import Choices, Model
+from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.labelled import Labelled, labelled, seed_from
+from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.comparison import AUTO, CURRENT
+from rpcore.evaluation.fitting import steps_of
+from rpcore.evaluation.holdout import Holdout
+from rpcore.evaluation.peers import PEERS
+from rpcore.preparation.batches import BatchRemover
+from rpcore.preparation.normalising import Normaliser, measurement_kind
+from rpcore.preparation.scaling import Preprocessor
+
+NORMALISE_STEP, ADJUST_STEP = "normalise samples", "remove batches"
+
+
+def _digest(holdout: Holdout, measurement: str) -> str:
+    """Of every cell: a sample of them would miss a correction."""
+    data, covariates = holdout.data, holdout.covariates
+    digest = hashlib.sha256(np.ascontiguousarray(data.X).data)
+    for part in data.y, data.classes, data.subjects, data.samples, data.variables:
+        digest.update(repr(part.tolist()).encode())
+    facts = covariates.table.to_dict("list"), holdout.seed, len(holdout.held_out), measurement
+    digest.update(repr(facts).encode())
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """All that the fits depend on, but for the classifier.
+
+    Attributes:
+        folds: the cross-validation of the table's own rows.
+        holdout: the same or, with a test set, the split between the two.
+        measurement: a kind of `Normaliser`.
+        digest: tells this plan from any other.
+    """
+
+    folds: Holdout
+    holdout: Holdout
+    measurement: str
+    seed: int
+    digest: str
+
+    @classmethod
+    def of(cls, data: Dataset, choices: Choices, test: Dataset | None) -> Self:
+        covariates, seed = choices.covariates(data), seed_from(choices.random_state)
+        X = data.X
+        if taken := [name for name in covariates.names if name in X.columns]:
+            X = X.drop(columns=taken)
+        if not X.shape[1]:
+            raise DataError("No variable is left, once those to adjust for are taken out.")
+        folds = holdout = Holdout.cross_validation(
+            labelled(X, data.y, data.groups), seed, covariates
+        )
+        if test is not None:
+            if covariates:
+                raise DataError("A test set cannot be adjusted for batches. Use `validate` for it.")
+            tables = (X, data.y, data.groups), (test.X, test.y, test.groups)
+            holdout = Holdout.with_test_set(*tables, seed)
+        measurement = measurement_kind(folds.data.X, choices.normalise)
+        return cls(folds, holdout, measurement, choices.random_state, _digest(holdout, measurement))
+
+    @property
+    def data(self) -> Labelled:
+        return self.folds.data
+
+    def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
+        """The unfitted classifier, after the steps that the table needs.
+
+        Args:
+            draw: numbers ensembles that are alike but for their random projections.
+        """
+        if isinstance(model, Recipe):
+            model = model.estimator(self.seed + draw, n_jobs)
+        elif isinstance(model, str):
+            model = AutoRPClassifier(n_jobs, self.seed + draw)
+        steps: list[tuple[str, BaseEstimator]] = []
+        if self.measurement != "none":
+            steps.append((NORMALISE_STEP, Normaliser(self.measurement)))
+        if self.holdout.covariates:
+            steps.append((ADJUST_STEP, BatchRemover()))
+        return Pipeline([*steps, *steps_of(clone(model))]) if steps else clone(model)
+
+    def method(
+        self, name: str, model: Model, holdout: Holdout, n_jobs: int | None
+    ) -> BaseEstimator:
+        """The pipeline of `model`, of Auto, or of a peer."""
+        n_jobs = n_jobs if holdout.is_fresh else None  # else the workers share the splits
+        if name in (CURRENT, AUTO):
+            return self.pipeline(model if name == CURRENT else "auto", n_jobs)
+        y = holdout.data.y
+        counts = np.min([np.bincount(y[train]) for train, _ in holdout.splits], axis=0)
+        peer = PEERS[name](int(counts.sum()), len(self.data.variables), int(counts.min()))
+        return self.pipeline(
+            Pipeline([("scale", Preprocessor(peer_scaling(model))), ("peer", peer)])
+        )
+
+    def splits(self, scheme: str | int) -> Holdout:
+        """By "folds", by "batches", or into training sets of a given size."""
+        if isinstance(scheme, int):
+            return self.folds.with_training_size(scheme)
+        return self.holdout.by_batch() if scheme == "batches" else self.holdout
+
+
+def peer_scaling(model: Model) -> str:
+    return model.preprocessing if isinstance(model, Recipe) else "standardise"
+
+
+def model_key(model: Model) -> str | Recipe:
+    return model if isinstance(model, str | Recipe) else joblib.hash(clone(model))
+
+
+def is_larger(one: object, other: object) -> bool:
+    """Whether one ensemble begins with all the other's voters."""
+    if not isinstance(one, Recipe) or not isinstance(other, Recipe):
+        return False
+    is_alike = replace(one, n_estimators=other.n_estimators) == other
+    return is_alike and one.n_estimators > other.n_estimators

@@ -1,0 +1,277 @@
+"""Each slow step of an analysis, with the key of all that its result depends on."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from rpcore.analysis.choices import Choices
+from rpcore.analysis.plan import Plan, is_larger, model_key, peer_scaling
+from rpcore.analysis.results import Results
+from rpcore.data.classes import position_of
+from rpcore.data.dataset import Dataset
+from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
+from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison
+from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows
+from rpcore.evaluation.fitting import last_step
+from rpcore.evaluation.result import Evaluation
+from rpcore.inspection.samples import SampleCheck, check_samples
+from rpcore.parallel import Progress, serial_blas
+from rpcore.prediction.model import FittedModel, ModelCard, levelled
+from rpcore.prediction.training_range import TrainingRange, gap_shares
+from rpcore.storage.result_records import Finished
+from rpcore.variables.panel import Panel, choose_panel
+from rpcore.variables.ranking import stream_ranking
+
+Result = TypeVar("Result")
+Early: TypeAlias = Callable[[Result], object] | None
+
+
+class Key(NamedTuple):
+    kind: str
+    arguments: tuple[Hashable, ...]
+    plan: str
+    model: Hashable
+    choices: Hashable
+
+
+class Steps:
+    """Computes on demand, and keeps the results in `results`."""
+
+    def __init__(
+        self, data: Dataset, choices: Choices, plan: Plan, n_jobs: int | None, results: Results
+    ) -> None:
+        self.data, self.plan, self.n_jobs, self.results = data, plan, n_jobs, results
+        self.model, self.point = choices.model, choices.working_point(plan.data)
+        self._model_key = model_key(choices.model)
+        self._contrast = self._resolved_contrast(choices.contrast)
+
+    def _resolved_contrast(self, contrast: Any) -> Hashable:
+        classes = self.plan.data.classes
+        if contrast is None:
+            return classes.tolist()[self.point.positive or 0] if len(classes) == 2 else None
+        if isinstance(contrast, list | tuple):
+            return tuple(classes.tolist()[position_of(name, classes)] for name in contrast)
+        return classes.tolist()[position_of(contrast, classes)]
+
+    def key(self, kind: str, *arguments: Hashable) -> Key:
+        model: Hashable = self._model_key
+        if kind in ("variables", "panel", "training range", "samples"):
+            model = None
+        if kind in ("votes", "evaluation") and arguments[0] != CURRENT:
+            model = None if arguments[0] == AUTO else peer_scaling(self.model)
+        choices: dict[str, Hashable] = {
+            "variables": self._contrast,
+            "samples": id(self.data),  # it reads more of the Dataset than the plan's digest covers
+            **dict.fromkeys(("evaluation", "shuffles", "panel"), (self.point, self.data.label)),
+        }
+        return Key(kind, arguments, self.plan.digest, model, choices.get(kind))
+
+    def once(self, kind: str, compute: Callable[[], Result], *arguments: Hashable) -> Result:
+        with serial_blas():
+            return self.results.once(self.key(kind, *arguments), compute)
+
+    def finished(self) -> list[Finished]:
+        """The results that are at hand for these very choices."""
+        return [
+            Finished(key.kind, key.arguments, result)
+            for key, result in self.results.items()
+            if isinstance(key, Key) and key == self.key(key.kind, *key.arguments)
+        ]
+
+    def restore(self, finished: list[Finished]) -> None:
+        for kind, arguments, result in finished:
+            self.once(kind, lambda result=result: result, *arguments)  # type: ignore[misc]
+
+    @property
+    def method(self) -> str:
+        if isinstance(self.model, str | Recipe):
+            return AUTO if isinstance(self.model, str) else self.model.describe()
+        return " ".join(repr(self.model).split())
+
+    @property
+    def name_of_current(self) -> str:
+        return AUTO if self._model_key == "auto" else CURRENT
+
+    def _name(self, method: str) -> str:
+        return self.name_of_current if method == CURRENT else method
+
+    def sample_check(self) -> SampleCheck:
+        plan = self.plan
+        known = self.data, plan.data, plan.folds.covariates, plan.measurement
+        return self.once("samples", lambda: check_samples(*known))
+
+    def votes(
+        self,
+        method: str = CURRENT,
+        scheme: str | int = "folds",
+        progress: Progress | None = None,
+        early: Early[list[FoldVotes]] = None,
+    ) -> Evaluation:
+        """The cross-validation itself, at the classifier's own threshold."""
+        method = self._name(method)
+        wanted = self.key("votes", method, scheme)
+
+        def compute() -> Evaluation:
+            for key, larger in self.results.items():  # a smaller B1 is only a recount
+                is_alike = isinstance(key, Key) and key._replace(model=wanted.model) == wanted
+                if is_alike and is_larger(key.model, wanted.model) and larger.folds[0].voters:
+                    assert isinstance(wanted.model, Recipe)
+                    folds = [fold.with_voters(wanted.model.n_estimators) for fold in larger.folds]
+                    return Evaluation(larger.holdout, folds)
+            holdout = self.plan.splits(scheme)
+            estimator = self.plan.method(method, self.model, holdout, self.n_jobs)
+            return Evaluation(holdout, vote(estimator, holdout, self.n_jobs, progress, early))
+
+        return self.once("votes", compute, method, scheme)
+
+    def evaluation(
+        self,
+        method: str = CURRENT,
+        scheme: str | int = "folds",
+        progress: Progress | None = None,
+        early: Early[Evaluation] = None,
+    ) -> Evaluation:
+        def so_far(folds: list[FoldVotes]) -> None:
+            if early:
+                early(judge(self.plan.splits(scheme), folds, self.point, self.data.label))
+
+        def compute() -> Evaluation:
+            votes = self.votes(method, scheme, progress, so_far)
+            result = judge(votes.holdout, votes.folds, self.point, self.data.label)
+            # Batches that were never seen predict nothing, and the peers need no baseline.
+            return (
+                with_baseline(result) if scheme == "folds" and method in (CURRENT, AUTO) else result
+            )
+
+        return self.once("evaluation", compute, self._name(method), scheme)
+
+    def shuffled_errors(
+        self, n_shuffles: int, progress: Progress | None = None
+    ) -> np.ndarray | None:
+        def compute() -> np.ndarray | None:
+            estimator = self.plan.pipeline(self.model)
+            test = with_shuffle_test(
+                self.evaluation(), estimator, n_shuffles, self.n_jobs, progress
+            )
+            return test.shuffled_errors
+
+        return self.once("shuffles", compute, n_shuffles)
+
+    def comparison(
+        self,
+        methods: Sequence[str],
+        scheme: str | int,
+        progress: Progress | None = None,
+        early: Early[Comparison] = None,
+    ) -> Comparison:
+        names = list(dict.fromkeys([self._name(CURRENT), *methods]))
+        entries: dict[str, Evaluation | str] = {}
+
+        def report(done: int, total: int) -> None:
+            if progress:
+                progress(len(entries) * total + done, len(names) * total)
+
+        for name in names:
+            try:
+                entries[name] = self.evaluation(name, scheme, report)
+            except (ValueError, np.linalg.LinAlgError) as error:
+                entries[name] = " ".join(str(error).split())
+            if early and len(entries) < len(names):
+                early(Comparison(dict(entries), is_complete=False))
+        return Comparison(entries)
+
+    def ranking(
+        self, progress: Progress | None = None, early: Early[pd.DataFrame] = None
+    ) -> pd.DataFrame:
+        def compute() -> pd.DataFrame:
+            data, covariates = self.plan.data, self.plan.folds.covariates
+            for table in stream_ranking(
+                pd.DataFrame(data.X, data.samples, data.variables, copy=False),
+                data.classes[data.y],
+                self.data.groups,
+                self.n_jobs,
+                self.plan.seed,
+                covariates=covariates.table if covariates else None,
+                normalise=self.plan.measurement,
+                contrast=self._contrast,
+                progress=progress,
+            ):
+                if early and not table.attrs["is_complete"]:
+                    early(table)
+            return table
+
+        return self.once("variables", compute)
+
+    def panel(self, progress: Progress | None = None) -> Panel | str:
+        def compute() -> Panel | str:
+            if not self.ranking()["selected"].any():
+                return (
+                    "There is no panel, since no variable passes at a false discovery rate of 5%."
+                )
+            plan, label = self.plan, self.data.label
+            return choose_panel(
+                plan.folds, self.point, label, plan.measurement, self.n_jobs, progress
+            )
+
+        return self.once("panel", compute)
+
+    def estimator(self, progress: Progress | None = None) -> BaseEstimator:
+        """Fitted to all the table's rows."""
+
+        def compute() -> BaseEstimator:
+            estimator, holdout = self.plan.pipeline(self.model, self.n_jobs), self.plan.holdout
+            is_auto = isinstance(last_step(estimator), AutoRPClassifier) and not holdout.is_fresh
+            if not is_auto:
+                return fit_all_rows(estimator, holdout)
+            votes = self.votes(progress=progress)
+            return fit_all_rows(estimator, votes.holdout, votes.folds)
+
+        return self.once("estimator", compute)
+
+    def fitted_model(self, ranking: pd.DataFrame | None, progress: Progress | None) -> FittedModel:
+        result, estimator, data = (
+            self.evaluation(progress=progress),
+            self.estimator(),
+            self.plan.data,
+        )
+
+        def training_range() -> TrainingRange:
+            values = levelled(estimator, data.table(np.arange(len(data.y))))[1]
+            return TrainingRange.of(values, gap_shares(data.X, self.plan.measurement))
+
+        known = self.once("training range", training_range)
+        return self._equipped(estimator, result, known, self.method, ranking)
+
+    def panel_model(self, panel: Panel) -> FittedModel:
+        values = self.plan.data.X[:, self.plan.data.variables.get_indexer(panel.variables)]
+        known = TrainingRange.of(values, gap_shares(values, self.plan.measurement))
+        return self._equipped(panel.model, panel.evaluation, known, "A panel", None)
+
+    def _equipped(
+        self,
+        estimator: BaseEstimator,
+        result: Evaluation,
+        training_range: TrainingRange,
+        method: str,
+        ranking: pd.DataFrame | None,
+    ) -> FittedModel:
+        threshold = None
+        if self.point.rule != "error":
+            threshold = result.folds[0].threshold
+            if not result.holdout.is_fresh:
+                threshold = self.point.choose(result.shares, result.truth)
+        listed = pd.DataFrame()
+        if ranking is not None:
+            listed = ranking.loc[ranking["selected"], ["role", "higher_in", "effect"]]
+            listed.attrs = {"contrast": self._contrast}
+        figures = {name: (v, *result.intervals.get(name, ())) for name, v in result.summary.items()}
+        X = self.data.X
+        reading = {"names_from": X.index.name, "decimal": X.attrs.get("decimal")}
+        facts = self.data.label, self.data.name, method, result.verdict, result.holdout.description
+        card = ModelCard(*facts, figures, self.plan.measurement, listed, reading)
+        return FittedModel(estimator, threshold, self.point, training_range, card)

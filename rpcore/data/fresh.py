@@ -1,0 +1,28 @@
+"""More rows of a simulated model, to measure its true error on."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rpcore.data.dataset import Dataset
+from rpcore.data.simulation import simulate
+from rpcore.data.weihs_kassner import make_weihs_kassner
+
+FRESH_POINTS = 5000
+FEWEST_FRESH_POINTS = 500
+MOST_FRESH_CELLS = 10_000_000
+
+_SIMULATORS: dict[str, Callable[..., Dataset]] = {
+    "simulate": simulate,
+    "make_weihs_kassner": make_weihs_kassner,
+}
+
+
+def fresh_points(data: Dataset, n: int | None = None) -> Dataset | None:
+    """Rows that are independent of these; None unless they were simulated from a seed."""
+    if data.call is None or data.call.function not in _SIMULATORS:
+        return None
+    function, keywords = data.call
+    n = n or int(np.clip(MOST_FRESH_CELLS // data.X.shape[1], FEWEST_FRESH_POINTS, FRESH_POINTS))
+    seed = [*np.ravel(keywords["random_state"]).tolist(), 1]
+    return _SIMULATORS[function](**keywords | {"n": n, "random_state": seed})

@@ -1,0 +1,147 @@
+"""An evaluation in words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from rpcore.data.covariates import quoted
+from rpcore.evaluation.uncertainty import TAIL
+
+if TYPE_CHECKING:
+    from rpcore.evaluation.result import Evaluation
+
+MEASURE_TITLES = {
+    "error": "Held-out error",
+    "majority_error": "Always the largest class",
+    "balanced_error": "Balanced error",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "auc": "AUC",
+}
+PROMISING_AUC = 0.75  # if a study cannot show that this is more than luck, it is too small
+
+
+def _classes(result: Evaluation) -> str:
+    return "the classes" + (f" of '{result.label}'" if result.label else "")
+
+
+def headline(result: Evaluation) -> str:
+    covariates, classes = result.holdout.covariates, _classes(result)
+    known = quoted(covariates.names) if covariates else ""
+    cause = "the batch" if covariates.batch_names else "the covariates"
+    if len(covariates.explained_classes(result.holdout.data.y)) == len(result.classes):
+        return (
+            f"Cannot be told from {cause}: {classes} coincide with {known}, so these data cannot "
+            "show which of them any difference is due to."
+        )
+    if result.has_skill:
+        beyond = f", beyond what {known} can explain" if covariates else ""
+        if result.is_judged_balanced or result.interval[1] < result.majority_error:
+            return f"Better than guessing: {classes} can be told apart{beyond}."
+        return (
+            f"Some signal: {classes} can be told apart{beyond}, but not clearly with fewer "
+            "mistakes."
+        )
+    if covariates and result.skill_of(result.shares, adjusted=False) <= TAIL:
+        return (
+            f"Cannot be told from {cause}: the variables show nothing clear about {classes} beyond "
+            f"what {known} can explain."
+        )
+    perfect = np.eye(len(result.classes))[result.truth] + result.shares * 1e-3
+    if result.auc >= PROMISING_AUC or result.skill_of(perfect) > TAIL:
+        return (
+            f"Too few samples to tell whether {classes} can be told apart; it may be no better "
+            "than guessing."
+        )
+    return f"No better than guessing: as far as these data show, {classes} cannot be told apart."
+
+
+def _span(result: Evaluation, measure: str, style: str = ".1%") -> str:
+    low, high = result.intervals[measure]
+    return f"{low:{style}} to {high:{style}}"
+
+
+def _how_well(result: Evaluation) -> str:
+    error = f"{result.error:.1%} (95% interval {_span(result, 'error')})"
+    against = f"against {result.majority_error:.1%} for always predicting the largest class"
+    if not result.is_judged_balanced or np.isnan(result.auc):
+        return f"The error on new samples is {error}, {against}."
+    if result.positive is None:
+        return (
+            f"With each class counted equally, the error is {result.balanced_error:.1%}, against "
+            f"{1 - 1 / len(result.classes):.1%} for guessing. The plain error is {error}."
+        )
+    return (
+        f"Of new samples, {result.sensitivity:.1%} of '{result.positive}' are found and "
+        f"{result.specificity:.1%} of the rest are cleared (AUC {result.auc:.2f}). The plain error "
+        f"is {error}, {against}."
+    )
+
+
+def details(result: Evaluation) -> str:
+    sentences = [_how_well(result), result.working_point.describe(result.classes)]
+    covariates = result.holdout.covariates
+    if result.baseline:
+        kind = "balanced error" if result.is_judged_balanced else "error"
+        sentences.append(
+            f"From {quoted(covariates.names)} alone, the {kind} is "
+            f"{result.baseline.judged_error:.1%}."
+        )
+    explained = covariates.explained_classes(result.holdout.data.y)
+    if 0 < len(explained) < len(result.classes):
+        sentences.append(
+            f"What sets {quoted(result.classes[explained])} apart cannot be told from "
+            f"{quoted(covariates.names)}."
+        )
+    if result.pair_accuracy:
+        share, count = result.pair_accuracy
+        sentences.append(
+            f"A subject's two rows are told apart in {share:.0%} of {count:,} pairs, against 50% "
+            "for guessing."
+        )
+    return " ".join(filter(None, sentences))
+
+
+def shuffle_verdict(result: Evaluation) -> str | None:
+    errors, p_value = result.shuffled_errors, result.shuffled_p_value
+    if errors is None or p_value is None:
+        return None
+    kind = "balanced error" if result.is_judged_balanced else "error"
+    within = " within batches" * bool(result.holdout.covariates.batch_names)
+    meaning = "unlikely to be luck" if p_value <= 0.05 else "what luck can give"
+    if p_value > 0.05 and p_value == 1 / (1 + len(errors)):
+        meaning = "lower than in all of them, but they are too few to rule out luck"
+    return (
+        f"With labels shuffled{within}, the {kind} averages {errors.mean():.1%} over {len(errors)} "
+        f"shuffles. The real {result.judged_error:.1%} is {meaning} (p = {p_value:.3f})."
+    )
+
+
+def measure_title(measure: str, positive: object) -> str:
+    """A sensitivity always says which class it is for."""
+    is_for_a_class = measure == "sensitivity" and positive is not None
+    return MEASURE_TITLES[measure] + f" for '{positive}'" * is_for_a_class
+
+
+def shown(measure: str, value: float) -> str:
+    return "–" if pd.isna(value) else format(value, ".2f" if measure == "auc" else ".1%")
+
+
+def measures_table(result: Evaluation) -> pd.DataFrame:
+    """The measures as text, as they are shown everywhere: "value" and "95% interval"."""
+    rows = {}
+    for name, value in result.summary.items():
+        ends = [shown(name, end) for end in result.intervals.get(name, ()) if not np.isnan(end)]
+        rows[measure_title(name, result.positive)] = shown(name, value), " to ".join(ends)
+    table = pd.DataFrame.from_dict(rows, orient="index", columns=["value", "95% interval"])
+    return table.rename_axis("measure")
+
+
+def measures_note(result: Evaluation) -> str:
+    about = f"are for detecting '{result.positive}'"
+    if result.positive is None:
+        about = "are means over the classes, each against the rest"
+    return f"Measured on {result.holdout.description}. Sensitivity, specificity and AUC {about}."

@@ -1,0 +1,120 @@
+"""Where to cut the vote, when the two kinds of mistake do not matter equally."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
+
+from rpcore.ensemble.threshold import TIE_MARGIN, Threshold, best_threshold, decide, mistake_weights
+from rpcore.evaluation.cross_validation import FoldVotes
+from rpcore.evaluation.holdout import Holdout
+
+RARE_SHARE = 0.25  # below it, the fewest mistakes are often made by never finding the class
+SUREST = 1e-3  # a unanimous vote counts as this close to certainty
+
+
+def _smooth_cut(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    """Where a weighted logistic curve crosses ½. The best cut on a few cases is much noisier."""
+    scores = logit(shares.clip(SUREST, 1 - SUREST))
+    centre, spread = scores.mean(), scores.std()
+    if spread > TIE_MARGIN and len(np.unique(y)) == 2:
+        curve = LogisticRegression(C=10, solver="newton-cholesky")
+        curve.fit(((scores - centre) / spread)[:, None], y, weights * len(y) / weights.sum())
+        if (slope := curve.coef_[0, 0]) > 0:
+            return float(expit(centre - spread * curve.intercept_[0] / slope))
+    return float(np.quantile(shares, weights[y == 0].sum() / weights.sum()))
+
+
+@dataclass(frozen=True)
+class WorkingPoint:
+    """A rule for the threshold.
+
+    Attributes:
+        rule: "error" makes the fewest mistakes; "balanced" counts each class equally; "costs"
+            takes `value` as each class's cost of being missed; "sensitivity" finds that share of
+            the positive class; "threshold" calls it from that vote share on.
+        positive: the position of the class to detect, if there is one.
+    """
+
+    rule: Literal["error", "balanced", "costs", "sensitivity", "threshold"] = "error"
+    value: float | tuple[float, ...] = 0.0
+    positive: int | None = None
+
+    def weights(self, y: np.ndarray, n_classes: int) -> np.ndarray:
+        """What misclassifying each row costs. They sum to 1."""
+        priors = np.ones(n_classes) if self.rule == "balanced" else None
+        costs = self.value if self.rule == "costs" else None
+        return mistake_weights(y, n_classes, priors, costs)
+
+    def choose(self, shares: np.ndarray, y: np.ndarray) -> Threshold:
+        """The threshold for these shares, of rows that the classifier did not train on."""
+        k = shares.shape[1]
+        if self.rule in ("sensitivity", "threshold"):
+            assert self.positive is not None and not isinstance(self.value, tuple)  # noqa: PT018
+            cut = self.value
+            if self.rule == "sensitivity":
+                cut = self._cut_for_sensitivity(shares[y == self.positive], self.value)
+            return threshold_from_cut(cut, self.positive, k)
+        if k == 2:
+            return _smooth_cut(shares[:, 1], y, self.weights(y, k))
+        return best_threshold(shares, y, self.weights(y, k))
+
+    def _cut_for_sensitivity(self, shares: np.ndarray, wanted: float) -> float:
+        """A new case falls below the j-th lowest of m known ones with chance j / (m + 1)."""
+        own = shares[:, self.positive]
+        own = np.sort(own / (own + np.delete(shares, self.positive or 0, axis=1).max(axis=1)))
+        place = max(int((len(own) + 1) * (1 - wanted) + TIE_MARGIN), 1)
+        return float(own[min(place, len(own)) - 1]) if len(own) else 0.0
+
+    def apply(self, holdout: Holdout, folds: list[FoldVotes]) -> list[FoldVotes]:
+        """Set each split's threshold from the other folds of its round, never from its own rows."""
+        if self.rule == "error":
+            return folds
+        moved, size = [], holdout.round_size
+        for number, fold in enumerate(folds):
+            shares, y = fold.training_shares, fold.training_classes
+            if size > 1 and fold.member_votes is None:  # Auto's are out of fold already
+                first = number - number % size
+                others = [other for other in range(first, first + size) if other != number]
+                shares = np.vstack([folds[other].shares for other in others])
+                y = holdout.data.y[np.concatenate([holdout.splits[other][1] for other in others])]
+            threshold = self.choose(shares, y)
+            predicted = decide(fold.shares, threshold)
+            fold = replace(fold, training_shares=shares, training_classes=y)
+            moved.append(replace(fold, predicted=predicted, threshold=threshold))
+        return moved
+
+    def describe(self, classes: np.ndarray) -> str:
+        """A sentence, or nothing for the plain rule."""
+        name = "" if self.positive is None else f"'{classes[self.positive]}'"
+        if isinstance(self.value, tuple):
+            costs = ", ".join(f"'{c}' {v:g}" for c, v in zip(classes, self.value, strict=True))
+            return f"The threshold minimises the cost, where missing a sample costs: {costs}."
+        kinds = "the two kinds of mistake" if len(classes) == 2 else "the mistakes in each class"
+        return {
+            "error": "",
+            "balanced": f"The threshold balances {kinds}, so that a rare class is not overlooked.",
+            "sensitivity": f"The threshold aims to find {self.value:.0%} of {name}.",
+            "threshold": f"The threshold for {name} is fixed at {self.value:.3g}. If that was "
+            "picked by the held-out results, they flatter it.",
+        }[self.rule]
+
+
+def threshold_from_cut(cut: float, positive: int, n_classes: int) -> Threshold:
+    """The threshold that calls `positive` once its share against its best rival reaches `cut`."""
+    if n_classes == 2:
+        return cut if positive == 1 else 1 - cut + TIE_MARGIN
+    cut = float(np.clip(cut - TIE_MARGIN, TIE_MARGIN, 1))
+    weights = np.where(np.arange(n_classes) == positive, 1 - cut, cut)
+    return weights / weights.sum()
+
+
+def cut_of(threshold: Threshold, positive: int) -> float:
+    """The share against its best rival from which `positive` is called; for two, its vote share."""
+    if np.ndim(threshold) == 0:
+        return float(threshold if positive == 1 else 1 - threshold)
+    weights = np.asarray(threshold)
+    rivals = np.delete(weights, positive).mean()
+    return float(rivals / (rivals + weights[positive]))

@@ -1,0 +1,143 @@
+"""All that is found so far. The report, the tables and the command line show the same of it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from rpcore.analysis import Analysis
+from rpcore.evaluation.comparison import METHODS, Comparison
+from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.verdict import measure_title
+from rpcore.inspection.samples import SampleCheck, technical_finding
+from rpcore.variables.panel import Panel
+from rpcore.variables.ranking import (
+    COLUMN_HELP,
+    COLUMN_TITLES,
+    level_finding,
+    near_copies,
+    ranking_answer,
+)
+
+TITLES = COLUMN_TITLES | {
+    "qc_spread": "Spread in QCs",
+    "cohort_effect": "Effect in the cohort",
+    "cohort_effect_low": "Effect in the cohort, low",
+    "cohort_effect_high": "Effect in the cohort, high",
+    "cohort_raw_p_value": "Raw p in the cohort",
+    "outcome": "Outcome",
+}
+HELP = COLUMN_HELP | {
+    "qc_spread": "Its standard deviation in the QC pools, as a share of its mean there."
+}
+_READING_ORDER = (
+    *("full_name", "selected", "role", "higher_in", "effect", "effect_low", "effect_high", "auc"),
+    *("q_value", "raw_p_value", "p_value", "stability", "qc_spread", "partners"),
+)
+
+
+def titled(table: pd.DataFrame) -> pd.DataFrame:
+    """A list of variables with its columns in reading order, named as they are everywhere."""
+    order = dict.fromkeys([*(name for name in _READING_ORDER if name in table), *table.columns])
+    return table[list(order)].rename(columns=TITLES)
+
+
+def ranking_remarks(ranking: pd.DataFrame) -> list[str]:
+    """What follows the list's own sentence."""
+    return [remark for remark in (level_finding(ranking), technical_finding(ranking)) if remark]
+
+
+def batch_remark(by_batch: Evaluation) -> str:
+    kind = "balanced_error" if by_batch.is_judged_balanced else "error"
+    low, high = by_batch.intervals[kind]
+    return (
+        f"With whole batches held out, the {kind.replace('_', ' ')} is {by_batch.judged_error:.1%} "
+        f"(95% interval {low:.1%} to {high:.1%})."
+    )
+
+
+def summary_table(result: Evaluation) -> pd.DataFrame:
+    rows = {
+        measure_title(name, result.positive): (value, *result.intervals.get(name, (None, None)))
+        for name, value in result.summary.items()
+    }
+    table = pd.DataFrame(rows, ["value", "interval low", "interval high"], dtype=float).T
+    table.loc["p-value for telling the classes apart", "value"] = result.p_value
+    if result.shuffled_p_value is not None:
+        table.loc["Shuffled-label p-value", "value"] = result.shuffled_p_value
+    return table.rename_axis("measure")
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """The error, the list and the panel, and those other results that are finished."""
+
+    analysis: Analysis
+    check: SampleCheck
+    evaluation: Evaluation
+    ranking: pd.DataFrame | None
+    panel: Panel | None
+    by_batch: Evaluation | None
+    comparison: Comparison | None
+
+    @classmethod
+    def of(cls, analysis: Analysis, with_list: bool = True) -> Self:
+        evaluation, done = analysis.evaluate(), analysis.steps.finished()
+        shuffles = [result for kind, _, result in done if kind == "shuffles"]
+        if shuffles:
+            evaluation = replace(evaluation, shuffled_errors=max(shuffles, key=len))
+        judged = {arguments for kind, arguments, _ in done if kind == "evaluation"}
+        compared = [name for name in METHODS if (name, "folds") in judged]
+        comparison = analysis.compare(compared) if compared else None
+        has_batches = (analysis.steps.name_of_current, "batches") in judged
+        return cls(
+            analysis,
+            analysis.check(),
+            evaluation,
+            analysis.variables() if with_list else None,
+            analysis.panel() if with_list else None,
+            analysis.evaluate(by_batch=True) if has_batches else None,
+            comparison if comparison and len(comparison.entries) > 1 else None,
+        )
+
+    @property
+    def evaluation_remarks(self) -> list[str]:
+        remarks = self.evaluation.shuffle_verdict, self.by_batch and batch_remark(self.by_batch)
+        return [remark for remark in remarks if isinstance(remark, str)]
+
+    @property
+    def ranking_sentences(self) -> list[str]:
+        if self.ranking is None:
+            return []
+        return [ranking_answer(self.ranking), *ranking_remarks(self.ranking)]
+
+    @property
+    def near_copies(self) -> pd.DataFrame:
+        assert self.ranking is not None
+        return near_copies(self.analysis.data.X[self.analysis.plan.data.variables], self.ranking)
+
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """By the names of their sheets."""
+        result, data = self.evaluation, self.analysis.data
+        tables = {
+            "summary": summary_table(result),
+            "confusion": result.confusion,
+            "held-out votes": result.votes,
+            "samples": self.check.table,
+        }
+        if self.ranking is not None:
+            known = data.variables.drop(columns="full name", errors="ignore")
+            tables["variables"] = titled(self.ranking).join(known, rsuffix=" (from the file)")
+            tables["near copies"] = self.near_copies.set_index("first")
+        if self.panel:
+            tables["panel"] = self.panel.table
+            tables["panel summary"] = summary_table(self.panel.evaluation)
+        if self.comparison:
+            tables["comparison"] = self.comparison.table
+        for number, validation in enumerate(self.analysis.validations, 1):
+            tables[f"cohort {number}"] = summary_table(validation)
+            tables[f"cohort {number} votes"] = validation.votes
+            if len(validation.replication):
+                tables[f"cohort {number} variables"] = titled(validation.replication)
+        return tables

@@ -1,0 +1,133 @@
+"""The methods of one analysis, in paragraphs that a paper can take, with their references."""
+
+from importlib.metadata import version
+
+from rpcore.data.covariates import quoted
+from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
+from rpcore.export.findings import Findings
+from rpcore.preparation.normalising import describe_kind
+from rpcore.preparation.scaling import PREPROCESSING
+from rpcore.variables.panel import SIZES
+from rpcore.variables.ranking import ranking_methods
+
+LIBRARIES = "rpcore", "numpy", "scipy", "scikit-learn", "pandas", "numba"
+
+# How each work is cited in a paragraph, and where it appeared.
+REFERENCES = {
+    "Anders and Huber, 2010": "Genome Biology 11, R106",
+    "Benjamini and Hochberg, 1995": "Journal of the Royal Statistical Society B 57, 289–300",
+    "Cannings and Samworth, 2017": "Journal of the Royal Statistical Society B 79, 959–1035",
+    "Clopper and Pearson, 1934": "Biometrika 26, 404–413",
+    "Dieterle et al., 2006": "Analytical Chemistry 78, 4281–4290",
+    "Efron and Morris, 1972": "Biometrika 59, 335–347",
+    "Friedman, 1989": "Journal of the American Statistical Association 84, 165–175",
+    "Holm, 1979": "Scandinavian Journal of Statistics 6, 65–70",
+    "Leek and Storey, 2007": "PLoS Genetics 3, e161",
+    "Newcombe, 2006": "Statistics in Medicine 25, 559–573",
+    "Smyth, 2004": "Statistical Applications in Genetics and Molecular Biology 3, article 3",
+    "Wilson, 2019": "Proceedings of the National Academy of Sciences 116, 1195–1200",
+}
+
+
+def _preparation(findings: Findings) -> list[str]:
+    analysis, plan = findings.analysis, findings.analysis.plan
+    (n, p), covariates = plan.data.X.shape, plan.folds.covariates
+    counts = ", ".join(f"'{name}' {count:,}" for name, count in analysis.class_counts.items())
+    sentences = [
+        f"The data were {n:,} samples of {p:,} variables, with '{analysis.data.label}' as "
+        f"the class ({counts})."
+    ]
+    if plan.measurement != "none":
+        sentences.append(describe_kind(plan.measurement))
+    elif analysis.data.X.isna().any(axis=None):
+        sentences.append("For classification, a gap was filled with the variable's median.")
+    if covariates:
+        sentences.append(
+            f"For classification, the effects of {quoted(covariates.names)} were estimated beside "
+            "those of the class, shrunk (Efron and Morris, 1972), and removed from each sample to "
+            "the extent that its own values showed them."
+        )
+    return sentences
+
+
+def _classifier(findings: Findings) -> str:
+    model = findings.analysis.choices.model
+    opening = "Samples were classified by"
+    if isinstance(model, Recipe):
+        return (
+            f"{opening} a random-projection ensemble (Cannings and Samworth, 2017): in each of "
+            f"{model.n_estimators} blocks, the best of {model.n_candidates} projections (type: "
+            f"{PROJECTION_NAMES[model.projection]}) to {model.d} dimensions was kept, with "
+            f"{BASE_NAMES[model.base]} as the base classifier, and the winners voted (scaling: "
+            f"{PREPROCESSING[model.preprocessing].lower()})."
+        )
+    if not isinstance(model, str):
+        return f"{opening} {findings.analysis.method}."
+    return (
+        f"{opening} rpcore's Auto: several random-projection ensembles (Cannings and Samworth, "
+        "2017), weighted by logistic regression on their votes in the other folds."
+    )
+
+
+def _evaluation(findings: Findings) -> list[str]:
+    result = findings.evaluation
+    covariates, errors = result.holdout.covariates, result.shuffled_errors
+    beyond = f", given {quoted(covariates.names)}" if covariates else ""
+    sentences = [
+        _classifier(findings),
+        result.working_point.describe(result.classes),
+        f"Errors were measured on {result.holdout.description}.",
+        "A subject's samples were never parted." * (findings.analysis.data.groups is not None),
+        "All preparation, and the threshold, were learned without the held-out samples.",
+        "Intervals are at 95% and count each subject once, for rates (Clopper and Pearson, 1934) "
+        "and for the AUC (Newcombe, 2006).",
+        f"The classes count as told apart if the ranks of the held-out votes go with them{beyond}, "
+        f"at a one-sided level of 0.025 (here p = {result.p_value:.2g})"
+        + ", with the variance doubled for the overlap of the folds" * (not result.holdout.is_fresh)
+        + ".",
+    ]
+    if errors is not None:
+        sentences.append(
+            f"One round of the evaluation was repeated on {len(errors)} shuffles of the labels."
+        )
+    return sentences
+
+
+def _panel(findings: Findings) -> list[str]:
+    if findings.panel is None:
+        return []
+    model = findings.panel.model
+    scale = " on a log scale, without levelling the samples" * (model.measurement != "none")
+    return [
+        "The panel holds the leading variables of that ranking, less near copies, and "
+        "classifies by "
+        f"regularised {'quadratic' if model.curved else 'linear'} discriminant analysis (Friedman, "
+        f"1989){scale}.",
+        f"Its size (up to {SIZES[-1]}) and shape minimised the Brier score of an inner "
+        "cross-validation, with a small price for each variable. Its error is from five "
+        "outer folds, "
+        "each of which repeated the ranking and both choices.",
+    ]
+
+
+def methods(findings: Findings) -> tuple[list[str], list[str]]:
+    """The paragraphs, and the references that they cite."""
+    analysis, ranking = findings.analysis, findings.ranking
+    versions = ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
+    listing = "" if ranking is None else ranking_methods(ranking)
+    described = describe_kind(analysis.plan.measurement)
+    cohorts = [
+        f"The model was fitted to all samples and, unchanged, scored on {each.holdout.description} "
+        f"from {each.cohort}."
+        for each in analysis.validations
+    ]
+    parts = [
+        _preparation(findings),
+        _evaluation(findings),
+        [listing.replace(described, "").strip(), *_panel(findings)],
+        [*cohorts, f"The seed was {analysis.choices.random_state}. Software: {versions}."],
+    ]
+    paragraphs = [" ".join(filter(None, part)) for part in parts if any(part)]
+    text = " ".join(paragraphs)
+    cited = [f"{work}. {place}." for work, place in REFERENCES.items() if work in text]
+    return paragraphs, cited

@@ -1,0 +1,82 @@
+"""The panel: its variables, its size, and whether a list's effects repeat."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from rpcore.figures.style import (
+    ACCENT,
+    LINE_COLOURS,
+    NEUTRAL,
+    add_level,
+    finish,
+    literal,
+    name_axis,
+    whiskers,
+)
+from rpcore.prediction.validation import Validation
+from rpcore.variables.panel import Panel
+
+MOST_BARS = 25
+
+
+def panel_figure(panel: Panel) -> go.Figure:
+    """How often the folds chose each variable."""
+    table, figure = panel.table.iloc[:MOST_BARS], go.Figure()
+    for wanted, name, colour in (True, "In the panel", ACCENT), (False, "Not in it", NEUTRAL):
+        part = (table["in the panel"] == wanted).to_numpy()
+        figure.add_bar(
+            x=table["chosen in folds"][part],
+            y=np.flatnonzero(part),
+            orientation="h",
+            width=0.75,
+            name=name,
+            marker_color=colour,
+            customdata=[literal(each) for each in table.index[part]],
+            hovertemplate="%{customdata}: %{x:.0%} of the folds<extra></extra>",
+        )
+    figure.update_xaxes(tickformat=".0%", range=[0, 1]).update_layout(barmode="overlay")
+    figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
+    return finish(figure, "Folds that chose it", "Variable", 150 + 17 * max(len(table), 10))
+
+
+def panel_size_figure(panel: Panel) -> go.Figure:
+    """The held-out error at each fixed size, and with the size chosen inside the folds."""
+    result, sizes = panel.evaluation, panel.curve.index
+    kind = "balanced_error" if result.is_judged_balanced else "error"
+    figure = go.Figure()
+    line = {"color": NEUTRAL, "width": 2}
+    figure.add_scatter(x=sizes, y=panel.curve["error"], name="At a fixed size", line=line)
+    error, (low, high) = np.array([result.judged_error]), result.intervals[kind]
+    figure.add_scatter(
+        x=[len(panel.variables)],
+        y=error,
+        error_y=whiskers(error, low, high),
+        name="The panel, size chosen in each fold",
+        mode="markers",
+        marker={"color": ACCENT, "size": 13, "symbol": "diamond"},
+    )
+    guessing = 1 - 1 / len(result.classes) if result.is_judged_balanced else result.majority_error
+    add_level(figure, "Guessing", [1, sizes[-1]], [guessing] * 2)
+    figure.update_xaxes(type="log", tickvals=sizes)
+    figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero")
+    return finish(figure, "Variables", f"Held-out {kind.replace('_', ' ')}", 320)
+
+
+def replication_figure(validation: Validation) -> go.Figure:
+    """Each listed variable's effect in the second cohort, against that in the first."""
+    table, figure = validation.replication.dropna(subset="cohort_effect"), go.Figure()
+    styles = {"repeated": (ACCENT, "circle"), "reversed": (LINE_COLOURS[1], "x")}
+    for outcome, part in table.groupby("outcome"):
+        colour, symbol = styles.get(str(outcome), (NEUTRAL, "circle-open"))
+        figure.add_scatter(
+            x=part["effect"],
+            y=part["cohort_effect"],
+            name=str(outcome).capitalize(),
+            mode="markers",
+            marker={"color": colour, "symbol": symbol, "size": 9 if len(table) < 100 else 6},
+            customdata=[literal(name) for name in part.index],
+            hovertemplate="%{customdata}: %{x:.3g}, then %{y:.3g}<extra></extra>",
+        )
+    ends = [min(table["effect"].min(), 0), max(table["effect"].max(), 0)]
+    add_level(figure, "The same effect", ends, ends)
+    return finish(figure, "Effect in the training data", "Effect in this cohort", 380)

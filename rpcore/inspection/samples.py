@@ -1,0 +1,157 @@
+"""The samples before any model: their main directions, their levels, and the odd ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from sklearn.decomposition import PCA
+
+from rpcore.data.covariates import Covariates, quoted
+from rpcore.data.dataset import Dataset
+from rpcore.data.labelled import Labelled
+from rpcore.preparation.normalising import Normaliser
+from rpcore.preparation.scaling import Preprocessor
+
+OUTLYING_SPREADS = 4  # robust standard deviations beyond the typical sample's distance
+OUTLYING_FACTOR = 1.5  # and this many times that distance, where all samples are much alike
+ASSOCIATION_LEVEL = 0.01
+MOST_LEVELS = 12
+MOST_NAMED = 5
+FEWEST_QCS = 3
+ACCEPTABLE_QC_SPREAD = 0.2  # the usual limit in metabolomics (Broadhurst et al., 2018)
+
+
+@dataclass(frozen=True, eq=False)
+class SampleCheck:
+    """What `Analysis.check` returns.
+
+    Attributes:
+        table: for each sample and QC pool: "class", "QC", any "batch", "PC1", "PC2", "distance"
+            (from the centre, in typical distances), "outlying" and, where samples are levelled,
+            their mean log2 value as "level before" and "level after".
+        explained: the two components' shares of the variance.
+        preparation: sentences on what is done to the values before any model.
+        going_with_class: the columns of `Dataset.samples` that differ between the classes.
+        adjusted_for: the batches and covariates.
+    """
+
+    table: pd.DataFrame
+    explained: tuple[float, float]
+    preparation: list[str]
+    going_with_class: list[str]
+    adjusted_for: list[str]
+
+    @property
+    def outliers(self) -> list[str]:
+        """The farthest first."""
+        odd = self.table[self.table["outlying"]]
+        return odd.sort_values("distance", ascending=False).index.tolist()
+
+    @property
+    def answer(self) -> str:
+        names = self.outliers
+        if not names:
+            return "No sample lies far from the others."
+        listed = quoted(names) if len(names) <= MOST_NAMED else f"most of all {quoted(names[:3])}"
+        count = "One sample lies" if len(names) == 1 else f"{len(names):,} samples lie"
+        return f"{count} far from the others: {listed}."
+
+    @property
+    def remarks(self) -> list[str]:
+        remarks = list(self.preparation)
+        if self.adjusted_for:
+            remarks.append(f"The results are adjusted for {quoted(self.adjusted_for)}.")
+        if others := [name for name in self.going_with_class if name not in self.adjusted_for]:
+            remarks.append(
+                f"The classes also differ in {quoted(others)}. Adjust for any of these that could "
+                "cause a difference by itself, but not for one that follows from the class."
+            )
+        return remarks
+
+
+def _goes_with_class(column: pd.Series, y: np.ndarray) -> bool:
+    column, y = column[column.notna()], y[column.notna().to_numpy()]
+    if column.nunique() < 2 or len(np.unique(y)) < 2:
+        return False
+    if pd.api.types.is_numeric_dtype(column):
+        p_value = stats.kruskal(*(column[y == r].astype(float) for r in np.unique(y))).pvalue
+    elif column.nunique() <= min(MOST_LEVELS, len(column) // 2):
+        p_value = stats.chi2_contingency(pd.crosstab(column.to_numpy(), y)).pvalue
+    else:
+        return False
+    return bool(p_value <= ASSOCIATION_LEVEL)
+
+
+def _outlying(distances: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Far from the centre, unless the whole class is."""
+    logs = np.log(distances.clip(1e-12))
+    upper_spread = (np.quantile(logs, 0.75) - np.median(logs)) / stats.norm.ppf(0.75)
+    reach = max(OUTLYING_SPREADS * upper_spread, np.log(OUTLYING_FACTOR))
+    typical = np.maximum(pd.Series(logs).groupby(y).transform("median"), np.median(logs))
+    return (logs > typical + reach).to_numpy()
+
+
+def technical_spread(dataset: Dataset) -> pd.Series | None:
+    """Each variable's standard deviation in the QC pools, as a share of its mean there."""
+    pools = dataset.quality_controls
+    if pools is None or len(pools) < FEWEST_QCS or (pools < 0).mean(axis=None) > 0.05:
+        return None
+    pools = pools.where(pools != 0)
+    return (pools.std() / pools.mean().abs()).where(pools.count() >= FEWEST_QCS)
+
+
+def technical_finding(ranking: pd.DataFrame) -> str | None:
+    """How many of the listed variables are measured badly."""
+    if "qc_spread" not in ranking or not ranking["selected"].any():
+        return None
+    spreads = ranking["qc_spread"][ranking["selected"]]
+    return (
+        f"In the QC pools, {(spreads > ACCEPTABLE_QC_SPREAD).sum():,} of the {len(spreads):,} "
+        f"listed variables vary by over {ACCEPTABLE_QC_SPREAD:.0%}."
+    )
+
+
+def check_samples(
+    dataset: Dataset, data: Labelled, covariates: Covariates, measurement: str
+) -> SampleCheck:
+    n, pools = len(data.y), dataset.quality_controls
+    raw = data.X if pools is None else np.r_[data.X, pools[data.variables].to_numpy(float)]
+    names = data.samples if pools is None else data.samples.append(pools.index)
+    table = pd.DataFrame({"class": [*data.classes[data.y], *[None] * (len(raw) - n)]})
+    table["QC"] = np.arange(len(raw)) >= n
+    if covariates.batch_names:
+        batches = covariates.table[list(covariates.batch_names)].astype(object).fillna("unknown")
+        table["batch"] = pd.Series([", ".join(map(str, row)) for row in batches.to_numpy()])
+
+    normaliser = Normaliser(measurement).fit(data.X)
+    values, has_levels = normaliser.transform(raw), measurement != "none"
+    # On a log scale the variables share a unit already.
+    Z = Preprocessor("none" if has_levels else "standardise").fit(values[:n]).transform(values)
+    components = PCA(min(2, Z.shape[1]), random_state=0)
+    with np.errstate(invalid="ignore"):  # nothing varies
+        components.fit(Z[:n])
+    table[["PC1", "PC2"]] = np.c_[components.transform(Z), np.zeros(len(Z))][:, :2]
+    first, second = np.r_[np.nan_to_num(components.explained_variance_ratio_), 0][:2]
+    distances = np.linalg.norm(Z - np.median(Z[:n], axis=0), axis=1)
+    table["distance"] = distances / (np.median(distances[:n]) or 1)
+    table["outlying"] = np.r_[_outlying(distances[:n], data.y), np.zeros(len(raw) - n, bool)]
+    if has_levels:
+        is_detected = np.nan_to_num(raw) != 0
+        after = (np.where(is_detected, Z, 0).sum(axis=1)) / is_detected.sum(axis=1).clip(1)
+        table["level before"], table["level after"] = after + normaliser.levels(raw), after
+
+    firsts = np.unique(data.subjects * len(data.classes) + data.y, return_index=True)[1]
+    known = dataset.samples.drop(columns=[dataset.subject, dataset.label], errors="ignore")
+    going = [
+        name
+        for name, column in known.iloc[firsts].items()
+        if _goes_with_class(column, data.y[firsts])
+    ]
+    return SampleCheck(
+        table.set_axis(names.rename("sample")),
+        (float(first), float(second)),
+        [normaliser.describe()] * has_levels,
+        going,
+        covariates.names,
+    )

@@ -1,0 +1,1 @@
+"""The fitted model at work: new samples, and second cohorts."""

@@ -1,0 +1,211 @@
+"""Score a fitted model on a second, labelled cohort, without refitting it."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from rpcore.data.classes import position_of, positive_class
+from rpcore.data.covariates import quoted
+from rpcore.data.dataset import DataError
+from rpcore.data.labelled import Labelled
+from rpcore.data.resampling import independent_units, subjects_per_class
+from rpcore.evaluation.cross_validation import FoldVotes
+from rpcore.evaluation.holdout import Holdout
+from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.verdict import measure_title, measures_table, shown
+from rpcore.prediction.model import FittedModel, as_fitted_model
+from rpcore.prediction.new_samples import Samples, new_values
+from rpcore.variables.ranking import rank_variables
+
+REPEAT_LEVEL = 0.05
+FEWEST_TO_REPEAT = 3  # subjects of each class, for the variables to be tested again
+NOTABLE_LOSS = 0.1  # of accuracy: less could be a cohort's luck even where it is significant
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(Evaluation):
+    """An Evaluation on a second cohort. Start with `answer`, `table` and `replication`.
+
+    Attributes:
+        cohort: its name.
+        expected: the model's cross-validated measures, each with its interval's ends.
+        n_outside: how many samples `predict_samples` would withhold. They are scored all the same.
+        replication: for each variable that the model's study listed, whether its effect repeats.
+    """
+
+    cohort: str = "the new cohort"
+    expected: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    n_outside: int = 0
+    replication: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def _measure(self) -> str:
+        has_all_classes = len(np.unique(self.truth)) == len(self.classes)
+        return "balanced_error" if self.is_judged_balanced and has_all_classes else "error"
+
+    @property
+    def carries_over(self) -> bool | None:
+        """None where the cohort is too small to tell, or the model had nothing to carry."""
+        value, (low, high) = getattr(self, self._measure), self.intervals[self._measure]
+        guessing = 1 - 1 / len(self.classes) if self._measure != "error" else self.majority_error
+        expected, _, expected_high = self.expected.get(self._measure, (np.nan,) * 3)
+        if low > expected and value > min(expected_high, expected + NOTABLE_LOSS):
+            return False
+        if self.has_skill and (high < guessing or value <= expected_high):
+            return True
+        return False if value >= guessing > expected_high else None
+
+    @property
+    def answer(self) -> str:
+        measure = self._measure
+        low, high = self.intervals[measure]
+        figures = (
+            f"the {measure.replace('_', ' ')} is {getattr(self, measure):.1%} (95% interval "
+            f"{low:.1%} to {high:.1%})"
+        )
+        if measure in self.expected:
+            figures += f", against {self.expected[measure][0]:.1%} in cross-validation"
+        opening = {
+            True: f"The model carries over to {self.cohort}",
+            False: f"The model does not carry over to {self.cohort}",
+            None: f"It is not clear that the model works on {self.cohort}",
+        }[self.carries_over]
+        answer = f"{opening}: {figures}."
+        if not self.carries_over and self.has_skill:
+            answer += f" Its votes do put the samples in a useful order (AUC {self.auc:.2f})."
+        if self.n_outside:
+            answer += (
+                f" Of the {len(self.truth):,} samples, {self.n_outside:,} would get no prediction, "
+                "for being unlike the training samples or too incomplete."
+            )
+        return answer
+
+    @property
+    def verdict(self) -> str:
+        return self.answer
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The measures as text, beside those of the cross-validation."""
+        table = measures_table(self).rename(columns={"value": "this cohort"})
+        earlier = {
+            measure_title(name, self.positive): shown(name, figures[0])
+            for name, figures in self.expected.items()
+        }
+        return table.assign(**{"cross-validated": earlier} if earlier else {})
+
+    @property
+    def replication_answer(self) -> str | None:
+        if self.replication.empty:
+            return None
+        counts = self.replication["outcome"].value_counts()
+        parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+        return f"The {len(self.replication):,} listed variables in this cohort: {parts}."
+
+
+def _outcome(before: pd.Series, after: pd.Series) -> str:
+    if pd.isna(after["raw_p_value"]):
+        return "not measured"
+    is_clear = after["raw_p_value"] <= REPEAT_LEVEL
+    if before["role"] not in ("level", "detection"):  # the others have no direction
+        return "repeated" if is_clear and before["role"] == after["role"] else "not shown again"
+    if str(before["higher_in"]) == str(after["higher_in"]):
+        return "repeated" if is_clear else "in the same direction only"
+    return "reversed" if is_clear else "not shown again"
+
+
+def _replication(
+    model: FittedModel, data: Labelled, absent: list[str], n_jobs: int | None
+) -> pd.DataFrame:
+    card, sizes = model.card, subjects_per_class(data.y, data.subjects)
+    if not card or card.listed.empty or len(sizes) < len(data.classes):
+        return pd.DataFrame()
+    if sizes.min() < FEWEST_TO_REPEAT:
+        return pd.DataFrame()
+    X = pd.DataFrame(data.X, columns=data.variables, copy=False).drop(columns=absent)
+    has_levels = card.measurement != "none" and not (X < 0).any(axis=None)
+    again = rank_variables(
+        X,
+        data.classes[data.y],
+        data.subjects,
+        n_jobs,
+        0,
+        normalise=card.measurement if has_levels else "none",
+        contrast=card.listed.attrs.get("contrast"),
+    ).reindex(card.listed.index)
+    again.attrs = {}
+    table = card.listed[["higher_in", "effect"]].join(
+        again[["effect", "effect_low", "effect_high", "raw_p_value"]].add_prefix("cohort_")
+    )
+    outcomes = [_outcome(card.listed.loc[name], again.loc[name]) for name in table.index]
+    return table.assign(outcome=outcomes)
+
+
+def _class_codes(labels: list[Any], classes: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Each label's position among the model's classes, or −1, and notes on the latter."""
+    codes, strangers = {}, []
+    for label in dict.fromkeys(each for each in labels if not pd.isna(each)):
+        try:
+            codes[label] = position_of(label, classes)
+        except DataError:
+            strangers.append(label)
+    y = np.array([codes.get(label, -1) for label in labels])
+    if not codes:
+        found = f", but {quoted(strangers[:5])}" if strangers else ""
+        raise DataError(f"The cohort has none of the model's classes ({quoted(classes)}){found}.")
+    unknown = (
+        f", or have a class that the model lacks ({quoted(strangers[:5])})" if strangers else ""
+    )
+    return y, [f"Set aside {np.sum(y < 0):,} samples that have no label{unknown}."] * any(y < 0)
+
+
+def validate_model(
+    model: FittedModel | BaseEstimator,
+    cohort: Samples,
+    label: str | None = None,
+    *,
+    n_jobs: int | None = None,
+    **reading: Any,
+) -> Validation:
+    """Score a fitted model on labelled samples that played no part in making it.
+
+    Args:
+        model: from `load_model`, from `Analysis.fitted_model`, or any fitted classifier.
+        cohort: a file, a DataFrame or a Dataset.
+        label: the cohort's column of classes. By default, it has the training label's name.
+        reading: options of `read_samples`, such as `labels_from`, `group` or `sheet`.
+    """
+    model = as_fitted_model(model)
+    label = label or (model.card.label if model.card else None)
+    X = new_values(model, cohort, label=label, **reading)
+    facts, X.attrs = X.attrs, {}
+    if facts.get("labels") is None:
+        raise DataError("Name the cohort's column of classes.")
+    y, notes = _class_codes(facts["labels"], model.classes_)
+    X, absent = X[y >= 0], facts.get("missing", [])
+    groups = facts.get("groups") and np.asarray(facts["groups"], object)[y >= 0]
+    values, y = X.to_numpy(float), y[y >= 0]
+    data = Labelled(
+        values, y, model.classes_, independent_units(values, groups), X.index, X.columns
+    )
+    predicted, shares, reasons = model.examine(X, absent)
+    point = model.working_point
+    if point.positive is None:
+        point = replace(point, positive=positive_class(model.classes_, y))
+    name = getattr(cohort, "name", cohort) if not isinstance(cohort, pd.DataFrame) else None
+    return Validation(
+        Holdout.without_training(data._replace(X=values[:, :0], variables=X.columns[:0])),
+        [FoldVotes(predicted, shares, model.threshold_in_use, shares[:0], y[:0])],
+        point,
+        label,
+        cohort=PurePath(name).name if isinstance(name, str) else "the new cohort",
+        expected=model.card.figures if model.card else {},
+        n_outside=int(reasons.astype(bool).sum()),
+        replication=_replication(model, data, absent, n_jobs),
+        notes=[*facts.get("notes", []), *notes],
+    )
