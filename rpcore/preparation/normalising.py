@@ -152,12 +152,12 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Each row's level in log2, against the training rows'. It is 0 for the kind "none"."""
         return self._levels(self._checked(X))
 
-    def detected(self, X: ArrayLike) -> np.ndarray:
-        """log2 values without the samples' levels, and NaN for what was not detected."""
+    def detected(self, X: ArrayLike, levels: np.ndarray | None = None) -> np.ndarray:
+        """log2 values without the rows' own or the given `levels`, and NaN where not detected."""
         values = self._checked(X)
         if self.kind_ == "none":
             return values
-        levels = self._levels(values)[:, None]
+        levels = (self._levels(values) if levels is None else levels)[:, None]
         if self.kind_ == "counts":
             logs = np.where(values > 0, values, np.nan)
             logs *= 2**-levels

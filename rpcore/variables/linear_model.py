@@ -17,7 +17,7 @@ MOST_ALIKE = 0.5  # a shuffle that shares more of its variance with the labels i
 HEAVY_TAILED = 6  # kurtosis; such columns get a null of their own, and do not blunt the others'
 BATCH_CELLS = 1_000_000
 MOST_PRIOR_FREEDOM = 50
-LARGEST_PRIOR = 20  # times a column's own variance: beyond that it is in other units
+OTHER_UNITS_P = 1e-4  # a column whose variance is so unlike the others' borrows nothing
 FEWEST_TO_SHARE = 10
 FEWEST_FOR_TREND = 200
 FILLING_STEPS = 30
@@ -115,9 +115,14 @@ class FTest:
             prior, typical = variance_prior(
                 variances, freedom, completed.mean(0) if trend else None
             )
-            if trend or prior >= 1:  # with less, the columns are in different units
-                total = total + prior * np.minimum(typical, LARGEST_PRIOR * total / freedom)
-                freedom += prior
+            if prior >= (0.1 if trend else 1):  # with less, the columns are in different units
+                low, high = stats.f.ppf(
+                    [OTHER_UNITS_P, 1 - OTHER_UNITS_P], max(design.freedom, 1), prior
+                )
+                is_alike = (variances < high * typical) & (
+                    trend | (total > low * typical * freedom)
+                )
+                total, freedom = total + prior * is_alike * typical, freedom + prior * is_alike
         total = np.where(is_testable, total, np.inf)
         residuals /= np.sqrt(total)
         residuals = residuals.astype(np.float32, copy=False)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled
-from rpcore.preparation.kinds import column_means, evenly
+from rpcore.preparation.kinds import FEWEST_VARIABLES, column_means
 from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind
 from rpcore.variables.design import Design, covariate_columns, group_means
 from rpcore.variables.linear_model import FTest, fill_gaps
@@ -20,7 +20,7 @@ SMALL_COUNT = 50  # above this, depth hardly changes how noisy a count is
 CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
 FAR_FROM_ZERO = 4  # standard deviations; a zero so far below all other values is a non-detect
 MODE_STEPS = 20
-MOST_FOR_MODE = 5000
+CLEAR_SHIFT = 2  # standard errors of the precision-weighted mean, which the mode's is not far above
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,22 +109,43 @@ def _as_if_equally_strong(
     return X
 
 
-def _commonest_shift(values: np.ndarray, design: Design) -> np.ndarray:
-    """The mode, over the variables, of the adjusted class means.
+def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
+    """The mode, over the variables, of each class's adjusted mean; 0 unless it is clearly not.
 
     Variables that change in one direction drag a sample's median with them, and then all the
     others seem to change the other way. The mode stays with the unchanged ones.
     """
-    values = values[:, evenly(values.shape[1], MOST_FOR_MODE)]
-    test = FTest.fit(values, design, share_variances=True, trend=True)
-    precisions = (test.observed > 0.8) / np.maximum(test.variances, 1e-12)
-    effects = design.class_basis.T @ fill_gaps(values, design.errors)
+    test = FTest.fit(ratios, design, share_variances=True, trend=True)
+    precisions = (test.observed > 0.9) / np.maximum(test.variances, 1e-12)
+    effects = design.class_basis.T @ fill_gaps(ratios, design.errors)
     shift = np.zeros(design.terms)
-    for _ in range(MODE_STEPS if precisions.any() else 0):
+    for _ in range(MODE_STEPS if np.count_nonzero(precisions) >= FEWEST_VARIABLES else 0):
         distances = ((effects - shift[:, None]) ** 2).mean(axis=0) * precisions
         weights = precisions / (1 + distances / 4) ** 3
         shift = effects @ weights / weights.sum()
-    return (design.class_weights @ design.class_basis @ shift)[design.y]
+    is_clear = (shift**2).mean() * precisions.sum() > CLEAR_SHIFT**2
+    return design.class_weights @ design.class_basis @ shift * is_clear
+
+
+def _normalised(
+    X: np.ndarray, kind: str, design: Design, units: np.ndarray, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """By row: the log2 values, whether each was detected, the censored variables, the levels."""
+    normaliser, y = Normaliser(kind).fit(X), design.y[units]
+    levels, learned = normaliser.levels(X), normaliser.learned_
+    if "references" in learned and design.terms:
+        ratios = log2_detected(X[:, learned["references"]], kind) - levels[:, None]
+        levels += _commonest_shift(group_means(ratios, units), design)[y]
+    by_unit = group_means(levels[:, None], units)
+    if FTest.fit(by_unit, design).evidence[0] > CLEAR_LEVEL_DIFFERENCE:
+        excess = (design.class_weights @ by_unit)[y, 0]
+        X = _as_if_equally_strong(X, normaliser, excess - excess.min(), np.random.default_rng(seed))
+    values = normaliser.detected(X, levels)
+    is_detected, is_censored = ~np.isnan(values), ~learned["at_random"]
+    if kind == "counts":  # a count of zero is a value
+        np.copyto(values, learned["fill"], where=~is_detected & is_censored)
+        is_detected &= np.nansum(X, axis=0) >= FEWEST_COUNTS
+    return values, is_detected, is_censored & np.isnan(values).any(axis=0), by_unit[:, 0]
 
 
 def compare_classes(
@@ -135,36 +156,17 @@ def compare_classes(
     columns, factors = covariate_columns(covariates, len(data.y))
     design, units = Design.of_rows(y, data.subjects[rows], columns[rows], factors[rows])
     X = data.X if len(rows) == len(data.X) else data.X[rows]
-    is_censored, levels = np.zeros(X.shape[1], bool), np.zeros(len(design.y))
     if kind == "none":
-        values = zeros_as_gaps(X)
-        is_detected = ~np.isnan(values)
+        values, levels = zeros_as_gaps(X), np.zeros(len(design.y))
+        is_detected, is_censored = ~np.isnan(values), np.zeros(X.shape[1], bool)
     else:
-        normaliser = Normaliser(kind).fit(X)
-        levels = group_means(normaliser.levels(X)[:, None], units)[:, 0]
-        if FTest.fit(levels[:, None], design).evidence[0] > CLEAR_LEVEL_DIFFERENCE:
-            excess = (design.class_weights @ levels)[y]
-            X = _as_if_equally_strong(
-                X, normaliser, excess - excess.min(), np.random.default_rng(seed)
-            )
-        values, at_random = normaliser.detected(X), normaliser.learned_["at_random"]
-        is_detected = ~np.isnan(values)
-        if kind == "counts":
-            np.copyto(values, normaliser.learned_["fill"], where=~is_detected & ~at_random)
-        else:
-            is_censored = ~at_random & ~is_detected.all(axis=0)
-    is_tested = is_detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2)
-    is_tested &= np.fmax.reduce(values) > np.fmin.reduce(values)
-    is_tested |= (kind == "none") & is_detected.any(axis=0) & ~is_detected.all(axis=0)
-    if kind == "counts":
-        is_tested &= np.nansum(X, axis=0) >= FEWEST_COUNTS
+        values, is_detected, is_censored, levels = _normalised(X, kind, design, units, seed)
+    varies = (np.fmax.reduce(values) > np.fmin.reduce(values)) | ~is_detected.all(axis=0)
+    is_tested = varies & (is_detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2))
     if not is_tested.all():
         values, is_detected = values[:, is_tested], is_detected[:, is_tested]
     if len(design.y) < len(X):
         values = group_means(values, units)
         is_detected = group_means(is_detected.astype(np.float32), units)
-    if kind != "none" and design.terms and is_tested.any():
-        shift = _commonest_shift(values, design)
-        values, levels = values - shift[:, None], levels + shift
     measurements = Measurements(design, kind, values, is_detected, is_censored[is_tested])
     return Comparison(measurements, np.flatnonzero(is_tested), classes, levels)

@@ -18,12 +18,11 @@ WEIGHTS = {
     "mean": 0.35,
     "mean given factors": 0.4,
     "rank": 0.1,
-    "detection": 0.2,
-    "spread": 0.04,
-    "interaction": 0.08,
+    "detection": 0.12,
+    "spread": 0.03,
+    "interaction": 0.06,
 }
 FEWEST_FOR_RANKS = 16  # units; in fewer, ranks cannot reach a p-value that survives many tests
-SMALL_STUDY = 20  # degrees of freedom; above this, borrowing from unknown units gains nothing
 TYPICAL_VARIABLES = 20  # imaginary ones, which steady the weights of the units in a narrow table
 FEWEST_ALIKE = 50  # variables, to take a table of unknown kind for one instrument's
 
@@ -43,10 +42,8 @@ def combined(evidence: Evidence, only: tuple[str, ...] = tuple(WEIGHTS)) -> np.n
 
 
 def level_test(measurements: Measurements, values: np.ndarray, design: Design) -> FTest:
-    if measurements.kind != "none":
-        return FTest.fit(values, design, share_variances=True, trend=True)
-    is_small = measurements.design.freedom <= SMALL_STUDY and values.shape[1] >= FEWEST_ALIKE
-    return FTest.fit(values, design, share_variances=is_small)
+    is_log = measurements.kind != "none"
+    return FTest.fit(values, design, is_log or values.shape[1] >= FEWEST_ALIKE, trend=is_log)
 
 
 def _adjusted(values: np.ndarray, design: Design) -> np.ndarray:
