@@ -22,7 +22,7 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.parallel import Progress, serial_blas
 from rpcore.prediction.model import FittedModel, ModelCard, levelled
-from rpcore.prediction.training_range import TrainingRange, gap_shares
+from rpcore.prediction.training_range import TrainingRange
 from rpcore.storage.result_records import Finished
 from rpcore.variables.panel import Panel, choose_panel
 from rpcore.variables.ranking import stream_ranking
@@ -242,14 +242,14 @@ class Steps:
 
         def training_range() -> TrainingRange:
             values = levelled(estimator, data.table(np.arange(len(data.y))))[1]
-            return TrainingRange.of(values, gap_shares(data.X, self.plan.measurement))
+            return TrainingRange.of(values, data.X, self.plan.measurement)
 
         known = self.once("training range", training_range)
         return self._equipped(estimator, result, known, self.method, ranking)
 
     def panel_model(self, panel: Panel) -> FittedModel:
         values = self.plan.data.X[:, self.plan.data.variables.get_indexer(panel.variables)]
-        known = TrainingRange.of(values, gap_shares(values, self.plan.measurement))
+        known = TrainingRange.of(values, values, self.plan.measurement)
         return self._equipped(panel.model, panel.evaluation, known, "A panel", None)
 
     def _equipped(

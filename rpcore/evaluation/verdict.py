@@ -21,7 +21,8 @@ MEASURE_TITLES = {
     "specificity": "Specificity",
     "auc": "AUC",
 }
-PROMISING_AUC = 0.75  # if a study cannot show that this is more than luck, it is too small
+# A study that gets so far, and still cannot rule out luck, is too small to say no.
+PROMISING_AUC, PROMISING_P = 0.75, 0.05
 
 
 def _classes(result: Evaluation) -> str:
@@ -31,6 +32,7 @@ def _classes(result: Evaluation) -> str:
 def headline(result: Evaluation) -> str:
     covariates, classes = result.holdout.covariates, _classes(result)
     known = quoted(covariates.names) if covariates else ""
+    beyond = f", beyond what {known} can explain" if covariates else ""
     cause = "the batch" if covariates.batch_names else "the covariates"
     if len(covariates.explained_classes(result.holdout.data.y)) == len(result.classes):
         return (
@@ -38,7 +40,6 @@ def headline(result: Evaluation) -> str:
             "show which of them any difference is due to."
         )
     if result.has_skill:
-        beyond = f", beyond what {known} can explain" if covariates else ""
         if result.is_judged_balanced or result.interval[1] < result.majority_error:
             return f"Better than guessing: {classes} can be told apart{beyond}."
         return (
@@ -51,12 +52,16 @@ def headline(result: Evaluation) -> str:
             f"what {known} can explain."
         )
     perfect = np.eye(len(result.classes))[result.truth] + result.shares * 1e-3
-    if result.auc >= PROMISING_AUC or result.skill_of(perfect) > TAIL:
+    if (
+        result.p_value <= PROMISING_P
+        or result.auc >= PROMISING_AUC
+        or result.skill_of(perfect) > TAIL
+    ):
         return (
             f"Too few samples to tell whether {classes} can be told apart; it may be no better "
             "than guessing."
         )
-    return f"No better than guessing: as far as these data show, {classes} cannot be told apart."
+    return f"No better than guessing: the classifier cannot tell {classes} apart{beyond}."
 
 
 def _span(result: Evaluation, measure: str, style: str = ".1%") -> str:

@@ -75,7 +75,7 @@ class WorkingPoint:
         moved, size = [], holdout.round_size
         for number, fold in enumerate(folds):
             shares, y = fold.training_shares, fold.training_classes
-            if size > 1 and fold.member_votes is None:  # Auto's are out of fold already
+            if size > 1:
                 first = number - number % size
                 others = [other for other in range(first, first + size) if other != number]
                 shares = np.vstack([folds[other].shares for other in others])

@@ -14,7 +14,7 @@ from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
 from rpcore.evaluation.verdict import measure_title, shown
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.prediction.training_range import TrainingRange, gap_shares, too_many_gaps
+from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
 from rpcore.preparation.normalising import Normaliser
 
 
@@ -125,12 +125,12 @@ class FittedModel:
         is_absent = X.columns.isin(absent)
         rest, values = levelled(self.estimator, X)
         values = np.where(is_absent, np.nan, values)
-        gaps = gap_shares(X.to_numpy(float), self.card.measurement if self.card else "none")
+        gaps = gaps_of(X.to_numpy(float), self.card.measurement if self.card else "none")
         has_names = hasattr(steps_of(rest)[0][1], "feature_names_in_")
         rows = pd.DataFrame(values, columns=X.columns, copy=False) if has_names else values
         predicted, shares = self._at_working_point(rest, rows)
         if self.training_range is None:
-            return predicted, shares, too_many_gaps(gaps)
+            return predicted, shares, too_many_gaps(gaps.mean(axis=1))
         return predicted, shares, self.training_range.reasons(values, gaps, X.columns.to_numpy())
 
 

@@ -19,10 +19,12 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import measure_title, measures_table, shown
 from rpcore.prediction.model import FittedModel, as_fitted_model
 from rpcore.prediction.new_samples import Samples, new_values
+from rpcore.prediction.training_range import fingerprints
 from rpcore.variables.ranking import rank_variables
 
 REPEAT_LEVEL = 0.05
 FEWEST_TO_REPEAT = 3  # subjects of each class, for the variables to be tested again
+MOST_SEEN = 0.1  # a cohort with more training samples than this is no test
 NOTABLE_LOSS = 0.1  # of accuracy: less could be a cohort's luck even where it is significant
 
 
@@ -34,12 +36,14 @@ class Validation(Evaluation):
         cohort: its name.
         expected: the model's cross-validated measures, each with its interval's ends.
         n_outside: how many samples `predict_samples` would withhold. They are scored all the same.
+        n_seen: how many are identical to a training sample.
         replication: for each variable that the model's study listed, whether its effect repeats.
     """
 
     cohort: str = "the new cohort"
     expected: dict[str, tuple[float, ...]] = field(default_factory=dict)
     n_outside: int = 0
+    n_seen: int = 0
     replication: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)
 
@@ -50,12 +54,14 @@ class Validation(Evaluation):
 
     @property
     def carries_over(self) -> bool | None:
-        """None where the cohort is too small to tell, or the model had nothing to carry."""
+        """None where the cohort cannot tell, or the model had nothing to carry."""
         value, (low, high) = getattr(self, self._measure), self.intervals[self._measure]
         guessing = 1 - 1 / len(self.classes) if self._measure != "error" else self.majority_error
         expected, _, expected_high = self.expected.get(self._measure, (np.nan,) * 3)
         if low > expected and value > min(expected_high, expected + NOTABLE_LOSS):
             return False
+        if self.n_seen > MOST_SEEN * len(self.truth):
+            return None
         if self.has_skill and (high < guessing or value <= expected_high):
             return True
         return False if value >= guessing > expected_high else None
@@ -76,7 +82,9 @@ class Validation(Evaluation):
             None: f"It is not clear that the model works on {self.cohort}",
         }[self.carries_over]
         answer = f"{opening}: {figures}."
-        if not self.carries_over and self.has_skill:
+        if self.n_seen:
+            answer += f" It was trained on {self.n_seen:,} of these samples, which flatters it."
+        elif not self.carries_over and self.has_skill:
             answer += f" Its votes do put the samples in a useful order (AUC {self.auc:.2f})."
         if self.n_outside:
             answer += (
@@ -194,6 +202,7 @@ def validate_model(
         values, y, model.classes_, independent_units(values, groups), X.index, X.columns
     )
     predicted, shares, reasons = model.examine(X, absent)
+    seen = model.training_range.seen if model.training_range else []
     point = model.working_point
     if point.positive is None:
         point = replace(point, positive=positive_class(model.classes_, y))
@@ -205,6 +214,7 @@ def validate_model(
         label,
         cohort=PurePath(name).name if isinstance(name, str) else "the new cohort",
         expected=model.card.figures if model.card else {},
+        n_seen=int(np.isin(fingerprints(values), seen).sum()),
         n_outside=int(reasons.astype(bool).sum()),
         replication=_replication(model, data, absent, n_jobs),
         notes=[*facts.get("notes", []), *notes],

@@ -67,20 +67,23 @@ def point_from(record: Record, n_classes: int) -> WorkingPoint:
 
 def range_record(known: TrainingRange) -> Record:
     return {
-        "size": known.size,
+        "typical": known.typical,
         "unit": known.unit,
         "centre": known.centre,
         "spread": known.spread,
         "limits": known.limits,
         "usual_gaps": known.usual_gaps,
+        "seen": known.seen,
     }
 
 
 def range_from(record: Record, p: int) -> TrainingRange:
     return TrainingRange(
-        **{name: floats(record, name, p) for name in ("size", "unit", "centre", "spread")},
-        limits=floats(record, "limits", 2, 3),
+        **{name: floats(record, name, p) for name in ("unit", "centre", "spread")},
+        typical=floats(record, "typical", 2, p),
+        limits=floats(record, "limits", 2, 4),
         usual_gaps=field(record, "usual_gaps", Real),
+        seen=field(record, "seen", np.ndarray).astype(np.int64),
     )
 
 
@@ -174,6 +177,7 @@ def validation_record(result: Validation) -> Record:
         "cohort": result.cohort,
         "expected": result.expected,
         "n_outside": result.n_outside,
+        "n_seen": result.n_seen,
         "replication": frame_record(result.replication),
         "notes": result.notes,
     }
@@ -192,6 +196,7 @@ def validation_from(record: Record) -> Validation:
         cohort=field(record, "cohort", str),
         expected=figures_from(field(record, "expected", dict)),
         n_outside=field(record, "n_outside", Integral),
+        n_seen=field(record, "n_seen", Integral),
         replication=frame_from(record["replication"]),
         notes=field(record, "notes", list),
     )
