@@ -62,7 +62,7 @@ def _are_abundances(X: np.ndarray) -> bool:
         return False
     if (np.nanmax(X) == X).any(axis=0).mean() > MOST_AT_CEILING:
         return False
-    is_whole = not (X % 1 > 0).any()
+    is_whole = not (np.floor(X) < X).any()
     if is_whole and np.median(np.nansum(X, axis=1)) < FEWEST_COUNTS:
         return False
     is_common = is_detected.sum(axis=0) >= max(2, len(X) / 10)
@@ -77,7 +77,7 @@ def _are_abundances(X: np.ndarray) -> bool:
     noises = np.sqrt(column_means(residuals**2))
     noise = np.median(noises)
     level = np.sqrt(max(levels.var() - np.pi / 2 * noise**2 / len(profile), 0))
-    skews = [(_standardised(values) ** 3).mean() for values in (2**residuals, residuals)]
+    skews = [(Z * Z * Z).mean() for Z in map(_standardised, (np.exp2(residuals), residuals))]
     log_is_symmetric = skews[0] > max(abs(skews[1]), 0.1)
     is_wide = profile.std() > WIDE_RANGE
     if X.shape[1] < FEW_VARIABLES:

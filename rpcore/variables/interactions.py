@@ -25,7 +25,9 @@ from rpcore.variables.ranks import centred_ranks
 FEWEST_UNITS = {1: 14, 2: 28, 3: 49}  # in a class, by size of context: seven to a coefficient
 MOST_UNITS = 2000
 NORMAL_TAILS = 3  # kurtosis; a variable with more is replaced by its ranks
-PAIR_BUDGET = 4e8  # units × variables × partners
+# In units × variables × partners: all pairs are tried up to the first, and else only the leaders.
+ALL_PAIRS_BUDGET, LEADERS_BUDGET = 5e8, 2e8
+MOST_IN_LARGER_CONTEXTS = 2500  # the leading variables, of a very wide table
 BATCH_CELLS = 250_000
 SEARCH_POOL = 500  # leading variables
 SEARCH_ROUNDS, SEARCH_BLOCKS, SEARCH_CANDIDATES, SEARCH_DIMENSION = 4, 16, 50, 4
@@ -145,16 +147,21 @@ class Interactions:
         )
         # In a variable that is nearly always the same, two rare values that meet fit anything.
         Z[:, heavy[kurtosis(Z[:, heavy]) > HEAVY_TAILED]] = 0
-        count = int(PAIR_BUDGET / (max(len(Z), 100) * p)) + 1
+        cost = max(len(Z), 60) * p
+        count = p if cost * p <= ALL_PAIRS_BUDGET else int(LEADERS_BUDGET / cost) + 1
         return cls(design, Z, np.argsort(-leads, kind="stable")[:count])
 
     def shuffled(self, rng: np.random.Generator) -> Self:
         return replace(self, Z=self.Z[self.design.shuffle(rng)])
 
-    def _classes(self, size: int, units: np.ndarray | slice = slice(None)) -> list[np.ndarray]:
-        large = np.flatnonzero(np.bincount(self.design.y) >= FEWEST_UNITS[size])
-        Z, y = self.Z[units], self.design.y[units]
-        return [_standardised(Z[y == r]) for r in large if (y == r).any()]
+    def _classes(self, size: int, units: np.ndarray | None = None) -> list[np.ndarray]:
+        y = self.design.y
+        large = np.flatnonzero(np.bincount(y) >= FEWEST_UNITS[size])
+        rows = [(y == r) & (True if units is None else units) for r in large]
+        return [_standardised(self.Z[part]) for part in rows if part.any()]
+
+    def narrowed(self, columns: np.ndarray) -> Self:
+        return replace(self, Z=self.Z[:, columns])
 
     def _evidence(self, shares: np.ndarray, classes: list[np.ndarray], size: int) -> np.ndarray:
         width, k = size * (size + 1) // 2, len(classes)
@@ -163,8 +170,8 @@ class Interactions:
         cost = np.log(searched) + LARGER_CONTEXT_COST * (size - 1)
         return surprise(shares, max(k - 1, 1) * width, freedom) - cost
 
-    def given(self, contexts: np.ndarray, units: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Each variable's best evidence over contexts of one size."""
+    def given(self, contexts: np.ndarray, units: np.ndarray | None = None) -> np.ndarray:
+        """Each variable's best evidence over contexts of one size, in the units of a mask."""
         classes, best = self._classes(contexts.shape[1], units), np.zeros(self.Z.shape[1], "f")
         for shares in slope_shares(classes, contexts, slice(None)):
             np.maximum(best, shares.max(axis=0), out=best)
@@ -176,13 +183,16 @@ class Interactions:
         best = self.given(contexts[0])
         second_largest = np.sort(np.bincount(y))[-2]
         sizes = [s for s in (2, 3) if second_largest >= FEWEST_UNITS[s] and s < len(best)]
-        if sizes:
-            classes = np.unique(y, return_inverse=True)[1].astype(np.int8)
-            winners = selected_projections(self.Z, classes, best, rng)
+        if not sizes:
+            return Found(contexts, best)
+        leaders = np.argsort(-best, kind="stable")[:MOST_IN_LARGER_CONTEXTS]
+        narrow, classes = self.narrowed(leaders), np.unique(y, return_inverse=True)[1]
+        winners = selected_projections(narrow.Z, classes.astype(np.int8), best[leaders], rng)
         for size in sizes:
             subsets = list(itertools.combinations(range(winners.shape[1]), size))
-            contexts.append(np.unique(winners[:, subsets].reshape(-1, size), axis=0))
-            best = np.maximum(best, self.given(contexts[-1]))
+            chosen = np.unique(winners[:, subsets].reshape(-1, size), axis=0)
+            best[leaders] = np.maximum(best[leaders], narrow.given(chosen))
+            contexts.append(leaders[chosen])
         return Found(contexts, best)
 
     def best_contexts(self, found: Found, tested: np.ndarray) -> list[np.ndarray]:

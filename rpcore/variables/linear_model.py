@@ -9,6 +9,7 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from rpcore.ensemble.evidence import surprise
+from rpcore.parallel import check_cancelled
 from rpcore.preparation.kinds import column_means
 from rpcore.variables.design import Design
 
@@ -98,6 +99,7 @@ class FTest:
         cls, values: np.ndarray, design: Design, share_variances: bool = False, trend: bool = False
     ) -> Self:
         """`values` is (units, columns). Each column is fitted to the units where it has no gap."""
+        check_cancelled()
         n, gaps = len(values), np.isnan(values).sum(axis=0)
         completed = fill_gaps(values, design.residuals)
         residuals = design.residuals(completed)
@@ -167,6 +169,7 @@ class FTest:
         for columns in map(np.flatnonzero, (is_heavy, ~is_heavy)):
             tails = []
             for part in np.array_split(columns, len(columns) * len(stacked) // BATCH_CELLS + 1):
+                check_cancelled()
                 fits = (stacked @ self.residuals[:, part]).reshape(len(bases), terms, len(part))
                 shares = np.einsum("stj,stj->sj", fits, fits) / self.observed[part].astype("f")
                 null = np.log1p(-np.minimum(shares, 1 - 1e-6)) * -self.freedom[part].astype("f")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.labelled import labelled, seed_from
-from rpcore.parallel import Progress, run_tasks, serial_blas
+from rpcore.parallel import Progress, cancellable, run_tasks, serial_blas
 from rpcore.variables.interactions import SHUFFLES, against_shuffles, selected_projections
 from rpcore.variables.measurements import compare_classes
 from rpcore.variables.scoring import Scoring
@@ -144,14 +144,12 @@ def stream_ranking(
             tabulate(data.variables, comparison, columns, known | more), error_rate, level
         )
 
-    with serial_blas():
+    with serial_blas(), cancellable(partial(report, 0)):
         comparison = compare_classes(data, covariates, normalise, contrast, seed)
         known = facts(comparison, len(data.variables), covariates)
-        report(0)
         if comparison.can_be_tested:
             scoring = Scoring.of(comparison.measurements, seed)
-            report(1)
-            evidence = scoring.single.evidence(seed, lambda: report(1))
+            evidence = scoring.single.evidence(seed)
             if scoring.interactions:  # its share of the error rate is set aside from the start
                 evidence["interaction"] = np.zeros(len(comparison.tested))
             early = describe_variables(scoring, evidence)

@@ -1,6 +1,6 @@
 """All the tests of a table, run with or without shuffles, and on resamples."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -46,7 +46,7 @@ class Scoring:
         part = self.measurements.take(units, columns)
         evidence = SingleTests.fit(part, self.single.factors[units]).evidence()
         if self.interactions and contexts:
-            narrow = replace(self.interactions, Z=self.interactions.Z[:, columns])
+            narrow = self.interactions.narrowed(columns)
             kept = np.isin(narrow.design.subjects, design.subjects[units])
             each = [narrow.given(np.searchsorted(columns, c), kept) for c in contexts]
             evidence["interaction"] = np.max(each, axis=0)

@@ -1,6 +1,5 @@
 """The tests of each variable on its own: for its level, its spread and its being detected."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -102,9 +101,7 @@ class SingleTests:
             tests["detection"] = [detection]
         return cls(tests, gappy, factors, adjusted, ranks)
 
-    def evidence(
-        self, seed: int | None = None, tick: Callable[[], None] = lambda: None
-    ) -> Evidence:
+    def evidence(self, seed: int | None = None) -> Evidence:
         """With a seed, the p-values are checked against shuffled labels."""
         found = {}
         for name, tests in self.tests.items():
@@ -112,7 +109,6 @@ class SingleTests:
                 t.evidence if seed is None else t.checked_evidence(np.random.default_rng([seed, 1]))
                 for t in tests
             ]
-            tick()
             found[name] = np.full(self.ranks.shape[1], np.nan)
             found[name][self.gappy if name == "detection" else ...] = np.min(each, axis=0)
         return found
