@@ -1,35 +1,31 @@
-"""Page configuration and navigation."""
+"""Routing: the bar of links, the sidebar, and then the page."""
 
 import streamlit as st
 
-PAGES = {
-    "data": "Data",
-    "projections": "Projections",
-    "ensemble-size": "Ensemble size",
-    "threshold": "Threshold",
-    "variables": "Variables",
-    "compare": "Compare",
-    "predict": "Predict",
-    "lessons": "Lessons",
-    "high-dimensions": "High dimensions",
-}
+import address
+import navigation
+import session
 
+st.set_page_config("rpcore", layout="wide", initial_sidebar_state=310)
+st.logo(navigation.VIEWS.with_name("logo.svg"), size="large")
+path, page = navigation.route()
+address.begin(path)
+bar = st.container(gap="xsmall")
+with bar:
+    navigation.draw_bar(path)
+    if path == navigation.LANDING:
+        navigation.draw_welcome()
 
-def landing() -> None:
-    """Streamlit's default page can have no path of its own, so this one leads to the real one."""
-    st.switch_page("views/projections.py")
+import sidebar  # noqa: E402  the library takes seconds to load, and the bar need not wait for it
+import waiting  # noqa: E402
 
-
-st.set_page_config("rpcore", layout="wide", initial_sidebar_state="expanded")
-pages = [
-    st.Page(f"views/{path.replace('-', '_')}.py", title=title, url_path=path)
-    for path, title in PAGES.items()
-]
-page = st.navigation([st.Page(landing, default=True, visibility="hidden"), *pages], position="top")
-
-with st.spinner("Starting. The first start ever compiles the fast code: up to half a minute."):
-    import sidebar
-
-    sidebar.warm_up()
-sidebar.draw(is_data_page=page.url_path == "data")
-page.run()
+tab = session.tab()
+tab.asked = asked = set[str]()
+with st.container():  # always there, so that the page's own elements keep their places
+    sidebar.draw(navigation.PAGES[path].controls)
+settings = waiting.settings()
+try:
+    page.run()
+finally:
+    if tab.asked is asked:  # else a newer run has begun
+        waiting.release_unwanted(tab, settings)

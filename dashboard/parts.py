@@ -1,17 +1,16 @@
-"""Pieces that every page is made of."""
+"""Pieces that every page is made of: `answer`, then `chart`, then `how_to_read`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+import session
 from rpcore.export.spreadsheets import csv_bytes
-from rpcore.figures.style import CONFIG
-
-IN_URL: dict[str, Any] = {"bind": "query-params"}
+from rpcore.figures.style import figure_config
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into arrows, emoji and links even when they are escaped.
@@ -29,38 +28,53 @@ def answer(sentence: str) -> None:
     st.subheader(literal(sentence), anchor=False)
 
 
-def note(text: str) -> None:
-    st.caption(literal(text))
+def heading(title: str) -> None:
+    st.markdown(f"#### {literal(title)}", anchors=False)
+
+
+def say(*sentences: str | None) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.markdown(literal(text))
+
+
+def note(*sentences: str | None) -> None:
+    if text := " ".join(filter(None, sentences)):
+        st.caption(literal(text))
 
 
 def complain(message: str) -> None:
     st.error(literal(message))
 
 
-def bullets(lines: list[str]) -> None:
-    st.markdown("\n".join(f"- {literal(line)}" for line in lines))
-
-
-def how_to_read(text: str) -> None:
-    with st.expander("How to read this"):
+def bullets(lines: Iterable[str]) -> None:
+    if text := "\n".join(f"- {literal(line)}" for line in lines):
         st.markdown(text)
+
+
+def how_to_read(markdown: str) -> None:
+    with st.expander("How to read this"):
+        st.markdown(markdown)
 
 
 def download(label: str, name: str, make: Callable[[], bytes | str], **style: Any) -> None:
     """The file is made on the click, and the click reruns nothing."""
-    st.download_button(label, make, name, key=f"download {name}", on_click="ignore", **style)
+    makers = session.tab().downloads  # Streamlit would keep `make` and its data for a closed tab
+    makers[name] = make
+    style = {"icon": ":material/download:", "on_click": "ignore"} | style
+    st.download_button(label, lambda: makers[name](), name, key=f"download {name}", **style)
 
 
-def chart(figure: go.Figure, name: str, numbers: pd.DataFrame, **options: Any) -> Any:
-    """A figure, with its numbers to download."""
-    event = st.plotly_chart(figure, key=f"chart {name}", config=CONFIG, **options)
-    download(
-        "These numbers",
-        f"{name}.csv",
-        lambda: csv_bytes(numbers),
-        type="tertiary",
-        icon=":material/download:",
-    )
+def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options: Any) -> Any:
+    """A figure, which downloads as `name`.svg, and its numbers, as `name`.csv.
+
+    The options are those of `st.plotly_chart`, such as `on_select`, and so is the result.
+    """
+    options = {"key": f"chart {name}"} | options
+    with st.container(gap=None, horizontal_alignment="right"):
+        event = st.plotly_chart(figure, config=figure_config(name, figure), **options)
+        if numbers is not None:
+            label = ":gray[:small[These numbers]]"
+            download(label, f"{name}.csv", lambda: csv_bytes(numbers), type="tertiary", icon=None)
     return event
 
 

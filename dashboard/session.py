@@ -1,92 +1,86 @@
-"""The only owner of session state. Each browser has its own, and nothing is shared."""
+"""The only owner of Streamlit's session state, and of the secret that tells browsers apart.
 
+The secret is a cookie, so it outlives a reload and is no part of a copied address.
+"""
+
+import re
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any
 
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from jobs import Jobs
-from rpcore.data.reading import Table, Upload
-from rpcore.evaluation.problem import Problem
-from rpcore.evaluation.settings import Settings
+import memory
+from memory import Store, Tab
+from rpcore.data.reading import Upload
 
-Options = tuple[tuple[str, Any], ...]
-
-
-@dataclass(frozen=True)
-class Draft:
-    """An upload with the user's corrections. It may not be readable yet."""
-
-    file: Upload
-    labels: Upload | None = None
-    layout: Options = ()
-    roles: Options = ()
-
-    def with_layout(self, name: str, value: Any) -> Self:
-        """Another layout has other columns, so all roles but the label start afresh."""
-        roles = tuple(item for item in self.roles if item[0] == "label")
-        layout = {} if name == "sheet" else dict(self.layout)
-        return replace(self, layout=tuple((layout | {name: value}).items()), roles=roles)
-
-    def with_role(self, name: str, value: Any) -> Self:
-        roles = dict(self.roles) | {
-            name: tuple(value) or None if isinstance(value, list) else value
-        }
-        if name in ("label", "gap_labels_as_class"):
-            roles.pop("classes", None)
-        return replace(self, roles=tuple(item for item in roles.items() if item[1] is not None))
+COOKIE = "rpcore_browser"
+_SECRET = re.compile(r"[0-9a-f]{64}")
 
 
-@dataclass
-class State:
-    jobs: Jobs
-    settings: Settings = field(default_factory=lambda: Settings(None))
-    problem: Problem | None = None  # what the pages show
-    draft: Draft | None = None
-    table: Table | None = None  # the draft's, once it has been read
-    trouble: str | None = None  # why the draft cannot be used
-    accepted: tuple[Draft, Problem] | None = None  # the last upload that could be used
-    awaits_upload: bool = False  # switch to the upload as soon as it can be used
-    edition: int = 0  # counts changes to the draft, so that its controls are drawn afresh
-    new_samples: Upload | None = None
-    model_file: Upload | None = None
+def _session_id() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
 
 
 def _presence() -> Callable[[], bool]:
     """Tells, from any thread, whether this browser tab is still open."""
-    context = get_script_run_ctx()
-    session_id = context.session_id if context else ""
+    session_id = _session_id()
     return lambda: not runtime.exists() or runtime.get_instance().is_active_session(session_id)
 
 
-def state() -> State:
-    if "state" not in st.session_state:
-        st.session_state["state"] = State(Jobs(_presence()))
-    return st.session_state["state"]
+def _cookie() -> str | None:
+    value = st.context.cookies.get(COOKIE)
+    return value if isinstance(value, str) and _SECRET.fullmatch(value) else None
 
 
-def control(key: str) -> Any:
+def tab() -> Tab:
+    if "tab" not in st.session_state:
+        st.session_state["tab"] = Tab(_cookie() or secrets.token_hex(32), _presence())
+    return st.session_state["tab"]
+
+
+def store() -> Store:
+    """This browser's files, and all that follows from them."""
+    return memory.private_store(tab())
+
+
+def remember_browser() -> None:
+    """Set the cookie, and again after an upload, in case a second new tab has set its own."""
+    if _cookie() is None:
+        cookie = f"{COOKIE}={tab().secret}; path=/; SameSite=Strict"
+        script = f"<script>document.cookie = '{cookie}'; // {tab().n_drops}</script>"
+        st.html(script, unsafe_allow_javascript=True)
+
+
+def give_way() -> None:
+    """End this run if a click has asked for a newer one, as any look at the state does."""
+    tab()
+
+
+def came_by_history() -> bool:
+    """Whether Back or Forward caused this run."""
+    return bool(getattr(get_script_run_ctx(), "is_history_navigation", False))
+
+
+def widget(key: str) -> Any:
     return st.session_state.get(key)
 
 
-def set_controls(values: dict[str, Any]) -> None:
-    """Only before the controls are drawn, as in a callback."""
-    st.session_state.update(values)
+def set_widget(key: str, value: Any) -> None:
+    """Before the widget is drawn. One that has the value is left alone: it may be in use."""
+    if key in st.session_state and st.session_state[key] != value:
+        st.session_state[key] = value
 
 
-def uploaded(key: str) -> Upload | None:
-    file = control(key)
-    return file and Upload(file.name, file.getvalue())
-
-
-def revise(draft: Draft | None) -> None:
-    state().draft = draft
-    state().edition += 1
-
-
-def hold_upload(key: str) -> None:
-    """Copy an uploader's file to the state of the same name. The uploader forgets between pages."""
-    setattr(state(), key, uploaded(key))
+def take_uploads(key: str) -> list[Upload]:
+    """An uploader's files. Streamlit would keep its own copies long after the tab is closed."""
+    files = widget(key) or []
+    uploads = [Upload(file.name, file.getvalue()) for file in files]
+    if context := get_script_run_ctx():
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    tab().n_drops += 1
+    return uploads

@@ -1,17 +1,33 @@
-"""Quick work starts by itself. Slow work says how long it takes, and starts on a button."""
+"""How a page gets a slow result: it asks in every run, and is rerun when there is news.
+
+    analysis = current.analysis()
+    panel = of_analysis("Choosing a panel", lambda job: analysis.panel(progress=job.progress))
+    table = shared("Running the study", lambda job: study(n, seed, job.progress), n, seed)
+
+The work runs on a thread, so it may call no `st.*`. It is cancelled through `job.progress` and
+`rpcore.parallel`. Whatever it hands to `job.early` is returned until the result is ready. It goes
+on after a change of page, and stops when it is cancelled or the controls have moved on.
+"""
 
 import time
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
-from joblib import cpu_count
 
+import address
+import memory
 import session
-from jobs import Job, Work
+from jobs import Job
+from memory import Request, Store
 from parts import complain
 
-QUICK_SECONDS = 15
+Result = TypeVar("Result")
+Work = Callable[[Job], Result]
+
+PATIENCE = 1.5  # seconds for which a page is held back, in the hope of drawing it finished
+POLL_SECONDS = 0.4
+REDRAW_SECONDS = 1.5  # between early results, since a redraw takes CPU from the work
 
 
 def _duration(seconds: float) -> str:
@@ -20,76 +36,125 @@ def _duration(seconds: float) -> str:
     return f"about {seconds / 60:,.0f} minutes"
 
 
-@st.fragment(run_every=0.7)
-def _watch(job: Job, name: str, show: Callable[[Any], None] | None) -> None:
-    if not job.is_running:
+def settings() -> Hashable:
+    return repr((address.carried(), session.store().choices)), hash(session.store().files)
+
+
+def _stop(name: str) -> None:
+    tab = session.tab()
+    if (request := tab.requests.get(name)) and request.job.is_running:
+        request.is_stopped = True
+        request.job.owners.discard(tab)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _watch(name: str, n_shown: int, shown_at: float) -> None:
+    request = session.tab().requests.get(name)
+    if request is None or request.is_stopped or not (job := request.job).is_running:
         st.rerun()
-    elapsed, text = time.monotonic() - job.started, f"{name}…"
-    if job.share_done > 0.1 and elapsed > 3:
-        text += f" {_duration(elapsed * (1 / job.share_done - 1))} left"
+    if job.n_early > n_shown and (not n_shown or time.monotonic() - shown_at > REDRAW_SECONDS):
+        st.rerun()
+    left = "" if job.seconds_left is None else f" {_duration(job.seconds_left)} left"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(min(job.share_done, 1.0), text)
-        st.button("Cancel", key=f"cancel {name}", on_click=job.cancel)
-    if show and job.value is not None:
-        show(job.value)
+        st.progress(job.share_done, f"{name}…{left}")
+        st.button("Cancel", key=f"cancel {name}", on_click=_stop, args=(name,))
 
 
-def job_for(
+def result_in(
+    store: Store,
     name: str,
-    key: Hashable,
-    work: Work,
-    *,
-    core_seconds: float = 0,
-    button: str = "Start",
-    on_request: bool = False,
-    size: int = 0,
-    patience: float = 1.5,
-    show: Callable[[Any], None] | None = None,
-) -> Job | None:
-    """The job once it has ended; until then, its button or its progress is drawn.
+    work: Work[Result],
+    *key: Hashable,
+    patience: float = PATIENCE,
+    button: str | None = None,
+    quiet: bool = False,
+) -> Result | None:
+    """The result, or an early one, or None. Progress, Cancel and any failure are drawn here.
 
     Args:
-        name: what is being done, in words for the user.
+        name: what is being done, in words for the user. A page asks for each name once.
         key: everything that the result depends on.
-        size: a result that was computed for a larger size serves too.
-        patience: how long to hold the page back, in the hope of drawing it finished.
-        show: draws the result, and each partial one before it.
+        patience: how long to hold the page back.
+        button: the label of a button that starts the work, if it should not start by itself.
+        quiet: leave it to the caller to show the `failure`.
     """
-    jobs, seconds = session.state().jobs, core_seconds / cpu_count() ** 0.7
-    job = jobs.find(name, key, size)
-
-    def start() -> None:
-        jobs.start(name, key, work, size)
-
-    if job is None and not on_request and seconds <= QUICK_SECONDS:
-        job = jobs.start(name, key, work, size)
-        job.wait(patience)
-    if job is None or job.is_cancelled:
-        label = f"{button} ({_duration(seconds)})"
-        st.button(
-            label,
-            key=f"start {name}",
-            type="primary",
-            on_click=start,
-        )
+    tab, key = session.tab(), ("dashboard", name, *key)
+    slot = st.container()  # always there, so that what follows keeps its place
+    tab.asked.add(name)
+    request = tab.requests.get(name)
+    if request is None or request.key != (id(store), key):
+        is_known = key in store.results or key in store.running
+        if button and not is_known and not slot.button(button, key=f"start {name}"):
+            tab.release(name)
+            return None
+        tab.release(name)
+        request = tab.requests[name] = Request((id(store), key), store.job(key, work, tab))
+        _hold_back(request.job, max(patience, PATIENCE * (key in store.results)))
+    request.settings, job = settings(), request.job
+    is_running, n_early, value = job.is_running, job.n_early, job.value
+    request.is_finished = not is_running and not request.is_stopped
+    if request.is_stopped:
+        with slot.container(horizontal=True, vertical_alignment="center"):
+            so_far = "" if value is None else " This is the result so far."
+            st.markdown(f"{name}: cancelled.{so_far}", width="content")
+            st.button("Continue", key=f"continue {name}", on_click=tab.release, args=(name,))
+    elif is_running:
+        with slot if value is None else st.bottom:
+            _watch(name, n_early, time.monotonic())
+    elif job.error:
+        if not quiet:
+            with slot:
+                complain(job.error)
         return None
-    if job.is_running:
-        _watch(job, name, show)
-        return None
-    if show and job.has_result:
-        show(job.value)
-    return job
+    return value
 
 
-def result_of(name: str, key: Hashable, work: Work, **options: Any) -> Any:
-    """As `job_for`, but the result itself. A failure is shown, and gives None."""
-    job = job_for(name, key, work, **options)
-    if job and job.error:
-        complain(job.error)
-    return job.value if job and job.has_result else None
+def _hold_back(job: Job, seconds: float) -> None:
+    """Until the end of the job or of the time. An early result cuts the wait short."""
+    start = time.monotonic()
+    while not job.wait(0.05 if seconds else 0):
+        session.give_way()
+        if time.monotonic() - start >= (min(seconds, POLL_SECONDS) if job.n_early else seconds):
+            return
 
 
-def finished(name: str, key: Hashable) -> Any:
-    """A result that some page has already computed, or None."""
-    job = session.state().jobs.find(name, key)
-    return job.value if job and job.has_result else None
+def shared(name: str, work: Work[Result], *key: Hashable, **options: Any) -> Result | None:
+    """A result that uses no upload, computed once for all browsers. See `result_in`."""
+    return result_in(memory.SHARED, name, work, *key, **options)
+
+
+def private(name: str, work: Work[Result], *key: Hashable, **options: Any) -> Result | None:
+    """A result that only this browser may see."""
+    return result_in(session.store(), name, work, *key, **options)
+
+
+def of_analysis(name: str, work: Work[Result], *key: Hashable, **options: Any) -> Result | None:
+    """A result of `current.analysis()`. `key` is whatever else it depends on."""
+    shown = session.tab().shown
+    return result_in(shown.store, name, work, shown.key, *key, **options)
+
+
+def required(result: Result | None) -> Result:
+    """The page ends here until there is a result."""
+    if result is None:
+        st.stop()
+    return result
+
+
+def is_finished(name: str) -> bool:
+    """Whether what was returned under this name is the result, and not an early one."""
+    request = session.tab().requests.get(name)
+    return request is not None and request.is_finished
+
+
+def failure(name: str) -> str | None:
+    request = session.tab().requests.get(name)
+    return request.job.error if request and name in session.tab().asked else None
+
+
+def release_unwanted(tab: memory.Tab, now: Hashable) -> None:
+    """At the end of a run: what the page did not ask for goes on only if no control has moved."""
+    for name, request in list(tab.requests.items()):
+        is_pending = request.job.is_running or request.is_stopped
+        if name not in tab.asked and (request.settings != now or not is_pending):
+            tab.release(name)

@@ -64,7 +64,7 @@ class Tab:
 
     def open(self, path="", **query):
         self.page.goto(f"{self.address}/{path}?{urlencode(query)}")
-        self.page.get_by_text("Candidates per block (B2)").first.wait_for()
+        self.page.get_by_test_id("stPageLink").first.wait_for()
         return self.settle()
 
     def settle(self):

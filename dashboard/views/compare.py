@@ -1,11 +1,11 @@
 """Our ensembles beside their peers, on the same rows."""
 
-import streamlit as st
-
 import results
+import streamlit as st
+from rpcore.evaluation.settings import Settings
+
 from parts import IN_URL, answer, bullets, chart, how_to_read, note, percent_columns
 from rpcore.evaluation.comparison import Comparison, peer_seconds, stream_comparison
-from rpcore.evaluation.settings import Settings
 from rpcore.figures.comparison import comparison_figure
 from waiting import result_of
 

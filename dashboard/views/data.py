@@ -1,17 +1,17 @@
 """What was read, what was left out, and whether the classes can be predicted at all."""
 
-import streamlit as st
-
 import results
+import streamlit as st
+from reading_controls import labels_file_control, layout_controls, role_controls
+from rpcore.evaluation.findings import measures, measures_note
+from upload import draft_in_view
+
 import session
 from parts import answer, bullets, chart, how_to_read, literal, note
-from reading_controls import labels_file_control, layout_controls, role_controls
 from rpcore.ensemble.members import FALLBACK
-from rpcore.evaluation.findings import measures, measures_note
 from rpcore.evaluation.result import with_shuffle_test
 from rpcore.figures.performance import confusion_figure, roc_figure
 from rpcore.study.rules import rules_of_thumb
-from upload import draft_in_view
 from waiting import result_of
 
 N_SHUFFLES = 39

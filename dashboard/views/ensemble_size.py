@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import results
+
 from parts import answer, chart, how_to_read, note
 from rpcore.figures.ensemble_size import ensemble_size_figure
 from rpcore.inspection.ensemble_size import N_ENSEMBLES, SizeCurves, size_curves

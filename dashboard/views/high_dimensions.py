@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 import streamlit as st
+from results import ALL_CORES
 
 import session
 from block_model import block_model_controls
 from parts import IN_URL, answer, bullets, chart, how_to_read, note
-from results import ALL_CORES
 from rpcore.figures.high_dimensions import (
     error_curves_figure,
     noise_error_figure,

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+import results
 import streamlit as st
 from rpcore.evaluation.findings import Findings
 from rpcore.evaluation.prediction import predict_file, prediction_answer
 
-import results
 import session
 from parts import answer, bullets, download, how_to_read, literal, note
 from rpcore.export.report import report_html

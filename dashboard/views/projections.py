@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+import results
 import streamlit as st
 
-import results
 from parts import IN_URL, answer, chart, how_to_read, note
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.recipe import BASE_NAMES

@@ -2,10 +2,10 @@
 
 import pandas as pd
 import plotly.graph_objects as go
+import results
 import streamlit as st
 from rpcore.variables.explanation import Tested, examine_variables, ranking_seconds
 
-import results
 from parts import IN_URL, answer, chart, how_to_read, note, percent_columns
 from rpcore.ensemble.importance import MEASURES
 from rpcore.figures import variables as figures

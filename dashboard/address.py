@@ -1,0 +1,87 @@
+"""The controls' values. They live in the address, so a link or Back reproduces a view.
+
+Choices about an upload are the exception: they name its classes and columns, so they stay with it.
+"""
+
+import time
+from collections.abc import Mapping
+
+import streamlit as st
+
+import session
+from memory import Address
+
+OWN = "own"  # as the value of "data"
+SIMULATION = (
+    *("n", "p", "prior", "shuffled", "first_scale"),
+    *("data_case", "data_b", "data_kappa", "data_prior", "data_risk"),
+)
+MODEL = "base", "projection", "d", "B1", "B2", "preprocessing", "scaling"
+ABOUT_THE_DATA = (
+    *("positive", "rule", "cost", "sensitivity", "cut", "normalise", "adjust"),
+    *("error_rate", "level", "contrast", "against"),
+)
+CARRIED = "data", "seed", *SIMULATION, *MODEL, *ABOUT_THE_DATA
+"""These go along from page to page. Any other control belongs to its page."""
+_NAMING = "variable", "class"
+ECHO_SECONDS = 3  # how long a browser may go on sending an address that it was told to change
+
+
+def begin(page: str) -> None:
+    """Take the browser's address, unless it only has not heard of the latest change yet."""
+    tab, now = session.tab(), time.monotonic()
+    sent = {key: st.query_params.get_all(key) for key in st.query_params}
+    tab.outdated = [(when, old) for when, old in tab.outdated if now - when < ECHO_SECONDS]
+    is_echo = page == tab.page and any(sent == old for _, old in tab.outdated)
+    if is_echo and not session.came_by_history():
+        if sent != tab.address:
+            st.query_params.from_dict(tab.address)
+    elif sent != tab.address:
+        tab.address, tab.outdated = sent, []
+    tab.page = page
+
+
+def is_own() -> bool:
+    return session.tab().address.get("data", [""])[-1] in (OWN, "Your own file")
+
+
+def _home(key: str) -> Address:
+    is_private = is_own() and key in (*ABOUT_THE_DATA, *_NAMING)
+    return session.store().choices if is_private else session.tab().address
+
+
+def read(key: str) -> list[str] | None:
+    return _home(key).get(key)
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def write(values: Mapping[str, object]) -> None:
+    """Change controls, in one step of history. None puts one back to its default.
+
+    Call it from a button's `on_click`, or before the controls are drawn.
+    """
+    tab = session.tab()
+    before = dict(tab.address)
+    for key, value in values.items():
+        if value is None:
+            _home(key).pop(key, None)
+        else:
+            several = value if isinstance(value, list) else [value]
+            _home(key)[key] = [as_text(each) for each in several] or [""]
+    if tab.address != before:
+        tab.outdated.append((time.monotonic(), before))
+        st.query_params.from_dict(tab.address)
+
+
+def forget_the_data() -> dict[str, None]:
+    """For `write`: the choices that would mean nothing for other data. An upload keeps its own."""
+    return {} if is_own() else dict.fromkeys((*ABOUT_THE_DATA, *_NAMING))
+
+
+def carried() -> Address:
+    return {key: value for key, value in session.tab().address.items() if key in CARRIED}

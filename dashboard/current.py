@@ -1,0 +1,97 @@
+"""The analysis that the controls ask for, and the results that several pages share."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+import address
+import choices
+import session
+from memory import Store
+from parts import literal
+from rpcore.analysis import Analysis
+from rpcore.analysis.choices import Model
+from rpcore.evaluation.result import Evaluation
+from sources import Source
+from waiting import failure, is_finished, of_analysis, required, result_in
+
+ALL_CORES = -1
+PREPARING = "Preparing the analysis"
+EVALUATING, TESTING = "Measuring held-out error", "Testing the variables"
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    source: Source
+    analysis: Analysis
+    key: Hashable
+
+    @property
+    def store(self) -> Store:
+        return self.source.store
+
+
+def choose(source: Source, model: Model, seed: int) -> Shown | None:
+    """Apply the controls to the data. Only the choices that change the folds cost any time."""
+    plan = choices.normalising(source) | choices.adjusting(source) | {"random_state": seed}
+    results = source.store.results
+
+    def prepare(_: object) -> Analysis:
+        return Analysis(source.data, **plan, test=source.test, n_jobs=ALL_CORES, results=results)
+
+    key = source.key, repr(plan), id(results)
+    found = result_in(source.store, PREPARING, prepare, key, patience=10)
+    if found is None:
+        set_here = [key for key in ("normalise", "adjust") if address.read(key)]
+        if failure(PREPARING) and set_here:
+            st.button("Undo that choice", on_click=address.write, args=(dict.fromkeys(set_here),))
+        return None
+    found = found.with_choices(model=model, **choices.positive(source, found))
+    found = found.with_choices(
+        **choices.working_point(source, found), **choices.listing(source, found)
+    )
+    chosen = replace(found.choices, model="auto")
+    return Shown(source, found, (source.key, model, repr(chosen)))
+
+
+def analysis() -> Analysis:
+    """What the sidebar asks for. Without data, the page ends here."""
+    return required(session.tab().shown).analysis
+
+
+def source() -> Source:
+    return required(session.tab().shown).source
+
+
+def seed() -> int:
+    """For pages that make their own data."""
+    return session.tab().seed
+
+
+def evaluation(*, early: bool = False, **options: Any) -> Evaluation | None:
+    """The held-out result. With `early`, that of the repeats so far will do."""
+    found = analysis()
+    result = of_analysis(
+        EVALUATING, lambda job: found.evaluate(progress=job.progress, early=job.early), **options
+    )
+    return result if early or is_finished(EVALUATING) else None
+
+
+def variables(**options: Any) -> pd.DataFrame | None:
+    """The tested list; at first without the interactions."""
+    found = analysis()
+    return of_analysis(
+        TESTING, lambda job: found.variables(progress=job.progress, early=job.early), **options
+    )
+
+
+def headline(result: Evaluation) -> None:
+    """One line for the method's pages: which model is shown, and how well it does."""
+    st.markdown(
+        f"The whole vote: **{result.error:.1%} error**, against {result.majority_error:.1%} for "
+        f"always the largest class, on {literal(result.holdout.description)}. "
+        f":gray[Model: {literal(analysis().method)}.]"
+    )

@@ -1,0 +1,174 @@
+"""All that the server remembers, and its bounds. Nothing here touches Streamlit or the disk."""
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from types import FunctionType, ModuleType
+from typing import Any
+
+import psutil
+
+from files import Files
+from jobs import Job
+from rpcore.analysis.results import Results
+
+MOST_BYTES = psutil.virtual_memory().total // 4  # of all results, and again of all files
+MOST_SHARED_BYTES = 500_000_000  # simulated data and examples are quick to compute again
+MOST_UNATTENDED_BYTES = 100_000_000  # of results that no open tab shows, besides the latest
+RELOAD_SECONDS = 5  # a tab that is gone for longer was closed, and its work stops
+KEPT_SECONDS = 12 * 3600  # for files that no open tab shows
+TIDY_SECONDS = 2
+
+Address = dict[str, list[str]]
+
+
+@dataclass(eq=False)
+class Store:
+    """Finished results and running jobs: everyone's, or those of one browser's files."""
+
+    results: Results = field(default_factory=Results)
+    running: dict[Hashable, Job] = field(default_factory=dict)
+    files: Files = field(default_factory=Files)
+    choices: Address = field(default_factory=dict)  # they name what is in the files
+    last_seen: float = field(default_factory=time.monotonic)
+    n_bytes: int | None = 0  # of the results; None once they have grown
+
+    def job(self, key: Hashable, work: Callable[[Job], Any], owner: Hashable) -> Job:
+        """Join the job that is computing this, or start one."""
+        results = self.results
+
+        def remembered(job: Job) -> Any:
+            try:
+                return results.once(key, lambda: work(job))
+            finally:
+                self.n_bytes = None
+
+        with _lock:
+            job = self.running.get(key)
+            if job is None or job.is_cancelled or not job.is_running or not job.owners:
+                job = self.running[key] = Job(remembered, owner)
+            job.owners.add(owner)
+        return job
+
+    def forget_results(self) -> None:
+        self.results, self.n_bytes = Results(), 0
+
+
+@dataclass(eq=False)
+class Request:
+    """A tab's wish for a result. `settings` are the controls under which it was last made."""
+
+    key: Hashable
+    job: Job
+    settings: Hashable = None
+    is_stopped: bool = False
+    is_finished: bool = False  # when the page asked
+
+
+@dataclass(eq=False)
+class Tab:
+    """What one browser tab is showing. Once it is closed, it holds nothing large."""
+
+    secret: str
+    is_open: Callable[[], bool]
+    address: Address = field(default_factory=dict)
+    page: str | None = None
+    outdated: list[tuple[float, Address]] = field(default_factory=list)
+    requests: dict[str, Request] = field(default_factory=dict)
+    asked: set[str] = field(default_factory=set)  # in this run of the script
+    downloads: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
+    shown: Any = None  # a `current.Shown`
+    seed: int = 0
+    n_drops: int = 0
+    last_seen: float = field(default_factory=time.monotonic)
+
+    def release(self, name: str) -> None:
+        if request := self.requests.pop(name, None):
+            request.job.owners.discard(self)
+
+    def close(self) -> None:
+        for name in list(self.requests):
+            self.release(name)
+        self.downloads.clear()
+        self.shown = None
+
+
+SHARED = Store()
+_private: dict[str, Store] = {}
+_tabs: set[Tab] = set()
+_lock = threading.RLock()
+
+
+def private_store(tab: Tab) -> Store:
+    with _lock:
+        _tabs.add(tab)
+        if tab.secret not in _private:
+            _private[tab.secret] = Store()
+        return _private[tab.secret]
+
+
+def size_of(root: object) -> int:
+    """The bytes that an object keeps alive. What it reaches twice counts once."""
+    seen, waiting, total = set(), [root], 0
+    while waiting:
+        item = waiting.pop()
+        if id(item) in seen or isinstance(item, type | ModuleType | FunctionType | Results):
+            continue
+        seen.add(id(item))
+        if hasattr(type(item), "__array_interface__") and hasattr(item, "base"):
+            waiting.append(item.base)  # an array counts its values only if it owns them
+        is_frame = type(item).__module__.startswith("pandas")  # it would count its arrays again
+        total += 0 if is_frame else sys.getsizeof(item)
+        waiting += gc.get_referents(item)
+    return total
+
+
+def tidy() -> None:
+    """Stop the work of closed tabs, and forget what is oldest until the rest fits."""
+    now, has_freed = time.monotonic(), False
+    with _lock:
+        for tab in list(_tabs):
+            if tab.is_open():
+                tab.last_seen = now
+                if tab.secret in _private:
+                    _private[tab.secret].last_seen = now
+            elif now - tab.last_seen > RELOAD_SECONDS:
+                tab.close()
+                _tabs.remove(tab)
+                has_freed = True
+        stores = sorted(_private.items(), key=lambda item: -item[1].last_seen)
+        for store in SHARED, *_private.values():
+            store.running = {key: job for key, job in store.running.items() if job.is_running}
+    for store in SHARED, *(store for _, store in stores):
+        if store.n_bytes is None and not store.running:
+            store.n_bytes = size_of(store.results.items())
+    if (SHARED.n_bytes or 0) > MOST_SHARED_BYTES:
+        SHARED.forget_results()
+        has_freed = True
+    results = files = 0
+    unattended: list[int] = []
+    for secret, store in stores:
+        size, is_left = store.n_bytes or 0, now - store.last_seen > RELOAD_SECONDS
+        unattended += [size] * (is_left and size > 0)
+        is_spare = is_left and len(unattended) > 1 and sum(unattended) > MOST_UNATTENDED_BYTES
+        if size and (is_spare or results + size > MOST_BYTES):
+            store.forget_results()
+            has_freed = True
+        results, files = results + (store.n_bytes or 0), files + store.files.n_bytes
+        if is_left and (files > MOST_BYTES or now - store.last_seen > KEPT_SECONDS):
+            with _lock:
+                del _private[secret]
+    if has_freed:
+        gc.collect()
+
+
+def _keep_tidy() -> None:
+    while True:
+        time.sleep(TIDY_SECONDS)
+        tidy()
+
+
+threading.Thread(target=_keep_tidy, daemon=True).start()

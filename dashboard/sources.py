@@ -1,0 +1,93 @@
+"""The built-in data: the simulated models with their controls, and the examples."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+import controls
+import memory
+from block_model import block_model_controls
+from memory import Store
+from rpcore.analysis import Choices
+from rpcore.data.dataset import Dataset
+from rpcore.data.examples import EXAMPLES, load_example
+from rpcore.data.fresh import fresh_points
+from rpcore.data.simulation import MODELS, simulate
+from rpcore.data.weihs_kassner import make_weihs_kassner
+from rpcore.ensemble.recipe import Recipe
+from rpcore.study.design import block_size
+from waiting import shared
+
+BLOCKS = "blocks"
+TITLES = {
+    **{f"model {number}": model.title for number, model in MODELS.items()},
+    BLOCKS: "Weihs and Kassner's blocks",
+    **{name: example.title for name, example in EXAMPLES.items()},
+}
+LECTURE = Recipe("qda", "gaussian", 2, 200, "standardise", 200)
+"""The ensemble that built-in data open on."""
+MOST_CELLS = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Data that are ready, where their results are kept, and the choices that they open on."""
+
+    key: Hashable
+    data: Dataset
+    store: Store
+    defaults: Choices = field(default_factory=Choices)
+    test: Dataset | None = None
+
+
+def is_simulated(name: str) -> bool:
+    return name in TITLES and name not in EXAMPLES
+
+
+def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], dict[str, Any]]:
+    """The function that makes the data, and its keywords."""
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        n = controls.number("Rows (n)", 10, 100_000, "n", 200, step=50)
+    with right:
+        p = controls.number("Variables (p)", 2, 20_000, "p", 10, step=10)
+    keywords: dict[str, Any] = {"n": n, "p": p, "random_state": seed}
+    if name == BLOCKS:
+        with st.expander("Blocks and correlation"):
+            case, blocks, correlation, prior, error = block_model_controls("data_")
+        keywords |= {"case": case, "block_size": block_size(blocks, p), "correlation": correlation}
+        return make_weihs_kassner, keywords | {"prior": prior, "block_error": error}
+    changed = st.empty()
+    with st.expander("Shares, labels and units"):
+        prior = controls.slider("Share of class 1", 0.05, 0.95, "prior", 0.5, step=0.05)
+        scale = controls.number("Multiply X1 by", 0.001, 1e6, "first_scale", 1.0, format="%g")
+        is_shuffled = controls.toggle("Shuffle the labels", "shuffled")
+    changes = {
+        f"share of class 1: {prior:g}": prior != 0.5,
+        f"X1 × {scale:g}": scale != 1,
+        "labels shuffled": is_shuffled,
+    }
+    if any(changes.values()):
+        changed.caption(f"With {', '.join(text for text, holds in changes.items() if holds)}.")
+    keywords |= {"model": int(name[-1]), "prior": prior}
+    return simulate, keywords | {"first_scale": scale, "shuffle_labels": is_shuffled}
+
+
+def simulated(make: Callable[..., Dataset], keywords: dict[str, Any]) -> Source | None:
+    key = make.__name__, *keywords.items()
+
+    def work(_: object) -> tuple[Dataset, Dataset | None]:
+        if keywords["n"] * keywords["p"] > MOST_CELLS:
+            raise ValueError(f"n × p may be at most {MOST_CELLS:,}. Lower one of them.")
+        return (data := make(**keywords)), fresh_points(data)
+
+    if found := shared("Drawing the data", work, key, patience=10):
+        return Source(key, found[0], memory.SHARED, Choices(balance=False), found[1])
+    return None
+
+
+def example(name: str) -> Source | None:
+    data = shared("Loading the example", lambda _: load_example(name), name, patience=10)
+    return data and Source(name, data, memory.SHARED)
