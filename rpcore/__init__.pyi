@@ -6,6 +6,8 @@ from .analysis import Analysis as Analysis
 from .analysis import compare as compare
 from .data.dataset import DataError as DataError
 from .data.dataset import Dataset as Dataset
+from .data.discussion import make_hennig_viroli as make_hennig_viroli
+from .data.discussion import make_kent as make_kent
 from .data.examples import load_example as load_example
 from .data.fresh import fresh_points as fresh_points
 from .data.reading import read_table as read_table

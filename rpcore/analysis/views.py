@@ -1,23 +1,44 @@
 """What an analysis's ensemble sees. For Auto, that is its leading member."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rpcore.analysis.steps import Early, Steps
+import numpy as np
+
+from rpcore.analysis.steps import Early, Result, Steps
 from rpcore.ensemble.auto import AutoRPClassifier
-from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.fitting import last_step
+from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
+from rpcore.inspection.consensus import ConsensusMap, consensus_map
+from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
 from rpcore.inspection.ensemble_size import N_ENSEMBLES, SizeCurves, size_curves
 from rpcore.inspection.gallery import Gallery, fit_gallery
-from rpcore.inspection.importances import NullImportances, fit_null_importances
+from rpcore.inspection.importances import EnsembleImportances
+from rpcore.inspection.size_map import SizeMap, size_maps, steps_around
 from rpcore.inspection.threshold_curves import ThresholdCurves, threshold_curves
 from rpcore.parallel import Progress
 
 
+def _last(
+    results: Iterator[Result], total: int, progress: Progress | None, early: Early[Result]
+) -> Result:
+    for done, result in enumerate(results, 1):
+        if progress:
+            progress(done, total)
+        if early and done < total:
+            early(result)
+    return result
+
+
 @dataclass(frozen=True)
 class EnsembleViews:
-    """`Analysis.views`. Like the analysis's own results, each is computed once."""
+    """`Analysis.views`. Like the analysis's own results, each is computed once.
+
+    Example:
+        >>> views = Analysis(load_example("wine"), Recipe(d=2)).views
+        >>> rpcore.figures.consensus_figure(views.consensus()).show()
+    """
 
     steps: Steps
 
@@ -30,43 +51,70 @@ class EnsembleViews:
             raise ValueError("These views are of Auto or of a Recipe.")
         return model.leader_
 
-    def gallery(self, n_blocks: int, base: str | None = None) -> Gallery:
-        """Fig. 1, for at least the first `n_blocks` blocks, with another base if one is given."""
+    def gallery(self, blocks: range = range(3), base: str | None = None) -> Gallery:
+        """Fig. 1, for these blocks, with another base classifier if one is given."""
         steps, recipe = self.steps, self.recipe()
-        recipe = replace(
-            recipe, base=base or recipe.base, n_estimators=-(-n_blocks // LANES) * LANES
-        )
+        recipe = replace(recipe, base=base or recipe.base)
+        blocks = range(blocks.start, min(blocks.stop, recipe.n_estimators))
+        if not blocks:
+            raise ValueError(f"The ensemble has only {recipe.n_estimators} blocks.")
         build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
-        key = "gallery", steps.plan.digest, recipe
-        return steps.results.once(key, lambda: fit_gallery(build, recipe, steps.plan.holdout))
+        compute = partial(fit_gallery, build, recipe, steps.plan.holdout, blocks)
+        return steps.once("gallery", compute, blocks, recipe.base)
+
+    def consensus(self, progress: Progress | None = None) -> ConsensusMap:
+        """The held-out samples, in the plane on which the winners agree."""
+        steps, recipe = self.steps, self.recipe(progress)
+        build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
+        compute = partial(consensus_map, build, recipe, steps.plan.holdout, progress)
+        return steps.once("consensus", compute)
+
+    def distortion(self) -> Distortion:
+        """What a Gaussian projection does to the distances among the prepared samples."""
+        plan, recipe = self.steps.plan, self.recipe()
+
+        def compute() -> Distortion:
+            rows = np.arange(len(plan.data.y))
+            X = prepare_rows(fresh_copy(plan.pipeline(recipe), plan.folds), plan.folds, rows)
+            return distortion(np.asarray(X)[:: -(-len(X) // MOST_ROWS)], recipe.d, plan.seed)
+
+        return self.steps.once("distortion", compute)
 
     def size_curves(
         self, progress: Progress | None = None, early: Early[SizeCurves] = None
     ) -> SizeCurves:
         """Fig. 2."""
-        steps, recipe = self.steps, self.recipe()
+        steps, recipe = self.steps, self.recipe(progress)
 
         def compute() -> SizeCurves:
             ensembles = [steps.plan.pipeline(recipe, draw=draw) for draw in range(N_ENSEMBLES)]
-            for curves in size_curves(ensembles, steps.plan.holdout.first_rounds(), steps.n_jobs):
-                if progress:
-                    progress(len(curves.errors), N_ENSEMBLES)
-                if early:
-                    early(curves)
-            return curves
+            curves = size_curves(ensembles, steps.evaluation(), steps.n_jobs)
+            return _last(curves, N_ENSEMBLES, progress, early)
 
-        return steps.once("size curves", compute)
+        return steps.once("size curves", compute, steps.point)
+
+    def size_map(self, progress: Progress | None = None, early: Early[SizeMap] = None) -> SizeMap:
+        """The error, and how many predictions change with the seed, over B1 and B2."""
+        steps, recipe = self.steps, self.recipe(progress)
+
+        def compute() -> SizeMap:
+            maps = size_maps(steps.plan.pipeline, recipe, steps.evaluation(), steps.n_jobs)
+            return _last(maps, len(steps_around(recipe.n_candidates)), progress, early)
+
+        return steps.once("size map", compute, steps.point)
 
     def threshold_curves(self, focus: int | None = None) -> ThresholdCurves:
         """Fig. 3, for the class at this position: by default, the positive one."""
         focus = self.steps.point.positive if focus is None else focus
         return threshold_curves(self.steps.evaluation(), focus or 0)
 
-    def importances(self, progress: Progress | None = None) -> NullImportances:
+    def importances(self, progress: Progress | None = None) -> EnsembleImportances:
         """What the selected projections lean on."""
-        steps, recipe = self.steps, self.recipe()
-        build = partial(steps.plan.pipeline, recipe)
-        return steps.once(
-            "importances",
-            lambda: fit_null_importances(build, steps.plan.folds, steps.n_jobs, progress),
-        )
+        steps, recipe = self.steps, self.recipe(progress)
+
+        def compute() -> EnsembleImportances:
+            plan, rows = steps.plan, np.arange(len(steps.plan.data.y))
+            model = fit_rows(plan.pipeline(recipe, steps.n_jobs), plan.folds, rows)
+            return EnsembleImportances(plan.data.variables, last_step(model))
+
+        return steps.once("importances", compute)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rpcore.data.dataset import Dataset
+from rpcore.data.discussion import make_hennig_viroli, make_kent
 from rpcore.data.simulation import simulate
 from rpcore.data.weihs_kassner import make_weihs_kassner
 
@@ -15,6 +16,8 @@ MOST_FRESH_CELLS = 10_000_000
 _SIMULATORS: dict[str, Callable[..., Dataset]] = {
     "simulate": simulate,
     "make_weihs_kassner": make_weihs_kassner,
+    "make_kent": make_kent,
+    "make_hennig_viroli": make_hennig_viroli,
 }
 
 

@@ -86,13 +86,12 @@ def _bars(
     )
 
 
-def importance_figure(found: Importances, relevant: Collection[str] = ()) -> go.Figure:
-    above = (found.values > found.chance).to_numpy()
-    figure = _bars(
-        found.values, above, ("Above chance", "Not above"), relevant, "Importance (untested)"
-    )
-    add_level(figure, "Highest with shuffled labels", [found.chance] * 2, [-1, SHOWN])
-    return figure
+def importance_figure(
+    found: Importances, relevant: Collection[str] = (), passing: Collection[str] = ()
+) -> go.Figure:
+    """What the selected projections lean on, with the variables `passing` the test marked."""
+    marked = found.values.index.isin(passing)
+    return _bars(found.values, marked, VERDICTS, relevant, "Importance (untested)")
 
 
 def ranking_figure(table: pd.DataFrame, relevant: Collection[str] = ()) -> go.Figure:

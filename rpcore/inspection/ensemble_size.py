@@ -1,37 +1,54 @@
 """Held-out error against B1, over independent ensembles (Fig. 2)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from rpcore.ensemble.threshold import best_threshold, decide, mistake_weights
-from rpcore.evaluation.assessment import vote
+from rpcore.evaluation.assessment import judge, vote
 from rpcore.evaluation.fitting import last_step
-from rpcore.evaluation.holdout import Holdout
+from rpcore.evaluation.result import Evaluation
 from rpcore.parallel import stream_tasks
 
 N_ENSEMBLES = 20
 SETTLED = 0.01
-LADDER = np.array([1, 2, 3, 5, 7, 10, 15, *range(20, 100, 10), *range(100, 2001, 25)])
+LADDER = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000])
+
+
+def recount(result: Evaluation, size: int) -> Evaluation:
+    """What the ensemble's first `size` voters give, with a threshold of their own."""
+    folds = [fold.with_voters(size) for fold in result.folds]
+    return judge(result.holdout, folds, result.working_point)
+
+
+def refit(ensemble: BaseEstimator, like: Evaluation) -> Evaluation:
+    """Another ensemble's votes on the first round of the same splits, ready for `recount`."""
+    holdout = like.holdout.first_rounds()
+    return Evaluation(holdout, vote(ensemble, holdout, 1), like.working_point)
 
 
 @dataclass(frozen=True, eq=False)
 class SizeCurves:
-    sizes: np.ndarray
-    errors: np.ndarray  # (ensembles, sizes)
+    """Held-out errors at each of the `sizes`.
 
-    def up_to(self, n_voters: int) -> "SizeCurves":
-        kept = self.sizes <= n_voters
-        return SizeCurves(self.sizes[kept], self.errors[:, kept])
+    Attributes:
+        errors: (ensembles, sizes), on the first round of splits.
+        headline: those of the analysis's own classifier, on all rounds. Auto has only the last.
+    """
+
+    sizes: np.ndarray
+    errors: np.ndarray
+    headline: np.ndarray
 
     @property
     def table(self) -> pd.DataFrame:
-        spread = self.errors.std(axis=0, ddof=min(len(self.errors) - 1, 1))
-        columns = {"mean error": self.errors.mean(axis=0), "standard deviation": spread}
+        columns = {
+            "mean error": self.errors.mean(axis=0),
+            "standard deviation": self.errors.std(axis=0, ddof=min(len(self.errors) - 1, 1)),
+            "headline": self.headline,
+        }
         return pd.DataFrame(columns, pd.Index(self.sizes, name="B1"))
 
     @property
@@ -41,48 +58,28 @@ class SizeCurves:
             return f"One projection alone has {mean[0]:.1%} error. Raise B1 to see if a vote helps."
         unsettled = np.flatnonzero(np.abs(mean - mean[-1]) > SETTLED)
         if not len(unsettled):
-            return (
-                f"Voting changes little here: the mean error stays near {mean[-1]:.1%} at every "
-                "size."
-            )
+            return f"Voting changes little here: the mean error stays near {mean[-1]:.1%}."
         settled = self.sizes[unsettled[-1] + 1]
         change = f"from {mean[0]:.1%} with one projection to {mean[-1]:.1%} with {self.sizes[-1]}"
         if settled > 0.6 * self.sizes[-1]:
-            return (
-                "The vote may not have settled yet, so try a larger B1: the mean error goes "
-                f"{change}."
-            )
+            return f"The vote may not have settled yet: the mean error goes {change}."
         return f"The vote settles by about {settled} projections: the mean error goes {change}."
 
 
-def _running_shares(votes: np.ndarray, n_classes: int, sizes: np.ndarray) -> np.ndarray:
-    """(sizes, rows, classes)"""
-    starts = np.r_[0, sizes[:-1]]
-    votes = votes[:, : sizes[-1]]
-    counts = [np.add.reduceat(votes == r, starts, axis=1, dtype=np.int32) for r in range(n_classes)]
-    return (np.cumsum(counts, axis=2) / sizes).T
-
-
-def _one_ensemble(holdout: Holdout, sizes: np.ndarray, ensemble: BaseEstimator) -> np.ndarray:
-    k, mistakes = len(holdout.data.classes), np.zeros(len(sizes))
-    for fold, (_, test) in zip(vote(ensemble, holdout, 1), holdout.splits, strict=True):
-        y, truth = fold.training_classes, holdout.data.y[test]
-        training, held_out = (_running_shares(votes, k, sizes) for votes in fold.voters or ())
-        for i in range(len(sizes)):
-            threshold = best_threshold(training[i], y, mistake_weights(y, k))
-            mistakes[i] += np.count_nonzero(decide(held_out[i], threshold) != truth)
-    return mistakes / len(holdout.held_out)
-
-
 def size_curves(
-    ensembles: list[BaseEstimator], holdout: Holdout, n_jobs: int | None = None
+    ensembles: Sequence[BaseEstimator], headline: Evaluation, n_jobs: int | None = None
 ) -> Iterator[SizeCurves]:
-    """Yield the curves so far, as each ensemble finishes. Each size gets its own threshold."""
+    """Yield the curves so far, as each ensemble finishes."""
     largest = last_step(ensembles[0]).n_estimators
     sizes = np.r_[LADDER[largest > LADDER], largest]
+
+    def curve(result: Evaluation) -> list[float]:
+        return [recount(result, size).error for size in sizes]
+
+    own = np.r_[np.full(len(sizes) - 1, np.nan), headline.error]
+    if headline.folds[0].voters:
+        own = np.array(curve(headline))
     finished = []
-    for errors in stream_tasks(
-        partial(_one_ensemble, holdout, sizes), ensembles, n_jobs, local=True
-    ):
+    for errors in stream_tasks(lambda e: curve(refit(e, headline)), ensembles, n_jobs, local=True):
         finished.append(errors)
-        yield SizeCurves(sizes, np.array(finished))
+        yield SizeCurves(sizes, np.array(finished), own)

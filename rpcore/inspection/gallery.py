@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.recipe import BASE_NAMES, Recipe
-from rpcore.evaluation.fitting import as_last_step_sees, fit_rows
+from rpcore.ensemble.voters import Voters
+from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
 from rpcore.evaluation.holdout import Holdout
+from rpcore.inspection.axes import Axis, axes_of
 
 MOST_POINTS = 250  # training rows in a panel, and half as many held out
+MOST_ROWS = 2000  # training rows that set the plane
 GRID_SIZE = 80
 
 
@@ -37,11 +41,11 @@ def separating_plane(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    points: pd.DataFrame  # sample, x, y, class (a position), held out
+    points: pd.DataFrame  # sample, x, y, class and vote (positions), held out
     grid_x: np.ndarray
     grid_y: np.ndarray
     regions: np.ndarray  # (grid_y, grid_x) the class that the projection's classifier gives
-    axis_names: tuple[str, str]
+    axes: list[Axis]  # two, or one if d = 1
     estimated_error: float
     held_out_error: float
 
@@ -54,94 +58,109 @@ class BlockView:
     candidate_errors: np.ndarray
 
 
-def _grid(values: np.ndarray) -> np.ndarray:
-    """Evenly spaced over the points, but for those so far out that the rest would be a dot."""
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Some blocks of the ensemble that the first split trains.
+
+    Attributes:
+        random_error, winner_error: the held-out error of a block's first draw and of its winner,
+            averaged over the first 16 blocks.
+        winner_estimate: what the training rows make of the latter.
+    """
+
+    blocks: list[BlockView]
+    classes: np.ndarray
+    d: int
+    n_held_out: int
+    random_error: float
+    winner_error: float
+    winner_estimate: float
+
+    @property
+    def answer(self) -> str:
+        n, n_candidates = self.n_held_out, len(self.blocks[0].candidate_errors)
+        rows = "new samples" if n >= 100 else f"one fold's {n} samples"
+        opening = f"A random projection gets {self.random_error:.0%} of {rows} wrong on average"
+        if n_candidates == 1:
+            return f"{opening}, and with one candidate a block there is nothing to select."
+        return f"{opening}; the best of {n_candidates} gets {self.winner_error:.0%} wrong."
+
+
+def plot_range(values: np.ndarray) -> tuple[float, float]:
+    """Around the values, but for those so far out that the rest would be a dot."""
     low, high = np.quantile(values, [0.1, 0.9])
     reach = 1.5 * (high - low) or np.inf
     low, high = max(values.min(), low - reach), min(values.max(), high + reach)
     margin = 0.05 * (high - low) or 1.0
-    return np.linspace(low - margin, high + margin, GRID_SIZE)
+    return low - margin, high + margin
 
 
-@dataclass(frozen=True, eq=False)
-class Gallery:
-    """An ensemble fitted to the first split, beside the same without selection."""
+def _flatten(Z: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The plane (d, 2) for the training rows Z, and the map (3, d) from (x, y, 1) back."""
+    if Z.shape[1] <= 2:
+        return np.eye(Z.shape[1], 2), np.eye(3, Z.shape[1])
+    plane = separating_plane(Z, y)
+    # Off the plane, the regions are drawn where the training rows would be expected to lie.
+    return plane, np.linalg.lstsq(np.c_[Z @ plane, np.ones(len(Z))], Z)[0]
 
-    holdout: Holdout
-    recipe: Recipe
-    models: tuple[Any, Any]  # unselected, selected
-    held_out_errors: tuple[np.ndarray, np.ndarray]
 
-    @property
-    def d(self) -> int:
-        return self.models[1][-1].n_components_
+def _regions(
+    voters: Voters, block: int, flat: np.ndarray, lift: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    grid_x, grid_y = (np.linspace(*plot_range(values), GRID_SIZE) for values in flat.T)
+    nodes = np.stack([*np.meshgrid(grid_x, grid_y), np.ones((GRID_SIZE,) * 2)], axis=-1)
+    regions = voters.classify_projected(block, nodes.reshape(-1, 3) @ lift)
+    return grid_x, grid_y, regions.reshape(GRID_SIZE, GRID_SIZE)
 
-    def view(self, block: int) -> BlockView:
-        title = f"{BASE_NAMES[self.recipe.base]}, block {block + 1}"
-        errors = self.models[1][-1].voters_.candidate_errors[block]
-        return BlockView(title, self._plane(0, block), self._plane(1, block), errors)
 
-    def answer(self, n_blocks: int) -> str:
-        random, selected = (errors[:n_blocks].mean() for errors in self.held_out_errors)
-        n_candidates = self.models[1][-1].voters_.candidate_errors.shape[1]
-        n = len(self.holdout.splits[0][1])
-        rows = "new samples" if n >= 100 else f"one fold's {n} samples"
-        opening = f"A random projection gets {random:.0%} of {rows} wrong on average"
-        if n_candidates == 1:
-            return f"{opening}, and with one candidate a block there is nothing to select."
-        return f"{opening}; the best of {n_candidates} gets {selected:.0%} wrong."
-
-    def _plane(self, which: int, block: int) -> Plane:
-        model, data, (train, test) = self.models[which], self.holdout.data, self.holdout.splits[0]
-        voters, rng = model[-1].voters_, np.random.default_rng(0)
-        train, test = rng.permutation(train)[:2000], rng.permutation(test)[: MOST_POINTS // 2]
-        rows = np.r_[train, test]
-        Z = voters.project(block, as_last_step_sees(model, data.table(rows)))
-        plane = np.eye(self.d, 2)
-        if self.d > 2:
-            plane = separating_plane(Z[: len(train)], data.y[train])
-        flat = Z @ plane
-        # Off the plane, the regions are drawn where the training rows would be expected to lie.
-        design = np.c_[flat, np.ones(len(flat))][: len(train)]
-        lift = np.linalg.lstsq(design, Z[: len(train)])[0] if self.d > 2 else np.eye(3, self.d)
-        if self.d == 1:
+def _planes(
+    ensemble: BaseEstimator, holdout: Holdout, blocks: range
+) -> tuple[list[Plane], np.ndarray, np.ndarray]:
+    """The blocks' winners, every winner's held-out error, and every candidate's estimate."""
+    (train, test), data, rng = holdout.splits[0], holdout.data, np.random.default_rng(0)
+    model = fit_rows(ensemble, holdout, train)
+    final = last_step(model)
+    votes = final.individual_votes(as_last_step_sees(model, data.table(test)))
+    errors = (votes != data.y[test, None]).mean(axis=0)
+    train, test = rng.permutation(train)[:MOST_ROWS], rng.permutation(test)[: MOST_POINTS // 2]
+    rows, n, voters = np.r_[train, test], len(train), final.voters_
+    X, shown = (
+        as_last_step_sees(model, data.table(rows)),
+        np.r_[: min(n, MOST_POINTS), n : len(rows)],
+    )
+    planes = []
+    for block in blocks:
+        Z = voters.project(block, X)
+        plane, lift = _flatten(Z[:n], data.y[train])
+        flat = Z[shown] @ plane
+        if voters.d == 1:
             flat[:, 1] = rng.random(len(flat))
-        shown = np.r_[: min(len(train), MOST_POINTS), len(train) : len(rows)]
-        grid_x, grid_y = _grid(flat[shown, 0]), _grid(flat[shown, 1])
-        nodes = np.stack([*np.meshgrid(grid_x, grid_y), np.ones((GRID_SIZE,) * 2)], axis=-1)
-        regions = voters.classify_projected(block, nodes.reshape(-1, 3) @ lift)
         points = {
-            "sample": data.samples[rows],
+            "sample": data.samples[rows[shown]],
             "x": flat[:, 0],
             "y": flat[:, 1],
-            "class": data.y[rows],
-            "held out": np.arange(len(rows)) >= len(train),
+            "class": data.y[rows[shown]],
+            "vote": voters.classify_projected(block, Z[shown]),
+            "held out": shown >= n,
         }
-        return Plane(
-            pd.DataFrame(points).iloc[shown],
-            grid_x,
-            grid_y,
-            regions.reshape(GRID_SIZE, GRID_SIZE),
-            self._axis_names(voters.variables_used(block)),
-            float(voters.errors[block]),
-            float(self.held_out_errors[which][block]),
-        )
-
-    def _axis_names(self, used: np.ndarray | None) -> tuple[str, str]:
-        names = ["Direction 1", "Direction 2"]
-        if used is not None and self.d <= 2:
-            names[: self.d] = map(str, self.holdout.data.variables[used])
-        return names[0], names[1] if self.d > 1 else "Random spread"
+        axes = axes_of(final, block, plane[:, : voters.d], data.variables)
+        estimates = float(voters.errors[block]), float(errors[block])
+        drawn = _regions(voters, block, flat, lift)
+        planes.append(Plane(pd.DataFrame(points), *drawn, axes, *estimates))
+    return planes, errors, voters.candidate_errors
 
 
-def fit_gallery(build: Callable[[Recipe], Any], recipe: Recipe, holdout: Holdout) -> Gallery:
-    """Its blocks are the first blocks of any larger ensemble for the same split and seed."""
-    (train, test), data = holdout.splits[0], holdout.data
-    models, errors = [], []
-    for n_candidates in 1, recipe.n_candidates:
-        small = replace(recipe, n_candidates=n_candidates)
-        model = fit_rows(build(small), holdout, train)
-        votes = model[-1].individual_votes(as_last_step_sees(model, data.table(test)))
-        models.append(model)
-        errors.append((votes != data.y[test, None]).mean(axis=0))
-    return Gallery(holdout, recipe, (models[0], models[1]), (errors[0], errors[1]))
+def fit_gallery(
+    build: Callable[[Recipe], BaseEstimator], recipe: Recipe, holdout: Holdout, blocks: range
+) -> Gallery:
+    """Only the first blocks are searched: they are the same in any larger ensemble."""
+    recipe = replace(recipe, n_estimators=max(min(recipe.n_estimators, LANES), blocks.stop))
+    firsts, random, _ = _planes(build(replace(recipe, n_candidates=1)), holdout, blocks)
+    winners, selected, candidates = _planes(build(recipe), holdout, blocks)
+    views = [
+        BlockView(f"{BASE_NAMES[recipe.base]}, block {block + 1}", first, winner, candidates[block])
+        for block, first, winner in zip(blocks, firsts, winners, strict=True)
+    ]
+    means = (float(e[:LANES].mean()) for e in (random, selected, candidates.min(axis=1)))
+    d = min(recipe.d, len(holdout.data.variables))
+    return Gallery(views, holdout.data.classes, d, len(holdout.splits[0][1]), *means)

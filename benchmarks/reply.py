@@ -1,0 +1,79 @@
+"""Reproduce Tables 18, 19 and 20 of Cannings and Samworth's reply to their discussants.
+
+    python benchmarks/reply.py [--repeats 100] [--mixed-repeats 20] [--jobs 1]
+
+Each repeat draws a training set and 1,000 test rows, with B1 = 500 and B2 = 50. The table goes to
+results/reply.csv. An interrupted run resumes.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from common import FIRST_SEED, print_table, resume
+from rpcore import RPEnsembleClassifier, fresh_points, make_hennig_viroli, make_kent, simulate
+from rpcore.data.discussion import KENT_CASES, REPLY_ERRORS
+
+TEST_ROWS = 1000
+
+
+def errors(table: int, setting: str, seed: int) -> dict[str, float]:
+    d = 5
+    if table == 18:
+        p, correlation, d = KENT_CASES[setting]
+        data = make_kent(200, p, correlation, seed)
+    elif table == 19:
+        data = make_hennig_viroli(50, 100, float(setting), seed)
+    else:
+        data = simulate(int(setting), 200, 100, random_state=seed)
+    test = fresh_points(data, TEST_ROWS)
+    X, new = (np.log(each.X) if table == 19 else each.X for each in (data, test))
+    found = {}
+    if table == 18:
+        found["LDA"] = 1 - LinearDiscriminantAnalysis().fit(X, data.y).score(new, test.y)
+    for method in ("gaussian", "axis") if table == 18 else REPLY_ERRORS[table][setting]:
+        choice = {"projection" if table == 18 else "base": method}
+        model = RPEnsembleClassifier(n_components=d, random_state=seed, **choice).fit(X, data.y)
+        found[method] = 1 - model.score(new, test.y)
+        if table == 18:
+            found[f"{method} winner"] = np.mean(model.individual_votes(new) != test.y[:, None])
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=100, help="for Tables 18 and 19")
+    parser.add_argument("--mixed-repeats", type=int, default=20, help="for Table 20")
+    parser.add_argument("--jobs", type=int, default=1)
+    args = parser.parse_args()
+    tasks = [
+        {"table": table, "setting": setting, "seed": FIRST_SEED + repeat}
+        for table, settings in REPLY_ERRORS.items()
+        for setting in settings
+        for repeat in range(args.mixed_repeats if table == 20 else args.repeats)
+    ]
+    rows = []
+    runs = resume("reply", errors, tasks, args.jobs)
+    for (table, setting), part in runs.groupby(["table", "setting"], sort=False):
+        for method, (paper, paper_error) in REPLY_ERRORS[table][setting].items():
+            ours, our_error = 100 * part[method].mean(), 100 * part[method].sem()
+            gap = (ours - paper) / np.hypot(paper_error, our_error)
+            rows.append(
+                [table, setting, method, len(part), paper, paper_error, ours, our_error, gap]
+            )
+    figures = ["paper", "paper_se", "ours", "ours_se", "gap_in_se"]
+    result = pd.DataFrame(rows, columns=["table", "setting", "method", "repeats", *figures])
+    path = Path(__file__).parent / "results" / "reply.csv"
+    path.parent.mkdir(exist_ok=True)
+    result.round(2).to_csv(path, index=False)
+    print_table(result)
+    print(
+        f"{(result['gap_in_se'].abs() <= 3).sum()} of {len(result)} are within 3 standard errors."
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,201 @@
+"""One picture of all the winners: the plane on which they agree (Zhou and Cannings, 2024).
+
+The plane of the training rows parts them even in noise. So each row is drawn only in the plane of
+a split that held it out, and the splits' planes are turned to match.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import scipy.linalg
+import scipy.sparse
+from sklearn.base import BaseEstimator
+from sklearn.neighbors import KNeighborsClassifier
+
+from rpcore.ensemble.classifier import RPEnsembleClassifier
+from rpcore.ensemble.projections.dense import RowSpan, Whitened
+from rpcore.ensemble.projections.sparse import Columns
+from rpcore.ensemble.recipe import Recipe
+from rpcore.ensemble.rows import Rows
+from rpcore.ensemble.voters import Voters
+from rpcore.evaluation.cross_validation import FoldVotes, plurality
+from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
+from rpcore.evaluation.holdout import Holdout
+from rpcore.evaluation.result import Evaluation
+from rpcore.parallel import Progress
+
+N_EIGENVALUES = 10
+N_ARROWS = 6
+NEIGHBOURS = 7
+MOST_ROWS = 2000  # training rows that judge the plane
+MOST_POINTS = 600
+
+
+def _leading(M: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues of MᵀM, and the first two eigenvectors. What is missing is 0."""
+    is_wide = M.shape[1] > len(M)
+    gram = M @ M.T if is_wide else M.T @ M
+    wanted = max(len(gram) - N_EIGENVALUES, 0), len(gram) - 1
+    values, vectors = scipy.linalg.eigh(gram, subset_by_index=wanted)
+    values, vectors = values[::-1].clip(0), vectors[:, :-3:-1]
+    if is_wide:
+        vectors = M.T @ vectors / np.sqrt(values[:2].clip(1e-300))
+    vectors = vectors * (values[:2] > 1e-10 * values[0])
+    return values, np.pad(vectors, ((0, 0), (0, 2 - vectors.shape[1])))
+
+
+def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Winners that pick a few variables seldom pick the same ones, but pick ones that correlate.
+
+    So their projectors are averaged with the correlations of the training rows X. For axes without
+    correlation, that changes nothing.
+    """
+    rows = scipy.sparse.vstack(list(voters.matrices()), format="csr")
+    used = np.unique(rows.indices)
+    Z = (rows[:, used] @ X[:: -(-len(X) // MOST_ROWS), used].T).T
+    spreads = (Z - Z[0]).std(axis=0)
+    scales = 1 / np.where(spreads > 0, spreads, np.inf)
+    values, vectors = _leading((Z - Z.mean(axis=0)) * scales / np.sqrt(len(Z) * len(voters)))
+    return values, rows.T @ (vectors * scales[:, None])
+
+
+def _whitener(voters: Voters, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The sampler's, in the coordinates that the winners are stored in."""
+    order = np.argsort(y, kind="stable")
+    sampler = Whitened(X[order] - voters.centre, Rows(y[order], order), voters.d)
+    if isinstance(voters.space, RowSpan) and isinstance(sampler.space, RowSpan):
+        return (voters.space.basis.T @ sampler.space.basis) @ sampler.whitener
+    return sampler.whitener
+
+
+def consensus_plane(
+    ensemble: RPEnsembleClassifier, X: np.ndarray, y: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The leading eigenvalues of the winners' mean projector, and the first two directions (p, 2).
+
+    Args:
+        X, y: the training rows, and their classes as positions.
+    """
+    voters = ensemble.voters_
+    if isinstance(voters.space, Columns):
+        return _pooled_plane(voters, X)
+    # With more variables than rows, nothing was selected outside the rows' span.
+    weights = np.concatenate([winners["weights"] for winners in voters.winners], axis=2)
+    weights = weights.transpose(2, 0, 1)[: len(voters)].astype(np.float64)
+    # Only where the draws favour no direction is agreement the work of selection.
+    whitener = _whitener(voters, X, y) if ensemble.projection == "whitened" else None
+    if whitener is not None:
+        weights = np.linalg.pinv(whitener) @ weights
+    values, vectors = _leading(np.hstack(list(np.linalg.qr(weights)[0])).T / np.sqrt(len(voters)))
+    vectors = vectors if whitener is None else whitener @ vectors
+    return values, voters.space.basis @ vectors if isinstance(voters.space, RowSpan) else vectors
+
+
+class _SplitPlane(NamedTuple):
+    eigenvalues: np.ndarray
+    loadings: np.ndarray  # (p, 2), per standard deviation of each variable
+    training: pd.DataFrame  # coordinates, by row number
+    held_out: np.ndarray
+
+
+def _split_plane(ensemble: BaseEstimator, holdout: Holdout, number: int) -> _SplitPlane:
+    train, test = holdout.splits[number]
+    model = fit_rows(ensemble, holdout, train)
+    X, new = (np.asarray(as_last_step_sees(model, holdout.data.table(r))) for r in (train, test))
+    values, directions = consensus_plane(last_step(model), X, holdout.data.y[train])
+    step = -(-len(train) // MOST_ROWS)
+    flat, train = X[::step] @ directions, train[::step]
+    centre = np.median(flat, axis=0)
+    # Each axis gets the same typical reach, which a few far rows must not set.
+    reach = np.quantile(np.abs(flat - centre), 0.75, axis=0)
+    reach = np.where(reach > 0, reach, np.abs(flat - centre).max(axis=0).clip(1e-300))
+    loadings = directions * last_step(model).spreads_[:, None]
+    loadings /= np.linalg.norm(loadings, axis=0).clip(1e-300)
+    training = pd.DataFrame((flat - centre) / reach, train)
+    return _SplitPlane(values, loadings, training, (new @ directions - centre) / reach)
+
+
+def _neighbours_vote(plane: _SplitPlane, holdout: Holdout) -> FoldVotes:
+    y, k = holdout.data.y[plane.training.index], len(holdout.data.classes)
+    count = int(np.clip(np.bincount(y).min(), 1, NEIGHBOURS))
+    judge = KNeighborsClassifier(count).fit(plane.training.to_numpy(), y)
+    shares = np.zeros((len(plane.held_out), k))
+    shares[:, judge.classes_] = judge.predict_proba(plane.held_out)
+    return FoldVotes(shares.argmax(axis=1), shares, plurality(k), shares[:0], y[:0])
+
+
+@dataclass(frozen=True, eq=False)
+class ConsensusMap:
+    """The held-out samples in the winners' plane. `Analysis.views.consensus` returns it.
+
+    Attributes:
+        points: sample, x, y and class (a position in `classes`), for up to 600 samples.
+        arrows: the x and y loadings of the leading variables.
+        eigenvalues: of the mean projector, of the "winners" and "without selection".
+        evaluation: of the nearest training rows in the plane, as a classifier.
+    """
+
+    points: pd.DataFrame
+    arrows: pd.DataFrame
+    eigenvalues: pd.DataFrame
+    evaluation: Evaluation
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.evaluation.classes
+
+    @property
+    def is_separated(self) -> bool:
+        return self.evaluation.has_skill and self.evaluation.error < self.evaluation.majority_error
+
+    @property
+    def answer(self) -> str:
+        result = self.evaluation
+        errors = (
+            f"their nearest neighbours in it get {result.error:.0%} wrong, against "
+            f"{result.majority_error:.0%} for guessing"
+        )
+        verb = "separates" if self.is_separated else "does not clearly separate"
+        return f"The winners' plane {verb} new samples: {errors}."
+
+
+def consensus_map(
+    build: Callable[[Recipe], BaseEstimator],
+    recipe: Recipe,
+    holdout: Holdout,
+    progress: Progress | None = None,
+) -> ConsensusMap:
+    """Fit a round of splits. They take turns, since each copies a table that may be huge."""
+    holdout = holdout.first_rounds()
+    tasks = [(recipe, number) for number in range(len(holdout.splits))]
+    planes = []
+    for each, number in [*tasks, (replace(recipe, n_candidates=1), 0)]:
+        planes.append(_split_plane(build(each), holdout, number))
+        if progress:
+            progress(len(planes), len(tasks) + 1)
+    unselected, first = planes.pop(), planes[0].training
+    flat, loadings = [], np.zeros_like(unselected.loadings)
+    for plane in planes:
+        shared = plane.training.align(first, join="inner", axis=0)
+        turn = scipy.linalg.orthogonal_procrustes(*shared)[0] if len(shared[0]) > 2 else np.eye(2)
+        flat.append(plane.held_out @ turn)
+        loadings += plane.loadings @ turn / len(planes)
+    data, rows = holdout.data, holdout.held_out
+    x, y = np.vstack(flat).T
+    points = pd.DataFrame({"sample": data.samples[rows], "x": x, "y": y, "class": data.y[rows]})
+    lengths = np.linalg.norm(loadings, axis=1)
+    leaders = np.argsort(-lengths, kind="stable")[: min(N_ARROWS, np.count_nonzero(lengths))]
+    count = min(len(plane.eigenvalues) for plane in [*planes, unselected])
+    eigenvalues = {
+        "winners": np.mean([plane.eigenvalues[:count] for plane in planes], axis=0),
+        "without selection": unselected.eigenvalues[:count],
+    }
+    return ConsensusMap(
+        points.sample(min(len(points), MOST_POINTS), random_state=0).sort_index(),
+        pd.DataFrame(loadings[leaders], data.variables[leaders].rename("variable"), ["x", "y"]),
+        pd.DataFrame(eigenvalues, pd.RangeIndex(1, count + 1, name="direction")),
+        Evaluation(holdout, [_neighbours_vote(plane, holdout) for plane in planes]),
+    )
