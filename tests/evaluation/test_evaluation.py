@@ -2,19 +2,30 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.decomposition import PCA
-from sklearn.metrics import balanced_accuracy_score, recall_score
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from rpcore import DataError, RPEnsembleClassifier, compare, evaluate, load_example, simulate
-from rpcore.evaluation.comparison import stream_comparison
-from rpcore.evaluation.holdout import Holdout
-from rpcore.evaluation.peers import PEERS
+from rpcore import (
+    Analysis,
+    AutoRPClassifier,
+    DataError,
+    Dataset,
+    RPEnsembleClassifier,
+    compare,
+    evaluate,
+    load_example,
+    simulate,
+)
+from rpcore.analysis.plan import Plan
+from rpcore.evaluation.peers import PEERS, Forest
 
 
 def small(base="lda"):
@@ -29,6 +40,7 @@ def test_measures_agree_with_scikit_learn_and_scipy():
     assert result.balanced_error == pytest.approx(1 - balanced_accuracy_score(truth, predicted))
     assert result.sensitivity == pytest.approx(recall_score(truth, predicted))
     assert result.specificity == pytest.approx(recall_score(truth, predicted, pos_label=0))
+    assert result.auc == pytest.approx(roc_auc_score(truth, result.shares[:, 1]))
     assert result.majority_error == pytest.approx(data.y.mean())
     assert result.confusion.sum(axis=1).tolist() == pytest.approx(np.bincount(data.y))
     assert result.votes["class"].tolist() == data.y.tolist()
@@ -104,12 +116,13 @@ def test_compare_says_when_a_peer_wins_and_why_one_cannot_run():
     assert comparison.table["error"]["This ensemble"] == alone.error
 
 
-def test_every_peer_runs_or_says_why_not():
+def test_every_peer_runs_or_says_why_not(monkeypatch):
     wine = load_example("wine")
     rows = np.r_[:8, 60:68, 140:148]
-    holdout = Holdout.cross_validation(wine.X.iloc[rows], wine.y[rows], random_state=0)
-    *_, comparison = stream_comparison(small("knn"), holdout.with_training_size(18, 1), list(PEERS))
-    table = comparison.table
+    analysis = Analysis(Dataset(wine.X.iloc[rows], wine.y[rows]), small("knn"))
+    holdout = analysis.plan.folds.with_training_size(18, 1)
+    monkeypatch.setattr(Plan, "splits", lambda *_: holdout)  # one split is enough
+    table = analysis.compare(list(PEERS)).table
     assert table.index[table["error"].isna()].tolist() == ["QDA alone"]
     assert "more training rows in each class" in table["note"]["QDA alone"]
     assert table["error"].drop(["QDA alone", "LDA alone", "Always the largest class"]).max() < 0.35
@@ -135,3 +148,32 @@ def test_ordinary_pipelines_searches_and_tables():
         evaluate(small(), X.set_axis(list("aabcde"), axis=1), data.y)
     with pytest.raises(DataError, match="same variables"):
         evaluate(small(), X, data.y, test=(X.iloc[:, 1:], data.y))
+
+
+def test_the_forest_that_can_be_cancelled_is_scikit_learns():
+    data = simulate(2, 30, 4, random_state=0)
+    ours, theirs = (kind(60, random_state=1) for kind in (Forest, RandomForestClassifier))
+    for _ in range(2):  # a second fit starts afresh
+        ours.fit(data.X, data.y)
+    assert (ours.predict_proba(data.X) == theirs.fit(data.X, data.y).predict_proba(data.X)).all()
+
+
+def test_a_test_set_counts_its_subjects():
+    train, new = simulate(2, 40, 5, random_state=0), simulate(2, 20, 5, random_state=1)
+    subjects = np.arange(100) // 5
+    X = new.X.iloc[subjects] + 1e-6 * np.random.default_rng(0).normal(size=(100, 5))
+    once, five_times = (
+        evaluate(small(), train.X, train.y, random_state=0, test=test)
+        for test in ((new.X, new.y), (X, new.y[subjects], subjects))
+    )
+    for measure, ends in once.intervals.items():
+        assert five_times.intervals[measure] == pytest.approx(ends)
+
+
+def test_metadata_routing_changes_nothing():
+    data, subjects = simulate(2, 24, 4, random_state=0), np.arange(24) // 2
+    model = make_pipeline(StandardScaler(), AutoRPClassifier())
+    plain = evaluate(model, data.X, data.y, subjects, 0, test=(data.X + 1, data.y))
+    with config_context(enable_metadata_routing=True):
+        routed = evaluate(model, data.X, data.y, subjects, 0, test=(data.X + 1, data.y))
+    assert (plain.shares == routed.shares).all()

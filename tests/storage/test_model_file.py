@@ -78,16 +78,16 @@ def test_truncated_foreign_newer_and_inconsistent_files_are_refused():
         good[: len(good) // 2],
         b"a,b\n1,2\n",
         foreign.getvalue(),
-        pack({"format": "x"}),
+        pack("model", {"format": "x"}),
     ):
         with pytest.raises(DataError, match="not an rpcore model"):
             model_from_bytes(data)
-    with pytest.raises(DataError, match=r"version 2.*Upgrade"):
-        model_from_bytes(pack(unpack(good) | {"version": 2}))
-    document = unpack(good)
+    with pytest.raises(DataError, match=r"version 3.*Upgrade"):
+        model_from_bytes(pack("model", unpack("model", good) | {"version": 3}))
+    document = unpack("model", good)
     document["model"]["steps"][1][1]["voters"]["winners"]["entries"] += 1000
     with pytest.raises(DataError, match="damaged"):
-        model_from_bytes(pack(document))
+        model_from_bytes(pack("model", document))
 
 
 def test_the_file_holds_arrays_and_json_and_no_module_path():
@@ -112,3 +112,22 @@ def test_a_failed_save_keeps_the_older_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="No space left"):
         save_model(model, path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [before]
+
+
+def test_saving_keeps_a_files_mode_and_refuses_a_read_only_one(tmp_path):
+    path, model = tmp_path / "model.rpcore", small().fit(*table())
+    path.touch(0o600)
+    save_model(model, path)
+    assert (path.stat().st_mode & 0o777, load_model(path).n_features_in_) == (0o600, 6)
+    path.write_bytes(b"kept")
+    path.chmod(0o400)
+    with pytest.raises(OSError, match="read-only"):
+        save_model(model, path)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"kept"]
+
+
+def test_saving_through_a_link_writes_the_file_that_it_names(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    save_model(small().fit(*table()), tmp_path / "link")
+    assert (tmp_path / "link").is_symlink()
+    assert load_model(tmp_path / "real").n_features_in_ == 6

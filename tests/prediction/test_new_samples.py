@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rpcore import Analysis, DataError, Dataset, predict_samples, validate_model
+from rpcore.prediction.new_samples import prediction_answer
+from studies import QUICK, counts, study
+
+
+@pytest.fixture(scope="module")
+def genes():
+    return Analysis(counts(fold=4), QUICK), counts(100, fold=4, seed=1)
+
+
+@pytest.fixture(scope="module")
+def sensors():
+    def in_units(data):
+        return replace(data, X=(data.X + 8) * np.geomspace(0.1, 1000, 12))
+
+    return Analysis(in_units(study(60, 12, 2)), QUICK), in_units(study(100, 12, 2, seed=1))
+
+
+@pytest.mark.parametrize("kind", ["genes", "sensors"])
+def test_ordinary_samples_get_a_class_and_faulty_ones_a_reason(kind, request):
+    analysis, new = request.getfixturevalue(kind)
+    plain = analysis.predict(new)
+    assert plain["predicted"].isna().mean() <= 0.05
+    assert np.mean(plain["predicted"] == new.y) > 0.85
+    assert plain["reason"].isna().equals(plain["predicted"].notna())
+    holes = np.random.default_rng(0).random(new.X.shape) < 0.9
+    for X, word in (np.log2(new.X + 1), "scale"), (new.X.mask(holes), "missing"):
+        table = analysis.predict(replace(new, X=X))
+        assert table["predicted"].tolist() == [None] * 100
+        assert table.filter(like="vote share").isna().all(axis=None)
+        assert all(word in reason for reason in table["reason"])
+        assert "can judge none" in prediction_answer(table)
+
+
+def test_depth_is_no_reason_and_one_variable_in_other_units_is(genes, sensors):
+    analysis, new = genes
+    deeper = analysis.predict(replace(new, X=new.X * 10))
+    assert np.mean(deeper["predicted"] == new.y) > 0.85
+    analysis, new = sensors
+    for factor in 1000, 0.001:
+        reasons = analysis.predict(new.X.assign(v4=new.X["v4"] * factor))["reason"]
+        assert all("'v4'" in reason for reason in reasons)
+
+
+def test_an_absent_variable_is_named_and_is_no_non_detect(genes):
+    analysis, new = genes
+    table = analysis.predict(new.X.drop(columns=["g0", "g1"]).iloc[:, ::-1])
+    assert all(name in " ".join(table.attrs["notes"]) for name in ("g0", "g1"))
+    assert np.mean(table["predicted"].to_numpy()[new.y == "case"] == "case") > 0.8
+    with pytest.raises(DataError, match="lack"):
+        analysis.predict(replace(new, X=new.X.iloc[:, :20]))
+
+
+def test_a_bare_classifier_withholds_only_for_gaps():
+    data = study(shift=2)
+    model, X = QUICK.estimator(0).fit(data.X, data.y), data.X.copy()
+    X.iloc[3, 1:] = np.nan
+    table = predict_samples(model, X)
+    assert table.index[table["predicted"].isna()].tolist() == ["s3"]
+    assert prediction_answer(table).endswith("It withholds 1, for the reason in each row.")
+    assert table["threshold: control"].iloc[0] == pytest.approx(model[-1].threshold_)
+
+
+def test_a_second_cohort_is_scored_without_refitting(genes, monkeypatch):
+    analysis, new = genes
+    model = analysis.fitted_model()
+    monkeypatch.setattr("rpcore.RPEnsembleClassifier.fit", None)
+    result = analysis.validate(new)
+    assert result.error == pytest.approx(1 - model.score(new.X, new.y))
+    assert result.answer.startswith("The model carries over")
+    assert f"against {analysis.evaluate().error:.1%} in cross-validation" in result.answer
+    assert (result.replication["outcome"][[f"g{j}" for j in range(5)]] == "repeated").all()
+    assert result.replication["cohort_effect"]["g0"] == pytest.approx(2, abs=0.3)
+
+
+@pytest.mark.parametrize(("fold", "outcome"), [(1, "repeated"), (0.25, "reversed")])
+def test_a_model_that_does_not_carry_over_says_so(genes, fold, outcome):
+    result = genes[0].validate(counts(100, fold=fold, seed=2))
+    assert result.answer.startswith("The model does not carry over")
+    count = (result.replication["outcome"][[f"g{j}" for j in range(5)]] == outcome).sum()
+    assert count <= 1 if fold == 1 else count == 5
+
+
+def test_the_training_samples_are_no_second_cohort(genes):
+    result = genes[0].validate(genes[0].data)
+    assert (result.carries_over, result.n_seen) == (None, 40)
+    assert "trained on 40" in result.answer
+
+
+def test_replicates_in_a_cohort_count_once(sensors):
+    analysis, new = sensors
+    rows, model = np.arange(500) // 5, analysis.fitted_model(with_list=False)
+    noise = 1e-7 * np.random.default_rng(0).normal(size=(500, 12))
+    frame = (new.X.iloc[rows] + noise).reset_index(drop=True)
+    frame = frame.assign(group=new.y[rows], patient=[f"P{row}" for row in rows])
+    assert validate_model(model, frame).interval == pytest.approx(
+        validate_model(model, new).interval
+    )
+
+
+def test_a_cohort_may_lack_a_class_or_have_another(sensors, tmp_path):
+    analysis, new = sensors
+    y = np.where(new.y == "case", "CASE", "benign").astype(object)
+    result = analysis.validate(Dataset(new.X, y))
+    assert (len(result.truth), np.isnan(result.auc)) == (50, True)
+    assert result.sensitivity == 1 - result.error
+    assert "'benign'" in result.notes[-1]
+    assert "nan" not in result.answer
+    analysis.report(tmp_path / "r.html")
+    with pytest.raises(DataError, match="none of the model's classes"):
+        analysis.validate(Dataset(new.X, np.full(100, "other")))
+    with pytest.raises(DataError, match="12 variables"):
+        analysis.predict(np.zeros((3, 5)))
+    assert isinstance(analysis.predict(new.X.to_numpy()), pd.DataFrame)
