@@ -4,27 +4,29 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 
-from rpcore.ensemble.threshold import TIE_MARGIN, Threshold, best_threshold, decide, mistake_weights
+from rpcore.ensemble.threshold import (
+    TIE_MARGIN,
+    Threshold,
+    best_threshold,
+    decide,
+    mistake_weights,
+    objective,
+)
 from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.holdout import Holdout
 
 RARE_SHARE = 0.25  # below it, the fewest mistakes are often made by never finding the class
-SUREST = 1e-3  # a unanimous vote counts as this close to certainty
 
 
-def _smooth_cut(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
-    """Where a weighted logistic curve crosses ½. The best cut on a few cases is much noisier."""
-    scores = logit(shares.clip(SUREST, 1 - SUREST))
-    centre, spread = scores.mean(), scores.std()
-    if spread > TIE_MARGIN and len(np.unique(y)) == 2:
-        curve = LogisticRegression(C=10, solver="newton-cholesky")
-        curve.fit(((scores - centre) / spread)[:, None], y, weights * len(y) / weights.sum())
-        if (slope := curve.coef_[0, 0]) > 0:
-            return float(expit(centre - spread * curve.intercept_[0] / slope))
-    return float(np.quantile(shares, weights[y == 0].sum() / weights.sum()))
+def _steady_cut(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    """The middle of the cuts that are about as good as the best, which hangs on a few cases."""
+    values = np.unique(np.r_[0, shares, 1])
+    cuts = (values[:-1] + values[1:]) / 2
+    costs = objective(shares, y == 1, weights, cuts).clip(0, 1)
+    noise = np.sqrt(costs.min() * (1 - costs.min()) * (weights**2).sum()) / 2
+    support = np.cumsum(np.exp((costs.min() - costs) / max(noise, TIE_MARGIN)))
+    return float(cuts[np.searchsorted(support, support[-1] / 2)])
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class WorkingPoint:
                 cut = self._cut_for_sensitivity(shares[y == self.positive], self.value)
             return threshold_from_cut(cut, self.positive, k)
         if k == 2:
-            return _smooth_cut(shares[:, 1], y, self.weights(y, k))
+            return _steady_cut(shares[:, 1], y, self.weights(y, k))
         return best_threshold(shares, y, self.weights(y, k))
 
     def _cut_for_sensitivity(self, shares: np.ndarray, wanted: float) -> float:

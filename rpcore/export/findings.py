@@ -127,8 +127,13 @@ class Findings:
             "samples": self.check.table,
         }
         if self.ranking is not None:
+            listed = titled(self.ranking)
             known = data.variables.drop(columns="full name", errors="ignore")
-            tables["variables"] = titled(self.ranking).join(known, rsuffix=" (from the file)")
+            tables["variables"] = listed.join(
+                known.rename(
+                    columns=lambda name: f"{name} (from the file)" if name in listed else name
+                )
+            )
             tables["near copies"] = self.near_copies.set_index("first")
         if self.panel:
             tables["panel"] = self.panel.table

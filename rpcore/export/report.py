@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from rpcore import figures
+import rpcore.figures
 from rpcore.analysis import Analysis
 from rpcore.evaluation.verdict import measures_note, measures_table
 from rpcore.export.findings import HELP, TITLES, Findings, titled
@@ -58,7 +58,7 @@ def report_html(analysis: Analysis, with_list: bool = True) -> str:
         findings=findings,
         data=analysis.data,
         batch=batches[0] if batches else None,
-        figures=figures,
+        figures=rpcore.figures,
         draw=_embedded,
         measures_table=measures_table,
         measures_note=measures_note,

@@ -53,10 +53,14 @@ class Validation(Evaluation):
         return "balanced_error" if self.is_judged_balanced and has_all_classes else "error"
 
     @property
+    def _guessing(self) -> float:
+        return self.majority_error if self._measure == "error" else 1 - 1 / len(self.classes)
+
+    @property
     def carries_over(self) -> bool | None:
         """None where the cohort cannot tell, or the model had nothing to carry."""
         value, (low, high) = getattr(self, self._measure), self.intervals[self._measure]
-        guessing = 1 - 1 / len(self.classes) if self._measure != "error" else self.majority_error
+        guessing = self._guessing
         expected, _, expected_high = self.expected.get(self._measure, (np.nan,) * 3)
         if low > expected and value > min(expected_high, expected + NOTABLE_LOSS):
             return False
@@ -81,6 +85,8 @@ class Validation(Evaluation):
             False: f"The model does not carry over to {self.cohort}",
             None: f"It is not clear that the model works on {self.cohort}",
         }[self.carries_over]
+        if self.carries_over is False and high < self._guessing:
+            opening = f"The model carries over only in part to {self.cohort}"
         answer = f"{opening}: {figures}."
         if self.n_seen:
             answer += f" It was trained on {self.n_seen:,} of these samples, which flatters it."

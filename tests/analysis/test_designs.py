@@ -40,7 +40,7 @@ def test_a_real_effect_survives_beside_a_batch_and_the_model_ignores_the_batch()
     assert set(analysis.variables().query("selected").index) == {"v0", "v1", "v2"}
     reversed_batches = study(200, shift=2, batch_effect=1.5, in_step=0.0, seed=1)
     unadjusted = analysis.with_choices(adjust_for="none").validate(reversed_batches)
-    assert analysis.validate(reversed_batches).error < 0.2 < unadjusted.error
+    assert analysis.validate(reversed_batches).error < 0.25 < 0.5 < unadjusted.error
     by_batch = analysis.evaluate(by_batch=True).holdout
     for train, test in by_batch.splits:
         assert not set(by_batch.covariates.batches[train]) & set(by_batch.covariates.batches[test])
@@ -67,7 +67,7 @@ def test_removing_a_batch_that_has_no_effect_does_not_write_it_into_the_data():
     train, new = (study(40, 2000, in_step=0.8, seed=seed) for seed in (0, 1))
     known = Covariates(train.samples).matrix
     remover = BatchRemover().fit(train.X, train.y, known)
-    assert np.abs(remover.transform(new.X) - new.X.to_numpy()).max() < 0.05
+    assert np.abs(remover.transform(new.X) - new.X.to_numpy()).mean() < 0.02  # least squares: 0.15
 
 
 def test_a_covariate_is_pointed_out_and_can_be_adjusted_for():

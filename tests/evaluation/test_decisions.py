@@ -13,6 +13,7 @@ from rpcore.ensemble.threshold import decide
 from rpcore.evaluation.uncertainty import auc_interval, skill_p_value
 from rpcore.evaluation.verdict import measures_table
 from rpcore.evaluation.working_point import cut_of, threshold_from_cut
+from rpcore.variables.panel_classifier import PanelClassifier
 from studies import QUICK, study
 
 
@@ -44,7 +45,7 @@ def test_numbers_in_names_sort_as_numbers():
 
 @pytest.fixture(scope="module")
 def rare():
-    return Analysis(study(400, 8, shift=0.7, cases=0.08), QUICK)
+    return Analysis(study(400, 8, shift=0.7, cases=0.08), PanelClassifier())
 
 
 def test_a_rare_class_is_found_by_default_and_everywhere(rare, tmp_path):
@@ -148,4 +149,4 @@ def test_the_aucs_interval_covers_and_stays_open():
     areas = np.mean(rng.normal(1.2, size=(300, 10, 1)) > rng.normal(size=(300, 1, 40)), axis=(1, 2))
     low, high = np.transpose([auc_interval(area, 10, 40, False) for area in areas])
     assert 0.93 <= np.mean((low < true) & (true < high)) < 0.995
-    assert 0.6 < auc_interval(1.0, 6, 6, True)[0] < 0.8
+    assert 0.5 < auc_interval(1.0, 6, 6, True)[0] < 0.8

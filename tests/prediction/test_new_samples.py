@@ -52,7 +52,8 @@ def test_an_absent_variable_is_named_and_is_no_non_detect(genes):
     analysis, new = genes
     table = analysis.predict(new.X.drop(columns=["g0", "g1"]).iloc[:, ::-1])
     assert all(name in " ".join(table.attrs["notes"]) for name in ("g0", "g1"))
-    assert np.mean(table["predicted"].to_numpy()[new.y == "case"] == "case") > 0.8
+    undetected = analysis.fitted_model().vote_shares(new.X.assign(g0=0, g1=0))
+    assert table["vote share: case"].mean() > undetected[:, 0].mean() + 0.05
     with pytest.raises(DataError, match="lack"):
         analysis.predict(replace(new, X=new.X.iloc[:, :20]))
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from rpcore import AutoRPClassifier, DataError, RPEnsembleClassifier, save_model
+from rpcore import AutoRPClassifier, DataError, RPEnsembleClassifier, load_model, save_model
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.recipe import Recipe
