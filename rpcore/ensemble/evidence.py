@@ -13,7 +13,7 @@ ALONE = np.zeros((1, 0), int)
 """The one empty context."""
 
 
-def surprise(explained: np.ndarray, terms: int, freedom: int) -> np.ndarray:
+def surprise(explained: np.ndarray, terms: int, freedom: int | np.ndarray) -> np.ndarray:
     """−log p of an F test, from the share of the remaining variance that `terms` terms explain."""
     explained = np.clip(explained.astype(np.float64), 0, 1 - 1e-6)
     tail = special.betainc(freedom / 2, terms / 2, 1 - explained)

@@ -6,6 +6,7 @@ Example:
 
 from rpcore.figures.comparison import comparison_figure
 from rpcore.figures.ensemble_size import ensemble_size_figure
+from rpcore.figures.heat_map import heat_map_figure
 from rpcore.figures.panel import panel_figure, panel_size_figure, replication_figure
 from rpcore.figures.performance import calibration_figure, confusion_figure, roc_figure
 from rpcore.figures.projections import projections_figure
@@ -13,7 +14,6 @@ from rpcore.figures.samples import components_figure, levels_figure
 from rpcore.figures.threshold import threshold_figure
 from rpcore.figures.variables import (
     distribution_figure,
-    heat_map_figure,
     importance_figure,
     pair_figure,
     ranking_figure,

@@ -22,13 +22,13 @@ from rpcore.figures.style import (
     translucent,
 )
 from rpcore.inspection.importances import Importances
-from rpcore.preparation.kinds import column_means, evenly
+from rpcore.preparation.kinds import evenly
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.measurements import zeros_as_gaps
 
 SHOWN = 20
 MOST_POINTS = 2000
-MOST_SAMPLES, MOST_JOINED, MOST_NAMED_BATCHES = 300, 200, 6
+MOST_JOINED = 200
 LIKE_UNITS = 30  # the most that intervals differ in width, for effects to share an axis
 SKEWED = 10  # a maximum so many times the median calls for a log axis
 VERDICTS = "Passes the test", "Does not pass"
@@ -36,13 +36,26 @@ OTHER = LINE_COLOURS[1]
 GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread points evenly
 
 
-def _names(names: pd.Index, table: pd.DataFrame | None) -> list[list[Any]]:
+def _full_names(names: pd.Index, table: pd.DataFrame | None) -> list[str]:
+    if table is None or "full_name" not in table:
+        return [""] * len(names)
+    known = table["full_name"].loc[names].fillna("")
+    return ["" if full == name else full for name, full in known.items()]
+
+
+def hover_names(names: pd.Index, table: pd.DataFrame | None) -> list[list[Any]]:
     """Each variable's name as it is, and as text for hovering, with its full name if it has one."""
-    has_full = table is not None and "full_name" in table
-    full = table["full_name"][names].fillna("") if has_full else [""] * len(names)
     return [
-        [name, literal(name) + f"<br>{literal(more, 80)}" * (more not in ("", name))]
-        for name, more in zip(names.tolist(), full, strict=True)
+        [name, literal(name) + f"<br>{literal(full, 80)}" * bool(full)]
+        for name, full in zip(names.tolist(), _full_names(names, table), strict=True)
+    ]
+
+
+def tick_names(names: pd.Index, table: pd.DataFrame | None) -> list[str]:
+    """A full name follows the variable's own, which keeps the ticks distinct."""
+    return [
+        f"{name} {full}".strip()
+        for name, full in zip(names, _full_names(names, table), strict=True)
     ]
 
 
@@ -65,7 +78,7 @@ def _bars(
             width=0.75,
             name=name,
             marker_color=colour,
-            customdata=_names(values.index[part], table),
+            customdata=hover_names(values.index[part], table),
             hovertemplate="%{customdata[1]}: %{x:.3g}<extra></extra>",
         )
     is_true = values.index.isin(relevant)
@@ -80,7 +93,9 @@ def _bars(
             hoverinfo="name",
             cliponaxis=False,
         )
-    figure.update_yaxes(**name_axis(values.index), range=[len(values) - 0.4, -0.6])
+    figure.update_yaxes(
+        **name_axis(tick_names(values.index, table)), range=[len(values) - 0.4, -0.6]
+    )
     return finish(figure, title, "Variable", 150 + 17 * max(len(values), 8)).update_layout(
         barmode="overlay", showlegend=True
     )
@@ -141,14 +156,14 @@ def volcano_figure(table: pd.DataFrame) -> go.Figure:
                 mode="markers",
                 name=name,
                 marker=marker,
-                customdata=_names(shown.index[part], shown),
+                customdata=hover_names(shown.index[part], shown),
                 hovertemplate="%{customdata[1]}<br>%{x:.3g}<extra></extra>",
             )
     figure.update_yaxes(rangemode="tozero").update_layout(showlegend=True)
     return finish(figure, title, "Evidence (−log10 raw p)", 400)
 
 
-def _drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) -> np.ndarray:
+def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) -> np.ndarray:
     """(samples, names): log2 without the samples' levels where the table's kind says so."""
     kind, values = table.attrs.get("kind", "none"), dataset.X[list(names)].to_numpy(float)
     if kind == "none":
@@ -161,18 +176,19 @@ def _on_axis(
     dataset: Dataset, variable: str, table: pd.DataFrame
 ) -> tuple[np.ndarray, dict[str, Any]]:
     """A variable's values, with NaN for a gap or non-detect, and the axis that suits them."""
-    values, kind = _drawn_values(dataset, [variable], table)[:, 0], table.attrs.get("kind", "none")
-    title, seen = literal(variable, 34), values[np.isfinite(values)]
-    if kind in ("counts", "intensities"):
-        values, is_log = 2**values, True
-    else:
-        is_log = len(seen) > 0 and seen.min() > 0 and seen.max() > SKEWED * np.median(seen)
-    title += ", normalised" * (kind != "none")
-    return values, {
-        "type": "log" if is_log else "linear",
-        "title": title,
-        "tickformat": ".3~g" if is_log else None,
-    }
+    values, kind = drawn_values(dataset, [variable], table)[:, 0], table.attrs.get("kind", "none")
+    title = literal(tick_names(pd.Index([variable]), table)[0], 32) + ", normalised" * (
+        kind != "none"
+    )
+    is_amount = kind in ("counts", "intensities")
+    values = 2**values if is_amount else values
+    seen = values[np.isfinite(values)]
+    if not len(seen) or seen.min() <= 0 or not (is_amount or seen.max() > SKEWED * np.median(seen)):
+        return values, {"type": "linear", "title": title}
+    decades = np.log10(seen.max() / seen.min())
+    ticks = None if decades < 0.7 else "D2" if decades < 2.5 else int(decades // 6) + 1
+    notation = ".3~s" if seen.min() >= 1 else ".3~g"
+    return values, {"type": "log", "title": title, "dtick": ticks, "tickformat": notation}
 
 
 def _add_points(
@@ -229,71 +245,3 @@ def pair_figure(dataset: Dataset, first: str, second: str, table: pd.DataFrame) 
     figure = go.Figure()
     _add_points(figure, dataset, x, y)
     return finish(figure, height=400).update_layout(xaxis=x_axis, yaxis=y_axis)
-
-
-def _add_strip(figure: go.Figure, title: str, of: np.ndarray, row: int, is_class: bool) -> None:
-    """`of` holds each drawn sample's class or batch."""
-    codes, names = pd.factorize(of, sort=is_class, use_na_sentinel=False)
-    for r, name in enumerate(names):
-        grey = 50 + 170 * r // max(len(names) - 1, 1)
-        figure.add_bar(
-            x=np.flatnonzero(codes == r),
-            y=np.full((codes == r).sum(), 0.85),
-            base=row,
-            width=1,
-            yaxis="y2",
-            marker={"color": class_colour(r) if is_class else f"rgb({grey},{grey},{grey})"},
-            marker_line_width=0,
-            name=f"{literal(title, 20)} {literal(name, 30)}",
-            showlegend=is_class or len(names) <= MOST_NAMED_BATCHES,
-            hoverinfo="name",
-        )
-
-
-def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = None) -> go.Figure:
-    """The leading variables of `table` in each sample, in standard deviations from their means.
-
-    Those that pass are drawn or, if none does, those at the top. A gap or non-detect is blank.
-
-    Args:
-        dataset: the data that `table` was computed from.
-        table: from `rank_variables`.
-        batch: a column of `dataset.samples`, to draw as a strip beside that of the classes.
-    """
-    leaders = (table[table["selected"]] if table["selected"].any() else table).iloc[:SHOWN]
-    leaders = leaders.sort_values("higher_in", kind="stable")
-    strips = [("Class", np.asarray(dataset.y))]
-    strips += [(batch, dataset.samples[batch].to_numpy())] if batch is not None else []
-    keys = [pd.factorize(of, sort=title == "Class")[0] for title, of in strips]
-    rows = np.lexsort(keys[::-1])[evenly(len(dataset.y), MOST_SAMPLES)]
-    Z = _drawn_values(dataset, leaders.index, table)
-    Z = Z - column_means(Z)
-    Z /= np.sqrt(column_means(Z**2)) + 1e-300
-    samples = [literal(name) for name in dataset.X.index[rows]]
-    figure = go.Figure(
-        go.Heatmap(
-            z=Z[rows].T.round(2),
-            text=[
-                [f"{text}<br>Sample {s}" for s in samples]
-                for _, text in _names(leaders.index, table)
-            ],
-            hovertemplate="%{text}: %{z}<extra></extra>",
-            hoverongaps=False,
-            colorscale="RdBu_r",
-            zmin=-2.5,
-            zmax=2.5,
-            colorbar={"title": {"text": "SDs from the mean", "side": "right"}, "thickness": 12},
-        )
-    )
-    for row, (title, of) in enumerate(strips):
-        _add_strip(figure, title, of[rows], row, is_class=row == 0)
-    lines = max(len(leaders), 8) + len(strips) + 0.3
-    finish(figure, "Samples, by class", None, int(100 + 16 * lines))
-    titles = name_axis([title for title, _ in strips]) | {"tickvals": [0.4, 1.4][: len(strips)]}
-    return figure.update_layout(
-        barmode="overlay",
-        xaxis={"showticklabels": False, "range": [-0.5, len(rows) - 0.5], "showgrid": False},
-        yaxis=name_axis(leaders.index)
-        | {"domain": [0, 1 - (len(strips) + 0.3) / lines], "autorange": "reversed"},
-        yaxis2=titles | {"domain": [1 - len(strips) / lines, 1], "automargin": True},
-    )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import DataError
 
 NEGLIGIBLE = 1e-7  # what is left of a unit vector that lies in the span of others
@@ -36,25 +37,17 @@ def _orthonormal(columns: np.ndarray, original: np.ndarray) -> np.ndarray:
 
 
 def covariate_columns(covariates: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """The model's columns (n, q), and each factor's level numbers (n, factors).
-
-    A gap in a factor is a level of its own. A gap in a number gets a column of its own.
-    """
-    columns, factors = [np.empty((n, 0))], [np.empty((n, 0), int)]
-    frame = pd.DataFrame(index=range(n)) if covariates is None else pd.DataFrame(covariates)
-    if len(frame) != n:
+    """The model's columns (n, q), and each factor's level numbers (n, factors)."""
+    table = pd.DataFrame(covariates).infer_objects()
+    if not table.shape[1]:
+        return np.empty((n, 0)), np.empty((n, 0), int)
+    if len(table) != n:
         raise DataError(f"covariates must have one row for each of the {n} samples.")
-    for _, column in frame.infer_objects().items():
-        if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column):
-            numbers = column.to_numpy(float, na_value=np.nan)
-            known = np.isfinite(numbers)
-            centre = numbers[known].mean() if known.any() else 0
-            columns.append(np.c_[np.where(known, numbers - centre, 0), ~known])
-        else:
-            levels = pd.factorize(column, use_na_sentinel=False)[0]
-            columns.append(levels[:, None] == np.arange(1, levels.max() + 1))
-            factors.append(levels[:, None])
-    return np.hstack(columns).astype(float), np.hstack(factors)
+    if table.isin([np.inf, -np.inf]).any(axis=None):
+        raise DataError("covariates must not hold infinite values.")
+    factors = table.select_dtypes(exclude="number").items()
+    levels = [pd.factorize(column, use_na_sentinel=False)[0] for _, column in factors]
+    return Covariates(table).matrix, np.array(levels, int).reshape(-1, n).T
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,12 +5,13 @@ from scipy import linalg, stats
 
 from rpcore.preparation.kinds import evenly
 from rpcore.variables.design import Design
-from rpcore.variables.linear_model import FTest, sum_of_squares
+from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, sum_of_squares
 
 MOST_FACTORS = 10
 FREEDOM_TO_A_FACTOR = 3.5
 VARIABLES_TO_A_FACTOR = 10
 MOST_VARIABLES = 3000
+ABOVE_NOISE = 1.05  # a margin for the chance excess of a finite table
 ROUNDS = 4
 CONTROL_P = 0.05  # a variable with a smaller p-value is no control
 CLASS_IN_FACTORS_P = 0.01  # below this, the factors hold the class itself
@@ -28,36 +29,42 @@ def _unit_length(Z: np.ndarray) -> np.ndarray:
     return Z / np.sqrt(np.maximum(sum_of_squares(Z), 1e-12))
 
 
-def _p_values(Z: np.ndarray, design: Design, factors: np.ndarray) -> np.ndarray:
-    """Of the class given the factors, in unit-length columns that are free of the covariates."""
+def _seem_unchanged(Z: np.ndarray, design: Design, factors: np.ndarray) -> np.ndarray:
+    """By the F test given the factors. Z's columns have unit length, and no covariate in them."""
     basis = np.linalg.qr(np.c_[factors, design.class_basis])[0].astype(np.float32)
-    fits, k = (basis.T @ Z) ** 2, factors.shape[1]
-    left, freedom = np.maximum(1 - fits.sum(axis=0), 1e-6), design.freedom - k
-    return fits[k:].sum(axis=0) / left * freedom / design.terms > stats.f.isf(
-        CONTROL_P, design.terms, freedom
-    )
+    fits, count = (basis.T @ Z) ** 2, factors.shape[1]
+    errors, freedom = 1 - fits.sum(axis=0), design.freedom - count
+    critical = stats.f.isf(CONTROL_P, design.terms, freedom) * design.terms / freedom
+    return fits[count:].sum(axis=0) < critical * errors
+
+
+def _hold_the_class(factors: np.ndarray, design: Design) -> bool:
+    """Pillai's test of whether the factors differ between the classes."""
+    count = factors.shape[1]
+    smaller = min(count, design.terms)
+    shared = ((factors.T @ design.class_basis) ** 2).sum() / smaller
+    others = smaller * (design.freedom - count + smaller)
+    return bool(stats.beta.sf(shared, count * design.terms / 2, others / 2) < CLASS_IN_FACTORS_P)
 
 
 def hidden_factors(test: FTest) -> np.ndarray:
     """Scores (units, factors). There are none where taking them out could take out the class."""
     design = test.design
-    usable = np.flatnonzero(np.isfinite(test.total) & (test.observed > 0.8))
+    usable = np.flatnonzero(np.isfinite(test.total) & (test.observed > MOSTLY_OBSERVED))
     Z = _unit_length(test.residuals[:, usable[evenly(len(usable), MOST_VARIABLES)]])
     p, none = Z.shape[1], np.empty((len(Z), 0))
     most = int(min(MOST_FACTORS, design.freedom / FREEDOM_TO_A_FACTOR, p / VARIABLES_TO_A_FACTOR))
-    if not most or not design.terms:
+    if not most:
         return none
     sizes = _components(_unit_length(design.errors(Z)), most)[0]
-    count = int((sizes > 1.05 * (1 + np.sqrt(p / design.freedom)) ** 2).sum())
+    largest_in_noise = (1 + np.sqrt(p / design.freedom)) ** 2  # Marchenko and Pastur's edge
+    count = int((sizes > ABOVE_NOISE * largest_in_noise).sum())
+    if not count:
+        return none
     factors = none
-    for _ in range(ROUNDS if count else 0):
-        is_control = ~_p_values(Z, design, factors)
+    for _ in range(ROUNDS):
+        is_control = _seem_unchanged(Z, design, factors)
         if is_control.sum() < count * VARIABLES_TO_A_FACTOR / 2:
             return none
         factors = _components(Z[:, is_control], count)[1]
-    if count:
-        shared = ((factors.T @ design.class_basis) ** 2).sum() / min(count, design.terms)
-        s, nu = min(count, design.terms), design.freedom - count
-        if stats.beta.sf(shared, count * design.terms / 2, s * (nu + s) / 2) < CLASS_IN_FACTORS_P:
-            return none
-    return factors
+    return none if _hold_the_class(factors, design) else factors

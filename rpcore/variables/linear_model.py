@@ -21,6 +21,7 @@ MOST_PRIOR_FREEDOM = 50
 OTHER_UNITS_P = 1e-4  # a column whose variance is so unlike the others' borrows nothing
 FEWEST_TO_SHARE = 10
 FEWEST_FOR_TREND = 200
+MOSTLY_OBSERVED = 0.85  # share of units, for a column to speak for the whole table
 FILLING_STEPS = 30
 
 

@@ -11,7 +11,7 @@ from rpcore.data.labelled import Labelled
 from rpcore.preparation.kinds import FEWEST_VARIABLES, column_means
 from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind
 from rpcore.variables.design import Design, covariate_columns, group_means
-from rpcore.variables.linear_model import FTest, fill_gaps
+from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, fill_gaps
 
 REST = "the rest"
 FEWEST_DETECTIONS = 3
@@ -116,12 +116,12 @@ def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
     others seem to change the other way. The mode stays with the unchanged ones.
     """
     test = FTest.fit(ratios, design, share_variances=True, trend=True)
-    precisions = (test.observed > 0.9) / np.maximum(test.variances, 1e-12)
+    precisions = (test.observed > MOSTLY_OBSERVED) / np.maximum(test.variances, 1e-12)
     effects = design.class_basis.T @ fill_gaps(ratios, design.errors)
     shift = np.zeros(design.terms)
     for _ in range(MODE_STEPS if np.count_nonzero(precisions) >= FEWEST_VARIABLES else 0):
         distances = ((effects - shift[:, None]) ** 2).mean(axis=0) * precisions
-        weights = precisions / (1 + distances / 4) ** 3
+        weights = precisions / (1 + distances / 4) ** 3  # an eighth at two standard errors
         shift = effects @ weights / weights.sum()
     is_clear = (shift**2).mean() * precisions.sum() > CLEAR_SHIFT**2
     return design.class_weights @ design.class_basis @ shift * is_clear

@@ -9,7 +9,15 @@ import pandas as pd
 
 from rpcore.data.labelled import labelled, seed_from
 from rpcore.parallel import Progress, cancellable, run_tasks, serial_blas
-from rpcore.variables.interactions import SHUFFLES, against_shuffles, selected_projections
+from rpcore.variables.interactions import SHUFFLES, against_shuffles
+from rpcore.variables.leaders import (
+    RESAMPLES,
+    Contexts,
+    leading_contexts,
+    projection_importance,
+    stability,
+    working_pairs,
+)
 from rpcore.variables.measurements import compare_classes
 from rpcore.variables.scoring import Scoring
 from rpcore.variables.sentences import (
@@ -18,7 +26,6 @@ from rpcore.variables.sentences import (
     ranking_answer,
     ranking_methods,
 )
-from rpcore.variables.single_tests import Evidence, combined
 from rpcore.variables.table import (
     COLUMN_HELP,
     COLUMN_TITLES,
@@ -26,7 +33,6 @@ from rpcore.variables.table import (
     check_error_rate,
     describe_variables,
     facts,
-    passes,
     reselect,
     tabulate,
 )
@@ -44,12 +50,6 @@ __all__ = [
     "score_variables",
     "stream_ranking",
 ]
-
-RESAMPLES = 20
-STABLE_TOP = 10
-FEWEST_RESAMPLED = 500  # leading variables; the others hardly ever reach the top
-MOST_PARTNERED = 2000
-MOST_PAIRS = 10
 
 
 def score_variables(
@@ -74,45 +74,6 @@ def score_variables(
     return np.maximum(scores, 0)
 
 
-def _contexts(scoring: Scoring, evidence: Evidence, found: Any) -> dict[int, np.ndarray]:
-    """The best context of each variable whose interaction is its main evidence, or passes alone."""
-    assert scoring.interactions is not None
-    own = evidence["interaction"]
-    is_main = combined(evidence, ("interaction",)) >= combined(evidence) - np.log(2)
-    wanted = np.flatnonzero(is_main | passes(own))
-    wanted = wanted[np.argsort(-own[wanted], kind="stable")][:MOST_PARTNERED]
-    if not len(wanted):
-        return {}
-    return dict(zip(wanted, scoring.interactions.best_contexts(found, wanted), strict=True))
-
-
-def _stability(
-    scoring: Scoring,
-    scores: np.ndarray,
-    contexts: dict[int, np.ndarray],
-    n_jobs: int | None,
-    progress: Progress,
-) -> np.ndarray:
-    top = max(passes(scores).sum(), min(STABLE_TOP, len(scores) // 4), 1)
-    order = np.argsort(-scores, kind="stable")
-    used = [contexts[j] for j in order[:FEWEST_RESAMPLED] if j in contexts]
-    by_size = [
-        np.unique([c for c in used if len(c) == size], axis=0) for size in sorted({*map(len, used)})
-    ]
-    columns = np.unique(np.concatenate([order[: max(2 * top, FEWEST_RESAMPLED)], *used]))
-    resample = partial(scoring.resampled_places, columns, by_size)
-    places = run_tasks(resample, range(RESAMPLES), n_jobs, progress, local=True)
-    stability = np.zeros(len(scores))
-    stability[columns] = (np.array(places) <= top).mean(axis=0)
-    return stability
-
-
-def _projection_importance(scoring: Scoring, scores: np.ndarray) -> np.ndarray:
-    y, rng = scoring.measurements.design.y, np.random.default_rng([scoring.seed, 4])
-    winners = selected_projections(scoring.single.ranks, y, scores, rng)
-    return np.bincount(winners.ravel(), minlength=len(scores)) / len(winners)
-
-
 def stream_ranking(
     X: Any,
     y: Any,
@@ -135,60 +96,48 @@ def stream_ranking(
     check_error_rate(error_rate, level)
     data, seed = labelled(X, y, groups), seed_from(random_state)
 
-    def report(done: int, _: int = 0, before: int = 0) -> None:
+    def report(before: int, done: int = 0, _: int = 0) -> None:
         if progress:
-            progress(before + done, 3 + SHUFFLES + RESAMPLES)
+            progress(before + done, 2 + SHUFFLES + RESAMPLES)
 
     def table(columns: dict[str, np.ndarray], **more: Any) -> pd.DataFrame:
-        return reselect(
-            tabulate(data.variables, comparison, columns, known | more), error_rate, level
-        )
+        unmarked = tabulate(data.variables, comparison, columns, known | more)
+        return reselect(unmarked, error_rate, level)
 
     with serial_blas(), cancellable(partial(report, 0)):
         comparison = compare_classes(data, covariates, normalise, contrast, seed)
         known = facts(comparison, len(data.variables), covariates)
         if comparison.can_be_tested:
             scoring = Scoring.of(comparison.measurements, seed)
-            evidence = scoring.single.evidence(seed)
-            if scoring.interactions:  # its share of the error rate is set aside from the start
-                evidence["interaction"] = np.zeros(len(comparison.tested))
-            early = describe_variables(scoring, evidence)
+            evidence = scoring.checked_alone()
+            columns = describe_variables(scoring, evidence)
     if not comparison.can_be_tested:
         yield table({}, is_complete=True)
         return
-    known["hidden_factors"] = scoring.single.factors.shape[1]
-    known["shares_variances"] = scoring.single.tests["mean"][0].is_moderated
-    known["tests"] = list(evidence)
-    report(2)
-    yield table(early, is_complete=False)
+    known |= {
+        "tests": list(evidence),
+        "hidden_factors": scoring.single.factors.shape[1],
+        "shares_variances": scoring.single.tests["mean"][0].is_moderated,
+    }
+    yield table(columns, is_complete=False)
 
-    contexts: dict[int, np.ndarray] = {}
-    if scoring.interactions:
-        searched = partial(report, before=2)
-        found, *null = run_tasks(scoring.search, range(1 + SHUFFLES), n_jobs, searched)
-        evidence["interaction"] = against_shuffles(
-            found.evidence, np.array([s.evidence for s in null])
-        )
-    with serial_blas():
-        if scoring.interactions:
-            contexts = _contexts(scoring, evidence, found)
-        columns = describe_variables(scoring, evidence) if scoring.interactions else early
-        columns["projection_importance"] = _projection_importance(scoring, columns["score"])
-    resampled = partial(report, before=3 + SHUFFLES)
-    columns["stability"] = _stability(scoring, columns["score"], contexts, n_jobs, resampled)
+    contexts: Contexts = {}
     names = data.variables[comparison.tested]
+    if scoring.interactions:
+        found, *null = run_tasks(scoring.search, range(1 + SHUFFLES), n_jobs, partial(report, 1))
+        together = against_shuffles(found.evidence, np.array([each.evidence for each in null]))
+        evidence["interaction"] = together
+        with serial_blas():
+            contexts = leading_contexts(scoring.interactions, found, evidence)
+            columns = describe_variables(scoring, evidence)
+        known["pairs"] = [names[pair].tolist() for pair in working_pairs(contexts, evidence)]
     columns["partners"] = np.full(len(names), "", object)
     for j, context in contexts.items():
         columns["partners"][j] = ", ".join(map(str, names[context]))
-    clear = passes(evidence.get("interaction", np.zeros(len(names)))) & passes(columns["score"])
-    pairs = dict.fromkeys(
-        tuple(sorted((j, *c)))
-        for j, c in contexts.items()
-        if len(c) == 1 and clear[j] and clear[c[0]]
-    )
-    yield table(
-        columns, is_complete=True, pairs=[names[list(p)].tolist() for p in list(pairs)[:MOST_PAIRS]]
-    )
+    scores, resampled = columns["score"], partial(report, 2 + SHUFFLES)
+    columns["projection_importance"] = projection_importance(scoring, scores)
+    columns["stability"] = stability(scoring, scores, contexts, n_jobs, resampled)
+    yield table(columns, is_complete=True)
 
 
 def rank_variables(

@@ -27,6 +27,13 @@ class Scoring:
         interactions = Interactions.of(single.adjusted, measurements.design, combined(alone), rng)
         return cls(measurements, single, alone, interactions, seed)
 
+    def checked_alone(self) -> Evidence:
+        """Checked against shuffles. Interactions' share of the error rate is already set aside."""
+        evidence = self.single.evidence(self.seed)
+        if self.interactions:
+            evidence["interaction"] = np.zeros(self.measurements.values.shape[1])
+        return evidence
+
     def search(self, shuffle: int = 0) -> Found:
         """The search for interactions: under the real labels, or in a numbered shuffle."""
         assert self.interactions is not None
