@@ -2,11 +2,12 @@
 
     python benchmarks/reading.py [--data FOLDER] [--only tall.csv,wide.csv]
 
-FOLDER has the subfolders `raw` and `instruments`, each with an `expected.json`. Every timing runs
-in a new process, and counts CPU time and the rise in peak memory after the imports (Unix only).
+FOLDER has the subfolders `raw` and `instruments`, each with an `expected.json`. Every timing is
+the best of up to three new processes. It counts CPU time and the rise in peak memory (Unix only).
 """
 
 import argparse
+import io
 import json
 import resource
 import subprocess
@@ -26,7 +27,7 @@ import pandas as pd
 import xlsxwriter
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading import load_table, make_dataset, read_table
+from rpcore.data.reading import Upload, load_table, make_dataset, read_table
 from rpcore.data.reading.variables import CONSTANT, EMPTY
 
 RESULTS = Path(__file__).parent / "results" / "reading.csv"
@@ -141,7 +142,10 @@ def measure(reader: str, path: Path) -> None:
         unit = 1e6 if sys.platform == "darwin" else 1e3
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
-    read_table(pd.DataFrame({"x": [0.5, 1.5, 1, 2], "class": list("abab")}))  # loads lazy imports
+    # Imports are not counted, nor is loading the compiled code.
+    small = b"x,class\n0.5,a\n1.5,b\n1,a\n2,b\n"
+    read_table(Upload("small.csv", small))
+    pd.read_parquet(io.BytesIO(pd.read_csv(io.BytesIO(small)).to_parquet()))
     before, start = peak(), time.process_time()
     if path.stem == "refused":
         with suppress(DataError):
@@ -164,8 +168,11 @@ def compare(name: str, folder: Path) -> dict[str, Any]:
         subprocess.check_call([sys.executable, __file__, "--step", "write", path])
     row: dict[str, Any] = {"file": name, "file_mb": round(path.stat().st_size / 1e6)}
     for reader in ["rpcore"] if path.stem == "refused" else ["rpcore", "pandas"]:
-        output = subprocess.check_output([sys.executable, __file__, "--step", reader, path])
-        seconds, megabytes = map(float, output.split())
+        runs: list[list[float]] = []
+        while len(runs) < 3 and sum(run[0] for run in runs) < 5:
+            output = subprocess.check_output([sys.executable, __file__, "--step", reader, path])
+            runs.append([float(word) for word in output.split()])
+        seconds, megabytes = min(runs)
         row |= {f"{reader}_seconds": round(seconds, 2), f"{reader}_mb": round(megabytes)}
     print(row, flush=True)
     return row

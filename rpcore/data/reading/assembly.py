@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ def make_dataset(
     used = rows_with_classes(labels, available, label, asked, gap_labels_as_class, notes)
     y = labels[used].astype(str)
 
-    reasons, separating = variables.audit(table, y, used, text_as_indicators)
+    reasons, separating = variables.audit(table, label, y, used, text_as_indicators)
     measured = table.grid.rows(used).columns(table.numeric & _mask(table, [label, *reasons]))
     subject, groups = read_subjects(table, group, y, used, measured, notes)
     reasons |= dict.fromkeys(subject, variables.SUBJECT)
@@ -71,7 +72,7 @@ def make_dataset(
         reasons.pop(name, None)
     reasons |= dict.fromkeys(leave_out, variables.BY_CHOICE)
     reasons.pop(label, None)
-    left_out = {name: reasons[name] for name in table.columns if name in reasons}
+    left_out = {name: reasons[name] for name in sorted(reasons, key=table.position)}
     notes += _describe_left_out(table, left_out)
 
     X, controls = _variables(table, [label, *left_out], used, pools, notes)
@@ -119,8 +120,8 @@ def _resolve(names: Iterable[str], options: Sequence[str] | pd.Index, what: str)
 
 def _mask(table: Table, without: Iterable[str]) -> np.ndarray:
     """Which of the grid's columns are not among these."""
-    mask, position = np.ones(len(table.numeric), dtype=bool), table.headings.position
-    mask[[position[name] for name in without if name in position]] = False
+    mask = np.ones(len(table.numeric), dtype=bool)
+    mask[[table.headings.at(name) for name in without if name in table.headings]] = False
     return mask
 
 
@@ -162,8 +163,9 @@ def _variables(
         if made:
             values = np.column_stack([values, *(column[rows] for column in made.values())])
         # A view would let a change of the data reach the table.
-        shared = np.may_share_memory(values, cells.cells.numbers)
-        return pd.DataFrame(values, table.index[rows], names, copy=shared)
+        if not table.used_once and np.may_share_memory(values, cells.cells.numbers):
+            values = values.copy(order="K")
+        return pd.DataFrame(values, table.index[rows], names, copy=False)
 
     X = frame(used)
     notes += variables.describe_gaps(cells.rows(used), X)
@@ -184,7 +186,7 @@ def _indicators(table: Table, column: str, used: np.ndarray) -> dict[str, np.nda
         column + variables.INDICATOR + name: variables.indicator(values, name).to_numpy()
         for name in levels
     }
-    if clashes := [name for name in made if name in table.headings.position]:
+    if clashes := [name for name in made if name in table.headings]:
         raise DataError(f"The column {listing(clashes)} has the name of an indicator. Rename it.")
     return made
 
@@ -198,9 +200,9 @@ def _samples(table: Table, left_out: dict[str, str], used: np.ndarray) -> pd.Dat
     index, columns = table.index[used], {}
     for name, reason in left_out.items():
         if name in always or not (reason in idle or name in table.flagged):
-            values = table.values(name)
             if name == table.names_from and reason not in (variables.SUBJECT, variables.BATCH):
                 continue
+            values = table.values(name)
             if values.dtype == object and reason not in (variables.IDENTIFIER, variables.FREE_TEXT):
                 values = variables.categories(table, name).to_numpy()
             columns[name] = values[used]
@@ -249,7 +251,7 @@ def read_table(
         >>> data = read_table("counts.txt", "condition", labels_from="samples.csv")
     """
     return make_dataset(
-        load_table(path, labels_from=labels_from, label=label, **layout),
+        replace(load_table(path, labels_from=labels_from, label=label, **layout), used_once=True),
         label,
         group,
         classes=classes,

@@ -15,7 +15,7 @@ _POOL = r"pool(s|ed)?"
 _BLANK = r"blanks?|blk"
 _FILLER = r"samples?|study|total|process|procedural|extraction|solvent|method|reagent|system|water"
 _ROLE_NAME = re.compile(r"(.* )?(role|kind)|sampletype|sample")
-_MOST_LEVELS = 50
+_KIND_COLUMNS, _MOST_KINDS = 10, 100
 _HIGHEST_ANSWER = 10  # whole numbers up to this are survey answers, where QC is a province
 _POOL_SPREAD = 0.6  # aliquots of one pool vary far less than samples do
 
@@ -26,8 +26,7 @@ def find_controls(
     """Masks of the pools and of the blanks. A class of them that is `asked` for is neither."""
     columns = [label, *(c for c in table.named(LABEL_NAME, _ROLE_NAME) if c != table.names_from)]
     columns = [name for name in dict.fromkeys(columns) if table.numbers(name) is None]
-    kinds = [pd.Series(table.text(name), dtype=object) for name in columns[:10]]
-    kinds = [cells for cells in kinds if cells.nunique() <= _MOST_LEVELS]
+    kinds = [table.text(name) for name in columns[:_KIND_COLUMNS]]
     qc, pools, blanks = (_marked(table, kinds, y, word) for word in (_QC, _POOL, _BLANK))
     controls, nothing = qc | pools | blanks, np.zeros(len(y), dtype=bool)
     if not controls.any() or len({name for name in set(y[~controls]) if not is_gap(name)}) < 2:
@@ -49,12 +48,14 @@ def find_controls(
     return pools, blanks
 
 
-def _marked(table: Table, kinds: list[pd.Series], y: np.ndarray, word: str) -> np.ndarray:
+def _marked(table: Table, kinds: list[list[str]], y: np.ndarray, word: str) -> np.ndarray:
     """The rows that have the word as their kind of sample, or in their name."""
     whole = re.compile(rf"(({_FILLER}) )*({word})( ?({_FILLER}|\d+))*")
     marked = np.zeros(len(y), dtype=bool)
     for cells in kinds:
-        marked |= cells.isin([cell for cell in cells.unique() if suggests(cell, whole)]).to_numpy()
+        levels = set(cells)
+        if len(levels) <= _MOST_KINDS and (found := {c for c in levels if suggests(c, whole)}):
+            marked |= [cell in found for cell in cells]
     named = np.asarray(table.index.str.contains(_in_name(word), case=False))
     # QC-001 in several classes is the code of a site.
     if len({name for name in set(y[named & ~marked]) if not is_gap(name)}) > 1:

@@ -157,25 +157,27 @@ def drop_remarks(body: Grid, names: list[str], notes: list[str], keep_empty: boo
     With `keep_empty`, a row that has only a sample's name stays.
     """
     numeric = body.count(NUMBER) > body.count(TEXT)
-    words = body.kinds == TEXT
-    wordy = words.any(axis=1) & ~(body.kinds == NUMBER).any(axis=1)
-    lone = wordy & (numeric.sum() > 1)
-    lone[lone] = (body.kinds[lone] != EMPTY).sum(axis=1) == 1
+    some, header = body.columns(slice(_LOOK_ACROSS)), np.array(names[:_LOOK_ACROSS])
+    bare = np.flatnonzero(some.transposed().count(NUMBER) == 0)
+    bare = bare[~(body.kinds[bare] == NUMBER).any(axis=1)]
+    words = body.kinds[bare] == TEXT
+    lone = np.zeros(len(body), dtype=bool)
+    lone[bare] = words.any(axis=1) & ((body.kinds[bare] != EMPTY).sum(axis=1) == 1)
+    lone &= numeric.sum() > 1
     remark = lone.copy()
-    if not (body.kinds[0] == NUMBER).any():
-        remark[0] |= words[0, numeric].any() or set(body.row(0)) <= {"", "-"}
-    for j in np.flatnonzero(~numeric & words[remark].any(axis=0)):
-        column = body.column(j)
+    if 0 in bare:
+        remark[0] |= words[0, numeric].any() or set(some.row(0)) <= {"", "-"}
+    for j in np.flatnonzero(~numeric & words[remark[bare]].any(axis=0)):
+        column, is_word = body.column(j), body.kinds[:, j] == TEXT
         # A row with no numbers is still a sample if it has a class.
         counts = Counter(column)
         is_sample = np.array([counts[cell] > 1 for cell in column])
         if keep_empty:
             length = np.array([len(c.split()) if c[:1].isalnum() else np.inf for c in column])
-            is_sample |= lone & (length <= length[~remark & words[:, j]].max(initial=0))
-        remark &= ~(words[:, j] & is_sample)
-    some = body.columns(slice(_LOOK_ACROSS))
-    header = np.array(names[:_LOOK_ACROSS])
-    for i in np.flatnonzero(2 * (words & numeric).sum(axis=1) > numeric.sum()):
+            is_sample |= lone & (length <= length[~remark & is_word].max(initial=0))
+        remark &= ~(is_word & is_sample)
+    measured = some.columns(numeric[:_LOOK_ACROSS]).transposed()
+    for i in np.flatnonzero(measured.count(TEXT) > len(measured) / 2):
         remark[i] |= ((header == "") | (np.array(some.row(i)) == header)).all() and any(names)
     for last in range(len(body) - 1, 0, -1):
         if not remark[last] and not _is_summary(body, last):

@@ -32,11 +32,9 @@ def identifier_columns(table: Table, row_numbers: bool = True) -> list[str]:
     """
     options = {*table.named(IDENTIFIER_NAME, SERIAL_NAME), *table.text_columns(_TEXT_COLUMNS)}
     options.update(table.columns[:1], filter(None, [table.names_from]))
-    position = table.headings.position
     ranks = {name: _rank(table, name, row_numbers) for name in options}
     found = [name for name in options if ranks[name] is not None]
-    order = {name: len(position) + i for i, name in enumerate(table.sample_sheet)}
-    return sorted(found, key=lambda name: (ranks[name], position.get(name, order.get(name))))
+    return sorted(found, key=lambda name: (ranks[name], table.position(name)))
 
 
 def _rank(table: Table, name: str, row_numbers: bool) -> int | None:
@@ -77,11 +75,13 @@ def name_samples(table: Table, unfit: Collection[str] = ()) -> Table:
     count, column = len(table.grid), table.names_from
     if column is None:
         options = [name for name in identifier_columns(table) if name not in unfit]
-        column = max(
-            options, key=lambda c: min(len(set(table.text(c))), _UNIQUE * count), default=None
-        )
+        if len(options) > 1:
+            options.sort(key=lambda c: -min(len(set(table.text(c))), _UNIQUE * count))
+        column = next(iter(options), None)
     names = [""] * count if column is None else table.text(column)
-    names = distinct(name or str(i + 1) for i, name in enumerate(names))
+    if "" in names:
+        names = [name or str(i + 1) for i, name in enumerate(names)]
+    names = names if column is None else distinct(names)
     title = "sample" if column is None or re.fullmatch(r"Column \d+", column) else column
     return replace(table, index=pd.Index(names, name=title), names_from=column)
 

@@ -53,11 +53,10 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
     for name in {*text, *named, *described, *counts.keys() & ends}:
         spellings = set(table.written(name))
         counts[name] = len({level(c) for c in spellings} - {""}) if len(spellings) < 1000 else 0
-    sheet = {name: len(own) + i for i, name in enumerate(table.sample_sheet)}
 
     def merit(name: str) -> tuple[int, ...]:
         return (
-            name in sheet,
+            name in table.sample_sheet,
             not suggests(name, IDENTIFIER_NAME),
             2 * counts[name] <= count,
             not suggests(name, COVARIATE_NAME, REPLICATE_NAME),
@@ -67,16 +66,21 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
             name in ends,
             -counts[name] if name in ends else 0,
             name in ends[-1:],
-            -table.headings.position.get(name, sheet.get(name, 0)),
+            -table.position(name),
         )
 
     found = [name for name in counts if 2 <= counts[name] <= most and name not in table.flagged]
-    given = []
-    if label is not None:
-        folded = np.array(fold_all(table.columns), dtype=object)
-        given = [table.columns[j] for j in np.flatnonzero(folded == fold(str(label)))]
+    given = [] if label is None else columns_called(table, label)
     ranked = [*given, *table.label_candidates, *sorted(found, key=merit, reverse=True)]
     return tuple(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
+
+
+def columns_called(table: Table, name: str) -> list[str]:
+    """The column of that name, or else those that differ from it in case or spaces."""
+    if name in table.headings or name in table.sample_sheet:
+        return [name]
+    folded = np.array(fold_all(table.columns), dtype=object)
+    return [table.columns[j] for j in np.flatnonzero(folded == fold(str(name)))]
 
 
 def _is_coded(table: Table, column: str) -> bool:
@@ -89,7 +93,7 @@ def _coded_columns(table: Table, ends: list[str], most: int) -> dict[str, int]:
 
     In a matrix of counts, no gene and no sample is.
     """
-    at = np.array([table.headings.position[name] for name in ends], dtype=int)
+    at = np.array([table.headings.at(name) for name in ends], dtype=int)
     if table.layout.samples_in == "rows":
         at = np.unique([*at, *np.flatnonzero(table.numeric)[:_SEARCHED_COLUMNS]])
     elif table.layout.format or is_whole(table.grid.columns(slice(1000)).numbers).mean() > 0.5:
@@ -106,7 +110,7 @@ def _coded_columns(table: Table, ends: list[str], most: int) -> dict[str, int]:
 
 
 def choose_label(table: Table, label: str | None, notes: list[str]) -> str:
-    if label is not None and (str(label) in table.headings.position or label in table.sample_sheet):
+    if label is not None and (str(label) in table.headings or label in table.sample_sheet):
         return str(label)
     if not table.label_candidates and (label is None or table.layout.samples_in == "columns"):
         problem = f'The table has no label "{label}".'

@@ -11,7 +11,7 @@ from rpcore.data.reading.annotations import join_descriptions
 from rpcore.data.reading.formats import read_known_format
 from rpcore.data.reading.formats.cls import CLS_ORDERS, is_cls, read_cls
 from rpcore.data.reading.identifiers import identifier_columns, name_samples
-from rpcore.data.reading.labels import label_candidates
+from rpcore.data.reading.labels import columns_called, label_candidates
 from rpcore.data.reading.names import classes_in_names, counted, find, fold, fold_all, listing
 from rpcore.data.reading.orientation import Expected
 from rpcore.data.reading.parsing.page import read_page
@@ -199,9 +199,7 @@ def _search_other_sheets(
 
 
 def _has_label(table: Table, label: str | None) -> bool:
-    if label is None:
-        return bool(label_candidates(table, None))
-    return fold(str(label)) in fold_all(table.columns)
+    return bool(label_candidates(table, None) if label is None else columns_called(table, label))
 
 
 def add_classes_from_names(table: Table) -> Table:

@@ -62,9 +62,11 @@ def detect_orientation(grid: Grid, body: Grid, header: list[str], expected: Expe
     classes_across = len(named) > 4 and len(set(named[1:])) <= (len(named) - 1) / 2
     if expected.variables:
         across = expected.variables_among(header[classes_across:])
-        down = max(expected.variables_among(grid.column(j)) for j in name_columns(body))
-        if across or down:
-            return "rows" if across >= down else "columns"
+        for part in (grid.rows(slice(_COMPARED)), grid) if across < len(expected.variables) else ():
+            if any(expected.variables_among(part.column(j)) > across for j in name_columns(body)):
+                return "columns"
+        if across:
+            return "rows"
     if expected.samples:
         top = grid.rows(slice(_COMPARED))
         across = expected.samples_among(named[1:])

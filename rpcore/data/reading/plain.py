@@ -82,7 +82,7 @@ def _turn(
     # A row above the header may hold the classes; a title or a footnote has next to no cells.
     above = np.flatnonzero((grid.kinds[:start, is_sample] != EMPTY).all(axis=1))
     rows = grid.rows(np.r_[start, above, start + 1 : len(grid)])
-    names = rows.column(naming) if naming is not None else [""] * len(rows)
+    names = list(rows.column(naming)) if naming is not None else [""] * len(rows)
     values = rows.columns(is_sample).transposed()
     # The corner cell heads the variables' names, unless the header holds classes.
     if has_header and not (names[0] and repeats(values.column(0))):

@@ -175,7 +175,7 @@ def _choose_names(
 def _values(table: Table, column_of: dict[str, str], notes: list[str]) -> tuple[pd.DataFrame, Grid]:
     """The variables that the file has, and the cells of those that are not in its sample sheet."""
     own = {name: column for name, column in column_of.items() if column not in table.sample_sheet}
-    at = np.array([table.headings.position[column] for column in own.values()], dtype=int)
+    at = np.array([table.headings.at(column) for column in own.values()], dtype=int)
     cells = table.grid.columns(at)
     for j in np.flatnonzero(cells.count(TEXT) > cells.count(NUMBER)):
         word = cells.cell(np.argmax(cells.kinds[:, j] == TEXT), j)

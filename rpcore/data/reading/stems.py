@@ -27,11 +27,13 @@ _KIND = re.compile(
 DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}\b")
 
 
+def has_stems(names: list[str]) -> bool:
+    some = (without_extension(name).lower() for name in names[:: len(names) // _GLANCE + 1])
+    return any(_REPEAT.fullmatch(name) or _OCCASIONS.fullmatch(name) for name in some)
+
+
 def shared_stems(names: list[str], chosen: bool) -> dict[str, str]:
     """309_1 and 309_2 are subject 309. ctrl_1 and ctrl_2 are two samples of one kind."""
-    some = (without_extension(name).lower() for name in names[:: len(names) // _GLANCE + 1])
-    if not any(_REPEAT.fullmatch(name) or _OCCASIONS.fullmatch(name) for name in some):
-        return {}
     bare = {name: without_extension(name) for name in names if not DATE.match(name)}
     stems = _match_stems(bare, _OCCASIONS)
     if 2 * len(stems) <= len(names) or len(set(stems.values())) == len(stems):

@@ -10,7 +10,7 @@ from rpcore.data.reading.identifiers import identifier_columns
 from rpcore.data.reading.labels import is_gap
 from rpcore.data.reading.names import find, fold_all
 from rpcore.data.reading.parsing.grid import Grid
-from rpcore.data.reading.stems import DATE, FEWEST_SUBJECTS, shared_stems
+from rpcore.data.reading.stems import DATE, FEWEST_SUBJECTS, has_stems, shared_stems
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.vocabulary import (
     COVARIATE_NAME,
@@ -41,7 +41,7 @@ def subject_columns(table: Table) -> list[str]:
         codes = set(table.text(first))
         if len(codes) >= 8 and all(re.search(r"\d", c) and not DATE.match(c) for c in codes):
             options.append(first)
-    options = [name for name in options if not _names_kinds(table, name)]
+    options = [n for n in options if not _names_kinds(table, n) and _may_repeat(table.text(n))]
     options.sort(key=lambda name: not suggests(name, SUBJECT_NAME))
     found = []
     for name in options:
@@ -49,6 +49,10 @@ def subject_columns(table: Table) -> list[str]:
         if fewest <= len(set(_subjects(table, name))) < len(table.grid):
             found.append(name)
     return found
+
+
+def _may_repeat(cells: list[str]) -> bool:
+    return has_stems(cells) or len(set(fold_all(cells))) < len(cells)
 
 
 def _names_kinds(table: Table, column: str) -> bool:
@@ -82,16 +86,16 @@ def pairing_columns(table: Table, y: Sequence[str] | np.ndarray) -> list[str]:
 
     `y` is empty for the rows that are not in use.
     """
-    labels = pd.Series(y, dtype=object)
-    used = (labels != "").to_numpy()
-    classes, found = labels[used].nunique(), []
+    labels = np.asarray(y, dtype=object)
+    used = labels != ""
+    classes, found = len(set(labels[used])), []
     for name in dict.fromkeys([*table.text_columns(20), *table.sample_sheet]):
-        if suggests(name, COVARIATE_NAME, REPLICATE_NAME):
+        if name == table.names_from or suggests(name, COVARIATE_NAME, REPLICATE_NAME):
             continue
-        cells = pd.Series(table.text(name), dtype=object)[used]
-        values = cells.nunique()
+        cells = np.array(table.text(name), dtype=object)[used]
+        values = len(set(cells))
         balanced = classes > 1 and values >= 3 and values * classes == len(cells)
-        if balanced and not pd.concat([cells, labels[used]], axis=1).duplicated().any():
+        if balanced and len(set(zip(cells, labels[used], strict=True))) == len(cells):
             found.append(name)
     return found
 
@@ -115,7 +119,7 @@ def read_subjects(
         notes.append(f'No subject in "{columns[0]}" has more than one row.')
         return columns, None
 
-    for column in subject_columns(table):
+    for column in subject_columns(table) if table.subject_candidates else ():
         groups = np.array(_subjects(table, column))[used]
         if len(set(groups)) == len(groups) or (pd.Series(groups).groupby(y).nunique() == 1).all():
             continue

@@ -82,6 +82,7 @@ class Table:
         not_in_sheet: the samples that the sample sheet lacks.
         not_in_table: the samples of the sample sheet that the table lacks.
         options: the arguments that `load_table` was given, or None if one was a DataFrame.
+        used_once: whether a Dataset may take over the table's values, without a copy.
     """
 
     name: str
@@ -101,6 +102,7 @@ class Table:
     not_in_sheet: tuple[str, ...] = ()
     not_in_table: tuple[str, ...] = ()
     options: dict[str, Any] | None = None
+    used_once: bool = field(default=False, repr=False)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -117,21 +119,28 @@ class Table:
         }
         return pd.concat([numbers, pd.DataFrame(rest, self.index)], axis=1)[self.columns]
 
+    def position(self, column: str) -> int:
+        if column in self.sample_sheet:
+            return len(self.numeric) + list(self.sample_sheet).index(column)
+        return self.headings.at(column)
+
     def written(self, column: str) -> list[str]:
         """A column's cells as the file has them."""
         if column in self.sample_sheet:
             return self.sample_sheet[column].written
-        return self.grid.written(self.headings.position[column])
+        return self.grid.written(self.headings.at(column))
 
     def text(self, column: str) -> list[str]:
         """A column's cells without stray spaces."""
-        return tidy_all(self.written(column))
+        if column in self.sample_sheet:
+            return tidy_all(self.written(column))
+        return self.grid.column(self.headings.at(column))
 
     def numbers(self, column: str) -> np.ndarray | None:
         """A column's values, or None if it holds text."""
         if column in self.sample_sheet:
             return self.sample_sheet[column].numbers
-        j = self.headings.position[column]
+        j = self.headings.at(column)
         return self.grid.columns(slice(j, j + 1)).numbers[:, 0] if self.numeric[j] else None
 
     def values(self, column: str) -> np.ndarray:
@@ -162,9 +171,10 @@ def make_table(
     check_shape(len(body), len(names))
     if "" in names:
         names = [name or f"Column {place}" for name, place in zip(names, body.places, strict=True)]
-    columns = distinct(names)
-    if columns != names:
-        renamed = [new for new, old in zip(columns, names, strict=True) if new != old]
+    headings = Headings(names)
+    if not headings.index.is_unique:
+        headings = Headings(distinct(names))
+        renamed = [new for new, old in zip(headings.names, names, strict=True) if new != old]
         notes = [*notes, f"Repeated names were numbered to keep them apart: {listing(renamed)}."]
     # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
     numeric, words = body.numeric.copy(), body.count(TEXT)
@@ -173,7 +183,7 @@ def make_table(
     layout = Layout(
         page.kind, page.sheets, page.sheet, page.separator, page.decimal, header_row, samples_in
     )
-    return Table(page.name, layout, notes, body, Headings(columns), numeric)
+    return Table(page.name, layout, notes, body, headings, numeric)
 
 
 def preview(table: Table, rows: int = 8, columns: int = 8) -> pd.DataFrame:

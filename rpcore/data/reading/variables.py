@@ -41,23 +41,25 @@ WORDS = "text"
 FREE_TEXT = "text with too many different values"
 
 _SUMMARY_WORDS = re.compile(r"(x |n )?(no|too|not|alignment|ambiguous|unmapped|multimapping).*")
+_GLANCE = 6  # rows of a class that clear nearly every column of measurements
 _ROWS_TO_A_CODE = 5  # with fewer, a code may fall within one class by chance
 
 
 def audit(
-    table: Table, y: np.ndarray, used: np.ndarray, text_as_indicators: bool
+    table: Table, label: str, y: np.ndarray, used: np.ndarray, text_as_indicators: bool
 ) -> tuple[dict[str, str], list[str]]:
     """The reason to leave each doubtful column out, and the columns that separate the classes.
 
     Of several reasons, the first counts.
     """
     names, members = table.headings.names, class_members(y)
-    facts = pd.concat(
-        [_facts(values, used, members) for values in table.grid.slabs()], ignore_index=True
-    )
-    facts = facts.mul(table.numeric, axis=0).astype(bool)
+    suspects = np.flatnonzero(table.numeric & ~_plainly_measured(table.grid.rows(used), members))
+    parts = [_facts(values, used, members) for values in table.grid.columns(suspects).slabs()]
+    facts = {key: np.zeros(len(names), dtype=bool) for key in parts[0]}
+    for key, found in facts.items():
+        found[suspects] = np.concatenate([part[key] for part in parts])
     # In a few rows, a measurement can count up by chance.
-    counting = facts["counts up"].to_numpy() & (len(used) >= 6 or np.arange(len(names)) == 0)
+    counting = facts["counts up"] & (len(used) >= 6 or np.arange(len(names)) == 0)
     first = table.grid.columns(slice(1)).numbers
     # Sorting the table shuffles the numbers in its first column.
     counting[0] |= counts_up(np.sort(first, axis=0))[0] and len(first) >= 10
@@ -73,22 +75,35 @@ def audit(
         (METADATA, table.metadata),
         (CONSTANT, names[facts["constant"]]),
         (GIVES_LABEL, names[recodes]),
-        (OTHER_LABEL, names[_other_labels(table, used, facts["codes"].to_numpy())]),
+        (OTHER_LABEL, names[_other_labels(table, used, facts["codes"])]),
         (BATCH, whole.intersection(table.named(BATCH_NAME, ORDER_NAME))),
     ]
     reasons = dict(table.flagged)
     for reason, columns in tests:
         reasons = dict.fromkeys(columns, reason) | reasons
     for name in names[~table.numeric]:
-        if name not in reasons:
+        if name not in reasons and name != label:
             reason = _text_reason(categories(table, name)[used], y)
             if reason != WORDS or not text_as_indicators:
                 reasons[name] = reason
     return reasons, list(names[facts["separates"] & _beyond_chance(members, len(names))])
 
 
-def _facts(values: np.ndarray, used: np.ndarray, members: list[np.ndarray]) -> pd.DataFrame:
-    """A row of truth values for each column."""
+def _plainly_measured(cells: Grid, members: list[np.ndarray]) -> np.ndarray:
+    """Columns whose first rows already show fractions, and classes that overlap."""
+    some = [rows[:_GLANCE] for rows in members[:2]]
+    parts = [np.arange(len(some[0])), len(some[0]) + np.arange(len(some[1]))]
+    found = []
+    for values in cells.rows(np.concatenate(some)).slabs():
+        low, high = class_ranges(values, parts)
+        found.append((low.max(axis=0) < high.min(axis=0)) & ~is_whole(values))
+    return np.concatenate(found)
+
+
+def _facts(
+    values: np.ndarray, used: np.ndarray, members: list[np.ndarray]
+) -> dict[str, np.ndarray]:
+    """Truth values for each column."""
     in_use = values if used.all() else values[used]
     n, (low, high) = len(in_use), class_ranges(in_use, members)
     known = n - np.isnan(in_use).sum(axis=0)
@@ -105,17 +120,15 @@ def _facts(values: np.ndarray, used: np.ndarray, members: list[np.ndarray]) -> p
     counting = whole.copy()
     counting[whole] = counts_up(values[:, whole]) | counts_up(in_use[:, whole])
     constant = np.fmin.reduce(low) == np.fmax.reduce(high)
-    return pd.DataFrame(
-        {
-            "empty": known == 0,
-            "constant": constant,
-            "whole": whole,
-            "codes": codes & ~constant,
-            "counts up": counting,
-            "recodes": recodes & ~constant,
-            "separates": separates,
-        }
-    )
+    return {
+        "empty": known == 0,
+        "constant": constant,
+        "whole": whole,
+        "codes": codes & ~constant,
+        "counts up": counting,
+        "recodes": recodes & ~constant,
+        "separates": separates,
+    }
 
 
 def _beyond_chance(members: list[np.ndarray], columns: int) -> bool:
@@ -174,10 +187,9 @@ def indicator(values: pd.Series, name: str) -> pd.Series:
 
 def describe_gaps(cells: Grid, X: pd.DataFrame) -> list[str]:
     """Notes on the gaps in X, and on the words that became gaps. `cells` are X's first columns."""
-    gaps = np.isnan(X.to_numpy())
-    if not gaps.any():
+    if not X.size or not np.isnan(X.to_numpy().min()):
         return []
-    notes = []
+    gaps, notes = np.isnan(X.to_numpy()), []
     stray = (cells.kinds == TEXT) | (cells.kinds == MARK)
     if stray.any():
         columns = np.flatnonzero(stray.any(axis=0))

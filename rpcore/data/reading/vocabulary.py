@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -78,14 +79,21 @@ class Headings:
     """Up to a million names, of which few say anything about a role."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self.names = np.array(list(names), dtype=object)
-        self.position = dict(zip(self.names, range(len(self.names)), strict=True))
-        text = pa.array(self.names, pa.large_string())
+        names = list(names)
+        self.names = np.fromiter(names, object, len(names))
+        self.index = pd.Index(self.names, dtype=object, copy=False)
+        text = pa.array(names, pa.large_string())
         # No role's name ends in a serial number, and most variables' names do.
         self._at = np.flatnonzero(~np.asarray(pc.match_substring_regex(text, r"\d\d$")))
         text = pc.replace_substring_regex(text.take(self._at), "([a-z])([A-Z])", r"\1 \2")
         text = pc.replace_substring_regex(text, r"[^\pL\pN]+", " ")
         self._words = pc.utf8_lower(pc.utf8_trim_whitespace(text))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.index
+
+    def at(self, name: str) -> int:
+        return self.index.get_loc(name)
 
     def where(self, *roles: re.Pattern[str]) -> np.ndarray:
         """The positions of the names that suggest any of the roles."""

@@ -17,7 +17,7 @@ def read_cls(file: File, order: str | None) -> tuple[list[str], bool]:
     """The classes, and whether `order` decided between two readings."""
     if order not in (None, *CLS_ORDERS):
         raise DataError('The order of a CLS file must be "appearance" or "codes".')
-    match = _CLS.fullmatch("".join(file.lines()))
+    match = _CLS.fullmatch(file.text())
     if match is None or len(match[4].split()) != int(match[1]):
         raise DataError("Line 3 must hold as many labels as line 1 announces. Mend the CLS file.")
     names, labels = match[3].split(), match[4].split()

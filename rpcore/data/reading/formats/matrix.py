@@ -36,7 +36,7 @@ def matrix_table(
     table = make_table(page, int(grid.lines[0]), "columns", names, values, notes)
     at = np.array(list(annotations), dtype=int)
     table = with_annotations(table, body.columns(at), [header[j] for j in at])
-    key = distinct([SAMPLE], taken=table.headings.position)[0]
+    key = distinct([SAMPLE], table.columns)[0] if SAMPLE in table.headings else SAMPLE
     return replace(
         table,
         layout=replace(table.layout, format=format),

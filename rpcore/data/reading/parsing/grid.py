@@ -47,7 +47,7 @@ class Grid:
 
     def _part(self, whole: np.ndarray) -> np.ndarray:
         whole = whole.T if self.turned else whole
-        rows, columns = _as_slice(self.row_at), _as_slice(self.column_at)
+        rows, columns = as_slice(self.row_at), as_slice(self.column_at)
         if isinstance(rows, slice) or isinstance(columns, slice):
             return whole[rows, columns]
         return whole[np.ix_(rows, columns)]
@@ -56,7 +56,14 @@ class Grid:
         return self.transposed().column(i)
 
     def column(self, j: Position) -> list[str]:
-        return tidy_all(self.written(j))
+        """A column without stray spaces. The list is kept for later calls: do not change it."""
+        if j not in self._columns_read:
+            self._columns_read[j] = tidy_all(self.written(j))
+        return self._columns_read[j]
+
+    @cached_property
+    def _columns_read(self) -> dict[Position, list[str]]:
+        return {}
 
     def cell(self, i: Position, j: Position) -> str:
         return self.rows(np.array([i])).column(j)[0]
@@ -85,7 +92,16 @@ class Grid:
 
     def count(self, kind: int) -> np.ndarray:
         """How many cells of this kind each column has."""
-        return np.add.reduce((self.kinds == kind).view(np.uint8), axis=0, dtype=np.int32)
+        found = np.full(len(self.places), len(self) * (kind == NUMBER))
+        mixed, kinds = self._mixed
+        found[mixed] = (kinds == kind).sum(axis=0, dtype=np.int32)
+        return found
+
+    @cached_property
+    def _mixed(self) -> tuple[np.ndarray, np.ndarray]:
+        """The columns that hold more than numbers, which are usually few, and their kinds."""
+        low, high = (f.reduce(self.kinds, initial=NUMBER) for f in (np.minimum, np.maximum))
+        return low < high, self.kinds[:, as_slice(np.flatnonzero(low < high))]
 
     @cached_property
     def numeric(self) -> np.ndarray:
@@ -102,12 +118,13 @@ class Grid:
 
     def trimmed(self) -> "Grid":
         """Without empty rows and columns."""
-        filled = self.kinds != EMPTY
-        if not filled.any():
+        rows, columns = (self.kinds.max(axis=axis) > EMPTY for axis in (1, 0))
+        if not rows.any():
             raise DataError("The table is empty. Choose another file or sheet.")
-        return self.rows(filled.any(axis=1)).columns(filled.any(axis=0))
+        return self.rows(rows).columns(columns)
 
 
-def _as_slice(at: np.ndarray) -> np.ndarray | slice:
+def as_slice(at: np.ndarray) -> np.ndarray | slice:
+    """Positions in a row as a slice, which selects without copying."""
     in_a_row = len(at) and at[-1] - at[0] == len(at) - 1 and (at[1:] > at[:-1]).all()
     return slice(at[0], at[-1] + 1) if in_a_row else at

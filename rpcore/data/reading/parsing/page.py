@@ -1,16 +1,15 @@
 """Recognise a file by its content and read it as a grid."""
 
+import io
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.names import fold
-from rpcore.data.reading.parsing.delimited import detect_separator, sample_lines, split
+from rpcore.data.reading.parsing.delimited import detect_separator, split
 from rpcore.data.reading.parsing.grid import Grid
 from rpcore.data.reading.parsing.source import File, Source, name_of
 from rpcore.data.reading.parsing.spellings import Marks, interpret
@@ -18,6 +17,8 @@ from rpcore.data.reading.parsing.typed import read_parquet, scan_frame
 from rpcore.data.reading.parsing.workbook import read_sheet
 
 TYPED = ("frame", "parquet")
+_HEAD = 2**20  # signs that are enough to tell the kind of text
+_SEPARATOR = re.compile(r'(?a)[^\d.eE+"\r\n\0\x80-\U0010ffff-]')  # ASCII, and no part of a number
 _ATTRIBUTE = re.compile(
     r"""^[ \t]*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)"|([^\s{]+))""", re.I | re.M
 )
@@ -53,33 +54,40 @@ def read_page(
     if not {marks.given, marks.preferred} <= {None, ".", ","}:
         raise DataError('The decimal mark must be "." or ",".')
     separator, name = marks.separator, name_of(source)
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
+    if separator is not None and not _SEPARATOR.fullmatch(separator):
         raise DataError("The separator must be one sign, such as a comma, a tab or a space.")
     if isinstance(source, pd.DataFrame):
         return _typed(name, "frame", source, marks)
     file = File(source)
     start = file.start()
     if start.startswith(b"PAR1\x15"):
-        return _typed(name, "parquet", read_parquet(file.read()), marks)
+        with file.open() as binary:
+            return _typed(name, "parquet", read_parquet(binary), marks)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         scanned, sheets, sheet = read_sheet(file.read(), sheet)
         lines = np.arange(len(scanned.numbers)) + 1
         cells, decimal = interpret(scanned, lines, marks._replace(separator=None))
         grid = Grid.of(cells, lines).trimmed()
         return Page(name, "workbook", grid, decimal, sheets=sheets, sheet=sheet)
-    head = sample_lines(file.lines())
-    top = "".join(line[:200] for line in head if line.lstrip()[:1] not in ("", "%"))
-    if fold(top[:200]).startswith("@relation"):
-        return _arff(name, "".join(file.lines()))
-    if re.match(r'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', "".join(head[:9]), re.I):
+    head = file.text(_HEAD)
+    if re.match(r"(\s*%.*\n)*+\s*@relation", head, re.I):
+        return _arff(name, file.text())
+    if re.match(r'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', head, re.I):
         raise DataError("The file is a document, not a table. Save the table as xlsx or CSV.")
     marks = marks._replace(separator=separator or detect_separator(head))
-    height = min(file.survey[0] + 1, most_lines or np.inf)
-    return _text(name, islice(file.lines(), most_lines), int(height), marks)
+    with file.open_text() as stream:
+        return _text(name, stream, file.survey[0] + 1, marks, most_rows=most_lines)
 
 
-def _text(name: str, text: Iterable[str], height: int, marks: Marks, quote: str = '"') -> Page:
-    scanned, lines, widths = split(text, marks.separator or " ", quote, height)
+def _text(
+    name: str,
+    stream: TextIO,
+    height: int,
+    marks: Marks,
+    quote: str = '"',
+    most_rows: int | None = None,
+) -> Page:
+    scanned, lines, widths = split(stream, marks.separator or " ", quote, height, most_rows)
     cells, decimal = interpret(scanned, lines, marks)
     grid = Grid.of(cells, lines).trimmed()
     return Page(name, "text", grid, decimal, marks.separator, widths[grid.row_at])
@@ -103,10 +111,10 @@ def _arff(name: str, text: str) -> Page:
     body = _ARFF_EXTRA.sub(r"\1", body)
     quote = max("'\"", key=body.count)
     names = ["".join(groups).replace("\\'", "'") for groups in _ATTRIBUTE.findall(head)]
-    rows = [row.strip() + "\n" for row in body.replace("\\" + quote, quote * 2).split("\n")[1:]]
-    separator = detect_separator(sample_lines(rows))
+    body = re.sub(r"(?m)[ \t]+$", "", body.replace("\\" + quote, quote * 2))
+    separator = detect_separator(body[:_HEAD])
     header = separator.join(quote + name.replace(quote, quote * 2) + quote for name in names)
     above = head.count("\n")
-    rows = [*"\n" * above, header + "\n", *rows]
-    page = _text(name, rows, len(rows), Marks(".", None, separator), quote)
+    stream = io.StringIO("\n" * above + header + body)
+    page = _text(name, stream, text.count("\n"), Marks(".", None, separator), quote)
     return replace(page, kind="arff", header_row=above + 1)

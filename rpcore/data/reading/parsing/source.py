@@ -6,18 +6,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TextIO, TypeAlias
 
 import charset_normalizer
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.limits import check_bytes, check_shape
+from rpcore.data.reading.limits import LIMITS, check_bytes, check_shape
 
 CHUNK = 2**20
-_LONGEST_LINE = 2**27  # a million columns of over a hundred signs each
+_LONGEST_LINE = 2**26  # a million columns of over sixty signs each
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,10 @@ class File:
                 yield chunk
 
     def read(self) -> bytes:
-        return b"".join(self.chunks())
+        with self.open() as stream:
+            data = stream.read(LIMITS.bytes + 1)
+        check_bytes(len(data))
+        return data
 
     @cached_property
     def survey(self) -> tuple[int, bytes]:
@@ -97,13 +100,25 @@ class File:
             )
         return match.encoding.replace("utf_8", "utf_8_sig")
 
-    def lines(self) -> Iterator[str]:
-        """The text, with one kind of line end and without padding NULs."""
+    @contextmanager
+    def open_text(self) -> Iterator[TextIO]:
         with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace") as text:
-            for line in iter(partial(text.readline, _LONGEST_LINE), ""):
-                if len(line) == _LONGEST_LINE:
-                    raise DataError(
-                        f"A line is longer than the limit of {_LONGEST_LINE // 10**6} MB. Save a "
-                        "copy with fewer columns."
-                    )
-                yield line.replace("\0", "") if "\0" in line else line
+            yield text
+
+    def text(self, size: int = -1) -> str:
+        """The whole text, or the lines that hold its first `size` signs."""
+        with self.open_text() as stream:
+            return read_lines(stream, size, 1)
+
+
+def read_lines(stream: TextIO, size: int, lines: int) -> str:
+    """`size` signs and then up to a number of line ends, without padding NULs."""
+    parts = [stream.read(size), *(stream.readline(_LONGEST_LINE) for _ in range(lines))]
+    if _LONGEST_LINE in map(len, parts[1:]):
+        raise DataError(
+            f"A line is longer than the limit of {_LONGEST_LINE // 10**6} MB. Save a copy with "
+            "fewer columns."
+        )
+    whole = "".join(parts)
+    text = whole.replace("\0", "") if "\0" in whole else whole
+    return text if text.endswith("\n") or not whole else text + "\n"

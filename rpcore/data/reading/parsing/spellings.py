@@ -28,7 +28,7 @@ _MARK = (
     r"^([<>≤≥]=? ?([\d.,e+-]+|[lu]?lo[dq]|[mr]?dl)|n[./]?[dq]\.?|b[dq]l|blo?[dq]|l?lo[dq]"
     r"|not detected|undetermined|[-–—]+|#[a-z/0]+[!?]|[+-]?(inf|infinity|∞))$"
 )
-_SCIENTIFIC = r"^-?\d\.\d+[eE][+-]?\d+$"
+_CODE = r"^[A-Za-z]\D*\d"  # as most words are: cg0042 needs no study
 _NUMBER_LIKE = r"^([^a-z]+(e[+-]?\d+[^a-z]*)?|true|false)$"
 _POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
@@ -54,10 +54,13 @@ class Marks(NamedTuple):
 def interpret(scanned: Scanned, lines: np.ndarray, marks: Marks) -> tuple[Cells, str]:
     """Complete the two-dimensional arrays of `scanned`, in place, and tell the decimal mark."""
     numbers, styles, word_at, words = scanned
-    kinds = (numbers == numbers) * np.uint8(NUMBER)
+    kinds = (numbers == numbers).view(np.uint8)
+    kinds *= NUMBER
     at = np.unravel_index(word_at, numbers.shape)
     numbers[at], kinds[at], styles[at] = _study(words)
-    if max(np.fmax.reduce(numbers, None), -np.fmin.reduce(numbers, None)) > _LARGEST:
+    suspects = numbers[at] if marks.separator else numbers  # plain numbers in text are smaller
+    high, low = (extreme.reduce(suspects, None, initial=0) for extreme in (np.fmax, np.fmin))
+    if max(high, -low) > _LARGEST:
         overflow = np.abs(numbers) > _LARGEST
         numbers[overflow], kinds[overflow] = np.nan, MARK
     cells = Cells(numbers, kinds, styles, word_at, words)
@@ -68,9 +71,9 @@ def interpret(scanned: Scanned, lines: np.ndarray, marks: Marks) -> tuple[Cells,
 
 def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each word's value, kind and style. A doubtful mark is read as a decimal one for now."""
-    rest = ~_matches(words, _SCIENTIFIC)
-    values = _floats(words, ~rest)
-    kinds, styles = np.full(len(words), NUMBER, np.uint8), np.ones(len(words), np.uint8)
+    rest = ~_matches(words, _CODE)
+    values = np.full(len(words), np.nan)
+    kinds, styles = np.full(len(words), TEXT, np.uint8), np.zeros(len(words), np.uint8)
     # Each distinct spelling is studied once.
     coded = pc.utf8_lower(pc.utf8_trim_whitespace(words.filter(rest))).dictionary_encode()
     words, codes = coded.dictionary, coded.indices.to_numpy()

@@ -1,5 +1,7 @@
 """DataFrames and Parquet files, whose numbers never pass through text."""
 
+from typing import IO
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,6 +11,8 @@ from pandas.api.types import is_float_dtype, is_integer_dtype
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import check_bytes, check_shape
 from rpcore.data.reading.parsing.cells import STORED, Scanned
+from rpcore.data.reading.parsing.grid import as_slice
+from rpcore.data.reading.parsing.source import CHUNK
 
 _EXACT = 2**53  # larger whole numbers are codes, and a float would change their last digits
 
@@ -28,9 +32,9 @@ def scan_frame(frame: pd.DataFrame) -> tuple[Scanned, int]:
     dtypes = frame.dtypes.tolist()
     stored = {dtype: is_float_dtype(dtype) or is_integer_dtype(dtype) for dtype in set(dtypes)}
     is_stored = np.array([stored[dtype] for dtype in dtypes])
-    edges = np.flatnonzero(np.diff(is_stored, prepend=False, append=False))
-    for left, right in edges.reshape(-1, 2):
-        body[:, left:right] = frame.iloc[:, left:right].to_numpy(float, na_value=np.nan)
+    for start in range(0, len(dtypes), step := CHUNK // len(frame) + 1):
+        at = as_slice(start + np.flatnonzero(is_stored[start : start + step]))
+        body[:, at] = frame.iloc[:, at].to_numpy(float, na_value=np.nan)
     is_stored &= ~(np.abs(np.where(is_stored, body[0], 0)) >= _EXACT) | np.array(
         [dtype.kind == "f" for dtype in dtypes]
     )
@@ -63,18 +67,18 @@ def _mixed(column: pd.Series) -> tuple[np.ndarray, np.ndarray, list[str]]:
     return np.where(is_float, values, np.nan), rows, list(map(str, values[rows]))
 
 
-def read_parquet(data: bytes) -> pd.DataFrame:
+def read_parquet(stream: IO[bytes]) -> pd.DataFrame:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
+        file = pq.ParquetFile(stream)
         about = file.metadata
         check_shape(about.num_rows, about.num_columns)
         check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
         # Repeated text is stored once, so its full size shows only after a look at the codes.
         text = [f.name for f in file.schema_arrow if not pa.types.is_primitive(f.type)]
-        table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=text).read()
+        table = pq.ParquetFile(stream, read_dictionary=text).read()
         columns = (table.column(i) for n in text for i in table.schema.get_all_field_indices(n))
         check_bytes(sum(_unpacked_size(piece) for column in columns for piece in column.chunks))
-        return table.to_pandas()
+        return table.to_pandas(split_blocks=table.num_rows > table.num_columns)
     except (pa.ArrowException, OSError, KeyError) as error:
         raise DataError("The Parquet file is damaged. Save it again.") from error
 
