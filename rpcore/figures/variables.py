@@ -13,7 +13,6 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
-    add_level,
     class_colour,
     class_points,
     finish,
