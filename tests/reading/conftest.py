@@ -56,3 +56,24 @@ def workbook():
         return Upload("book.xlsx", buffer.getvalue())
 
     return make
+
+
+@pytest.fixture
+def counts():
+    """Ten genes in rows, and six samples in columns."""
+    values = np.random.default_rng(2).integers(20, 900, (10, 6))
+    return pd.DataFrame(values, [f"g{i}" for i in range(10)], [f"S{i}" for i in range(1, 7)])
+
+
+@pytest.fixture
+def design(counts, upload):
+    """The sample sheet of `counts`, in another order."""
+    frame = pd.DataFrame({"sample": counts.columns, "group": list("aaabbb")})
+    return upload(frame[::-1], "design.csv")
+
+
+@pytest.fixture
+def study():
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(size=(40, 2)).round(4), columns=["a", "b"])
+    return frame.assign(status=["ill"] * 20 + ["well"] * 20)

@@ -1,7 +1,9 @@
 """One table, saved in many ways."""
 
 import gzip
+import io
 import pickle
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -96,6 +98,7 @@ def test_header_of_numbers(names, clean, upload):
         (["12 %", "$3.5"], [12, 3.5]),
         (["１２．５", "3"], [12.5, 3]),
         (["TRUE", "false"], [1, 0]),
+        (["(1.5)", "0.25-"], [-1.5, -0.25]),
     ],
 )
 def test_spellings_of_numbers(cells, values, upload):
@@ -158,6 +161,38 @@ def test_parquet(clean, upload, same):
     same(read_table(upload(frame.set_index("id").rename_axis(None).to_parquet())))
 
 
+def test_hidden_sheet_is_read_only_by_name(clean, workbook, same):
+    def hide(sheet):
+        if sheet.name == "old":
+            sheet.very_hidden()
+
+    file = workbook(hide, data=clean, old=pd.concat([clean, clean]))
+    same(read_table(file))
+    assert len(load_table(file, sheet="old").frame) == 24
+
+
+def test_data_frame(clean, same):
+    same(read_table(clean))
+    same(read_table(clean.set_index("id").T))
+    frame = clean.assign(
+        n=pd.array([1, None, 7] * 4),
+        on=[True, True, False] * 4,
+        when=pd.date_range("2024-03-01", periods=12),
+    )
+    data = read_table(frame.assign(low=[0.1, "<LOD", 2] * 4, barcode=2**60 + 3 * np.arange(12)))
+    np.testing.assert_array_equal(data.X.iloc[1, 3:], [np.nan, 1, np.nan])
+    assert list(data.samples["when"][:1]) == ["2024-03-01 00:00:00"]
+    assert read_table(frame.assign(id=2**60 + np.arange(12))).X.index[1] == str(2**60 + 1)
+
+
+@pytest.mark.parametrize("index", [[3, 1, 2, 0, 5, 4, 11, 9, 8, 10, 7, 6], [0, 1, 2, 3, 4, 5] * 2])
+def test_index_of_pandas_is_no_variable(index, clean, upload):
+    frame = clean.drop(columns="id").set_axis(index)
+    for source in frame, upload(frame.to_parquet()), upload(frame.to_csv()):
+        data = read_table(source)
+        assert (list(data.X), data.groups) == (["a", "b", "c"], None)
+
+
 def test_arff(clean, upload, same):
     head = "% it's a study\n@RELATION r\n@attribute id string\n@attribute 'a' real\n"
     head += '@attribute "b" numeric\n@attribute c real\n@attribute status{ill,well}\n@DATA\n% x\n'
@@ -195,6 +230,16 @@ def test_limits(limit, value, upload, workbook, monkeypatch):
 def test_far_off_cell_is_refused_before_it_fills_memory(clean, workbook):
     with pytest.raises(DataError, match="limit"):
         load_table(workbook(lambda sheet: sheet.write("XFD900000", 1), data=clean))
+
+
+@pytest.mark.parametrize("prefix", ["", "x:"])
+def test_workbook_without_references_is_measured(prefix, upload):
+    rows = "<{0}row>" + "<{0}c><{0}v>1</{0}v></{0}c>" * 16_000 + "</{0}row>"
+    rows += "<{0}row><{0}c><{0}v>1</{0}v></{0}c></{0}row>" * 4000
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", ("<{0}worksheet>" + rows).format(prefix))
+    with pytest.raises(DataError, match="limit of 50,000,000 cells"):
+        load_table(upload(buffer.getvalue()))
 
 
 def test_odd_first_rows_are_data(clean, upload):

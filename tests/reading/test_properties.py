@@ -1,4 +1,7 @@
 import contextlib
+import csv
+import io
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -8,6 +11,8 @@ from hypothesis import strategies as st
 from rpcore.data.dataset import DataError
 from rpcore.data.reading import Upload, load_table, make_dataset, preview, read_samples, read_table
 from rpcore.data.reading.names import distinct
+from rpcore.data.reading.parsing import delimited
+from rpcore.data.reading.parsing.spellings import Marks, interpret
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 CELLS = ["", " ", "a", "b", "id", "class", "1", "2", "2.5", "1,234", "NA", "<LOD", '"', "Total"]
@@ -59,3 +64,41 @@ def test_names_become_distinct_and_first_ones_stay(names):
     result = distinct(names)
     assert len(set(result)) == len(names)
     assert all(result[names.index(name)] == name for name in names)
+
+
+NUMBERS = st.one_of(
+    st.from_regex(r"-?[0-9]{1,18}(\.[0-9]{0,6})?", fullmatch=True).filter(
+        lambda n: len(n) < 16 or "." not in n
+    ),
+    st.floats(-1e9, 1e9).map(repr),
+    st.floats(-1e40, 1e40).map("{:.5E}".format),
+)
+WORDS = st.sampled_from(
+    ["", "é", "x,y", 'a "b"', "two\nlines", "1e", "1.5e", "-", "1.2.3", "12e34"]
+)
+
+
+@quick
+@given(
+    rows=st.lists(st.lists(NUMBERS | WORDS, min_size=3, max_size=5), min_size=1, max_size=9),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    block=st.sampled_from([1, 40, 1000]),
+)
+def test_fast_splitting_agrees_with_the_csv_module(rows, quoting, block):
+    rows = [list("abc"), *rows]
+    csv.writer(text := io.StringIO(), quoting=quoting, lineterminator="\n").writerows(rows)
+    text.seek(0)
+    with patch.multiple(delimited, _BLOCK=block, _FIRST_BLOCK=0, _FIRST_LINES=1):
+        scanned, lines, widths = delimited.split(text, ",", '"', height=2)
+    cells, _ = interpret(scanned, lines, Marks(".", None, ","))
+    assert list(widths) == [len(row) for row in rows]
+    for i, row in enumerate(rows):
+        written = cells.written(np.array(i), np.arange(max(widths)))
+        assert not any(written[len(row) :])
+        for j, cell in enumerate(row):
+            try:
+                value = float(cell)
+            except ValueError:
+                value = np.nan
+            np.testing.assert_equal(cells.numbers[i, j], value)
+            assert written[j] == cell or (j > 0 and "." in cell and "e" in cell.lower())

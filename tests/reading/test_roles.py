@@ -1,18 +1,10 @@
 """Labels, subjects and variables."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading import read_samples, read_table
-
-
-@pytest.fixture
-def study():
-    rng = np.random.default_rng(1)
-    frame = pd.DataFrame(rng.normal(size=(40, 2)).round(4), columns=["a", "b"])
-    return frame.assign(status=["ill"] * 20 + ["well"] * 20)
+from rpcore.data.reading import read_table
 
 
 @pytest.mark.parametrize(
@@ -45,7 +37,7 @@ def test_gap_labels_and_chosen_classes(study, upload):
         read_table(file, classes=["ill"])
 
 
-@pytest.mark.parametrize(("label", "message"), [("statsu", '"status"'), ("a", "too many")])
+@pytest.mark.parametrize(("label", "message"), [("statsu", '"status"'), ("a", "limit is 50")])
 def test_unusable_label(label, message, study, upload):
     with pytest.raises(DataError, match=message):
         read_table(upload(study), label)
@@ -101,6 +93,8 @@ def test_perfect_variable_stays(values, study, upload):
         ("sample", lambda i: f"Plate{i % 4}_A{i // 4:02}", None),
         ("sample", lambda i: f"day{i % 4}_{i // 4}", None),
         ("sample", lambda i: f"{2018 + i % 5}-{i // 5:03}", None),
+        ("sample", lambda i: f"{(i // 5 + 1) * 25}nM_{i % 5 + 1}", None),
+        ("Unnamed: 0", lambda i: i % 20, None),
         ("Plate ID", lambda i: i % 5, None),
         ("batch", lambda i: f"B{i % 10}", None),
         ("No.", lambda i: 1000 + i * 7, None),
@@ -127,39 +121,6 @@ def test_chosen_subject_column(study, upload):
     assert (len(set(data.groups)), data.subject, list(data.X)) == (22, "cage", ["a", "b"])
 
 
-@pytest.mark.parametrize("rows", [1, 12])
-@pytest.mark.parametrize("turned", [False, True])
-def test_new_samples(rows, turned, clean, upload):
-    frame = clean.set_index("id")[["c", "status", "a", "b"]][:rows]
-    X = read_samples(upload((frame.T if turned else frame).to_csv()), ["a", "B", "c"])
-    assert (list(X.index), list(X)) == (list(frame.index), ["a", "B", "c"])
-    np.testing.assert_array_equal(X, frame[["a", "b", "c"]])
-
-
-def test_one_sample_under_a_header_of_numbers(upload):
-    X = read_samples(upload("404,400,402\n0.1,,<LOD\n"), ["400", "402", "404"])
-    np.testing.assert_array_equal(X, [[np.nan, np.nan, 0.1]])
-
-
-def test_unusable_new_samples(clean, upload):
-    with pytest.raises(DataError, match=r'lacks 1 variable .*"z"'):
-        read_samples(upload(clean), ["a", "z"])
-    with pytest.raises(DataError, match='"status" holds text'):
-        read_samples(upload(clean), ["a", "status"])
-
-
-@pytest.mark.parametrize("turned", [False, True])
-def test_indicators_are_rebuilt(turned, study, upload):
-    file = upload(study.assign(sex=["f", "m", "F ", "NA"] * 10))
-    assert read_table(file).left_out == {"sex": "text"}
-    X = read_table(file, text_as_indicators=True).X
-    pd.testing.assert_frame_equal(read_samples(file, X.columns), X)
-    new = "id,x1,x2\nsex,M,other\na,1,2\nb,3,4" if turned else "id,sex,a,b\nx1,M,1,3\nx2,other,2,4"
-    samples = read_samples(upload(new), X.columns)
-    assert samples.to_numpy().tolist() == [[1, 3, 0, 1], [2, 4, 0, 0]]
-    assert '"other"' in samples.attrs["notes"][-1]
-
-
 def test_covariate_is_not_the_first_guess(study, upload):
     frame = study.drop(columns="status").assign(sex=["f", "m"] * 20, cancer=[0] * 20 + [1] * 20)
     assert read_table(upload(frame)).label == "cancer"
@@ -176,11 +137,3 @@ def test_classes_from_sample_names(study, upload):
 def test_stages_are_categories(study, upload):
     data = read_table(upload(study.assign(stage=["1", "2", "3", "3a", "3b"] * 8)))
     assert data.left_out == {"stage": "text"}
-
-
-def test_new_sample_with_annotations_or_resaved_headings(upload):
-    X = read_samples(upload("gene,Length,n1\na,900,1.5\nb,700,2\n"), ["a", "b"])
-    assert X.to_dict("index") == {"n1": {"a": 1.5, "b": 2}}
-    assert read_samples(upload("400,402\n1,2\n"), ["402.0", "400.0"]).to_numpy().tolist() == [
-        [2, 1]
-    ]

@@ -55,7 +55,8 @@ def join(table: Table, sheet: Table, block: str | None) -> Table:
         if names:
             notes.append(f"The {owner} lacks {counted(len(names), 'sample')}: {listing(names)}.")
 
-    columns = {name: _take(sheet, name, rows) for name in sheet.columns}
+    row_numbers = sheet.metadata.intersection(sheet.named(ROW_NUMBER_NAME)) - {match.their_key}
+    columns = {c: _take(sheet, c, rows) for c in sheet.columns if c not in row_numbers}
     their_names = columns.pop(match.their_key).written
     table = replace(
         table, notes=notes, names_from=match.key, not_in_sheet=absent, not_in_table=unused

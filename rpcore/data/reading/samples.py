@@ -24,7 +24,7 @@ from rpcore.data.reading.orientation import Expected
 from rpcore.data.reading.parsing.cells import NUMBER, TEXT
 from rpcore.data.reading.parsing.grid import Grid
 from rpcore.data.reading.parsing.source import Source
-from rpcore.data.reading.subjects import Group, read_subjects
+from rpcore.data.reading.subjects import Group, read_subjects, subject_columns
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.variables import INDICATOR, categories, describe_gaps, indicator
 from rpcore.data.reading.vocabulary import COVARIATE_NAME, REMARK_NAME, suggests
@@ -215,9 +215,15 @@ def _cohort(
     label = find(label, options, "column or row")
     labels = read_labels(table, label, notes)
     labels[np.logical_or(*find_controls(table, label, labels, [], notes))] = ""
-    everyone = np.ones(len(labels), dtype=bool)
-    groups = read_subjects(table, group, labels.astype(str), everyone, cells, notes)[1]
+    labels[[is_gap(name) for name in labels]] = ""
+    used = labels != ""
+    table = replace(table, subject_candidates=tuple(subject_columns(table)))
+    groups = np.array([f"(row {i + 1})" for i in range(len(used))], dtype=object)
+    found = None
+    if used.any():
+        y = labels[used].astype(str)
+        found = groups[used] = read_subjects(table, group, y, used, cells.rows(used), notes)[1]
     return {
-        "labels": [None if is_gap(name) else name for name in labels],
-        "groups": None if groups is None else groups.tolist(),
+        "labels": [name or None for name in labels],
+        "groups": None if found is None else list(map(str, groups)),
     }

@@ -1,0 +1,126 @@
+"""What is known of the samples: batches, controls and pairs."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rpcore.data.dataset import DataError
+from rpcore.data.reading import batch_columns, class_names, load_table, make_dataset, read_table
+
+
+def test_what_describes_the_samples_is_kept(clean, upload):
+    frame = clean.assign(Sex=["f", "M", "m", "NA"] * 3, Order=range(12, 0, -1), weight=clean["b"])
+    sheet = pd.DataFrame({"id": clean["id"], "age": np.arange(12) * 2.5, "plate": [1, 2, 3] * 4})
+    data = read_table(upload(frame), "status", sheet[::-1], leave_out=["weight"])
+    assert list(data.samples) == ["Sex", "Order", "weight", "age", "plate"]
+    assert (data.samples.index.name, list(data.samples.index)) == ("id", list(data.X.index))
+    assert list(data.samples["age"]) == list(sheet["age"])
+    assert list(data.samples["Sex"].fillna("")[:4]) == ["f", "M", "M", ""]
+    assert batch_columns(data.samples) == ["plate"]
+
+
+@pytest.mark.parametrize("name", ["batch", "Plate ID", "study_site", "Flowcell", "Scan date"])
+@pytest.mark.parametrize("levels", [[1, 2], ["x", "y"], ["P1", "P2", "P3", "P4"] * 2])
+def test_batch_is_neither_variable_nor_subject(name, levels, study):
+    frame = study.assign(**{name: np.repeat(levels, 40 // len(levels))})
+    data = read_table(frame, "status", text_as_indicators=True)
+    assert (list(data.X), batch_columns(data.samples), data.groups) == (["a", "b"], [name], None)
+
+
+@pytest.mark.parametrize("name", ["run time", "plate thickness", "home run", "tumour site"])
+def test_measurements_are_no_batches(name, study):
+    frame = study.assign(**{name: [3, 5, 4, 5] * 10, "plate": [2.5, 3.1] * 20})
+    assert list(read_table(frame, "status").X) == ["a", "b", name, "plate"]
+    assert batch_columns(frame.assign(run=range(40))) == []
+
+
+def test_the_call_gives_the_data_again(clean, tmp_path):
+    clean.drop(columns="status").to_csv(path := tmp_path / "a.csv", index=False)
+    clean[["id", "status"]].to_csv(sheet := tmp_path / "b.csv", index=False)
+    table = load_table(path, labels_from=sheet, separator=",")
+    data = make_dataset(table, group=False, leave_out=("A",), leave_out_samples=iter(["s3"]))
+    keywords = json.loads(json.dumps(data.call.keywords))
+    assert keywords == {
+        "path": str(path),
+        "labels_from": str(sheet),
+        "separator": ",",
+        "label": "status",
+        "group": False,
+        "leave_out": ["a"],
+        "leave_out_samples": ["s3"],
+    }
+    pd.testing.assert_frame_equal(read_table(**keywords).X, data.X)
+    assert (len(data.X), read_table(clean).call) == (11, None)
+    with pytest.raises(DataError, match='no sample "s33"'):
+        make_dataset(table, leave_out_samples=["s33"])
+
+
+def test_changing_a_dataset_leaves_its_table_alone(clean):
+    table = load_table(clean)
+    X = make_dataset(table).X
+    X.iloc[0, 0] = 99
+    assert make_dataset(table).X.iloc[0, 0] == clean["a"][0]
+
+
+@pytest.mark.parametrize("column", ["status", "Sample type", "sample"])
+@pytest.mark.parametrize("pool", ["QC", "Pooled QC", "pool"])
+def test_controls_are_no_classes(column, pool, study):
+    frame = study.assign(sample=[f"s{i}" for i in range(40)], **{"Sample type": "Sample"})
+    frame.loc[:5, "status"] = "" if column == "sample" else "other"
+    frame.loc[:3, ["a", "b"]] /= 50
+    frame.loc[:5, column] = [f"{pool}_{i}" for i in range(4)] + ["Blank", "solvent blank"]
+    data = read_table(frame, "status")
+    assert (len(data.X), set(data.y)) == (34, {"ill", "well"})
+    np.testing.assert_array_equal(data.quality_controls, frame[["a", "b"]][:4])
+    assert "2 blanks" in " ".join(data.notes)
+
+
+def test_what_only_sounds_like_a_control(study):
+    frame = study.assign(status=["ON", "BC", "QC", "QC"] * 10)
+    assert read_table(frame, classes=["QC", "ON"]).quality_controls is None
+    answers = frame.assign(a=[1, 2, 3, 4, 5] * 8, b=[2, 5, 5, 1, 3] * 8)
+    places = study.assign(status=["hall", "pool", "attic", "pool"] * 10)
+    sites = study.assign(sample=[f"{site}-{i:03}" for i, site in enumerate(["QC", "ON"] * 20)])
+    two = study.assign(status=["QC", "sample"] * 20)
+    for table in answers, places, sites, two:
+        assert len(read_table(table, "status").y) == 40
+
+
+@pytest.mark.parametrize(
+    ("classes", "shared", "group", "subjects"),
+    [
+        (["case", "control"], False, None, 20),
+        (["case", "control"], True, None, 10),
+        (["before", "after"], False, None, 10),
+        (["case", "control"], False, "patient", 10),
+        (["case", "control"], True, ["patient", "status"], 20),
+    ],
+)
+def test_numbers_that_may_restart_in_each_class(classes, shared, group, subjects):
+    rng = np.random.default_rng(3)
+    patient, second = np.arange(40) % 20 // 2, np.arange(40) // 20
+    people = rng.normal(size=(20, 30))[patient if shared else patient + 10 * second]
+    frame = pd.DataFrame(people + rng.normal(size=(40, 30)) + 3 * second[:, None]).add_prefix("v")
+    frame = frame.assign(patient=patient + 1, status=np.repeat(classes, 20))
+    data = read_table(frame, group=group)
+    assert len(set(data.groups)) == subjects
+    assert ("restart" in " ".join(data.notes)) == (group is None)
+    assert "patient" in data.samples
+
+
+def test_a_column_that_pairs_the_classes_is_offered(counts):
+    sheet = {"sample": counts.columns, "dex": list("aaabbb"), "celltype": list("xyzzyx")}
+    table = load_table(
+        counts, labels_from=pd.DataFrame(sheet | {"replicate": [1, 2, 3] * 2}), label="dex"
+    )
+    data = make_dataset(table)
+    assert (table.subject_candidates, data.groups) == (("celltype",), None)
+    assert 'Each value of "celltype"' in " ".join(data.notes)
+    assert "".join(make_dataset(table, group="celltype").groups) == "xyzzyx"
+
+
+def test_numbered_classes_are_offered_in_order(study):
+    table = load_table(study.assign(status=["10", "NA", "2", "-1"] * 10))
+    assert class_names(table, "status") == ["-1", "2", "10", "NA"]
