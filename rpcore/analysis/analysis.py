@@ -203,12 +203,15 @@ class Analysis:
     def panel(self, *, progress: Progress | None = None) -> Panel | None:
         """A few named variables, their model and its nested error. In noise there is none."""
         found = self.steps.panel(progress)
-        return found if isinstance(found, Panel) else None
+        if not isinstance(found, Panel):
+            return None
+        known = self.data.variables.get("full name", pd.Series()).reindex(found.table.index)
+        return replace(found, full_names=known.dropna().to_dict())
 
     def panel_answer(self) -> str:
         """The panel in a sentence, or why there is none."""
-        found = self.steps.panel()
-        return found.answer if isinstance(found, Panel) else found
+        panel = self.panel()
+        return panel.answer if panel else str(self.steps.panel())
 
     def compare(
         self,

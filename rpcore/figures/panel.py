@@ -16,12 +16,13 @@ from rpcore.figures.style import (
 from rpcore.prediction.validation import Validation
 from rpcore.variables.panel import Panel
 
-MOST_BARS = 25
+FEWEST_BARS = 12
 
 
 def panel_figure(panel: Panel) -> go.Figure:
     """How often the folds chose each variable."""
-    table, figure = panel.table.iloc[:MOST_BARS], go.Figure()
+    table, figure = panel.table.iloc[: max(FEWEST_BARS, len(panel.variables))], go.Figure()
+    table = table.rename(panel.title)
     for wanted, name, colour in (True, "In the panel", ACCENT), (False, "Not in it", NEUTRAL):
         part = (table["in the panel"] == wanted).to_numpy()
         figure.add_bar(
@@ -65,7 +66,11 @@ def panel_size_figure(panel: Panel) -> go.Figure:
 def replication_figure(validation: Validation) -> go.Figure:
     """Each listed variable's effect in the second cohort, against that in the first."""
     table, figure = validation.replication.dropna(subset="cohort_effect"), go.Figure()
-    styles = {"repeated": (ACCENT, "circle"), "reversed": (LINE_COLOURS[1], "x")}
+    styles = {
+        "repeated": (ACCENT, "circle"),
+        "reversed": (LINE_COLOURS[1], "x"),
+        "not shown again": (NEUTRAL, "cross"),
+    }
     for outcome, part in table.groupby("outcome"):
         colour, symbol = styles.get(str(outcome), (NEUTRAL, "circle-open"))
         figure.add_scatter(

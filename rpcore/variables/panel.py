@@ -1,7 +1,7 @@
 """A few named variables that classify, and an error that pays for having chosen them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, product
 from typing import NamedTuple
@@ -54,6 +54,7 @@ class Panel:
             inside each fold.
         model: fitted to all rows of these variables alone.
         curve: the held-out error at each fixed size.
+        full_names: of the variables in `table`, where the file gives them.
     """
 
     variables: list[str]
@@ -61,6 +62,7 @@ class Panel:
     evaluation: Evaluation
     model: PanelClassifier
     curve: pd.DataFrame
+    full_names: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Panel: {self.answer}>"
@@ -81,14 +83,23 @@ class Panel:
             "in the panel": names.isin(self.variables),
             "chosen in folds": self.frequency.reindex(names, fill_value=0),
         }
-        return pd.DataFrame(columns, names)
+        table = pd.DataFrame(columns, names)
+        if self.full_names:
+            table.insert(0, "full name", names.map(self.full_names))
+        return table
+
+    def title(self, variable: str) -> str:
+        """Its name, with its full name if that says more."""
+        full = self.full_names.get(variable, variable)
+        return str(variable) if full == variable else f"{variable} ({full})"
 
     @property
     def answer(self) -> str:
         count, result = len(self.variables), self.evaluation
-        names = quoted(self.variables)
+        titles = [self.title(name) for name in self.variables]
+        names = quoted(titles)
         if count > NAMED_IN_A_SENTENCE:
-            names = f"led by {quoted(self.variables[:3])}"
+            names = f"led by {quoted(titles[:3])}"
         kind = "balanced_error" if result.is_judged_balanced else "error"
         low, high = result.intervals[kind]
         return (
