@@ -56,7 +56,8 @@ def hidden_factors(test: FTest) -> np.ndarray:
     most = int(min(MOST_FACTORS, design.freedom / FREEDOM_TO_A_FACTOR, p / VARIABLES_TO_A_FACTOR))
     if not most:
         return none
-    sizes = _components(_unit_length(design.errors(Z)), most)[0]
+    errors = _unit_length(design.errors(Z).T).T  # a sample that is merely noisy is no factor
+    sizes = _components(_unit_length(design.errors(errors)), most)[0]
     largest_in_noise = (1 + np.sqrt(p / design.freedom)) ** 2  # Marchenko and Pastur's edge
     count = int((sizes > ABOVE_NOISE * largest_in_noise).sum())
     if not count:

@@ -27,6 +27,7 @@ MOST_UNITS = 2000
 NORMAL_TAILS = 3  # kurtosis; a variable with more is replaced by its ranks
 # In units × variables × partners: all pairs are tried up to the first, and else only the leaders.
 ALL_PAIRS_BUDGET, LEADERS_BUDGET = 5e8, 2e8
+TRIPLES_BUDGET = 3e7  # classes × units × variables × the square of those tried in pairs
 MOST_IN_LARGER_CONTEXTS = 2500  # the leading variables, of a very wide table
 BATCH_CELLS = 250_000
 SEARCH_POOL = 500  # leading variables
@@ -177,6 +178,11 @@ class Interactions:
             np.maximum(best, shares.max(axis=0), out=best)
         return self._evidence(best, classes, contexts.shape[1])
 
+    def _affordable_in_pairs(self) -> int:
+        """How many variables can be tried two at a time as contexts."""
+        n_classes = len(np.unique(self.design.y))
+        return min(self.Z.shape[1], int(np.sqrt(TRIPLES_BUDGET / n_classes / self.Z.size)))
+
     def search(self, rng: np.random.Generator) -> Found:
         """Try single partners, then the subsets of the projections that they lead to."""
         contexts, y = [self.partners[:, None]], self.design.y
@@ -191,6 +197,9 @@ class Interactions:
         for size in sizes:
             subsets = list(itertools.combinations(range(winners.shape[1]), size))
             chosen = np.unique(winners[:, subsets].reshape(-1, size), axis=0)
+            if size == 2:  # QDA is blind to three that act only as a whole, so these need no win
+                pairs = np.column_stack(np.triu_indices(narrow._affordable_in_pairs(), 1))
+                chosen = np.unique(np.vstack([chosen, pairs]), axis=0)
             best[leaders] = np.maximum(best[leaders], narrow.given(chosen))
             contexts.append(leaders[chosen])
         return Found(contexts, best)

@@ -10,7 +10,7 @@ from scipy import optimize, special, stats
 
 from rpcore.ensemble.evidence import surprise
 from rpcore.parallel import check_cancelled
-from rpcore.preparation.kinds import column_means
+from rpcore.preparation.kinds import column_means, evenly
 from rpcore.variables.design import Design
 
 SHUFFLES = 100  # a result beyond all of theirs occurs by chance in 1% of tables
@@ -22,6 +22,8 @@ OTHER_UNITS_P = 1e-4  # a column whose variance is so unlike the others' borrows
 FEWEST_TO_SHARE = 10
 FEWEST_FOR_TREND = 200
 MOSTLY_OBSERVED = 0.85  # share of units, for a column to speak for the whole table
+MOST_FOR_NOISE = 1000
+UNEQUAL_NOISE = 1.2, 1.6  # an inflation of F is ignored up to the first, and undone from the second
 FILLING_STEPS = 30
 
 
@@ -84,6 +86,19 @@ def variance_prior(
     return 2 * prior, np.exp(trend + special.digamma(prior) - np.log(prior))
 
 
+def _inflation(residuals: np.ndarray, design: Design) -> float:
+    """How many times too large F runs because a small class is the noisier in most columns."""
+    sizes = design.indicators.sum(axis=0)
+    if residuals.shape[1] < FEWEST_TO_SHARE or sizes.max() == sizes.min() or not design.terms:
+        return 1
+    errors = design.errors(residuals[:, evenly(residuals.shape[1], MOST_FOR_NOISE)])
+    shares = design.indicators.T @ errors**2 / np.maximum(sum_of_squares(errors), 1e-30)
+    freedoms = np.maximum(sizes - 1, 1)
+    noises = shares.sum(axis=1) / max(shares.sum(), 1e-30) / freedoms * freedoms.sum()
+    ratio = noises[design.y] @ (design.class_basis**2).mean(axis=1)
+    return float(ratio ** np.interp(ratio, UNEQUAL_NOISE, [0, 1])) if ratio > 1 else 1
+
+
 @dataclass(frozen=True, eq=False)
 class FTest:
     """One linear model, fitted to each column."""
@@ -94,6 +109,7 @@ class FTest:
     total: np.ndarray  # that, plus the errors', plus the prior's
     freedom: np.ndarray  # of the errors and the prior
     observed: np.ndarray  # the share of the units without a gap
+    inflation: float
 
     @classmethod
     def fit(
@@ -129,11 +145,21 @@ class FTest:
         total = np.where(is_testable, total, np.inf)
         residuals /= np.sqrt(total)
         residuals = residuals.astype(np.float32, copy=False)
-        return cls(design, residuals, explained, total, freedom, 1 - gaps / (n + 1e-9))
+        observed = 1 - gaps / (n + 1e-9)
+        return cls(
+            design, residuals, explained, total, freedom, observed, _inflation(residuals, design)
+        )
 
     @property
     def variances(self) -> np.ndarray:
-        return (self.total - self.explained) / self.freedom
+        """Of one unit, as it bears on a difference between classes."""
+        return self.inflation * (self.total - self.explained) / self.freedom
+
+    @property
+    def _shares(self) -> np.ndarray:
+        """Of the total, that the class explains."""
+        deflated = self.explained / self.inflation
+        return deflated / (self.total - self.explained + deflated)
 
     @property
     def is_moderated(self) -> bool:
@@ -142,7 +168,7 @@ class FTest:
     @cached_property
     def evidence(self) -> np.ndarray:
         """−log p, for normal errors."""
-        return surprise(self.explained / self.total, max(self.design.terms, 1), self.freedom)
+        return surprise(self._shares, max(self.design.terms, 1), self.freedom)
 
     def _shuffled_bases(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Of distinct shuffles, the half least like the labels: real effects leak into the rest."""
@@ -165,7 +191,7 @@ class FTest:
         is_heavy = kurtosis(self.residuals) > HEAVY_TAILED
         stacked, terms = np.vstack(bases), self.design.terms
         # On this scale, columns that differ in their gaps have nearly the same null.
-        found = -self.freedom * np.log1p(-np.minimum(self.explained / self.total, 1 - 1e-6))
+        found = -self.freedom * np.log1p(-np.minimum(self._shares, 1 - 1e-6))
         lowest = stats.chi2.isf(0.1, terms)  # only the tail is worth sorting
         for columns in map(np.flatnonzero, (is_heavy, ~is_heavy)):
             tails = []

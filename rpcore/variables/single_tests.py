@@ -83,8 +83,9 @@ class SingleTests:
         tests = {"mean": [level_test(measurements, values, design)]}
         factors = hidden_factors(tests["mean"][0]) if factors is None else factors
         if factors.size:
-            given = design.adjusted_for(factors)
-            tests["mean given factors"] = [level_test(measurements, values, given)]
+            given = level_test(measurements, values, design.adjusted_for(factors))
+            inflation = max(given.inflation, tests["mean"][0].inflation)
+            tests["mean given factors"] = [replace(given, inflation=inflation)]
         adjusted = _adjusted(floored, replace(design, is_paired=False))
         ranks = centred_ranks(adjusted)
         if len(ranks) >= FEWEST_FOR_RANKS:
