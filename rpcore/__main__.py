@@ -1,5 +1,3 @@
-import sys
+from rpcore.cli import console
 
-from rpcore.cli import main
-
-sys.exit(main())
+console()

@@ -1,6 +1,8 @@
 """The `rpcore` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
 import io
+import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -14,12 +16,13 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
-def _run(arguments: list[str]) -> None:
-    # Imported here, where Ctrl-C is already caught.
-    import argparse
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    import argparse  # not above, where Ctrl-C would give a traceback
     from importlib import import_module
     from importlib.metadata import version
 
+    arguments = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser("rpcore", description="Random-projection ensembles.")
     parser.add_argument("--version", action="version", version=version("rpcore"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -30,19 +33,23 @@ def _run(arguments: list[str]) -> None:
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
     args = parser.parse_args(arguments)
-    args.run(args)
-
-
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run a command, and return its exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy code page may lack a name's letters
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _run(list(sys.argv[1:] if argv is None else argv))
+        args.run(args)
     except (ValueError, OSError, MemoryError) as error:
         print("rpcore: " + " ".join(str(error).split()), file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("rpcore: stopped.", file=sys.stderr)
-        return INTERRUPTED
     return 0
+
+
+def _stop(*_: object) -> None:
+    """An exception could be swallowed by an import, or wait for threads that are still busy."""
+    os.write(2, b"rpcore: stopped.\n")
+    os._exit(INTERRUPTED)
+
+
+def console() -> None:
+    """`main`, as a process of its own."""
+    signal.signal(signal.SIGINT, _stop)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy code page may lack a name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(main())

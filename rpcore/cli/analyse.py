@@ -14,18 +14,19 @@ from rpcore.cli.common import (
     print_json,
     progress_bar,
     reading_options,
+    write_outputs,
 )
 from rpcore.cli.printing import findings_document, findings_text
 from rpcore.cluster import use_scheduler
 from rpcore.data.reading import read_table
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.export.findings import Findings
+from rpcore.export.report import report_html
 from rpcore.export.script import script
 from rpcore.export.spreadsheets import csv_archive, xlsx_bytes
 from rpcore.preparation.normalising import NORMALISE
 from rpcore.preparation.scaling import PREPROCESSING
-from rpcore.storage.archive import write_atomically
-from rpcore.storage.model_file import save_model
+from rpcore.storage.model_file import model_bytes
 from rpcore.variables.ranking import ERROR_RATES
 
 Options = dict[str, dict[str, Any]]
@@ -145,24 +146,17 @@ def _work(analysis: Analysis, args: argparse.Namespace) -> None:
 
 
 def _write(findings: Findings, args: argparse.Namespace) -> list[str]:
-    """Write every output that can be written, and return the complaints about the others."""
     analysis, with_list = findings.analysis, not args.no_ranking
     render = xlsx_bytes if str(args.tables).lower().endswith(".xlsx") else csv_archive
-    writers: dict[str, Callable[[str], None]] = {
-        "project": analysis.save,
-        "save": lambda path: save_model(analysis.fitted_model(with_list=with_list), path),
-        "save_panel": lambda path: save_model(analysis.panel_model(), path),
-        "report": lambda path: analysis.report(path, with_list=with_list),
-        "tables": lambda path: write_atomically(path, render(findings.tables)),
-        "script": lambda path: write_atomically(path, script(findings).encode()),
+    makers: dict[str, Callable[[], bytes]] = {
+        "project": analysis.to_bytes,
+        "save": lambda: model_bytes(analysis.fitted_model(with_list=with_list)),
+        "save_panel": lambda: model_bytes(analysis.panel_model()),
+        "report": lambda: report_html(analysis, with_list).encode(),
+        "tables": lambda: render(findings.tables),
+        "script": lambda: script(findings).encode(),
     }
-    complaints = []
-    for name, path in given(args, OUTPUTS).items():
-        try:
-            writers[name](path)
-        except (OSError, ValueError) as error:
-            complaints.append(str(error))
-    return complaints
+    return write_outputs({path: makers[name] for name, path in given(args, OUTPUTS).items()})
 
 
 def run(args: argparse.Namespace) -> None:

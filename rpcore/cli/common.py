@@ -3,7 +3,8 @@
 import argparse
 import json
 import math
-from collections.abc import Iterator
+import signal
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from tqdm import tqdm
 from rpcore.data.reading import CLS_ORDERS
 from rpcore.evaluation.result import Evaluation
 from rpcore.parallel import Progress
-from rpcore.storage.archive import check_writable
+from rpcore.storage.archive import check_writable, write_atomically
 
 _LAYOUT: dict[str, dict[str, Any]] = {
     "sheet": {"help": "the sheet of a workbook"},
@@ -58,6 +59,36 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return given(args, [*_LAYOUT, *_LABELS])
 
 
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """For the moment in which a file is half written."""
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def write_outputs(makers: dict[str, Callable[[], bytes]]) -> list[str]:
+    """Write every file that can be written, and return the complaints about the others.
+
+    All are made before the first is written, so that Ctrl-C overwrites none.
+    """
+    contents, complaints = {}, []
+    for path, make in makers.items():
+        try:
+            contents[path] = make()
+        except ValueError as error:
+            complaints.append(f"{path} was not written. {error}")
+    with _uninterrupted():
+        for path, data in contents.items():
+            try:
+                write_atomically(path, data)
+            except OSError as error:
+                complaints.append(str(error))
+    return complaints
+
+
 def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
     """Before the work starts, so that none is wasted and no file is lost."""
     taken = {Path(path).resolve() for path in inputs if path}
@@ -67,7 +98,8 @@ def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
             raise ValueError(
                 f"{output} is named twice, and would be overwritten. Use another name."
             )
-        check_writable(output)
+        with _uninterrupted():
+            check_writable(output)
         taken.add(path)
 
 

@@ -108,14 +108,41 @@ def test_a_legacy_code_page_loses_nothing(awkward_file, tmp_path):
     assert (tmp_path / "m").exists()
 
 
-def test_an_output_that_fails_late_costs_no_other(awkward_file, capsys, tmp_path, monkeypatch):
-    def refuse(*_):
-        raise OSError("Cannot write it: the disk is full.")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signal")
+@pytest.mark.parametrize("moment", ["numpy", "sklearn.base", "plotly.graph_objs._heatmap"])
+def test_ctrl_c_gives_one_line_and_overwrites_nothing(moment, awkward_file, tmp_path):
+    """It is pressed during an import: of the start-up or, last, of the report's figures."""
+    code = (
+        "import signal, sys; from rpcore.cli import console\n"
+        f"sys.addaudithook(lambda event, args: event == 'exec' and {moment.replace('.', '/')!r} in "
+        "getattr(args[0], 'co_filename', '') and signal.raise_signal(signal.SIGINT))\n"
+        "console()"
+    )
+    for name in "m", "r":
+        (tmp_path / name).write_text("old")
+    arguments = (
+        "analyse",
+        awkward_file,
+        *QUICK,
+        "--save",
+        tmp_path / "m",
+        "--report",
+        tmp_path / "r",
+    )
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "rpcore: stopped.\n")
+    assert {path.read_text() for path in tmp_path.iterdir() if path != awkward_file} == {"old"}
 
-    monkeypatch.setattr("rpcore.cli.analyse.save_model", refuse)
+
+def test_an_output_that_fails_late_costs_no_other(awkward_file, capsys, tmp_path, monkeypatch):
+    def fill_the_disk_once(_):
+        monkeypatch.undo()
+        raise OSError(28, "The disk is full")
+
+    monkeypatch.setattr("os.fsync", fill_the_disk_once)
     outputs = "--save", tmp_path / "m", "--tables", tmp_path / "t.zip", "--no-ranking"
     code, out, err = run(capsys, "analyse", awkward_file, *QUICK, *outputs)
-    assert (code, err) == (1, "rpcore: Cannot write it: the disk is full.\n")
+    assert (code, err) == (1, f"rpcore: Cannot write {tmp_path / 'm'}: The disk is full.\n")
     assert "Better than guessing" in out
     assert zipfile.is_zipfile(tmp_path / "t.zip")
 
