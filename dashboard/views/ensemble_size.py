@@ -1,52 +1,54 @@
-"""Fig. 2: how many winners the vote needs."""
+"""Fig. 2, and whether B1 and B2 are large enough."""
 
-from collections.abc import Iterator
+import streamlit as st
 
-import results
-
+import controls
+import current
 from parts import answer, chart, how_to_read, note
-from rpcore.figures.ensemble_size import ensemble_size_figure
-from rpcore.inspection.ensemble_size import N_ENSEMBLES, SizeCurves, size_curves
-from rpcore.parallel import Progress
-from waiting import result_of
+from rpcore.ensemble.recipe import Recipe
+from rpcore.figures import ensemble_size_figure, size_map_figure
+from waiting import of_analysis, required
 
-problem, settings = results.current()
-recipes, holdout = results.split_recipes(problem, settings), problem.holdout.first_round()
-(train, test), p = holdout.splits[0], len(problem.data.variables)
+VIEWS = {"curve": "Error against B1", "map": "Are B1 and B2 large enough?"}
 
-
-def work(progress: Progress) -> Iterator[SizeCurves]:
-    for curves in size_curves(recipes, holdout, settings.seed, results.ALL_CORES):
-        progress(len(curves.errors), N_ENSEMBLES)
-        yield curves
-
-
-def show(curves: SizeCurves) -> None:
-    curves = curves.up_to(recipes[0].n_estimators)
-    answer(curves.answer)
-    name = f"Mean of {len(curves.errors)} ensembles"
-    figure = ensemble_size_figure(
-        {name: curves}, holdout.majority_error, problem.dataset.bayes_risk
+analysis = current.analysis()
+views, answer_slot = analysis.views, st.container()
+view = controls.segments("View", VIEWS, "view", label_visibility="collapsed")
+result = required(current.evaluation())
+if view == "curve":
+    curves = required(
+        of_analysis(
+            "Fitting more ensembles", lambda job: views.size_curves(job.progress, job.early)
+        )
     )
-    chart(figure, "ensemble size", curves.table)
-    remarks = [f"Measured on {holdout.description}."]
-    if settings.recipe is None:
-        remarks.append("For Auto, these are the ensembles of its leading member in each split.")
-    note(" ".join(remarks))
-
-
-result_of(
-    "Fitting independent ensembles",
-    (problem, settings.of_any_size()),
-    work,
-    core_seconds=N_ENSEMBLES * len(holdout.splits) * recipes[0].seconds(len(train), p, len(test)),
-    button=f"Fit {N_ENSEMBLES} independent ensembles",
-    size=settings.n_estimators,
-    patience=0.7,
-    show=show,
+    sentence = curves.answer
+    chart(ensemble_size_figure(curves, analysis.data.bayes_risk), "ensemble size", curves.table)
+    guide = (
+        "The ensembles see the same training rows and draw their own projections, so the band "
+        "shows only the luck of the draw. The headline's ensemble is one such draw. At each size, "
+        "the training rows choose the threshold anew. More winners cannot overfit: once the line "
+        "is flat and the band thin, a larger B1 merely costs time. To get lower, change the base "
+        "classifier, d or B2."
+    )
+else:
+    found = required(
+        of_analysis("Filling the map", lambda job: views.size_map(job.progress, job.early))
+    )
+    sentence = found.answer
+    chart(size_map_figure(found), "size map", found.table)
+    guide = (
+        "The frame marks the present B1 and B2. They are large enough when the cells above it and "
+        "to its right are no better. The middle grid is the share of held-out predictions on which "
+        "two ensembles disagree, if they differ only in their random projections; it is a mean "
+        "over three seeds. On the right is the error that the training rows suggest. A larger B2 "
+        "tends to lower it whether or not new samples gain."
+    )
+with answer_slot:
+    answer(sentence)
+current.headline(result)
+is_auto = not isinstance(analysis.choices.model, Recipe)
+note(
+    "The figure uses the first round of those folds." * (result.holdout.n_rounds > 1),
+    f"It shows Auto's leading ensemble: {views.recipe().describe()}." if is_auto else None,
 )
-how_to_read(
-    "Each ensemble sees the same training rows but draws its own projections, so the band shows "
-    "only the luck of the draw. More winners cannot overfit: once the line is flat and the band "
-    "thin, a larger B1 merely costs time. To get lower, change the base classifier, d or B2."
-)
+how_to_read(guide)

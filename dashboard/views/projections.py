@@ -1,78 +1,141 @@
-"""Fig. 1: most projections are useless, and the best of a block is not."""
+"""What the ensemble sees: single projections (Fig. 1), all winners at once, and distances."""
 
-from dataclasses import replace
-
-import results
+import pandas as pd
 import streamlit as st
 
-from parts import IN_URL, answer, chart, how_to_read, note
-from rpcore.ensemble.kernels.lanes import LANES
-from rpcore.ensemble.recipe import BASE_NAMES
-from rpcore.figures.projections import projections_figure, projections_table
-from rpcore.inspection.gallery import fit_gallery
-from waiting import result_of
+import controls
+import current
+from parts import answer, chart, heading, how_to_read, note, percent_columns
+from rpcore.ensemble.recipe import Recipe
+from rpcore.figures import consensus_figure, distortion_figure, eigenvalues_figure
+from rpcore.figures.projections import (
+    axes_table,
+    candidates_figure,
+    projections_figure,
+    projections_table,
+)
+from rpcore.inspection.gallery import PAPER_BASES
+from rpcore.inspection.size_map import own_estimate
+from waiting import of_analysis, required
 
 COLUMNS = 3
+VIEWS = {"single": "Single projections", "consensus": "Consensus map", "distances": "Distances"}
 
-problem, settings = results.current()
-recipe, holdout = results.split_recipes(problem, settings)[0], problem.holdout
-answer_slot, headline_slot = st.container(), st.container()
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown("First block shown", width="content")
-    first = st.number_input(
-        "First block shown",
-        1,
-        recipe.n_estimators,
-        key="block",
-        label_visibility="collapsed",
-        width=130,
-        **IN_URL,
-    )
-    side_by_side = st.toggle("LDA, QDA and kNN side by side", key="bases", **IN_URL)
+analysis = current.analysis()
+views, is_auto = analysis.views, not isinstance(analysis.choices.model, Recipe)
+answer_slot = st.container()
+bar = st.container(horizontal=True, vertical_alignment="center")
+figure_slot, headline_slot = st.container(gap=None), st.container()
+with bar:
+    view = controls.segments("View", VIEWS, "view", label_visibility="collapsed")
+with figure_slot:
+    recipe = required(of_analysis("Choosing the ensemble", lambda job: views.recipe(job.progress)))
 
-first -= 1
-blocks = range(first, min(first + (1 if side_by_side else COLUMNS), recipe.n_estimators))
-bases = tuple(BASE_NAMES) if side_by_side else (recipe.base,)
-needed = -(-blocks.stop // LANES) * LANES
-recipes = {base: replace(recipe, base=base, n_estimators=needed) for base in bases}
-(train, test), p = holdout.splits[0], len(problem.data.variables)
-galleries = results.required(
-    result_of(
-        "Searching the blocks",
-        (problem, replace(recipe, n_estimators=0), bases),
-        lambda _: {
-            base: fit_gallery(each, settings.seed, holdout, results.ALL_CORES)
-            for base, each in recipes.items()
-        },
-        core_seconds=sum(each.seconds(len(train), p, 2 * len(test)) for each in recipes.values()),
-        button="Search the blocks",
-        size=needed,
-        patience=3,
-    )
-)
-views = [galleries[base].view(block) for base in bases for block in blocks]
-gallery, classes = galleries[recipe.base], problem.data.classes
-with answer_slot:
-    answer(gallery.answer(min(recipe.n_estimators, LANES)))
-chart(projections_figure(views, classes), "projections", projections_table(views, classes))
 
-rows = f"{len(test):,} fresh points" if holdout.is_fresh else f"the first fold's {len(test):,} rows"
-remarks = [f"Held-out errors in the panels are on {rows}."]
-if gallery.d > 2:
-    remarks.append(
+def headline() -> pd.DataFrame | None:
+    """Draws the whole vote's result, and returns each sample's votes."""
+    with headline_slot:
+        if result := current.evaluation(patience=1):
+            current.headline(result)
+            if not is_auto:
+                note(f"From its training rows, it estimates {own_estimate(result):.1%}.")
+    return result and result.votes
+
+
+def single() -> None:
+    with bar:
+        st.markdown("First block", width="content")
+        style = {"label_visibility": "collapsed", "width": 130}
+        first = controls.number("First block", 1, recipe.n_estimators, "block", 1, **style) - 1
+        side_by_side = controls.toggle("LDA, QDA and kNN side by side", "bases")
+    blocks = range(first, first + (1 if side_by_side else COLUMNS))
+    bases = PAPER_BASES if side_by_side else (recipe.base,)
+    with figure_slot:
+        galleries = required(
+            of_analysis(
+                "Searching the blocks",
+                lambda _: {base: views.gallery(blocks, base) for base in {*bases, recipe.base}},
+                blocks,
+                bases,
+                patience=3,
+            )
+        )
+    gallery = galleries[recipe.base]
+    shown = [block for base in bases for block in galleries[base].blocks]
+    with answer_slot:
+        answer(gallery.answer)
+    figure = projections_figure(shown, gallery.classes, headline(), 420)
+    with figure_slot:
+        chart(figure, "projections", projections_table(shown, gallery.classes))
+    rows = "fresh points" if analysis.test else "samples of the first fold"
+    note(
+        f"The panels' errors are on {gallery.n_held_out:,} {rows}.",
+        f"This is Auto's leading ensemble: {recipe.describe()}." * is_auto,
         f"Each projection has {gallery.d} dimensions. A panel shows its most separating plane, and "
         "the shading is a slice through it, so a point may be classified otherwise than it looks."
+        * (gallery.d > 2),
     )
-if settings.recipe is None:
-    remarks.append(f"This is Auto's leading member in that split: {recipe.describe()}.")
-note(" ".join(remarks))
-how_to_read(
-    "A **block** draws B2 random projections and keeps the one with the lowest estimated error. "
-    "Above is the block's first draw, below it the winner; the bars show all its candidates. "
-    "Filled marks trained the classifier, hollow ones are new to it, and the shading is its "
-    "decision. The **estimated** error comes from the training rows, and flatters a winner because "
-    "it was picked for that very number. The B1 winners then vote. Far-out points sit on the edge."
-)
-with headline_slot:
-    if found := results.outcome(problem, settings, patience=1):
-        results.headline(found.evaluation)
+    how_to_read(
+        "A **block** draws B2 random projections and keeps the one with the lowest estimated "
+        "error. Above is the block's first draw, below it the winner. Filled marks trained the "
+        "classifier, hollow ones are new to it, and the shading is its decision. The **estimated** "
+        "error comes from the training rows, and flatters a winner, which was picked for that very "
+        "number. An axis is a weighted sum of variables, and names those with the largest shares. "
+        "The B1 winners then vote. Far-out points sit on the edge."
+    )
+    if len(weights := axes_table(shown)):
+        with st.expander("The variables on each axis"):
+            note("Weights are per standard deviation. A share is a squared weight.")
+            formats = percent_columns("share") | {
+                "weight": st.column_config.NumberColumn(format="%.2f")
+            }
+            st.dataframe(weights, hide_index=True, column_config=formats)
+    heading("The candidates that each winner beat")
+    errors = pd.DataFrame({block.title: block.candidate_errors for block in shown})
+    chart(candidates_figure(shown), "candidates", errors.rename_axis("candidate"))
+
+
+def consensus() -> None:
+    with figure_slot:
+        found = required(
+            of_analysis("Averaging the winners", lambda j: views.consensus(j.progress))
+        )
+    with answer_slot:
+        answer(found.answer)
+    votes = headline()
+    left, right = figure_slot.columns([5, 2])
+    with left:
+        chart(consensus_figure(found, votes), "consensus map", found.table)
+    with right:
+        chart(eigenvalues_figure(found), "eigenvalues", found.eigenvalues)
+    note(
+        f"The plane is judged on {found.evaluation.holdout.description}.",
+        f"The map draws {len(found.points)} of them."
+        * (len(found.points) < len(found.evaluation.truth)),
+        f"It is that of an ensemble like Auto's leading one: {found.recipe.describe()}." * is_auto,
+    )
+    how_to_read(
+        "Each winner keeps a few directions. Averaged over all winners, the two that are kept most "
+        "span this plane. **Every point is held out**: it played no part in choosing the plane in "
+        "which it is drawn, so noise looks like noise here, as it does not in a PLS-DA score plot. "
+        "An **arrow** shows where a sample moves when that variable rises; it is no test of the "
+        "variable. An **eigenvalue** above the dashed line is a direction that the winners share. "
+        "If only one stands out, one direction holds what they agree on. They agree on something "
+        "even in noise, so believe the points."
+    )
+
+
+def distances() -> None:
+    with figure_slot:
+        found = required(of_analysis("Measuring distances", lambda _: views.distortion()))
+        chart(distortion_figure(found), "distortion", found.table)
+    with answer_slot:
+        answer(found.answer)
+    how_to_read(
+        "The samples are projected by one Gaussian matrix, after the preprocessing. Johnson and "
+        "Lindenstrauss showed that a few hundred random dimensions keep all distances roughly, "
+        "however many variables there are. The ensemble's d is far smaller, which is why it selects."
+    )
+
+
+{"single": single, "consensus": consensus, "distances": distances}[view]()

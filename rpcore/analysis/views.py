@@ -10,7 +10,7 @@ from rpcore.analysis.steps import Early, Result, Steps
 from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
-from rpcore.inspection.consensus import ConsensusMap, consensus_map
+from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
 from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
 from rpcore.inspection.ensemble_size import N_ENSEMBLES, SizeCurves, size_curves
 from rpcore.inspection.gallery import Gallery, fit_gallery
@@ -66,6 +66,8 @@ class EnsembleViews:
         """The held-out samples, in the plane on which the winners agree."""
         steps, recipe = self.steps, self.recipe(progress)
         build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
+        if not isinstance(steps.model, Recipe):
+            recipe = selective(recipe, len(steps.plan.data.variables))
         compute = partial(consensus_map, build, recipe, steps.plan.holdout, progress)
         return steps.once("consensus", compute)
 

@@ -5,7 +5,9 @@ Example:
 """
 
 from rpcore.figures.comparison import comparison_figure
-from rpcore.figures.ensemble_size import ensemble_size_figure
+from rpcore.figures.consensus import consensus_figure, eigenvalues_figure
+from rpcore.figures.distances import distortion_figure
+from rpcore.figures.ensemble_size import ensemble_size_figure, size_map_figure
 from rpcore.figures.heat_map import heat_map_figure
 from rpcore.figures.panel import panel_figure, panel_size_figure, replication_figure
 from rpcore.figures.performance import calibration_figure, confusion_figure, roc_figure
@@ -25,7 +27,10 @@ __all__ = [
     "comparison_figure",
     "components_figure",
     "confusion_figure",
+    "consensus_figure",
+    "distortion_figure",
     "distribution_figure",
+    "eigenvalues_figure",
     "ensemble_size_figure",
     "heat_map_figure",
     "importance_figure",
@@ -37,6 +42,7 @@ __all__ = [
     "ranking_figure",
     "replication_figure",
     "roc_figure",
+    "size_map_figure",
     "threshold_figure",
     "volcano_figure",
 ]

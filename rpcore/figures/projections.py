@@ -1,138 +1,199 @@
 """Fig. 1: unselected projections above, their blocks' winners below."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
+from rpcore.data.classes import natural_order
 from rpcore.figures.style import (
     ACCENT,
     NEUTRAL,
     class_colour,
-    class_points,
+    class_marker,
     finish,
     literal,
     translucent,
 )
+from rpcore.inspection.axes import Axis
 from rpcore.inspection.gallery import BlockView, Plane
 
+NOTABLE_SHARE = 0.1  # of an axis, for a variable to be named on it
+GAP = 0.035  # between columns
+BARE = {"showticklabels": False, "showgrid": False, "zeroline": False, "ticks": ""}
 
-def _regions(panel: Plane, n_classes: int) -> go.Heatmap:
-    steps = [
-        [(r + edge) / n_classes, translucent(class_colour(r), 0.2)]
-        for r in range(n_classes)
-        for edge in (0, 1)
+
+def axis_title(axis: Axis) -> str:
+    """The leading variables, each with its share of the axis."""
+    if axis.n_variables == 1:
+        return literal(axis.weights.index[0], 26)
+    notable = axis.shares[axis.shares >= NOTABLE_SHARE].iloc[:2]
+    if notable.empty:
+        return f"{axis.n_variables:,} variables mixed"
+    longest = 20 // len(notable)
+    return ", ".join(f"{literal(name, longest)} {share:.0%}" for name, share in notable.items())
+
+
+def _hover(points: pd.DataFrame, classes: np.ndarray, votes: pd.DataFrame | None) -> np.ndarray:
+    names = [literal(name, 30) for name in classes]
+    shares = np.full((len(points), len(names)), np.nan)
+    if votes is not None and votes.index.is_unique:
+        shares = votes.iloc[:, -len(names) :].reindex(points["sample"]).to_numpy()
+    texts = []
+    for point, own in zip(points.to_dict("records"), shares, strict=True):
+        lines = [f"<b>Sample {literal(point['sample'])}</b>, class {names[point['class']]}"]
+        if "vote" in point:
+            lines.append(f"This projection votes for {names[point['vote']]}")
+        if not np.isnan(own).any():
+            leading = (f"{own[r]:.0%} for {names[r]}" for r in np.argsort(-own)[:2])
+            lines.append(f"The whole vote, when held out: {', '.join(leading)}")
+        texts.append("<br>".join(lines))
+    return np.array(texts, object)
+
+
+def sample_traces(
+    points: pd.DataFrame,
+    classes: np.ndarray,
+    votes: pd.DataFrame | None,
+    size: int,
+    hollow: bool = False,
+) -> list[dict[str, Any]]:
+    """A trace for each class. Hovering gives a sample's name, and its row of `votes`."""
+    texts, traces = _hover(points, classes, votes), []
+    for r in natural_order(classes):
+        is_member = points["class"].to_numpy() == r
+        symbol = class_marker(r) + "-open" * hollow
+        traces.append(
+            {
+                "type": "scatter",
+                "x": points["x"].to_numpy()[is_member],
+                "y": points["y"].to_numpy()[is_member],
+                "mode": "markers",
+                "marker": {"color": class_colour(r), "symbol": symbol, "size": size},
+                "opacity": 0.85,
+                "name": f"Class {literal(classes[r], 30)}",
+                "legendgroup": str(r),
+                "customdata": texts[is_member],
+                "hovertemplate": "%{customdata}<extra></extra>",
+                "cliponaxis": False,
+            }
+        )
+    return traces
+
+
+def _panel(panel: Plane, classes: np.ndarray, votes: pd.DataFrame | None) -> list[dict[str, Any]]:
+    k = len(classes)
+    scale = [[(r + e) / k, translucent(class_colour(r), 0.2)] for r in range(k) for e in (0, 1)]
+    regions = {"type": "heatmap", "x": panel.grid_x, "y": panel.grid_y, "z": panel.regions}
+    regions |= {"zmin": -0.5, "zmax": k - 0.5, "colorscale": scale}
+    points = panel.points.assign(
+        x=panel.points["x"].clip(*panel.grid_x[[0, -1]]),
+        y=panel.points["y"].clip(*panel.grid_y[[0, -1]]),
+    )
+    held_out, training = points[points["held out"]], points[~points["held out"]]
+    return [
+        regions | {"showscale": False, "hoverinfo": "skip"},
+        *sample_traces(held_out, classes, votes, 5 if len(held_out) > 60 else 8, hollow=True),
+        *sample_traces(training, classes, votes, 5 if len(training) > 80 else 8),
     ]
-    return go.Heatmap(
-        x=panel.grid_x,
-        y=panel.grid_y,
-        z=panel.regions,
-        zmin=-0.5,
-        zmax=n_classes - 0.5,
-        colorscale=steps,
-        showscale=False,
-        hoverinfo="skip",
-    )
 
 
-def _add_panel(figure: go.Figure, panel: Plane, classes: np.ndarray, row: int, col: int) -> None:
-    figure.add_trace(_regions(panel, len(classes)), row, col)
-    size = 6 if (~panel.points["held out"]).sum() > 80 else 9
-    for held_out in True, False:
-        for r, name in enumerate(classes):
-            points = panel.points[
-                (panel.points["held out"] == held_out) & (panel.points["class"] == r)
-            ]
-            x = points["x"].clip(panel.grid_x[0], panel.grid_x[-1])
-            y = points["y"].clip(panel.grid_y[0], panel.grid_y[-1])
-            trace = class_points(x, y, points["sample"], r, name, hollow=held_out)
-            figure.add_trace(
-                trace.update(
-                    showlegend=(row, col) == (1, 1) and not held_out,
-                    cliponaxis=False,
-                    marker_size=6 if held_out else size,
-                ),
-                row,
-                col,
-            )
-    named = not panel.axis_names[0].startswith("Direction")
-    for update, grid, name in zip(
-        (figure.update_xaxes, figure.update_yaxes),
-        (panel.grid_x, panel.grid_y),
-        panel.axis_names,
-        strict=True,
-    ):
-        title = {"text": literal(name, 24), "standoff": 2, "font_size": 13 if named else 11}
-        bare = {"showticklabels": False, "showgrid": False, "zeroline": False, "ticks": ""}
-        update(range=[grid[0], grid[-1]], title=title, **bare, row=row, col=col)
+def _text(text: str, x: float, y: float, shift: int) -> dict[str, Any]:
+    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "yshift": shift}
+    anchors = {"xanchor": "center", "yanchor": "bottom"}
+    return {"text": text, "showarrow": False, "font": {"size": 13}} | place | anchors
 
 
-def _add_block_errors(figure: go.Figure, view: BlockView, col: int, reach: list[float]) -> None:
-    bins = {"start": reach[0], "end": reach[1], "size": (reach[1] - reach[0]) / 30}
-    bars = go.Histogram(
-        x=view.candidate_errors, xbins=bins, marker_color=NEUTRAL, name="Candidates"
-    )
-    winner = go.Scatter(
-        x=[view.candidate_errors.min()],
-        y=[0],
-        mode="markers",
-        marker={"color": ACCENT, "symbol": "star", "size": 15},
-        name="Winner",
-        cliponaxis=False,
-    )
-    figure.add_trace(bars.update(showlegend=False), 3, col)
-    figure.add_trace(winner.update(showlegend=col == 1), 3, col)
-    title = {"text": "Estimated errors in the block", "standoff": 2, "font_size": 13}
-    figure.update_xaxes(title=title, tickformat=".0%", range=reach, row=3, col=col)
-    figure.update_yaxes(
-        title={"text": "Count", "standoff": 2, "font_size": 11},
-        ticks="",
-        showticklabels=False,
-        showgrid=False,
-        row=3,
-        col=col,
-    )
+def projections_figure(
+    views: Sequence[BlockView],
+    classes: np.ndarray,
+    votes: pd.DataFrame | None = None,
+    height: int = 450,
+) -> go.Figure:
+    """A column for each of a `Gallery`'s blocks.
 
+    Args:
+        votes: an `Evaluation`'s, to show on hovering.
 
-def projections_figure(views: Sequence[BlockView], classes: np.ndarray) -> go.Figure:
-    def title(heading: str, panel: Plane) -> str:
-        errors = f"error {panel.estimated_error:.0%} estimated, {panel.held_out_error:.0%} held out"
-        return f"<b>{heading}</b><br>{errors}"
-
-    titles = [title(f"Random: {view.title}", view.first) for view in views]
-    titles += [title(f"Best of {len(v.candidate_errors)}: {v.title}", v.winner) for v in views]
-    figure = make_subplots(
-        3,
-        len(views),
-        subplot_titles=titles,
-        row_heights=[4, 4, 0.8],
-        horizontal_spacing=0.04,
-        vertical_spacing=0.05,
-    )
-    every_error = np.concatenate([view.candidate_errors for view in views])
-    reach = [max(every_error.min() - 0.02, -0.005), every_error.max() + 0.02]
-    for col, view in enumerate(views, 1):
-        _add_panel(figure, view.first, classes, 1, col)
-        _add_panel(figure, view.winner, classes, 2, col)
-        _add_block_errors(figure, view, col, reach)
+    Example:
+        >>> gallery = analysis.views.gallery()
+        >>> projections_figure(gallery.blocks, gallery.classes, analysis.evaluate().votes).show()
+    """
+    traces, layout, titles = [], {}, []
+    for column, view in enumerate(views):
+        left, right = (column + 1.5 * GAP) / len(views), (column + 1 - 1.5 * GAP) / len(views)
+        titles.append(_text(f"<b>{view.title}</b>", (left + right) / 2, 1, 16))
+        best = f"Best of {len(view.candidate_errors)}"
+        rows = ("Random", view.first, [0.57, 1]), (best, view.winner, [0, 0.43])
+        for row, (kind, panel, domain) in enumerate(rows):
+            number = 2 * column + row + 1
+            x, y = (f"{name}{number}" if number > 1 else name for name in "xy")
+            for position, trace in enumerate(_panel(panel, classes, votes)):
+                is_listed = number == 1 and position > len(classes)
+                traces.append(trace | {"xaxis": x, "yaxis": y, "showlegend": is_listed})
+            names = [*map(axis_title, panel.axes), "Random spread"]
+            sides = (x, y, panel.grid_x, [left, right]), (y, x, panel.grid_y, domain)
+            for (own, other, grid, extent), name in zip(sides, names, strict=False):
+                title = {"text": name, "standoff": 3, "font": {"size": 12}}
+                place = {"anchor": other, "domain": extent, "range": grid[[0, -1]].tolist()}
+                layout[f"{own[0]}axis{own[1:]}"] = BARE | place | {"title": title}
+            errors = f"{panel.held_out_error:.0%} wrong</b> ({panel.estimated_error:.0%} estimated)"
+            titles.append(_text(f"{kind}: <b>{errors}", (left + right) / 2, domain[1], 0))
     hollow = {"symbol": "circle-open", "color": NEUTRAL}
-    figure.add_scatter(x=[None], y=[None], mode="markers", marker=hollow, name="Held out")
-    for row, domain in enumerate([(0.64, 1), (0.14, 0.5), (0, 0.08)], 1):
-        figure.update_yaxes(domain=domain, row=row)
-    for position, annotation in enumerate(figure.layout.annotations):
-        annotation.update(font_size=13, y=1 if position < len(views) else 0.5)
-    return finish(figure, height=600, legend_rows=1.6).update_layout(margin_t=72)
+    traces.append(
+        {"x": [None], "y": [None], "mode": "markers", "marker": hollow, "name": "Held out"}
+    )
+    figure = finish(go.Figure(traces, layout | {"annotations": titles}), None, None, height, 1.2)
+    return figure.update_layout(margin={"t": 62, "b": 22}, legend_itemsizing="constant")
+
+
+def candidates_figure(views: Sequence[BlockView]) -> go.Figure:
+    """Every candidate's estimated error, block by block, with a star on each winner."""
+    figure, rng = go.Figure(), np.random.default_rng(0)
+    errors = np.array([view.candidate_errors for view in views])
+    rows = np.arange(len(views))
+    figure.add_scatter(
+        x=errors.ravel(),
+        y=(rows[:, None] + rng.uniform(-0.3, 0.3, errors.shape)).ravel(),
+        marker={"color": NEUTRAL, "size": 5, "opacity": 0.6},
+        name="Candidate",
+    )
+    star = {"color": ACCENT, "symbol": "star", "size": 16}
+    figure.add_scatter(x=errors.min(axis=1), y=rows, marker=star, name="Winner")
+    figure.update_traces(mode="markers", hovertemplate="%{x:.1%}<extra></extra>")
+    figure.update_xaxes(tickformat=".0%")
+    names = [view.title for view in views]
+    figure.update_yaxes(
+        tickvals=rows, ticktext=names, autorange="reversed", **BARE | {"showticklabels": True}
+    )
+    return finish(figure, "Error estimated from the training rows", "Block", 240)
+
+
+def _panels(views: Sequence[BlockView]) -> dict[tuple[str, str], Plane]:
+    return {
+        (view.title, kind): panel
+        for view in views
+        for kind, panel in (("random", view.first), ("best", view.winner))
+    }
 
 
 def projections_table(views: Sequence[BlockView], classes: np.ndarray) -> pd.DataFrame:
     """The points drawn, one panel after another."""
-    panels = {
-        (view.title, kind): panel.points.assign(
-            **{"class": classes[panel.points["class"]]}
-        ).set_index("sample")
-        for view in views
-        for kind, panel in (("random", view.first), ("best", view.winner))
-    }
-    return pd.concat(panels, names=["block", "projection"])
+    points = {key: panel.points.set_index("sample") for key, panel in _panels(views).items()}
+    table = pd.concat(points, names=["block", "projection"])
+    return table.assign(**{name: classes[table[name]] for name in ("class", "vote")})
+
+
+def axes_table(views: Sequence[BlockView]) -> pd.DataFrame:
+    """The leading variables of each panel's axes."""
+    rows = [
+        (*key, side, str(variable), weight, weight**2)
+        for key, panel in _panels(views).items()
+        for side, axis in zip(("across", "up"), panel.axes, strict=False)
+        for variable, weight in axis.weights.items()
+    ]
+    return pd.DataFrame(
+        rows, columns=["block", "projection", "axis", "variable", "weight", "share"]
+    )

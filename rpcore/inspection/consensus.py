@@ -34,6 +34,12 @@ MOST_ROWS = 2000  # training rows that judge the plane
 MOST_POINTS = 600
 
 
+def selective(recipe: Recipe, p: int) -> Recipe:
+    """Auto's members may hardly select, and then agree on nothing. This one is alike, but does."""
+    d, n_candidates = min(recipe.d, 5, max(p // 2, 2)), max(recipe.n_candidates, 100)
+    return replace(recipe, d=d, n_candidates=n_candidates, n_estimators=200)
+
+
 def _leading(M: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues of MᵀM, and the first two eigenvectors. What is missing is 0."""
     is_wide = M.shape[1] > len(M)
@@ -142,6 +148,14 @@ class ConsensusMap:
     arrows: pd.DataFrame
     eigenvalues: pd.DataFrame
     evaluation: Evaluation
+    recipe: Recipe
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The points and the arrows' tips."""
+        points = self.points.assign(**{"class": self.classes[self.points["class"]]})
+        parts = {"sample": points.set_index("sample"), "variable": self.arrows}
+        return pd.concat(parts, names=["kind", "name"])
 
     @property
     def classes(self) -> np.ndarray:
@@ -154,6 +168,8 @@ class ConsensusMap:
     @property
     def answer(self) -> str:
         result = self.evaluation
+        if self.recipe.d >= len(result.holdout.data.variables) > 2:
+            return "Each projection keeps all the dimensions, so the winners single out no plane."
         errors = (
             f"their nearest neighbours in it get {result.error:.0%} wrong, against "
             f"{result.majority_error:.0%} for guessing"
@@ -198,4 +214,5 @@ def consensus_map(
         pd.DataFrame(loadings[leaders], data.variables[leaders].rename("variable"), ["x", "y"]),
         pd.DataFrame(eigenvalues, pd.RangeIndex(1, count + 1, name="direction")),
         Evaluation(holdout, [_neighbours_vote(plane, holdout) for plane in planes]),
+        recipe,
     )

@@ -14,6 +14,7 @@ from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
 from rpcore.evaluation.holdout import Holdout
 from rpcore.inspection.axes import Axis, axes_of
 
+PAPER_BASES = "lda", "qda", "knn"
 MOST_POINTS = 250  # training rows in a panel, and half as many held out
 MOST_ROWS = 2000  # training rows that set the plane
 GRID_SIZE = 80
