@@ -115,8 +115,9 @@ def consensus() -> None:
         f"It is that of an ensemble like Auto's leading one: {found.recipe.describe()}." * is_auto,
     )
     how_to_read(
-        "Each winner keeps a few directions. Averaged over all winners, the two that are kept most "
-        "span this plane. **Every point is held out**: it played no part in choosing the plane in "
+        "Each winner keeps a few directions. Every direction is weighted by how much the winners "
+        "keep it, and this is the plane in which the training rows then spread most. "
+        "**Every point is held out**: it played no part in choosing the plane in "
         "which it is drawn, so noise looks like noise here, as it does not in a PLS-DA score plot. "
         "An **arrow** shows where a sample moves when that variable rises; it is no test of the "
         "variable. An **eigenvalue** above the dashed line is a direction that the winners share. "
@@ -134,7 +135,7 @@ def distances() -> None:
     how_to_read(
         "The samples are projected by one Gaussian matrix, after the preprocessing. Johnson and "
         "Lindenstrauss showed that a few hundred random dimensions keep all distances roughly, "
-        "however many variables there are. The ensemble's d is far smaller, which is why it selects."
+        "however many variables there are. The ensemble's d is far smaller, so it must select."
     )
 
 

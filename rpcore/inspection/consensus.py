@@ -25,9 +25,11 @@ from rpcore.evaluation.cross_validation import FoldVotes, plurality
 from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
+from rpcore.inspection.gallery import without_far_rows
 from rpcore.parallel import Progress
 
 N_EIGENVALUES = 10
+MOST_DIRECTIONS = 100
 N_ARROWS = 6
 NEIGHBOURS = 7
 MOST_ROWS = 2000  # training rows that judge the plane
@@ -40,17 +42,17 @@ def selective(recipe: Recipe, p: int) -> Recipe:
     return replace(recipe, d=d, n_candidates=n_candidates, n_estimators=200)
 
 
-def _leading(M: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues of MᵀM, and the first two eigenvectors. What is missing is 0."""
+def _leading(M: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `count` largest eigenvalues of MᵀM, and their eigenvectors. What is missing is 0."""
     is_wide = M.shape[1] > len(M)
     gram = M @ M.T if is_wide else M.T @ M
-    wanted = max(len(gram) - N_EIGENVALUES, 0), len(gram) - 1
+    wanted = max(len(gram) - count, 0), len(gram) - 1
     values, vectors = scipy.linalg.eigh(gram, subset_by_index=wanted)
-    values, vectors = values[::-1].clip(0), vectors[:, :-3:-1]
+    values, vectors = values[::-1].clip(0), vectors[:, ::-1]
     if is_wide:
-        vectors = M.T @ vectors / np.sqrt(values[:2].clip(1e-300))
-    vectors = vectors * (values[:2] > 1e-10 * values[0])
-    return values, np.pad(vectors, ((0, 0), (0, 2 - vectors.shape[1])))
+        vectors = M.T @ vectors / np.sqrt(values.clip(1e-300))
+    vectors = vectors * (values > 1e-10 * values[0])
+    return values, np.pad(vectors, ((0, 0), (0, count - len(values))))
 
 
 def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -64,8 +66,9 @@ def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray
     Z = (rows[:, used] @ X[:: -(-len(X) // MOST_ROWS), used].T).T
     spreads = (Z - Z[0]).std(axis=0)
     scales = 1 / np.where(spreads > 0, spreads, np.inf)
-    values, vectors = _leading((Z - Z.mean(axis=0)) * scales / np.sqrt(len(Z) * len(voters)))
-    return values, rows.T @ (vectors * scales[:, None])
+    Z = (Z - Z.mean(axis=0)) * scales / np.sqrt(len(Z) * len(voters))
+    values, vectors = _leading(Z, N_EIGENVALUES)
+    return values, rows.T @ (vectors[:, :2] * scales[:, None])
 
 
 def _whitener(voters: Voters, X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -80,7 +83,7 @@ def _whitener(voters: Voters, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def consensus_plane(
     ensemble: RPEnsembleClassifier, X: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The leading eigenvalues of the winners' mean projector, and the first two directions (p, 2).
+    """The leading eigenvalues of the winners' mean projector, and their plane (p, 2).
 
     Args:
         X, y: the training rows, and their classes as positions.
@@ -95,9 +98,17 @@ def consensus_plane(
     whitener = _whitener(voters, X, y) if ensemble.projection == "whitened" else None
     if whitener is not None:
         weights = np.linalg.pinv(whitener) @ weights
-    values, vectors = _leading(np.hstack(list(np.linalg.qr(weights)[0])).T / np.sqrt(len(voters)))
+    projectors = np.hstack(list(np.linalg.qr(weights)[0])).T / np.sqrt(len(voters))
+    values, vectors = _leading(projectors, MOST_DIRECTIONS)
+    # The second eigenvector is often barely above the rest, and so mostly luck. All directions
+    # count, by how far they exceed an unselected projection's share, and the rows' spread decides.
+    excess = (values - voters.d / weights.shape[1]).clip(1e-9)
+    vectors = vectors[:, : len(values)] * np.sqrt(excess)
     vectors = vectors if whitener is None else whitener @ vectors
-    return values, voters.space.basis @ vectors if isinstance(voters.space, RowSpan) else vectors
+    basis = voters.space.basis if isinstance(voters.space, RowSpan) else None
+    Z = without_far_rows((X if basis is None else X @ basis) @ vectors)
+    plane = vectors @ _leading(Z - Z.mean(axis=0), 2)[1]
+    return values[:N_EIGENVALUES], plane if basis is None else basis @ plane
 
 
 class _SplitPlane(NamedTuple):

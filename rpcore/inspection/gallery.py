@@ -20,16 +20,21 @@ MOST_ROWS = 2000  # training rows that set the plane
 GRID_SIZE = 80
 
 
+def without_far_rows(Z: np.ndarray) -> np.ndarray:
+    """Centred, with far rows pulled in: a few of them must not set a plane."""
+    Z = Z - np.median(Z, axis=0)
+    lengths = np.linalg.norm(Z / np.where(Z.std(axis=0) > 0, Z.std(axis=0), 1), axis=1)
+    limit = 3 * np.median(lengths) or lengths.max() or 1.0
+    return Z * (limit / np.maximum(lengths, limit))[:, None]
+
+
 def separating_plane(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The two directions (d, 2) along which the classes differ most, in mean or in spread.
 
     After whitening, the divergence between normal classes is, to second order, the scatter of
     their means plus half the squared differences of their covariances.
     """
-    Z = Z - np.median(Z, axis=0)
-    lengths = np.linalg.norm(Z / np.where(Z.std(axis=0) > 0, Z.std(axis=0), 1), axis=1)
-    limit = 3 * np.median(lengths) or lengths.max() or 1.0
-    Z = Z * (limit / np.maximum(lengths, limit))[:, None]  # a few far rows must not set the plane
+    Z = without_far_rows(Z)
     parts = [Z[y == r] for r in np.unique(y)]
     covariances = np.array([np.cov(part.T, bias=True) for part in parts])
     variances, axes = np.linalg.eigh(covariances.mean(axis=0) + 1e-6 * np.cov(Z.T))
