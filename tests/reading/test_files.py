@@ -255,8 +255,12 @@ def test_long_lines_of_decimal_commas(separator, upload):
     np.testing.assert_array_equal(table.frame, frame)
 
 
-@pytest.mark.parametrize(("separator", "first"), [(",", 1870), ("\t", 870)])
-def test_thousands_among_whole_numbers(separator, first, upload):
+@pytest.mark.parametrize(
+    ("separator", "first", "mark"), [(",", 1870, ","), ("\t", 870, ","), ("\t", 870, ".")]
+)
+def test_thousands_among_whole_numbers(separator, first, mark, upload):
     counts = [first, 1200, 34567, 2001, 9999, 15000]
-    frame = pd.DataFrame({"n": [f"{count:,}" for count in counts], "age": range(30, 36)})
+    frame = pd.DataFrame(
+        {"n": [f"{count:,}".replace(",", mark) for count in counts], "age": range(30, 36)}
+    )
     assert list(load_table(upload(frame.to_csv(sep=separator, index=False))).frame["n"]) == counts

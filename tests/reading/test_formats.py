@@ -211,6 +211,12 @@ def test_spectra_in_columns(corner, upload):
     np.testing.assert_array_equal(data.X, values.T)
 
 
+def test_total_under_a_matrix_is_no_variable(counts, design):
+    counts.loc["MAX"] = counts.iloc[0] + 1
+    data = read_table(pd.concat([counts, counts[:-1].sum().to_frame("Total").T]), "group", design)
+    assert list(data.X) == list(counts.index)
+
+
 def test_few_samples_follow_the_classes_by_chance(design, counts, upload):
     values = np.random.default_rng(0).integers(0, 2, (300, 6))
     frame = pd.DataFrame(values, columns=counts.columns).rename("g{}".format)

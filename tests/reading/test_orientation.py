@@ -1,5 +1,7 @@
 """Samples in columns, and labels in a second file."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from rpcore.data.dataset import DataError
@@ -104,6 +106,19 @@ def test_label_row_outweighs_annotations(upload):
     rows = "".join(f"g{i},{'xy'[i % 2]},{i}.5,2.5,{i},1\n" for i in range(8))
     data = read_table(upload("gene,gene_type,s1,s2,s3,s4\ngroup,,u,u,v,v\n" + rows))
     assert (list(data.y), data.X.shape) == (list("uuvv"), (4, 8))
+
+
+@pytest.mark.parametrize("annotations", [{}, {"biotype": ["coding", "other"] * 50}])
+def test_matrix_without_a_label_asks_for_a_sheet(annotations, upload):
+    values = np.random.default_rng(0).poisson(3, (100, 4))
+    frame = pd.DataFrame(values, columns=list("uvwx")).rename("G{}x".format).assign(**annotations)
+    with pytest.raises(DataError, match="Add a sample sheet"):
+        read_table(upload(frame.to_csv()))
+
+
+@pytest.mark.parametrize("corner", ["Probe", "Compound", "Symbol"])
+def test_rows_with_classes_are_samples_whatever_their_heading(corner, clean, upload, same):
+    same(read_table(upload(clean.rename(columns={"id": corner, "status": "Gruppe"}))))
 
 
 def test_labels_merged_across(clean, workbook):

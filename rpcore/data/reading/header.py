@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from rpcore.data.reading.names import fold, listing
 from rpcore.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
 from rpcore.data.reading.parsing.grid import Grid, Position
 from rpcore.data.reading.parsing.page import Page
-from rpcore.data.reading.table import NO_HEADER
+from rpcore.data.reading.table import NO_HEADER, Table
 from rpcore.data.reading.vocabulary import (
     AXIS_NAME,
     IDENTIFIER_NAME,
@@ -22,9 +22,10 @@ from rpcore.data.reading.vocabulary import (
 )
 
 _SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|mean|average|median|count)")
-# These are also people's names or initials, so the row's numbers must bear them out.
+# Some of these are also names or initials, and some are variables, so numbers must bear them out.
 _STATISTICS = {"max": "max", "min": "min", "sum": "sum", "sd": "std", "std": "std"}
-_LOOK_AHEAD, _LOOK_ACROSS = 1000, 2000
+_STATISTICS |= {"total": "sum", "grand total": "sum", "mean": "mean", "average": "mean"}
+_LOOK_AHEAD, _LOOK_ACROSS, _COMPARED = 1000, 2000, 20
 
 
 def detect_header(grid: Grid, expected: Collection[str] = ()) -> int:
@@ -137,18 +138,40 @@ def check_widths(page: Page, rows: slice, has_header: bool) -> None:
 def _is_summary(grid: Grid, i: Position) -> bool:
     first = int(np.argmax(grid.kinds[i] != EMPTY))
     name = grid.cell(i, first)
-    word = name.lower().removesuffix(":")
-    if not (_SUMMARY.fullmatch(word) or word in _STATISTICS):
+    if not _sounds_like_summary(name):
         return False
-    names = [cell.lower().removesuffix(":") for cell in grid.column(first)]
-    if names.count(word) > 1 or word not in _STATISTICS:
-        return names.count(word) == 1
-    data = np.array([not (_SUMMARY.fullmatch(name) or name in _STATISTICS) for name in names])
-    given = grid.columns(np.flatnonzero(grid.kinds[i] == NUMBER)[:_LOOK_ACROSS])
-    computed = pd.DataFrame(given.rows(data).numbers).agg(_STATISTICS[word], axis=0)
+    names = grid.column(first)
+    if names.count(name) > 1 or _SUMMARY.fullmatch(_word(name)):
+        return names.count(name) == 1
+    return _is_statistic(grid, names, i)
+
+
+def _word(name: str) -> str:
+    return name.lower().removesuffix(":")
+
+
+def _sounds_like_summary(name: str) -> bool:
+    return _word(name) in _STATISTICS or _SUMMARY.fullmatch(_word(name)) is not None
+
+
+def _is_statistic(grid: Grid, names: Sequence[str] | np.ndarray, i: Position) -> bool:
+    """Whether row `i` holds the statistic that it is named for, of the ordinary rows."""
+    statistic = _STATISTICS[_word(names[int(i)])]
+    given = grid.columns(np.flatnonzero(grid.kinds[i] == NUMBER)[:_COMPARED])
+    ordinary = given.rows(np.array([not _sounds_like_summary(name) for name in names]))
+    computed = pd.DataFrame(ordinary.numbers).agg(statistic, axis=0)
     # The tolerance allows for rounding, and for either form of the standard deviation.
-    agrees = np.isclose(given.numbers[i], computed, rtol=0.1 if word in ("sd", "std") else 0.005)
+    agrees = np.isclose(given.numbers[i], computed, rtol=0.1 if statistic == "std" else 0.005)
     return len(agrees) > 1 and agrees.mean() > 0.8
+
+
+def closing_totals(table: Table) -> list[str]:
+    """The last rows of a matrix that merely sum up the variables above them."""
+    at = np.flatnonzero(table.numeric & (table.headings.names != table.names_from))
+    names, rows = table.headings.names[at], table.grid.columns(at).transposed()
+    last = range(len(names))[-len(_STATISTICS) :] if table.layout.samples_in == "columns" else []
+    named = [i for i in last if _word(names[i]) in _STATISTICS]
+    return [names[i] for i in named if _is_statistic(rows, names, i)]
 
 
 def drop_remarks(body: Grid, names: list[str], notes: list[str], keep_empty: bool) -> Grid:

@@ -59,7 +59,7 @@ def _rank(table: Table, name: str, row_numbers: bool) -> int | None:
         return 2 if dotted and len(set(cells)) >= enough else None
     if not len(known):
         return None
-    if suggests(name, ROW_NUMBER_NAME) and counts_up(numbers):
+    if suggests(name, ROW_NUMBER_NAME) and counts_up(numbers) and numbers[0] <= 1:
         return 6 if row_numbers else None
     # Further right, "NO" is as likely to be nitric oxide.
     if named or (unique and serial and (first or suggests(name, TAG_NAME))):

@@ -23,6 +23,7 @@ from rpcore.data.reading.vocabulary import (
 MOST_CLASSES = 50
 _MOST_CANDIDATES = 100
 _SEARCHED_COLUMNS = 1000  # further in, only its name makes a column of numbers a candidate
+_MOST_CODES_AMONG_COUNTS = 5  # with more values, a column of a named count matrix is a sample
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
@@ -99,7 +100,10 @@ def _coded_columns(table: Table, ends: list[str], most: int) -> dict[str, int]:
     elif table.layout.format or is_whole(table.grid.columns(slice(1000)).numbers).mean() > 0.5:
         return {}
     at = at[table.numeric[at]]
-    at = at[is_whole(table.grid.rows(slice(100)).columns(at).numbers)]
+    whole = is_whole(table.grid.rows(slice(100)).columns(at).numbers)
+    if whole.all() and table.names_from == table.columns[0]:
+        most = min(most, _MOST_CODES_AMONG_COUNTS)
+    at = at[whole]
     values = table.grid.columns(at).numbers
     counts, found = count_values(values), {}
     for j in np.flatnonzero(is_whole(values) & (counts >= 2) & (counts <= most)):

@@ -145,10 +145,11 @@ def read_with_labels(
 
 
 def _read_second(source: Source, options: Options, expected: Expected) -> Table:
+    name = name_of(source)
     try:
         return read_file(source, options, expected)
     except DataError as error:
-        raise DataError(f"In {name_of(source)}: {error}") from error
+        raise DataError(f"In {name}: {error}") from error
 
 
 def _add_cls(table: Table, source: str | Path | Upload, order: str | None) -> Table:

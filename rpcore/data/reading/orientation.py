@@ -82,8 +82,9 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
     """Whether no column looks like the label, and a row does or the rows are plainly variables."""
     text = np.flatnonzero(~body.numeric)
     label_rows = _label_rows(grid, body, text)
+    ends = [body.cell(i, j) for i in (0, -1) for j in {0, *text[:2]}]
     # A named row of classes outweighs annotations that repeat, such as a gene's type.
-    if header and any(label_rows):
+    if (header and any(label_rows)) or any(map(COUNT_SUMMARY.fullmatch, ends)):
         return True
     if not header:
         return bool(label_rows) and not any(repeats(body.column(j)) for j in text[:_TEXT_COLUMNS])
@@ -92,9 +93,6 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
     annotations = set(headings.where(ANNOTATION_NAME))
     is_taxonomy = any(header[j].lower() == "phylum" for j in annotations)
     labels = set() if is_taxonomy else set(headings.where(LABEL_NAME)) - annotations - {0}
-    ends = [body.cell(i, j) for i in (0, -1) for j in {0, *text[:2]}]
-    if any(map(COUNT_SUMMARY.fullmatch, ends)):
-        return True
     corner = header[0]
     if suggests(corner, FEATURE_NAME) or any(map(_FEATURE_CODE.fullmatch, ends)):
         # Genes too may be what is classified, but then a column says so.
@@ -102,7 +100,7 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
     repeating = {j for j in text[:_TEXT_COLUMNS] if repeats(body.column(j))}
     if labels or (repeating - annotations and not is_taxonomy):
         return False
-    if suggests(corner, AXIS_NAME) or (repeating and len(annotations) > 1):
+    if suggests(corner, AXIS_NAME) or (repeating and (len(annotations) > 1 or not corner)):
         return True
     if not body.numeric[0] and (classes_across or suggests(corner, VARIABLE_NAME)):
         return True

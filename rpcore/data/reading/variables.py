@@ -7,6 +7,7 @@ from math import lgamma, log
 import numpy as np
 import pandas as pd
 
+from rpcore.data.reading.header import closing_totals
 from rpcore.data.reading.identifiers import identifier_columns, is_batch
 from rpcore.data.reading.labels import level, merge_spellings
 from rpcore.data.reading.names import counted, fold, listing
@@ -32,7 +33,7 @@ ROW_NUMBER = "row number"
 BATCH = "batch, run order or date"
 EMPTY = "empty"
 CONSTANT = "constant"
-SUMMARY = "summary of the counts"
+SUMMARY = "sums up other rows"
 GIVES_LABEL = "gives the label away"
 OTHER_LABEL = "looks like another label"
 SAMPLE_SHEET = "comes from the sample sheet"
@@ -66,7 +67,7 @@ def audit(
     recodes = facts["recodes"] & _beyond_chance(members, (facts["codes"] | facts["recodes"]).sum())
     whole = set(names[facts["whole"]]) if table.named(BATCH_NAME, ORDER_NAME) else set()
     tests: list[tuple[str, Iterable[str]]] = [
-        (SUMMARY, _count_summaries(table)),
+        (SUMMARY, [*_count_summaries(table), *closing_totals(table)]),
         (BATCH, [name for name in table.named(BATCH_NAME) if is_batch(name, table.values(name))]),
         (EMPTY, names[facts["empty"]]),
         (ROW_NUMBER, names[counting & (table.layout.format is None)]),

@@ -46,13 +46,16 @@ ORDER_NAME = re.compile(rf"(({_STEP}) ?)?order|injection( ({_SERIAL}))?|(.* )?da
 TRAIT_NAME = re.compile(r"sex|gender|smok\w+( status)?|age( group| years)?|bmi")
 COVARIATE_NAME = re.compile("|".join(r.pattern for r in (TRAIT_NAME, BATCH_NAME, ORDER_NAME)))
 
-# Things that a matrix has in its rows. Proteins and compounds are also classified themselves.
+_NAMED = "s?( ?(id|name|symbol|description|accession( number)?)s?)?"
+# What only a matrix has in its rows. Compounds are also classified, and a German Probe is a sample.
 FEATURE_NAME = re.compile(
-    r"(ensembl |entrez |target )?(gene|transcript|probe|probe ?set|feature|variable|metabolite|otu"
-    r"|asv|taxon|clade|cpg|cp g|mi ?rna)s?( ?(id|name|symbol|description|accession( number)?))?"
-    r"|id ref|(hgnc )?symbol"
+    rf"(ensembl |entrez )?(gene|transcript|probe ?set|otu|asv|cp ?g|mi ?rna){_NAMED}|id ref"
 )
-VARIABLE_NAME = re.compile(FEATURE_NAME.pattern + r"|(protein|compound|peak)s?( (id|name))?s?")
+VARIABLE_NAME = re.compile(
+    FEATURE_NAME.pattern
+    + rf"|(probe|feature|variable|metabolite|protein|compound|peak|taxon|clade){_NAMED}"
+    + "|(hgnc )?symbol"
+)
 AXIS_NAME = re.compile(
     r"(wave ?(number|length)s?|(raman|chemical) shift|m ?z)( .*)?|ppm|nm|cm 1|2 ?theta"
 )

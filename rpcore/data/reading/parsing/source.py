@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import IO, Any, TextIO, TypeAlias
 
@@ -34,6 +35,8 @@ Source: TypeAlias = str | Path | Upload | pd.DataFrame
 def name_of(source: Source) -> str:
     if isinstance(source, pd.DataFrame):
         return "data"
+    if not isinstance(source, str | PathLike | Upload):
+        raise DataError(f"Give a file's path or a DataFrame, not a {type(source).__name__}.")
     return (source if isinstance(source, Upload) else Path(source)).name.removesuffix(".gz")
 
 

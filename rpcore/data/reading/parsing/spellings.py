@@ -64,7 +64,9 @@ def interpret(scanned: Scanned, lines: np.ndarray, marks: Marks) -> tuple[Cells,
         overflow = np.abs(numbers) > _LARGEST
         numbers[overflow], kinds[overflow] = np.nan, MARK
     cells = Cells(numbers, kinds, styles, word_at, words)
-    if marks.given == "," or marks.separator == ";" or np.bitwise_or.reduce(styles, None) & COMMA:
+    seen = np.bitwise_or.reduce(styles, None)
+    thousands_points = seen == DOUBTFUL | 3 and marks.separator != ","
+    if marks.given == "," or marks.separator == ";" or seen & COMMA or thousands_points:
         return cells, _settle(cells, lines, marks)
     return cells, "."
 
@@ -124,11 +126,18 @@ def _settle(cells: Cells, lines: np.ndarray, marks: Marks) -> str:
 def _guess(cells: Cells, doubtful: np.ndarray, lines: np.ndarray, marks: Marks) -> str:
     """The decimal mark of a file in which every mark may also be one of thousands."""
     i, j = np.unravel_index(doubtful.argmax(), doubtful.shape)
-    has_comma = cells.styles[i, j] & COMMA
-    if marks.separator == ";":
-        if has_comma:
-            return ","
-    elif not has_comma or _among_counts(cells.numbers, doubtful, marks.separator):
+    has_comma, separator = cells.styles[i, j] & COMMA, marks.separator
+    whole = ~doubtful & ~np.isnan(cells.numbers)
+    # Among counts such as 870, the mark is one of thousands.
+    hundreds = whole & (cells.numbers >= 100) & (cells.numbers < 1000)
+    among_counts = hundreds[:, doubtful.sum(axis=0) >= 5].any()
+    if has_comma and separator == ";":
+        return ","
+    if has_comma and (among_counts or (separator == "," and whole.sum() >= doubtful.sum())):
+        return "."
+    if not has_comma and among_counts and separator != ",":
+        return ","
+    if not has_comma and separator != ";":
         return "."
     if marks.preferred:
         return marks.preferred
@@ -137,14 +146,6 @@ def _guess(cells: Cells, doubtful: np.ndarray, lines: np.ndarray, marks: Marks) 
         f'Line {lines[i]} holds "{cells.written(np.array([i]), np.array([j]))[0].strip()}", which '
         f"may mean {small:g} or {small * 1000:g}. Choose the decimal mark."
     )
-
-
-def _among_counts(numbers: np.ndarray, doubtful: np.ndarray, separator: str | None) -> bool:
-    """Whether 1,234 stands among counts such as 870, or among whole numbers in a comma file."""
-    whole = ~doubtful & ~np.isnan(numbers)
-    if separator == "," and whole.sum() >= doubtful.sum():
-        return True
-    return bool((whole & (numbers >= 100) & (numbers < 1000))[:, doubtful.sum(axis=0) >= 5].any())
 
 
 def _matches(words: pa.Array, pattern: str) -> np.ndarray:
