@@ -10,8 +10,9 @@ import streamlit as st
 
 import session
 from memory import Address
+from rpcore.data.covariates import quoted
 
-OWN = "own"  # as the value of "data"
+OWN, STUDY = "own", "study"  # as values of "data": an upload, and the simulated study
 SIMULATION = (
     *("n", "p", "prior", "shuffled", "first_scale"),
     *("data_case", "data_b", "data_kappa", "data_prior", "data_risk"),
@@ -76,6 +77,12 @@ def write(values: Mapping[str, object]) -> None:
     if tab.address != before:
         tab.outdated.append((time.monotonic(), before))
         st.query_params.from_dict(tab.address)
+
+
+def reject(key: str, label: str, texts: list[str]) -> None:
+    """Say so if it was a choice about an upload, since then a new file has outdated it."""
+    if is_own() and key in ABOUT_THE_DATA:
+        session.store().messages.append(f"{label}: {quoted(texts)} no longer applies.")
 
 
 def forget_the_data() -> dict[str, None]:

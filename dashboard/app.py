@@ -9,23 +9,43 @@ import session
 st.set_page_config("rpcore", layout="wide", initial_sidebar_state=310)
 st.logo(navigation.VIEWS.with_name("logo.svg"), size="large")
 path, page = navigation.route()
+is_first_run = session.tab().page is None
 address.begin(path)
-bar = st.container(gap="xsmall")
-with bar:
-    navigation.draw_bar(path)
-    if path == navigation.LANDING:
-        navigation.draw_welcome()
+if is_first_run and navigation.LANDING == "data" and not address.carried():
+    address.write({"data": address.OWN})
+bar, above = st.empty(), st.container()  # always there, so that the page keeps its place
+
+
+def draw_bar() -> None:
+    with bar.container(gap="xsmall"):
+        navigation.draw_bar(path)
+        if path == "projections" and not address.is_own():
+            navigation.draw_welcome()
+
+
+draw_bar()
 
 import sidebar  # noqa: E402  the library takes seconds to load, and the bar need not wait for it
+import uploads  # noqa: E402
 import waiting  # noqa: E402
+import welcome  # noqa: E402
 
-tab = session.tab()
+tab, carried = session.tab(), address.carried()
 tab.asked = asked = set[str]()
-with st.container():  # always there, so that the page's own elements keep their places
-    sidebar.draw(navigation.PAGES[path].controls)
+uploads.open_given_project()
+with above:
+    messages = st.container()
+    has_data = sidebar.draw(path)
+    with messages:
+        uploads.draw_messages()
+if address.carried() != carried:  # the links must not carry what a control has refused
+    draw_bar()
 settings = waiting.settings()
 try:
-    page.run()
+    if has_data:
+        page.run()
+    else:
+        welcome.draw()
 finally:
     if tab.asked is asked:  # else a newer run has begun
         waiting.release_unwanted(tab, settings)

@@ -24,10 +24,11 @@ Options = Mapping[Option, str] | Iterable[Option]
 Also = Callable[[], Mapping[str, object]]
 
 
-def _value(key: str, default: Any, parse: Callable[[str], Any]) -> Any:
+def _value(key: str, default: Any, parse: Callable[[str], Any], label: str = "") -> Any:
     if written := address.read(key):
         with suppress(ValueError, KeyError, OverflowError):
             return parse(written[-1])
+        address.reject(key, label or key, written)
         address.write({key: None})
     return default
 
@@ -41,13 +42,15 @@ def _bound(key: str, value: Any, default: Any, also: Also = dict) -> dict[str, A
     return {"key": key, "on_change": changed}
 
 
-def _chosen(options: Options, key: str, default: Any) -> tuple[dict[Any, str], Any, Any]:
+def _chosen(
+    label: str, options: Options, key: str, default: Any
+) -> tuple[dict[Any, str], Any, Any]:
     """The options' titles, the default and the value. An address may give a title instead."""
     titles = dict(options) if isinstance(options, Mapping) else {o: str(o) for o in options}
     default = default if default in titles else next(iter(titles))
     known = {title: option for option, title in titles.items()}
     known |= {address.as_text(option): option for option in titles}
-    return titles, default, _value(key, default, known.__getitem__)
+    return titles, default, _value(key, default, known.__getitem__, label)
 
 
 def select(
@@ -65,7 +68,7 @@ def select(
     Args:
         also: gives other controls' values, to be written with a change of this one.
     """
-    titles, default, value = _chosen(options, key, default)
+    titles, default, value = _chosen(label, options, key, default)
     if show:
         bound = _bound(key, value, default, also)
         st.selectbox(label, titles, list(titles).index(value), titles.get, **bound, **style)
@@ -80,13 +83,14 @@ def segments(
     *,
     show: bool = True,
     also: Also = dict,
+    apart: bool = False,
     **style: Any,
 ) -> Option:
-    """As `select`, with a button for each option."""
-    titles, default, value = _chosen(options, key, default)
+    """As `select`, with a button for each option. Buttons that stand `apart` can fill two lines."""
+    titles, default, value = _chosen(label, options, key, default)
     if show:
         style |= _bound(key, value, default, also)
-        st.segmented_control(
+        (st.pills if apart else st.segmented_control)(
             label,
             titles,
             default=value,
@@ -101,7 +105,7 @@ def steps(
     label: str, options: Sequence[Any], key: str, default: Any, *, show: bool = True, **style: Any
 ) -> Any:
     """A slider that stops at these options."""
-    titles, default, value = _chosen(options, key, default)
+    titles, default, value = _chosen(label, options, key, default)
     if show:
         st.select_slider(label, list(titles), value, **_bound(key, value, default), **style)
     return value
@@ -166,7 +170,8 @@ def several(
 ) -> list[str]:
     written = address.read(key)
     value = default if written is None else [name for name in written if name in titles]
-    if written is not None and value != [name for name in written if name]:
+    if absent := [name for name in written or () if name and name not in titles]:
+        address.reject(key, label, absent)
         address.write({key: value or None})
         value = value or default
     if show:

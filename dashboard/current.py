@@ -15,6 +15,8 @@ from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
 from rpcore.evaluation.result import Evaluation
+from rpcore.prediction.validation import Validation
+from rpcore.variables.panel import Panel
 from sources import Source
 from waiting import failure, is_finished, of_analysis, required, result_in
 
@@ -66,6 +68,11 @@ def source() -> Source:
     return required(session.tab().shown).source
 
 
+def key() -> Hashable:
+    """Tells this analysis from any other."""
+    return required(session.tab().shown).key
+
+
 def seed() -> int:
     """For pages that make their own data."""
     return session.tab().seed
@@ -88,10 +95,30 @@ def variables(**options: Any) -> pd.DataFrame | None:
     )
 
 
+def panel() -> tuple[Panel | None, str] | None:
+    """The panel, if there is one, and the sentence that says so."""
+    found = analysis()
+    return of_analysis(
+        "Choosing a panel in each fold",
+        lambda job: (found.panel(progress=job.progress), found.panel_answer()),
+    )
+
+
+def model_note() -> str:
+    """Each page says which model it shows."""
+    return f"Model: {analysis().method}."
+
+
 def headline(result: Evaluation) -> None:
     """One line for the method's pages: which model is shown, and how well it does."""
     st.markdown(
         f"The whole vote: **{result.error:.1%} error**, against {result.majority_error:.1%} for "
         f"always the largest class, on {literal(result.holdout.description)}. "
-        f":gray[Model: {literal(analysis().method)}.]"
+        f":gray[{literal(model_note())}]"
     )
+
+
+def saved_validations() -> list[Validation]:
+    """Those of an opened project, for as long as its model is the one that is shown."""
+    saved = source().project
+    return saved.validations if saved and saved.choices == analysis().choices else []

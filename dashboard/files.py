@@ -48,6 +48,7 @@ class Files:
     """The study is `project` if there is one, and otherwise `study`."""
 
     study: Draft = Draft()
+    example: Draft = Draft()  # the simulated study, once the user has changed how it is read
     project: Upload | None = None
     model: Upload | None = None
     new_samples: Draft = Draft()

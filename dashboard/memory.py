@@ -7,13 +7,14 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 from files import Files
 from jobs import Job
 from rpcore.analysis.results import Results
+from rpcore.data.reading import Upload
 
 MOST_BYTES = psutil.virtual_memory().total // 4  # of all results, and again of all files
 MOST_SHARED_BYTES = 500_000_000  # simulated data and examples are quick to compute again
@@ -25,6 +26,13 @@ TIDY_SECONDS = 2
 Address = dict[str, list[str]]
 
 
+class Accepted(NamedTuple):
+    """The latest study that could be used, to go back to."""
+
+    files: Files
+    choices: Address
+
+
 @dataclass(eq=False)
 class Store:
     """Finished results and running jobs: everyone's, or those of one browser's files."""
@@ -33,6 +41,10 @@ class Store:
     running: dict[Hashable, Job] = field(default_factory=dict)
     files: Files = field(default_factory=Files)
     choices: Address = field(default_factory=dict)  # they name what is in the files
+    dropped: tuple[str, tuple[Upload, ...]] | None = None  # a slot, and files that await a role
+    accepted: Accepted | None = None
+    messages: list[str] = field(default_factory=list)
+    is_new: bool = True
     last_seen: float = field(default_factory=time.monotonic)
     n_bytes: int | None = 0  # of the results; None once they have grown
 
@@ -52,6 +64,10 @@ class Store:
                 job = self.running[key] = Job(remembered, owner)
             job.owners.add(owner)
         return job
+
+    def go_back(self) -> None:
+        if self.accepted:
+            (self.files, self.choices), self.messages = self.accepted, []
 
     def forget_results(self) -> None:
         self.results, self.n_bytes = Results(), 0
@@ -79,8 +95,8 @@ class Tab:
     outdated: list[tuple[float, Address]] = field(default_factory=list)
     requests: dict[str, Request] = field(default_factory=dict)
     asked: set[str] = field(default_factory=set)  # in this run of the script
-    downloads: dict[str, Callable[[], bytes | str]] = field(default_factory=dict)
     shown: Any = None  # a `current.Shown`
+    reading: Any = None  # a `reading.Reading`
     seed: int = 0
     n_drops: int = 0
     last_seen: float = field(default_factory=time.monotonic)
@@ -92,8 +108,7 @@ class Tab:
     def close(self) -> None:
         for name in list(self.requests):
             self.release(name)
-        self.downloads.clear()
-        self.shown = None
+        self.shown = self.reading = None
 
 
 SHARED = Store()

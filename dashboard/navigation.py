@@ -1,5 +1,6 @@
 """The pages, the sidebar's controls that act on each, and the links between them."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import streamlit as st
 
 import address
 import session
+from rpcore.cli.dashboard import PROJECT_VARIABLE
 
 DATA, MODEL, SEED = "data", "model", "seed"
 ALL = DATA, MODEL, SEED
@@ -30,11 +32,16 @@ PAGES = {
     "compare": Page("Compare", METHOD, ALL),
     "data": Page("Data", ANALYSIS, ALL),
     "variables": Page("Variables", ANALYSIS, ALL),
+    "panel": Page("Panel", ANALYSIS, (DATA, SEED)),
+    "errors": Page("Errors", ANALYSIS, ALL),
     "predict": Page("Predict", ANALYSIS, ALL),
+    "validate": Page("Validate", ANALYSIS, ALL),
+    "report": Page("Report", ANALYSIS, ALL),
     "lessons": Page("Lessons", LESSONS, (SEED,)),
     "high-dimensions": Page("High dimensions", LESSONS, (SEED,)),
 }
-LANDING = "projections"
+USING_A_MODEL = "predict", "validate"
+LANDING = "data" if os.environ.get(PROJECT_VARIABLE) else "projections"
 
 
 def _page(path: str) -> st.Page:
@@ -87,7 +94,9 @@ def draw_bar(path: str) -> None:
             if name == section:
                 st.markdown(f":violet[&ensp;**{name}**&ensp;]", width="content")
             else:
-                link(_in(name)[0], f":gray[**{name}**]")
+                # Whoever has not touched the data yet has come for their own.
+                is_own = name == ANALYSIS and not address.carried()
+                link(_in(name)[0], f":gray[**{name}**]", **{"data": address.OWN} if is_own else {})
         st.markdown(":gray[&ensp;│&ensp;]", width="content")
         for each in _in(section):
             link(each)

@@ -1,17 +1,18 @@
 """Pieces that every page is made of: `answer`, then `chart`, then `how_to_read`."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-import session
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.style import figure_config
 
+LONG = 150  # signs: more would push the figure out of a small screen
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into arrows, emoji and links even when they are escaped.
 _REWRITTEN = re.compile(r"[-<>~](?=[->=])|:(?=\S)|(?<=www)(?=\.)|(?=@)", re.IGNORECASE)
@@ -23,9 +24,12 @@ def literal(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
 
 
-def answer(sentence: str) -> None:
-    """What a page opens with."""
-    st.subheader(literal(sentence), anchor=False)
+def answer(sentences: str) -> None:
+    """What a page opens with. Of a long answer, only the first sentence is large."""
+    first, *rest = _SENTENCE_END.split(sentences, 1) if len(sentences) > LONG else [sentences]
+    with st.container(gap=None):
+        st.subheader(literal(first), anchor=False)
+        say(*rest)
 
 
 def heading(title: str) -> None:
@@ -56,12 +60,13 @@ def how_to_read(markdown: str) -> None:
         st.markdown(markdown)
 
 
-def download(label: str, name: str, make: Callable[[], bytes | str], **style: Any) -> None:
-    """The file is made on the click, and the click reruns nothing."""
-    makers = session.tab().downloads  # Streamlit would keep `make` and its data for a closed tab
-    makers[name] = make
+def download(label: str, name: str, data: bytes | str, **style: Any) -> None:
+    """A button for a finished file. The click reruns nothing.
+
+    Streamlit would discard a file that is made on the click whenever a progress bar moves.
+    """
     style = {"icon": ":material/download:", "on_click": "ignore"} | style
-    st.download_button(label, lambda: makers[name](), name, key=f"download {name}", **style)
+    st.download_button(label, data, name, key=f"download {name}", **style)
 
 
 def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options: Any) -> Any:
@@ -73,8 +78,8 @@ def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options:
     with st.container(gap=None, horizontal_alignment="right"):
         event = st.plotly_chart(figure, config=figure_config(name, figure), **options)
         if numbers is not None:
-            label = ":gray[:small[These numbers]]"
-            download(label, f"{name}.csv", lambda: csv_bytes(numbers), type="tertiary", icon=None)
+            style = {"type": "tertiary", "size": "small"}
+            download(":gray[These numbers]", f"{name}.csv", csv_bytes(numbers), **style)
     return event
 
 

@@ -7,9 +7,12 @@ import streamlit as st
 import address
 import controls
 import current
+import navigation
 import session
 import sources
+import uploads
 from navigation import DATA, MODEL, SEED
+from reading_controls import label_control
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import PROJECTION_NAMES, Recipe
@@ -40,7 +43,7 @@ def _model(default: Model, is_simulated: bool, p: int | None, show: bool) -> Mod
         "base",
         base,
         show=show,
-        width="stretch",
+        apart=True,
         help="**Auto** tries several ensembles, and combines what works. **LDA** draws a straight "
         "boundary, **QDA** a curved one, and **kNN** follows the nearest rows. **Random** draws "
         "one of those three for each projection, and **Best** keeps the best pair.",
@@ -71,26 +74,66 @@ def _seed(default: int, show: bool) -> int:
     return controls.number("Seed", 0, 2**31 - 1, "seed", default, show=show)
 
 
-def draw(shown: tuple[str, ...]) -> None:
-    """Draw the controls, and set what `current` gives. Trouble is shown above the page."""
-    tab = session.tab()
-    tab.shown = None
+def _own_files(slot: str, path: str) -> None:
+    """The study's files and its label."""
+    found, has_project = session.tab().reading, session.store().files.project is not None
+    if slot == "study":
+        uploads.list_files("project" if has_project else slot)
+    if found and found.table:
+        label_control(slot, found.table, found.data and found.data.label)
+    if found and found.trouble and path != "data":
+        navigation.link("data", "Correct how the file is read")
+
+
+def draw(path: str) -> bool:
+    """Draw the controls, and set what `current` gives. False if a file must be dropped first."""
+    tab, shown = session.tab(), navigation.PAGES[path].controls
+    tab.shown = tab.reading = None
     with st.sidebar:
-        data_slot, model_slot, seed_slot = (st.container(gap="xsmall") for _ in range(3))
+        file_slot, data_slot, model_slot, seed_slot = (st.container(gap="xsmall") for _ in range(4))
         session.remember_browser()
-    with seed_slot:
-        tab.seed = _seed(0, SEED in shown)
+    if DATA in shown and not uploads.place_dropped():
+        st.stop()
+    files = session.store().files
+    if files.model and path in navigation.USING_A_MODEL:
+        with file_slot:
+            uploads.list_files("model")
+            st.caption("This page uses the saved model. Remove it to use your analysis.")
+        return True
     if DATA not in shown:
-        return
+        with seed_slot:
+            tab.seed = _seed(0, SEED in shown)
+        return True
     with data_slot:
-        name = controls.select("Data", sources.TITLES, "data", also=address.forget_the_data)
+        name = controls.select(
+            "Data", sources.TITLES, "data", "model 1", also=address.forget_the_data
+        )
+    if name == address.OWN and not (files.project or files.study.table):
+        return False
+    if path == "data":
+        with file_slot:
+            more = "Your own file: add a sheet, or correct it" if name == address.OWN else None
+            uploads.drop_zone(more or "Your own file", "study")
+
+    source, default = None, LECTURE
+    if name in (address.OWN, address.STUDY):
+        slot = "study" if name == address.OWN else "example"
+        source = uploads.source(slot)
+        with data_slot:
+            _own_files(slot, path)
+        if source is None:
+            return True
+        default = source.defaults.model
+    with seed_slot:
+        tab.seed = _seed(source.defaults.random_state if source else 0, SEED in shown)
     if name in EXAMPLES:
-        source, default = sources.example(name), LECTURE
-    else:
+        source = sources.example(name)
+    elif sources.is_simulated(name):
         with data_slot:
             simulation = sources.simulation_controls(name, tab.seed)
         source, default = sources.simulated(*simulation), replace(LECTURE, preprocessing="none")
     with model_slot:
-        p = source and source.data.X.shape[1]
+        p = source.data.X.shape[1] if source else None
         model = _model(default, sources.is_simulated(name), p, MODEL in shown)
     tab.shown = source and current.choose(source, model, tab.seed)
+    return True

@@ -8,9 +8,10 @@ import streamlit as st
 
 import controls
 import memory
+from address import OWN, STUDY
 from block_model import block_model_controls
 from memory import Store
-from rpcore.analysis import Choices
+from rpcore.analysis import Analysis, Choices
 from rpcore.data.dataset import Dataset
 from rpcore.data.examples import EXAMPLES, load_example
 from rpcore.data.fresh import fresh_points
@@ -22,6 +23,8 @@ from waiting import shared
 
 BLOCKS = "blocks"
 TITLES = {
+    OWN: "Your own file",
+    STUDY: "A whole study (simulated)",
     **{f"model {number}": model.title for number, model in MODELS.items()},
     BLOCKS: "Weihs and Kassner's blocks",
     **{name: example.title for name, example in EXAMPLES.items()},
@@ -40,10 +43,11 @@ class Source:
     store: Store
     defaults: Choices = field(default_factory=Choices)
     test: Dataset | None = None
+    project: Analysis | None = None  # as it was saved
 
 
 def is_simulated(name: str) -> bool:
-    return name in TITLES and name not in EXAMPLES
+    return name not in (OWN, STUDY, *EXAMPLES)
 
 
 def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], dict[str, Any]]:

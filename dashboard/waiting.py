@@ -147,6 +147,11 @@ def is_finished(name: str) -> bool:
     return request is not None and request.is_finished
 
 
+def is_stopped(name: str) -> bool:
+    request = session.tab().requests.get(name)
+    return request is not None and request.is_stopped
+
+
 def failure(name: str) -> str | None:
     request = session.tab().requests.get(name)
     return request.job.error if request and name in session.tab().asked else None

@@ -1,75 +1,57 @@
 """Our ensembles beside their peers, on the same rows."""
 
-import results
 import streamlit as st
-from rpcore.evaluation.settings import Settings
 
-from parts import IN_URL, answer, bullets, chart, how_to_read, note, percent_columns
-from rpcore.evaluation.comparison import Comparison, peer_seconds, stream_comparison
-from rpcore.figures.comparison import comparison_figure
-from waiting import result_of
+import controls
+import current
+from parts import answer, bullets, chart, heading, how_to_read, note
+from rpcore.data.examples import published_for
+from rpcore.figures import comparison_figure
+from tables import draw_table
+from waiting import of_analysis
 
-problem, settings = results.current()
-holdout, published, n = problem.holdout, problem.published(), len(problem.data.y)
-result_slot = st.container()
-if len(published) and not problem.origin.is_simulated:
-    sizes = {n: "Cross-validation"} | {
-        size: f"{size} rows, as in the paper" for size in published["n"]
-    }
-    size = st.selectbox(
-        "Training rows", sizes, 0, sizes.__getitem__, "training", width=320, **IN_URL
-    )
-    holdout, n = (holdout, n) if size == n else (holdout.with_training_size(size), size)
+analysis = current.analysis()
+data, is_simulated = analysis.data, analysis.test is not None
+published, n = published_for(data), len(data.y)
+result_slot, size = st.container(gap="xsmall"), n
+if len(published) and not is_simulated:
+    sizes = {size: f"{size} rows, as in the paper" for size in published["n"].tolist()}
+    size = controls.select("Training rows", {n: "Cross-validation"} | sizes, "training", width=320)
+training_size = None if size == n else size
 
-
-def show(comparison: Comparison) -> None:
-    answer(comparison.answer)
-    table = comparison.table
-    chart(comparison_figure(comparison, problem.dataset.bayes_risk), "comparison", table)
-    names = {
-        "difference": f"error less {comparison.reference}'s",
-        "margin": "± (95%)",
-        "seconds": "seconds a fit",
-    }
-    shown = table.dropna(subset="error").round(3).round({"seconds": 2}).rename(columns=names)
-    st.dataframe(
-        shown, height="content", placeholder="", column_config=percent_columns(*shown.columns[:5])
-    )
-    bullets(
-        [f"{name} cannot run. {why}" for name, why in table["note"][table["error"].isna()].items()]
-    )
-    single = " With another training set, the order can change." * holdout.is_fresh
-    note(f"All methods are measured on {holdout.description}.{single}")
-
-
-current = settings.estimator() if settings.recipe else None
-scaling = "none" if problem.origin.is_simulated else "standardise"
-if settings.recipe:
-    scaling = settings.recipe.preprocessing
 with result_slot:
-    found = result_of(
+    comparison = of_analysis(
         "Comparing the methods",
-        (problem, settings, n),
-        lambda progress: stream_comparison(
-            current, holdout, preprocessing=scaling, n_jobs=results.ALL_CORES, progress=progress
+        lambda job: analysis.compare(
+            training_size=training_size, progress=job.progress, early=job.early
         ),
-        core_seconds=Settings(None).seconds(holdout)
-        + peer_seconds(holdout)
-        + settings.seconds(holdout) * bool(current),
-        button="Compare with Auto and twelve other methods",
-        show=show,
+        training_size,
     )
+    if comparison:
+        answer(comparison.answer)
+        table = comparison.table
+        chart(comparison_figure(comparison, data.bayes_risk), "comparison", table)
+        draw_table(table.dropna(subset="error"), height="content")
+        failed = table["note"][table["error"].isna()]
+        bullets(f"{name} cannot run. {why}" for name, why in failed.items())
+        for result in list(comparison.finished.values())[:1]:
+            note(
+                f"All methods are measured on {result.holdout.description}.",
+                "With another training set, the order can change." * is_simulated,
+                f"The difference is from {comparison.reference}, and the margin is its 95% interval.",
+                current.model_note(),
+            )
 
-if len(paper := published[published["n"] == n]):
-    st.markdown(f"#### Cannings and Samworth's figures at n = {n}")
+if len(paper := published[published["n"] == size]):
+    heading(f"Cannings and Samworth's figures at n = {size}")
     columns = {"error_percent": "error (%)", "standard_error": "standard error"}
-    table = paper.set_index("method")[list(columns)].sort_values("error_percent")
-    st.dataframe(table.rename(columns=columns), height="content", width="content")
+    figures = paper.set_index("method")[list(columns)].sort_values("error_percent")
+    st.dataframe(figures.rename(columns=columns), height="content", width="content")
     note(
         "Their means over 100 training sets, for methods that we do not run too. RP-QDA5 is QDA "
         "with d = 5."
     )
-elif problem.origin.function == "simulate":
+elif data.call and data.call.function == "simulate":
     note("The paper's own figures appear here at p = 100, equal classes, and n = 50, 200 or 1000.")
 how_to_read(
     "Every method trains and is tested on the same rows. Peers get the sidebar's preprocessing, "

@@ -1,105 +1,157 @@
-"""What was read, what was left out, and whether the classes can be predicted at all."""
+"""The verdict, the samples before any model, and how the file was read."""
 
-import results
 import streamlit as st
-from reading_controls import labels_file_control, layout_controls, role_controls
-from rpcore.evaluation.findings import measures, measures_note
-from upload import draft_in_view
 
+import address
+import choices
+import current
+import measures
+import reading_controls
 import session
-from parts import answer, bullets, chart, how_to_read, literal, note
-from rpcore.ensemble.members import FALLBACK
-from rpcore.evaluation.result import with_shuffle_test
-from rpcore.figures.performance import confusion_figure, roc_figure
+import uploads
+from navigation import link, next_step
+from parts import answer, bullets, chart, download, heading, how_to_read, literal, note, say
+from rpcore import Analysis, figures
+from rpcore.data.example_study import example_study
+from rpcore.evaluation.verdict import measures_note
+from rpcore.inspection.samples import SampleCheck
 from rpcore.study.rules import rules_of_thumb
-from waiting import result_of
+from rpcore.variables.ranking import ranking_answer
+from waiting import is_finished, of_analysis
 
-N_SHUFFLES = 39
+HEIGHT = 290  # of the figures, so that they share a small screen with the verdict
 
-state = session.state()
-verdict_slot = st.container()
-draft = draft_in_view()
-is_accepted = draft is not None and state.accepted is not None and state.accepted[0] == draft
-if draft:
-    st.markdown(f"#### How {literal(draft.file.name)} was read")
-    layout_controls(draft, state.table)
-    labels_file_control(draft)
-    if state.table:
-        role_controls(
-            draft, state.table, state.problem.dataset if state.problem and is_accepted else None
+found, shown = session.tab().reading, session.tab().shown
+slot = "study" if address.is_own() else "example"
+
+
+def draw_verdict() -> None:
+    verdict_slot, list_slot = st.container(gap="xsmall"), st.container()
+    with list_slot:
+        ranking = current.variables(patience=0)
+    with verdict_slot:
+        if result := current.evaluation(early=True):
+            with st.container(gap=None):
+                answer(result.headline)
+                say("So far:" * (not is_finished(current.EVALUATING)), result.details)
+            measures.draw_measures(result)
+            note(measures_note(result), current.model_note())
+    if ranking is not None:
+        with list_slot.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"**{literal(ranking_answer(ranking))}**")
+            link("variables", ":violet[See the list :material/arrow_forward:]")
+
+
+def leave_out(names: list[str]) -> None:
+    draft = uploads.draft_in(slot)
+    earlier = dict(draft.roles).get("leave_out_samples", ())
+    uploads.change(**{slot: draft.with_role("leave_out_samples", [*earlier, *names])})
+
+
+def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
+    drawn = [("samples by class", figures.components_figure(check))]
+    colour_by = "batch" if "batch" in check.table else "class"
+    if colour_by == "batch":
+        drawn.append(("samples by batch", figures.components_figure(check, "batch")))
+    if "level before" in check.table:
+        drawn.append(("sample levels", figures.levels_figure(check, colour_by)))
+    for place, (name, figure) in enumerate(drawn):
+        if place % 2 == 0:
+            columns = st.columns(2, gap="medium")
+        with columns[place % 2]:
+            chart(figure.update_layout(height=HEIGHT + 40 * (place > 1)), name, check.table)
+    with columns[1] if len(drawn) % 2 else st.container():
+        n, p = analysis.plan.data.X.shape
+        counts = ", ".join(f"{k:,} of '{name}'" for name, k in analysis.class_counts.items())
+        heading("The samples, before any model")
+        bullets(
+            [
+                f"{n:,} samples and {p:,} variables are in use: {counts}.",
+                check.answer,
+                *check.remarks,
+            ]
         )
+        if check.outliers and found:
+            label = "Leave out " + ("that sample" if len(check.outliers) == 1 else "those samples")
+            st.button(label, on_click=leave_out, args=(check.outliers,))
 
-problem, settings = results.current()
-dataset, counts = problem.dataset, problem.class_counts
-n, p = dataset.X.shape
-if not is_accepted:
-    st.markdown(f"#### {literal(dataset.name)}")
-    if draft:  # the verdict must not seem to be about the file above
-        verdict_slot = st.container()
-    st.dataframe(dataset.X.iloc[:5, :7].assign(**{dataset.label: dataset.y[:5]}))
-left, right = st.columns([1, 2], gap="medium")
-left.dataframe(counts.rename(str).rename_axis("class").to_frame("samples"))
-with right:
-    facts = [f"{n:,} samples and {p:,} variables are in use.", *dataset.notes]
-    if dataset.bayes_risk is not None:
-        facts.append(
-            f"No classifier can get below {dataset.bayes_risk:.1%} error (the Bayes risk)."
+
+def draw_preparation(analysis: Analysis, check: SampleCheck | None) -> None:
+    source = current.source()
+    if source.test is not None:
+        return
+    with st.container(horizontal=True):
+        if choices.adjustable(source):
+            choices.adjusting(source, tuple(check.going_with_class if check else ()), show=True)
+        choices.positive(source, analysis, show=True)
+        choices.normalising(source, show=True)
+
+
+def draw_reading() -> None:
+    assert found
+    file = uploads.draft_in(slot).table
+    heading(f"How {file.name if file else 'the file'} was read")
+    bullets(found.data.notes if found.data else found.table.notes if found.table else [])
+    if found.table:
+        reading_controls.draw_unmatched(found.table)
+    if slot == "study" and not found.data:
+        reading_controls.companion_zones(slot)
+    reading_controls.layout_controls(slot, found)
+    if found.table:
+        reading_controls.draw_corner(found.table)
+        reading_controls.role_controls(slot, found)
+    if slot == "study" and found.data:
+        with st.expander("Add a sample sheet, or a file that describes the variables"):
+            reading_controls.companion_zones(slot)
+    if slot == "example":
+        note(
+            "No one measured these data: rpcore simulates them. Its files show what yours may look like."
         )
-    bullets(facts)
-    if rules := rules_of_thumb(n, p, counts):
+        with st.container(horizontal=True):
+            for each in example_study():
+                download(literal(each.name), each.name, each.data, type="tertiary")
+
+
+def draw_facts(analysis: Analysis) -> None:
+    data = analysis.data
+    heading(data.name)
+    risk = data.bayes_risk
+    bullets(
+        [
+            *data.notes,
+            *(
+                []
+                if risk is None
+                else [f"No classifier can get below {risk:.1%} error (the Bayes risk)."]
+            ),
+        ]
+    )
+    corner = data.X.iloc[:5, :7].copy()
+    if data.label not in corner:
+        corner.insert(0, data.label, data.y[:5])
+    st.dataframe(corner)
+
+
+with st.container(gap="xsmall"):
+    if shown:
+        analysis = shown.analysis
+        draw_verdict()
+        check = of_analysis("Looking at the samples", lambda _: analysis.check(), patience=0.5)
+        with st.container():
+            if check:
+                draw_samples(analysis, check)
+        draw_preparation(analysis, check)
+if found:
+    draw_reading()
+elif shown:
+    draw_facts(analysis)
+if shown:
+    if rules := rules_of_thumb(*analysis.plan.data.X.shape, analysis.class_counts):
         with st.expander("Weihs and Kassner's rules of thumb for such data"):
             bullets(rules)
-
-with verdict_slot:
-    outcome = results.required(results.outcome(problem, settings))
-    evaluation = outcome.evaluation
-    answer(evaluation.verdict)
-    with st.container(horizontal=True, horizontal_alignment="distribute"):
-        for name, value in measures(evaluation).items():
-            st.metric(name, value, width="content")
-    note(measures_note(evaluation))
-    if set(outcome.recipes) == {FALLBACK} and not settings.recipe:
-        note("There are too few subjects for Auto to choose, so this is one plain LDA ensemble.")
-    if settings.recipe and not problem.origin.is_simulated:
-        note("This is one ensemble's result. Auto, in the sidebar, finds the settings for you.")
-
-st.markdown("#### Where the mistakes are")
-left, right = st.columns(2, gap="medium")
-with left:
-    chart(confusion_figure(evaluation.confusion), "confusion", evaluation.confusion)
-with right:
-    chart(roc_figure(evaluation), "roc", evaluation.roc)
-if evaluation.repeats > 1:
-    note("The counts are means over the repeats of cross-validation.")
-with st.expander("Each sample's held-out vote"):
-    st.dataframe(evaluation.votes.round(3))
-
-holdout = problem.holdout
-shuffled = result_of(
-    results.SHUFFLING,
-    (problem, settings),
-    lambda progress: with_shuffle_test(
-        evaluation, settings.estimator(), N_SHUFFLES, results.ALL_CORES, progress
-    ),
-    core_seconds=N_SHUFFLES * settings.seconds(holdout.first_round()),
-    button="Check against shuffled labels",
-    on_request=True,
-)
-if shuffled:
-    st.info(literal(shuffled.shuffle_verdict))
-if settings.recipe is None and (model := results.final_model(problem, settings)):
-    st.markdown("#### What Auto chose")
-    st.markdown(model.describe())
-    st.dataframe(
-        model.choices(),
-        hide_index=True,
-        column_config={"weight": st.column_config.ProgressColumn(format="percent", step=0.01)},
+    how_to_read(
+        f"{measures.HOW_TO_READ} If you try many settings and report the best, the error flatters "
+        "it; Auto does not have that flaw. The **principal components** are the two directions in "
+        "which the samples differ most. They know nothing of the classes, which need not part there."
     )
-how_to_read(
-    "Each sample is classified by a model that never saw it, nor any other row of its subject. "
-    "The **interval** says how far the error could move with other subjects. **Balanced error** "
-    "counts each class equally. **Sensitivity** is the share of the named class that is found, and "
-    "**specificity** the share of the rest that is not mistaken for it. **AUC** is the chance that "
-    "a sample of that class gets more of its votes than one of the rest: 0.5 is guessing. If you "
-    "try many settings and report the best, the error flatters it; Auto does not have that flaw."
-)
+    next_step("which variables matter?")

@@ -1,144 +1,186 @@
-"""Which variables matter: at once from the ensemble, and tested on request."""
+"""Which variables matter: the tested list, and what the selected projections lean on."""
+
+from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
-import results
 import streamlit as st
-from rpcore.variables.explanation import Tested, examine_variables, ranking_seconds
 
-from parts import IN_URL, answer, chart, how_to_read, note, percent_columns
+import address
+import choices
+import controls
+import current
+import session
+from navigation import next_step
+from parts import answer, chart, download, heading, how_to_read, note, say
+from rpcore import figures
 from rpcore.ensemble.importance import MEASURES
-from rpcore.figures import variables as figures
-from rpcore.variables.panel import COUNTS, kept_curve
-from waiting import result_of
+from rpcore.export.findings import ranking_remarks
+from rpcore.export.spreadsheets import csv_bytes
+from rpcore.figures.style import add_title
+from rpcore.figures.variables import SHOWN
+from rpcore.variables.ranking import near_copies, ranking_answer
+from tables import draw_list, titled
+from waiting import is_finished, of_analysis, required
 
-problem, settings = results.current()
-dataset, data, holdout = problem.dataset, problem.data, problem.holdout
-relevant = dataset.relevant or ()
+MOST_ROWS = 2000
+HEIGHT = 330
+
+analysis, source = current.analysis(), current.source()
+data, relevant = analysis.data, analysis.data.relevant or ()
+ranking = required(current.variables())
+is_complete = is_finished(current.TESTING)
 
 
-def draw_with_distribution(figure: go.Figure, name: str, table: pd.DataFrame) -> None:
-    """The ranking on the left; on the right, the variable that was clicked, or else the first."""
+def matching(search: str) -> pd.DataFrame:
+    if not search:
+        return ranking
+    names = ranking.index.to_series().astype(str)
+    names += " " + ranking["full_name"].fillna("") if "full_name" in ranking else ""
+    return ranking[names.str.contains(search, case=False, regex=False)]
+
+
+def clickable(key: str) -> dict[str, Any]:
+    """The keywords that make a click on a point or a bar show its variable."""
+
+    def show() -> None:
+        for point in session.widget(key)["selection"]["points"][:1]:
+            if name := point.get("customdata"):
+                address.write({"variable": name["0" if isinstance(name, dict) else 0]})
+
+    return {"key": key, "on_select": show, "selection_mode": "points"}
+
+
+def with_class(*names: str) -> pd.DataFrame:
+    values = data.X[list(names)].rename_axis("sample")
+    values.insert(0, data.label, data.y, allow_duplicates=True)
+    return values
+
+
+def draw_figures(listed: pd.DataFrame) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        event = chart(figure, name, table, on_select="rerun", selection_mode="points")
-    places = [int(point["y"]) for point in event["selection"]["points"]]
-    variable = table.index[min(places[0], len(table) - 1) if places else 0]
+        figure = figures.volcano_figure(ranking).update_layout(height=HEIGHT)
+        chart(figure, "volcano", None, **clickable("volcano"))
+    by_name = dict(zip(map(str, ranking.index), ranking.index, strict=True))
+    variable = by_name.get((address.read("variable") or [""])[-1])
+    if variable is None:
+        variable = (listed if len(listed) else ranking).index[0]
     with right:
-        values = dataset.X[[variable]].copy()
-        values.insert(0, dataset.label, dataset.y, allow_duplicates=True)
-        chart(figures.distribution_figure(dataset, variable, table), f"{name} by class", values)
-        note("Click a bar to see that variable.")
+        figure = figures.distribution_figure(data, variable, ranking)
+        full = ranking["full_name"][variable] if "full_name" in ranking else None
+        add_title(figure, variable if pd.isna(full) else full)
+        chart(figure.update_layout(height=HEIGHT), "variable by class", with_class(variable))
 
 
-def draw_pairs(tested: Tested) -> None:
+def draw_table(listed: pd.DataFrame) -> None:
+    shown = listed.head(MOST_ROWS)
+    key = f"list {hash(tuple(shown.index))}"  # a selected row means nothing in another order
+
+    def show() -> None:
+        selection = session.widget(key)["selection"]
+        for row in [*(cell[0] for cell in selection["cells"]), *selection["rows"]][:1]:
+            address.write({"variable": shown.index[row]})
+
+    draw_list(shown, key=key, on_select=show, selection_mode="single-cell", height=320)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        part = f"The first {MOST_ROWS:,} of {len(listed):,} are shown." * (len(listed) > MOST_ROWS)
+        note("Click a row or a point to see that variable.", part)
+        if is_complete:
+            file = of_analysis(
+                "Writing the list", lambda _: csv_bytes(titled(ranking)), patience=0.3
+            )
+            if file:
+                download("The whole list", "variables.csv", file)
+
+
+def draw_companions() -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        st.markdown("#### Pairs that work together")
-        if pairs := [tuple(pair) for pair in tested.pairs.iloc[:10, :2].to_numpy()]:
-            pair = st.selectbox(
-                "Pair", pairs, format_func=" and ".join, label_visibility="collapsed"
-            )
-            chart(
-                figures.pair_figure(dataset, pair[0], pair[1], tested.ranking),
-                "pair",
-                dataset.X[list(pair)],
-            )
+        heading("Pairs that work together")
+        if pairs := {" and ".join(map(str, pair)): pair for pair in ranking.attrs.get("pairs", [])}:
+            titles = dict(enumerate(pairs, 1))
+            pair = pairs[
+                titles[controls.select("Pair", titles, "pair", label_visibility="collapsed")]
+            ]
+            chart(figures.pair_figure(data, *pair, ranking), "pair", with_class(*pair))
         else:
-            st.markdown("No two variables both pass the test and say clearly more together.")
+            say("No two of the listed variables clearly say more together than apart.")
     with right:
-        st.markdown("#### Near copies")
-        if len(tested.copies):
-            st.markdown("Either of these could stand for the other.")
-            st.dataframe(tested.copies.round(2), hide_index=True)
-        else:
-            st.markdown("No two of the leading variables are near copies.")
-
-
-def draw_fewest() -> None:
-    st.markdown("#### How few do I need?")
-    recipes = results.split_recipes(problem, settings)
-    (train, test), p = holdout.splits[0], len(data.variables)
-    fits = sum(
-        recipes[0].seconds(len(train), count, len(test)) for count in (*COUNTS, p) if count <= p
-    )
-    curve = result_of(
-        results.KEEPING,
-        (problem, settings),
-        lambda progress: kept_curve(recipes, holdout, settings.seed, results.ALL_CORES, progress),
-        core_seconds=len(recipes) * (fits + ranking_seconds(len(train), p) / 220),
-        button="Try shorter lists",
-        patience=0.5,
-    )
-    if curve:
-        st.markdown(curve.answer)
-        chart(figures.kept_figure(curve, dataset.bayes_risk), "variables kept", curve.table)
-        method = (
-            "" if settings.recipe else " The classifier is Auto's leading member in each split."
+        heading("Near copies")
+        X = data.X
+        copies = of_analysis(
+            "Looking for near copies",
+            lambda _: near_copies(X[analysis.plan.data.variables], ranking),
         )
+        if copies is not None and len(copies):
+            say("Either of these could stand for the other.")
+            st.dataframe(copies.head(MOST_ROWS).round(2), hide_index=True)
+        elif copies is not None:
+            say("None of the listed variables is a near copy of another.")
+
+
+def draw_importances() -> None:
+    heading("What the selected projections lean on")
+    views = analysis.views
+    fitted = of_analysis(
+        "Weighing the variables",
+        lambda job: (views.recipe(job.progress), views.importances(job.progress)),
+        patience=0.3,
+    )
+    if fitted is None:
+        return
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        found = fitted[1].importances(controls.select("Measure", MEASURES, "measure"))
+        say(
+            "This describes the ensemble, and tests nothing: some variable leads even in pure "
+            "noise. The colour shows what the test above found.",
+            "These projections keep all dimensions, so they single nothing out." * found.keeps_all,
+        )
+        is_auto = analysis.choices.model == "auto"
         note(
-            f"Measured on {holdout.description}, with the variables ranked anew from each "
-            f"training set.{method}"
+            f"Model: Auto's leading member, {fitted[0].describe()}."
+            if is_auto
+            else current.model_note()
         )
+    with left:
+        figure = figures.importance_figure(found, relevant, ranking.index[ranking["selected"]])
+        chart(figure, "untested importance", found.values.head(MOST_ROWS).to_frame())
 
 
-def draw_untested(is_the_answer: bool) -> None:
-    recipe = settings.recipe or results.required(results.final_model(problem, settings)).leader_
-    if twins := results.twins(problem, settings, recipe):
-        measure = st.selectbox(
-            "Measure", MEASURES, 0, MEASURES.__getitem__, "measure", width=320, **IN_URL
+with st.container(gap="xsmall"):
+    answer(ranking_answer(ranking))
+    say(*ranking_remarks(ranking))
+    figure_slot = st.container()
+    with st.container(horizontal=True):
+        search = st.text_input(
+            "Search by name",
+            placeholder="Any part of a name",
+            icon=":material/search:",
+            on_change=address.write,
+            args=({"variable": None},),
         )
-        found = twins.importances(measure)
-        if is_the_answer:
-            with answer_slot:
-                answer(found.answer)
-                st.markdown(
-                    "This list is **untested**: in pure noise, something passes the dashed line "
-                    "one time in four."
-                )
-        draw_with_distribution(
-            figures.importance_figure(found, relevant),
-            "untested importance",
-            found.values.to_frame(),
-        )
-        if settings.recipe is None:
-            note(f"From Auto's leading member: {recipe.describe()}.")
-
-
-answer_slot = st.container()
-tested = result_of(
-    results.TESTING,
-    problem,
-    lambda progress: examine_variables(
-        dataset.X, dataset.y, dataset.groups, results.ALL_CORES, settings.seed, progress
-    ),
-    core_seconds=ranking_seconds(*data.X.shape),
-    button="Test which variables matter",
-    on_request=True,
-)
-body = st.container()
+        choices.listing(source, analysis, show=True)
+    listed = matching(search.strip())
+    with figure_slot:
+        if ranking.attrs["n_tested"]:
+            draw_figures(listed)
+    draw_table(listed)
+if ranking["selected"].any():
+    heading("The leading variables in every sample")
+    batch = next(iter(analysis.plan.folds.covariates.batch_names), None)
+    leaders = ranking.index[ranking["selected"]][:SHOWN]
+    chart(figures.heat_map_figure(data, ranking, batch), "heat map", with_class(*leaders))
+    if is_complete:
+        draw_companions()
+if is_complete:
+    draw_importances()
 how_to_read(
-    "The **test** scores each variable alone and together with others, then repeats everything "
-    "on shuffled labels. The **adjusted p-value** is how often the best of *all* variables "
-    "scored as high by luck, and a variable passes at 0.05. **Stability** is how often it stays "
-    "near the top when a third of the subjects is left out. A variable that fails may still "
-    "matter, with too few subjects to show it. One that passes helps to predict the class, "
-    "perhaps only with others, but need not cause it."
+    "Each variable is tested for a difference in **level**, in **spread**, in being **detected** "
+    "at all, and in how it goes **together with others**. At a false discovery rate of 5%, about "
+    "one in twenty of those that pass is expected to be luck; at a family-wise rate of 5%, one "
+    "*list* in twenty holds any. The **volcano** sets each effect against its evidence. Point at a "
+    "column's name to see what it means. A variable that passes need not cause the class, and one "
+    "that fails may matter too little for this number of subjects to show."
 )
-with body:
-    if tested:
-        with answer_slot:
-            answer(tested.answer)
-        draw_with_distribution(
-            figures.ranking_figure(tested.ranking, relevant), "tested ranking", tested.ranking
-        )
-        names = {"p_value": "adjusted p-value", "selected": "passes the test"}
-        st.dataframe(
-            tested.ranking.round(3).rename(columns=names),
-            height=250,
-            column_config=percent_columns("stability"),
-        )
-        draw_pairs(tested)
-        draw_fewest()
-        st.markdown("#### What this ensemble leans on (untested)")
-    draw_untested(is_the_answer=not tested)
+next_step("how few are enough?")

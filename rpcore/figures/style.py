@@ -117,6 +117,12 @@ def finish(
     return figure
 
 
+def add_title(figure: go.Figure, text: object) -> go.Figure:
+    """A name above a figure that has no legend."""
+    title = {"text": literal(text, 44), "font": {"size": 15}, "x": 0.5, "xanchor": "center"}
+    return figure.update_layout(title=title)
+
+
 def class_points(
     x: Any, y: Any, samples: Any, position: int, name: object, hollow: bool = False
 ) -> go.Scatter:

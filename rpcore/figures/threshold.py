@@ -57,7 +57,7 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
     focus = literal(classes[curves.focus], 30)
     figure.update_xaxes(title=f"Threshold on the vote share of class {focus}", range=[0, 1], row=2)
     figure.update_yaxes(title="Share of the class", tickformat=".0%", row=2)
-    return finish(figure, None, "Error", 500).update_layout(barmode="overlay", bargap=0)
+    return finish(figure, None, "Error", 440).update_layout(barmode="overlay", bargap=0)
 
 
 def threshold_grid(panels: dict[str, ThresholdCurves], n_columns: int) -> go.Figure:

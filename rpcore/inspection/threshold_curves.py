@@ -1,13 +1,14 @@
 """Error against the voting threshold, on training and on held-out rows (Fig. 3)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from rpcore.ensemble.threshold import Threshold
 from rpcore.evaluation.result import Evaluation, confusion_table
+from rpcore.evaluation.working_point import cut_of
 
 GRID = np.arange(201) / 200
 
@@ -20,19 +21,8 @@ class Contest(NamedTuple):
     truth: np.ndarray
 
 
-def _rival_weights(threshold: Threshold, focus: int) -> tuple[np.ndarray, float]:
-    """The other classes' weights, of mean 1, and the share from which `focus` then wins."""
-    weights = np.asarray(threshold if np.ndim(threshold) else [threshold, 1 - threshold])
-    if len(weights) == 2:
-        return np.eye(2)[1 - focus], float(weights[1 - focus])
-    mean = np.delete(weights, focus).mean()
-    return np.where(np.arange(len(weights)) == focus, 0, weights / mean), mean / (
-        mean + weights[focus]
-    )
-
-
-def _contest(shares: np.ndarray, truth: np.ndarray, threshold: Threshold, focus: int) -> Contest:
-    rivals = shares * _rival_weights(threshold, focus)[0]
+def _contest(shares: np.ndarray, truth: np.ndarray, focus: int) -> Contest:
+    rivals = shares.copy()
     rivals[:, focus] = -1
     own = shares[:, focus]
     return Contest((own / (own + rivals.max(axis=1))).round(12), rivals.argmax(axis=1), truth)
@@ -44,6 +34,8 @@ def _joined(contests: list[Contest]) -> Contest:
 
 @dataclass(frozen=True, eq=False)
 class ThresholdCurves:
+    """What each threshold would give, were it adopted with `Analysis(threshold=...)`."""
+
     evaluation: Evaluation
     focus: int  # the class that is predicted from the threshold upwards
     training: Contest
@@ -64,7 +56,7 @@ class ThresholdCurves:
         counts = confusion_table(self.held_out.truth, predicted, self.evaluation.classes)
         return counts / self.evaluation.repeats
 
-    @property
+    @cached_property
     def table(self) -> pd.DataFrame:
         contests = {"training error": self.training, "held-out error": self.held_out}
         columns = {name: [self._error(c, t) for t in GRID] for name, c in contests.items()}
@@ -72,11 +64,26 @@ class ThresholdCurves:
 
     @property
     def answer(self) -> str:
-        ours, plain = self.evaluation.error, self.error_at(0.5)
-        classes = self.evaluation.classes
-        whose = f" for '{classes[self.focus]}'" if len(classes) > 2 else ""
-        noise = max(0.005, 2 * self.evaluation.repeats / len(self.held_out.truth))  # two samples
-        opening = f"The training rows put the threshold{whose} at {self.chosen:.2f}"
+        result, point = self.evaluation, self.evaluation.working_point
+        ours, plain, name = result.error, self.error_at(0.5), result.classes[self.focus]
+        whose = f" for '{name}'" * (len(result.classes) > 2 or self.focus != 1)
+        if point.rule == "threshold":
+            opening = f"The threshold{whose} is fixed at {self.chosen:.2f}"
+        else:
+            opening = f"The training rows put the threshold{whose} at {self.chosen:.2f}"
+        if point.rule == "error" and result.folds[0].member_votes is not None:
+            return (
+                f"Auto weighs its votes so that ½ is the threshold, which gives {ours:.1%} error."
+            )
+        if point.rule != "error":  # it does not aim at the plain error, so that is no contest
+            is_focus = self.held_out.truth == self.focus
+            found = np.mean(result.predicted[is_focus] == self.focus)
+            by_half = np.mean(self._predicted(self.held_out, 0.5)[is_focus] == self.focus)
+            return (
+                f"{opening}, which finds {found:.1%} of '{name}' with {ours:.1%} error, where ½ "
+                f"finds {by_half:.1%} with {plain:.1%}."
+            )
+        noise = max(0.005, 2 * result.repeats / len(self.held_out.truth))  # two samples
         if abs(ours - plain) < noise:
             return (
                 f"{opening}, which does about as well as ½: {ours:.1%} error against {plain:.1%}."
@@ -84,13 +91,22 @@ class ThresholdCurves:
         outcome = "beats" if ours < plain else "here does worse than"
         return f"{opening}, which {outcome} ½: {ours:.1%} error against {plain:.1%}."
 
+    @property
+    def remark(self) -> str | None:
+        """Why the curve at the chosen threshold is not the evaluation's error, where it is not."""
+        if np.isclose(self.error_at(self.chosen), self.evaluation.error):
+            return None
+        if len(self.evaluation.folds) > 1:
+            return (
+                "Each fold sets its own threshold, and the line marks their mean. The curves use "
+                "one threshold for all folds, so there they differ a little from the whole vote."
+            )
+        return "The method also weighs the other classes against each other, and the curves do not."
+
 
 def threshold_curves(evaluation: Evaluation, focus: int = 1) -> ThresholdCurves:
-    holdout, counts = evaluation.holdout, evaluation.folds
-    training = [_contest(c.training_shares, c.training_classes, c.threshold, focus) for c in counts]
-    held_out = [
-        _contest(count.shares, holdout.data.y[test], count.threshold, focus)
-        for count, (_, test) in zip(counts, holdout.splits, strict=True)
-    ]
-    chosen = float(np.mean([_rival_weights(count.threshold, focus)[1] for count in counts]))
-    return ThresholdCurves(evaluation, focus, _joined(training), _joined(held_out), chosen)
+    folds = evaluation.folds
+    training = [_contest(fold.training_shares, fold.training_classes, focus) for fold in folds]
+    held_out = _contest(evaluation.shares, evaluation.truth, focus)
+    chosen = round(float(np.mean([cut_of(fold.threshold, focus) for fold in folds])), 6)
+    return ThresholdCurves(evaluation, focus, _joined(training), held_out, chosen)

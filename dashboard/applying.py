@@ -1,0 +1,104 @@
+"""What Predict and Validate share: the model in use, and the file that it is applied to."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+import current
+import session
+import uploads
+from files import Draft
+from parts import heading, literal, note, say
+from reading import Reading
+from reading_controls import layout_controls
+from rpcore.evaluation.verdict import measure_title, shown
+from rpcore.prediction.model import FittedModel, as_fitted_model
+from rpcore.prediction.validation import Validation, validate_model
+from rpcore.storage.model_file import model_from_bytes
+from waiting import of_analysis, private
+
+SCORING = "Scoring the cohort"
+
+
+class InUse(NamedTuple):
+    model: FittedModel
+    key: Hashable
+    name: str
+
+
+def fitted(with_list: bool) -> InUse | None:
+    """The analysis's own model."""
+    analysis = current.analysis()
+    model = of_analysis(
+        "Fitting all rows",
+        lambda job: analysis.fitted_model(with_list=with_list, progress=job.progress),
+        with_list,
+    )
+    name = f"{analysis.method}, fitted to {analysis.data.name}"
+    return model and InUse(model, (current.key(), with_list), name)
+
+
+def in_use(with_list: bool) -> InUse | None:
+    """The saved model if there is one, and otherwise the analysis's."""
+    if (file := session.store().files.model) is None:
+        return fitted(with_list) if session.tab().shown else None
+    model = private(
+        "Opening the model", lambda _: as_fitted_model(model_from_bytes(file.data)), file
+    )
+    return model and InUse(model, file, file.name)
+
+
+def options_of(draft: Draft) -> dict[str, Any]:
+    return {"labels_from": draft.labels, **dict(draft.layout)}
+
+
+def validation(using: InUse) -> Validation | None:
+    draft = uploads.draft_in("cohort")
+    if (file := draft.table) is None:
+        return None
+    roles, card = dict(draft.roles), using.model.card
+    found = uploads.read_draft("cohort")
+    if found is None:
+        return None
+    label, table = roles.get("label"), found.table
+    if label is None and table and not (card and card.label in table.columns):
+        label = next(iter(table.label_candidates), None)
+    options = options_of(draft) | {"group": roles.get("group"), "n_jobs": current.ALL_CORES}
+    return private(
+        SCORING, lambda _: validate_model(using.model, file, label, **options), using.key, draft
+    )
+
+
+def draw_zones(label: str, slot: str) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        uploads.drop_zone(label, slot)
+        uploads.list_files(slot)
+    with right:
+        uploads.drop_zone("A saved model, in place of the current one", "model")
+
+
+def draw_reading(slot: str, more: Callable[[Reading], None], is_troubled: bool) -> None:
+    if uploads.draft_in(slot).table and (found := uploads.read_draft(slot)):
+        with st.expander("How the file is read", expanded=is_troubled):
+            layout_controls(slot, found, is_exact=False)
+            with st.container(horizontal=True):
+                more(found)
+
+
+def draw_card(using: InUse) -> None:
+    """What a saved model says of itself."""
+    model, card = using.model, using.model.card
+    if session.store().files.model is None:
+        return
+    with st.container(border=True):
+        heading(using.name)
+        say(model.summary)
+        if card:
+            say(card.verdict)
+            with st.container(horizontal=True, horizontal_alignment="distribute"):
+                for name, (value, *_) in card.figures.items():
+                    title = literal(measure_title(name, model.positive))
+                    st.metric(title, shown(name, value), width="content")
+            note(f"Measured on {card.measured_on}. Model: {card.method}.")

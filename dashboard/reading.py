@@ -1,0 +1,172 @@
+"""From dropped files to data: what each file is, and which choices still apply. No Streamlit."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from files import Draft
+from rpcore.analysis.results import Results
+from rpcore.data.covariates import quoted
+from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.reading import (
+    Table,
+    Upload,
+    class_names,
+    load_table,
+    looks_like_sample_sheet,
+    make_dataset,
+    sort_files,
+)
+
+ROLES = {
+    "label": "the label",
+    "group": "the subject column",
+    "classes": "the classes to compare",
+    "leave_out": "the variables to leave out",
+    "keep": "the columns to put back",
+    "leave_out_samples": "the samples to leave out",
+}
+LAYOUT = {
+    "sheet": "sheet",
+    "separator": "separator",
+    "decimal": "decimal mark",
+    "header_row": "header line",
+    "samples_in": "orientation",
+    "block": "block of columns",
+    "cls_order": "CLS order",
+    "names_from": "column of sample names",
+}
+MINOR = 5  # a table holds at least so many times the numbers of a file that describes it
+MOST_NAMED = 8
+
+
+class Reading(NamedTuple):
+    """How far a draft could be read. `usable` is the draft without the choices that are `idle`."""
+
+    usable: Draft
+    table: Table | None = None
+    data: Dataset | None = None
+    trouble: str | None = None
+    idle: tuple[str, ...] = ()
+
+
+class Placement(NamedTuple):
+    draft: Draft
+    messages: tuple[str, ...] = ()
+    is_other_data: bool = False  # and not a correction of, or an addition to, what was there
+
+
+def _load(draft: Draft, results: Results) -> Table:
+    assert (file := draft.table)
+    options: dict[str, Any] = {"labels_from": draft.labels, "variables_from": draft.variables}
+    options |= {"label": dict(draft.roles).get("label"), **dict(draft.layout)}
+    return results.once(("table", file, *options.items()), lambda: load_table(file, **options))
+
+
+def _applicable(draft: Draft, table: Table) -> tuple[Draft, tuple[str, ...]]:
+    """Without the names that the table lacks, and a sentence for each choice that had some."""
+    roles, idle, columns = dict(draft.roles), [], set(table.columns)
+    for role, title in ROLES.items():
+        if not (given := roles.get(role)):
+            continue
+        known = set(table.index) if role == "leave_out_samples" else columns
+        if role == "classes":
+            label = roles.get("label") or next(iter(table.label_candidates), None)
+            known = set(class_names(table, label) if label else ())
+        names = [given] if isinstance(given, str) else given
+        if absent := [name for name in names if name not in known]:
+            more = " and more" * (len(absent) > MOST_NAMED)
+            idle.append(
+                f"Your choice of {title} no longer applies to {quoted(absent[:MOST_NAMED])}{more}, "
+                f"which {table.name} lacks."
+            )
+            rest = tuple(name for name in names if name in known)
+            is_whole = role in ("label", "group") or (role == "classes" and len(rest) < 2)
+            roles[role] = None if is_whole else rest or None
+    kept = tuple(item for item in roles.items() if item[1] is not None)
+    return replace(draft, roles=kept), tuple(idle)
+
+
+def read(draft: Draft, results: Results) -> Reading:
+    try:
+        table = _load(draft, results)
+    except DataError as error:
+        return Reading(draft, trouble=str(error))
+    usable, idle = _applicable(draft, table)
+    try:
+        return Reading(usable, table, make_dataset(table, **dict(usable.roles)), None, idle)
+    except DataError as error:
+        return Reading(usable, table, None, str(error), idle)
+
+
+def _or_none(attempt: Callable[[], Any]) -> Any:
+    with suppress(DataError):
+        return attempt()
+    return None
+
+
+def _count_numbers(table: Table | None) -> int:
+    return int(table.numeric.sum()) * len(table.index) if table else 0
+
+
+def _describes(other: Upload, pair: Draft, results: Results) -> bool:
+    """Whether one file of the pair describes the other, or is a table in its own right."""
+    assert pair.table
+    if _or_none(lambda: looks_like_sample_sheet(other)):
+        return not _or_none(lambda: looks_like_sample_sheet(_load(Draft(pair.table), results)))
+    main, own = (read(Draft(file), results) for file in (pair.table, other))
+    if MINOR * _count_numbers(own.table) > _count_numbers(main.table):
+        return False
+    has_a_gap = main.data is None or own.data is None or main.table.layout.samples_in == "columns"  # type: ignore[union-attr]
+    return has_a_gap and _or_none(lambda: _load(pair, results)) is not None
+
+
+def _arranged(held: Draft, uploads: Sequence[Upload], results: Results) -> Draft:
+    if len(uploads) > 1:
+        return Draft(*sort_files(uploads))
+    (new,) = uploads
+    for role, file in held.uploads.items():
+        if file.name == new.name:
+            return replace(held, **{role: new})  # type: ignore[arg-type]
+    if held.table and (files := _or_none(lambda: sort_files([held.table, new]))):
+        pair = Draft(*files)
+        if _describes(files[1] or files[2], pair, results):
+            return replace(held, **pair.uploads)  # type: ignore[arg-type]
+    return replace(held, table=new)
+
+
+def place(held: Draft, uploads: Sequence[Upload], results: Results) -> Placement:
+    """Add dropped files to those that are held. A corrected table keeps every choice."""
+    draft = replace(_arranged(held, uploads, results), layout=held.layout, roles=held.roles)
+    if held.table is None or draft.table == held.table:
+        return Placement(draft, is_other_data=held.table is None)
+    old = _or_none(lambda: _load(held, results))
+    older = [role for role, file in draft.uploads.items() if file not in uploads]
+    alone = replace(draft, **dict.fromkeys(older))  # type: ignore[arg-type]
+
+    def is_correction(each: Draft) -> bool:
+        if (table := _or_none(lambda: _load(each, results))) is None or old is None:
+            return table is not None
+        shared = set(table.headings.names) & set(old.headings.names)
+        return 2 * len(shared) > len(old.headings.names)
+
+    attempts = [draft, replace(draft, layout=()), alone, replace(alone, layout=())]
+    corrected = next(filter(is_correction, dict.fromkeys(attempts)), None)
+    if corrected is None and draft.table and draft.table.name == held.table.name:
+        is_readable = _or_none(lambda: _load(attempts[-1], results))
+        corrected = None if is_readable else draft  # the next correction may mend it
+    taken = corrected or attempts[-1]
+    if corrected is None and older and _or_none(lambda: _load(attempts[1], results)):
+        taken = attempts[1]  # other measurements of the same samples
+    messages = [
+        f"{file.name} does not fit the new table, and was set aside."
+        for role, file in draft.uploads.items()
+        if role not in taken.uploads and file != held.table
+    ]
+    if lost := [LAYOUT[name] for name, _ in draft.layout if not taken.layout]:
+        messages.append(f"Your choice of {', '.join(lost)} does not suit the new table.")
+    if corrected is None:
+        found = read(taken, results)
+        taken, messages = found.usable, [*messages, *found.idle]
+    return Placement(taken, tuple(messages), corrected is None)

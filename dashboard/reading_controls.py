@@ -1,0 +1,173 @@
+"""How a file was read, with a way to overrule each guess."""
+
+from typing import Any
+
+import streamlit as st
+
+from files import Draft
+from parts import literal, note
+from reading import Reading
+from rpcore.data.reading import Table, class_names, preview
+from uploads import draft_in, drop_zone, editing
+
+DETECT = "\0"  # no option of a file is called this
+MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
+OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
+    "separator": (
+        "Separator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
+    ),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "samples_in": ("Samples are in", {"rows": "Rows", "columns": "Columns"}),
+    "cls_order": (
+        "CLS order",
+        {"appearance": "Appearance, as in GSEA", "codes": "Codes, as in GenePattern"},
+    ),
+}
+
+
+def _named(names: Any) -> dict[Any, str]:
+    return {name: str(name) for name in names}
+
+
+def _columns(table: Table, *first: Any) -> list[str]:
+    names = [*first, *table.columns[:MOST_LISTED], *table.columns[-20:], *table.sample_sheet]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def pick(
+    slot: str, name: str, label: str, titles: dict[Any, str], detected: Any = None, **style: Any
+) -> None:
+    """One option of the layout, or one role. Its first choice leaves it to the reader."""
+    draft = draft_in(slot)
+    edit = Draft.with_role if name in ("label", "group") else Draft.with_layout
+    chosen = dict((*draft.layout, *draft.roles)).get(name, DETECT)
+    is_known = chosen == DETECT and detected is not None
+    first = f"{titles.get(detected, detected)} (detected)" if is_known else "Detect"
+    titles = {DETECT: first, chosen: first if chosen == DETECT else str(chosen)} | titles
+    bound = editing(slot, name, lambda d, v: edit(d, name, None if v == DETECT else v), chosen)
+    index = list(titles).index(chosen)
+    st.selectbox(label, titles, index, lambda option: titles.get(option, option), **bound, **style)
+
+
+def label_control(slot: str, table: Table, detected: str | None) -> None:
+    names = _named(_columns(table, *table.label_candidates))
+    is_long = len(table.columns) > MOST_LISTED
+    pick(
+        slot, "label", "Label (the classes to predict)", names, detected, accept_new_options=is_long
+    )
+
+
+def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None:
+    """`is_exact` is false where a model's variables may lead the reader to other guesses."""
+    table, given = found.table, dict(draft_in(slot).layout)
+    layout = vars(table.layout) if table else {"kind": "text"}
+    detected = layout if is_exact else {}
+    wanted = {
+        "separator": layout["kind"] == "text",
+        "decimal": layout["kind"] != "parquet",
+        "samples_in": True,
+        "cls_order": layout.get("cls_orders") or "CLS order" in (found.trouble or ""),
+    }
+    with st.container(horizontal=True):
+        for name, label in ("sheet", "Sheet"), ("block", "Block of columns"):
+            if len(names := layout.get(f"{name}s", ())) > 1 or name in given:
+                pick(slot, name, label, _named(names), detected.get(name))
+        for name, (label, titles) in OPTIONS.items():
+            if wanted[name] or name in given:
+                pick(slot, name, label, titles, detected.get(name))
+        if layout["kind"] in ("text", "workbook") or "header_row" in given:
+            line = given.get("header_row")
+            st.number_input(
+                "Header line (0: none)",
+                0,
+                None,
+                line,
+                placeholder=f"{detected['header_row']} (detected)"
+                if table and detected
+                else "Detect",
+                **editing(slot, "header_row", lambda d, v: d.with_layout("header_row", v), line),
+            )
+
+
+def _several(
+    slot: str, role: str, label: str, options: list[str], empty: str, draft: Draft
+) -> None:
+    chosen = list(dict(draft.roles).get(role, ()))
+    st.multiselect(
+        label,
+        list(dict.fromkeys([*chosen, *options[:MOST_LISTED]])),
+        chosen,
+        placeholder=empty,
+        select_all=False,
+        accept_new_options=len(options) > MOST_LISTED,
+        **editing(slot, role, lambda d, v: d.with_role(role, v), chosen),
+    )
+
+
+def _tick(slot: str, role: str, label: str, draft: Draft) -> None:
+    value = dict(draft.roles).get(role, False)
+    st.checkbox(
+        label, value, **editing(slot, role, lambda d, v: d.with_role(role, v or None), value)
+    )
+
+
+def subject_control(slot: str, table: Table, label: str | None, detected: Any) -> None:
+    titles: dict[Any, str] = {False: "None: every row is its own subject"}
+    for name in table.subject_candidates:
+        titles[name] = f"{name}: the same value is the same subject"
+        if label and name != label:
+            titles[name, label] = f"{name}: its numbers restart in each class"
+    titles |= _named(name for name in _columns(table) if name not in titles)
+    pick(slot, "group", "Subject column (rows that belong together)", titles, detected)
+
+
+def samples_control(slot: str, found: Reading) -> None:
+    assert found.table
+    names = list(found.table.index)
+    _several(slot, "leave_out_samples", "Samples to leave out", names, "None", found.usable)
+
+
+def role_controls(slot: str, found: Reading) -> None:
+    draft, table, data = found.usable, found.table, found.data
+    assert table
+    roles = dict(draft.roles)
+    label = data.label if data else roles.get("label") or next(iter(table.label_candidates), None)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        classes = class_names(table, label) if label else []
+        _several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
+        subject_control(slot, table, label, data and (data.subject or "None"))
+        samples_control(slot, found)
+    with right:
+        _several(slot, "leave_out", "Variables to leave out", table.columns, "None", draft)
+        left_out = [
+            c for c in (data.left_out if data else ()) if c not in roles.get("leave_out", ())
+        ]
+        _several(slot, "keep", "Columns to put back", left_out, "None", draft)
+        _tick(slot, "text_as_indicators", "Turn text columns into 0/1 variables", draft)
+        _tick(slot, "gap_labels_as_class", "A label such as NA or None is a class", draft)
+
+
+def draw_unmatched(table: Table) -> None:
+    for names, where in (
+        (table.not_in_sheet, "in the table but not in the sample sheet"),
+        (table.not_in_table, "in the sample sheet but not in the table"),
+    ):
+        if names:
+            with st.expander(literal(f"Samples {where}: {len(names):,}")):
+                st.text(", ".join(names))
+
+
+def draw_corner(table: Table) -> None:
+    st.dataframe(preview(table, rows=5))
+    note(f"A corner of {len(table.index):,} rows and {len(table.columns):,} columns, as read.")
+
+
+def companion_zones(slot: str) -> None:
+    """For a file that the main drop zone would take for another table."""
+    left, right = st.columns(2, gap="medium")
+    with left:
+        drop_zone("A sample sheet or CLS file", slot, "labels")
+    with right:
+        drop_zone("A file that describes the variables", slot, "variables")

@@ -1,0 +1,238 @@
+"""Drop zones, the list of a browser's files, and reading them in the background.
+
+A `slot` is a field of `Files`. Models and projects go to their own, wherever they are dropped.
+"""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+import address
+import memory
+import reading
+import session
+from files import Draft, Files
+from parts import complain, literal
+from reading import Reading
+from rpcore.analysis import Analysis
+from rpcore.analysis.results import Results
+from rpcore.cli.dashboard import PROJECT_VARIABLE
+from rpcore.data.example_study import example_study
+from rpcore.data.reading import Upload
+from rpcore.storage.archive import kind_of
+from sources import Source
+from waiting import failure, is_stopped, private, result_in
+
+SORTING, READING, OPENING = "Looking at the files", "Reading the file", "Opening the project"
+KINDS = {"table": "", "labels": "Sample sheet: ", "variables": "Annotations: "}
+
+
+def change(**fields: Any) -> None:
+    store = session.store()
+    store.files = replace(store.files, **fields)
+
+
+def _open_own(is_other_data: bool) -> None:
+    """Other data open on the defaults, as in the command line."""
+    was_own, store = address.is_own(), session.store()
+    had_data = bool(store.accepted)
+    if is_other_data:
+        store.choices = {}
+    if not was_own or (is_other_data and had_data):
+        cleared = dict.fromkeys(("seed", *address.MODEL, *address.SIMULATION))
+        address.write(cleared | address.forget_the_data())
+    address.write({"data": address.OWN})
+
+
+def _take(key: str, slot: str, role: str | None) -> None:
+    store, tables = session.store(), []
+    store.messages = []
+    for upload in session.take_uploads(key):
+        kind = kind_of(upload.data)
+        if kind is None:
+            tables.append(upload)
+            continue
+        change(**{kind: upload})
+        if kind == "project":
+            _open_own(is_other_data=True)
+        elif session.tab().page not in ("predict", "validate"):
+            store.messages.append(
+                f"{upload.name} is a saved model. Predict and Validate now use it."
+            )
+    if tables and slot == "model":
+        slot = "cohort" if session.tab().page == "validate" else "new_samples"
+        store.messages.append(f"{tables[0].name} is no model file, so it is read as a table.")
+    if tables and role:
+        change(**{slot: replace(draft_in(slot), **{role: tables[0]})})  # type: ignore[arg-type]
+    elif tables:
+        store.dropped = slot, tuple(tables)
+        if slot == "study":
+            _open_own(is_other_data=False)
+
+
+def drop_zone(label: str, slot: str, role: str | None = None, **style: Any) -> None:
+    """It is emptied at once, since `list_files` shows what is held, also after a reload."""
+    key = f"drop {slot} {role} {session.tab().n_drops}"
+    arguments = {"key": key, "on_change": _take, "args": (key, slot, role)}
+    st.file_uploader(label, accept_multiple_files=True, **arguments, **style)
+
+
+def place_dropped() -> bool:
+    """Give each dropped file its role. False until that is done."""
+    store = session.store()
+    if store.dropped is None:
+        return True
+    slot, uploads = store.dropped
+    held, results = getattr(store.files, slot), store.results
+    found = private(
+        SORTING, lambda _: reading.place(held, uploads, results), held, uploads, quiet=True
+    )
+    if found is None and not (trouble := failure(SORTING)) and not is_stopped(SORTING):
+        return False
+    store.dropped = None
+    session.tab().release(SORTING)
+    if found is None:
+        store.messages.append(f"The files were not taken. {trouble or 'You cancelled.'}")
+        return True
+    store.messages += found.messages
+    if slot == "study":
+        _open_own(found.is_other_data or store.files.project is not None)
+        change(project=None)
+        if found.is_other_data:
+            change(new_samples=Draft(), cohort=Draft())
+    change(**{slot: found.draft})
+    return True
+
+
+def _remove(slot: str, role: str | None) -> None:
+    store = session.store()
+    held = getattr(store.files, slot)
+    if role is None:
+        change(**{slot: None})
+    elif role == "table":  # a sheet stays, and waits for the next table
+        change(**{slot: Draft(held.labels)})
+    else:
+        change(**{slot: replace(held, **{role: None}).with_layout("cls_order", None)})
+    store.messages = []
+    if slot in ("study", "project"):
+        store.accepted = None
+        if role in (None, "table"):
+            store.choices = {}
+            store.forget_results()
+
+
+def list_files(slot: str) -> None:
+    held = getattr(session.store().files, slot)
+    files = held.uploads if isinstance(held, Draft) else {None: held} if held else {}
+    for role, file in files.items():
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            kind = KINDS.get(role or "", f"{slot.capitalize()}: ")
+            st.markdown(
+                f":material/description: :gray[{kind}]{literal(file.name)}".replace(":gray[]", "")
+            )
+            st.button(
+                "×",
+                f"remove {slot} {role}",
+                f"Remove {literal(file.name)}",
+                _remove,
+                (slot, role),
+                type="tertiary",
+            )
+
+
+def draft_in(slot: str) -> Draft:
+    """The example study's slots hold its own files until the user brings others."""
+    held = getattr(session.store().files, slot)
+    if held.table or not (slot == "example" or address.read("data") == [address.STUDY]):
+        return held
+    if slot == "study" or (slot != "example" and session.store().files.model):
+        return held
+    files = example_study()
+    return Draft(*files[:3]) if slot == "example" else Draft(getattr(files, slot))
+
+
+def editing(
+    slot: str, name: str, edit: Callable[[Draft, Any], Draft], value: Any
+) -> dict[str, Any]:
+    """The keywords that make a widget show, and change, one option of a draft."""
+    tab = session.tab()
+    key, n_drops = f"{slot} {name}", tab.n_drops
+
+    def apply() -> None:
+        if tab.n_drops == n_drops:  # else a new file came with the same click
+            change(**{slot: edit(draft_in(slot), session.widget(key))})
+
+    session.set_widget(key, value)
+    return {"key": key, "on_change": apply}
+
+
+def _trouble(name: str, message: str) -> None:
+    store = session.store()
+    complain(f"{name} cannot be used yet. {message}")
+    if address.is_own() and (earlier := store.accepted) and earlier.files != store.files:
+        file = earlier.files.project or earlier.files.study.table
+        assert file
+        is_same = file == (store.files.project or store.files.study.table)
+        label = "Undo the last change" if is_same else f"Go back to {literal(file.name)}"
+        st.button(label, on_click=store.go_back, icon=":material/undo:")
+
+
+def _project(file: Upload) -> Source | None:
+    store = session.store()
+    results = store.results
+
+    def work(_: object) -> Analysis:
+        return Analysis.from_bytes(file.data, results=results)
+
+    saved = private(OPENING, work, file, id(results), quiet=True, patience=4)
+    if trouble := failure(OPENING):
+        _trouble(file.name, trouble)
+    return saved and Source(file, saved.data, store, saved.choices, saved.test, saved)
+
+
+def read_draft(slot: str) -> Reading | None:
+    draft, store = draft_in(slot), memory.SHARED if slot == "example" else session.store()
+    results: Results = store.results
+    name = READING if slot in ("study", "example") else f"{READING} of samples"
+    return result_in(store, name, lambda _: reading.read(draft, results), draft, patience=4)
+
+
+def source(slot: str) -> Source | None:
+    """The study or the example, once it can be used. The tab keeps its `reading` either way."""
+    tab, store = session.tab(), session.store()
+    if slot == "study" and store.files.project:
+        found = _project(store.files.project)
+    elif (file := draft_in(slot).table) is None or (read := read_draft(slot)) is None:
+        return None
+    else:
+        tab.reading = read
+        if read.idle:
+            st.warning(literal(" ".join(read.idle)))
+            st.button("Forget those choices", on_click=change, kwargs={slot: read.usable})
+        if read.trouble:
+            _trouble(file.name, read.trouble)
+        home = memory.SHARED if slot == "example" else store
+        found = read.data and Source(read.usable, read.data, home)
+    if found and slot == "study":
+        store.accepted = memory.Accepted(store.files, store.choices)
+    return found
+
+
+def draw_messages() -> None:
+    store = session.store()
+    if store.messages:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(literal(" ".join(dict.fromkeys(store.messages))))
+            st.button("OK", on_click=store.messages.clear)
+
+
+def open_given_project() -> None:
+    """That of `rpcore dashboard PROJECT`, for a browser that comes for the first time."""
+    store = session.store()
+    if (path := os.environ.get(PROJECT_VARIABLE)) and store.is_new:
+        store.files = Files(project=Upload(Path(path).name, Path(path).read_bytes()))
+    store.is_new = False

@@ -1,0 +1,113 @@
+"""Where the mistakes fall, how they are weighed, and how far the error can be trusted."""
+
+import streamlit as st
+
+import choices
+import controls
+import current
+import measures
+from navigation import link, next_step
+from parts import answer, chart, heading, how_to_read, literal, note, say
+from rpcore import figures
+from rpcore.evaluation.verdict import measures_note, shown
+from rpcore.export.findings import batch_remark
+from tables import draw_table
+from waiting import failure, is_finished, of_analysis, required
+
+N_SHUFFLES = 39  # the fewest that can give p = 0.025
+HEIGHT = 290
+
+analysis, source = current.analysis(), current.source()
+top, control_slot = st.container(gap="xsmall"), st.container()
+with control_slot, st.container(horizontal=True, vertical_alignment="bottom"):
+    choices.positive(source, analysis, show=True)
+    choices.working_point(source, analysis, show=True)
+    link("threshold", ":violet[Try thresholds :material/arrow_forward:]")
+with top:
+    result = required(current.evaluation(early=True))
+    is_complete = is_finished(current.EVALUATING)
+    answer("So far: " * (not is_complete) + result.details)
+    measures.draw_measures(result)
+    left, right = st.columns(2, gap="medium")
+    is_large = len(result.classes) > 6
+    with st.container() if is_large else left:
+        height = None if is_large else HEIGHT
+        chart(figures.confusion_figure(result.confusion, height), "confusion", result.confusion)
+    with left if is_large else right:
+        chart(
+            figures.roc_figure(result).update_layout(height=HEIGHT + 80 * is_large),
+            "roc",
+            result.roc,
+        )
+    means = "The counts are means over the repeats." * (result.repeats > 1)
+    note(measures_note(result), means, current.model_note())
+
+left, right = st.columns(2, gap="medium")
+with left:
+    heading("Is a vote share a probability?")
+    chart(figures.calibration_figure(result), "calibration", result.calibration)
+with right:
+    heading("How often is a call right?")
+    if result.positive is None:
+        say("Choose a class to detect, to see its predictive values.")
+    else:
+        whose = literal(f"'{result.positive}'")
+        counts = analysis.class_counts
+        here = min(max(round(100 * float(counts[result.positive] / counts.sum()), 1), 0.1), 99.9)
+        label = f"Prevalence of {whose} where the model will be used (%)"
+        prevalence = controls.number(
+            label, 0.001, 99.999, "prevalence", here, step=1.0, format="%g"
+        )
+        positive, negative = result.predictive_values(prevalence / 100)
+        with st.container(horizontal=True):
+            st.metric("Positive predictive value", shown("share", positive))
+            st.metric("Negative predictive value", shown("share", negative))
+        note(
+            f"The first is how often a call of '{result.positive}' is right, and the second how "
+            "often any other call rightly rules it out. They are as uncertain as the sensitivity "
+            "and the specificity."
+        )
+
+heading("The samples that are misclassified most often")
+votes = result.votes
+missed = votes[votes["misclassified"] > 0].sort_values(
+    "misclassified", ascending=False, kind="stable"
+)
+if len(missed):
+    draw_table(missed, height=290)
+    note("A sample that is always wrong, by a wide vote, may have the wrong label.")
+else:
+    say("No held-out sample was misclassified.")
+
+if is_complete:
+    heading("Further checks")
+    if analysis.plan.folds.covariates.batch_names:
+        by_batch = of_analysis(
+            "Holding whole batches out",
+            lambda job: analysis.evaluate(by_batch=True, progress=job.progress),
+            patience=0.3,
+            quiet=True,
+        )
+        say(by_batch and batch_remark(by_batch), failure("Holding whole batches out"))
+    shuffled = of_analysis(
+        "Shuffling labels",
+        lambda job: analysis.evaluate(n_shuffles=N_SHUFFLES, progress=job.progress),
+        button="Check against shuffled labels",
+    )
+    say(shuffled and shuffled.shuffle_verdict)
+    if analysis.choices.model == "auto":
+        heading("What Auto chose")
+        model = of_analysis(
+            "Fitting all rows",
+            lambda job: analysis.fitted_model(with_list=False, progress=job.progress),
+            patience=0.3,
+        )
+        if model:
+            say(model.describe())
+            draw_table(model.choices(), hide_index=True)
+how_to_read(
+    f"{measures.HOW_TO_READ} A threshold for balance, a cost or a sensitivity is chosen inside the "
+    "folds, and holds for the verdict, the predictions, the saved model and the report. On the "
+    "**calibration** plot's diagonal, a vote share can be read as a probability."
+)
+next_step("classify new samples")

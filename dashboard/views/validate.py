@@ -1,0 +1,70 @@
+"""Score the model on a second, labelled cohort, without refitting it."""
+
+import streamlit as st
+
+import applying
+import current
+import session
+import uploads
+from navigation import next_step
+from parts import answer, bullets, chart, heading, how_to_read, note, say
+from reading import Reading
+from reading_controls import draw_unmatched, label_control, subject_control
+from rpcore import figures
+from rpcore.evaluation.verdict import measures_note
+from rpcore.prediction.validation import Validation
+from tables import draw_list, draw_table, titled
+from waiting import failure
+
+SLOT = "cohort"
+
+
+def draw_result(result: Validation, model_name: str) -> None:
+    answer(result.answer)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        draw_table(result.table)
+        note(measures_note(result), f"The label is '{result.label}'. Model: {model_name}.")
+    with right:
+        chart(figures.confusion_figure(result.confusion), "cohort confusion", result.confusion)
+    bullets(result.notes)
+    if result.replication_answer:
+        heading("Do the effects repeat?")
+        say(result.replication_answer)
+        chart(figures.replication_figure(result), "cohort effects", titled(result.replication))
+        draw_list(result.replication, height=290)
+
+
+def role_controls(found: Reading) -> None:
+    if found.table:
+        label = result and result.label
+        label_control(SLOT, found.table, label)
+        subject_control(SLOT, found.table, label, None)
+
+
+with st.container(gap="xsmall"):
+    using = applying.in_use(with_list=True)
+    result = using and applying.validation(using)
+    saved = current.saved_validations() if session.tab().shown else []
+    if using and (result or saved):
+        draw_result(result or saved[-1], using.name)
+    elif using and uploads.draft_in(SLOT).table is None:
+        answer(
+            "A second cohort is the real test: labelled samples that played no part in the model."
+        )
+        note(f"Model: {using.name}.")
+applying.draw_zones("A second cohort, with its classes or a sample sheet", SLOT)
+with st.container():
+    applying.draw_reading(SLOT, role_controls, bool(failure(applying.SCORING)))
+    if uploads.draft_in(SLOT).labels and (found := uploads.read_draft(SLOT)) and found.table:
+        draw_unmatched(found.table)
+    if using:
+        applying.draw_card(using)
+how_to_read(
+    "The model and its threshold are used as they are. Cross-validation describes new subjects "
+    "that are measured like the old ones; another site, instrument or year often does worse, and "
+    "only a second cohort shows by how much. An effect **repeats** if it has the same direction "
+    "here, with a raw p-value of at most 0.05."
+)
+if session.tab().shown:
+    next_step("take the results away")
