@@ -13,7 +13,8 @@ is_first_run = session.tab().page is None
 address.begin(path)
 if is_first_run and navigation.LANDING == "data" and not address.carried():
     address.write({"data": address.OWN})
-bar, above = st.empty(), st.container()  # always there, so that the page keeps its place
+with st.container(gap=None):  # always there, so that the page keeps its place
+    bar, above = st.empty(), st.container(gap="xsmall")
 
 
 def draw_bar() -> None:

@@ -5,8 +5,6 @@ Each function returns keywords of `Analysis`.
 
 from typing import Any
 
-import streamlit as st
-
 import address
 import controls
 from parts import literal
@@ -17,7 +15,7 @@ from rpcore.variables.ranking import ERROR_RATES
 from sources import Source
 
 RULES = {
-    "auto": "Balance them if a class is rare",
+    "auto": "Balance, if a class is rare",
     "error": "Make the fewest mistakes",
     "balanced": "Count each class equally",
     "costs": "Give a cost",
@@ -121,9 +119,3 @@ def listing(source: Source, analysis: Analysis, show: bool = False) -> dict[str,
             second = controls.select("Against", others, "against", second, show=show)
             contrast = first if second == NO_CLASS else (first, second)
     return {"error_rate": rate, "level": level, "contrast": contrast}
-
-
-def draw_working_point(source: Source, analysis: Analysis) -> None:
-    with st.container(horizontal=True):
-        positive(source, analysis, show=True)
-        working_point(source, analysis, show=True)

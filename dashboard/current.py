@@ -11,6 +11,7 @@ import address
 import choices
 import session
 from memory import Store
+from navigation import POINT, POSITIVE
 from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
@@ -36,8 +37,13 @@ class Shown:
         return self.source.store
 
 
-def choose(source: Source, model: Model, seed: int) -> Shown | None:
-    """Apply the controls to the data. Only the choices that change the folds cost any time."""
+def choose(
+    source: Source, model: Model, seed: int, shown: tuple[str, ...], slot: Any
+) -> Shown | None:
+    """Apply the controls to the data. Only the choices that change the folds cost any time.
+
+    Those of the positive class and the working point are drawn in `slot`, if they are `shown`.
+    """
     plan = choices.normalising(source) | choices.adjusting(source) | {"random_state": seed}
     results = source.store.results
 
@@ -51,10 +57,12 @@ def choose(source: Source, model: Model, seed: int) -> Shown | None:
         if failure(PREPARING) and set_here:
             st.button("Undo that choice", on_click=address.write, args=(dict.fromkeys(set_here),))
         return None
-    found = found.with_choices(model=model, **choices.positive(source, found))
-    found = found.with_choices(
-        **choices.working_point(source, found), **choices.listing(source, found)
-    )
+    with slot:
+        found = found.with_choices(
+            model=model, **choices.positive(source, found, POSITIVE in shown)
+        )
+        point = choices.working_point(source, found, POINT in shown)
+    found = found.with_choices(**point, **choices.listing(source, found))
     chosen = replace(found.choices, model="auto")
     return Shown(source, found, (source.key, model, repr(chosen)))
 

@@ -11,7 +11,8 @@ HOW_TO_READ = (
     "The **interval** under a measure says how far it could move with other subjects. **Balanced "
     "error** counts each class equally. **Sensitivity** is the share of the named class that is "
     "found, and **specificity** the share of the rest that is not mistaken for it. **AUC** is the "
-    "chance that a sample of that class gets more of its votes than one of the rest: 0.5 is guessing."
+    "chance that a sample of that class gets more of its votes than one of the rest: 0.5 is "
+    "guessing."
 )
 
 

@@ -11,8 +11,9 @@ import address
 import session
 from rpcore.cli.dashboard import PROJECT_VARIABLE
 
-DATA, MODEL, SEED = "data", "model", "seed"
+DATA, MODEL, SEED, POSITIVE, POINT = "data", "model", "seed", "positive class", "working point"
 ALL = DATA, MODEL, SEED
+DECIDING = *ALL, POSITIVE, POINT
 METHOD, ANALYSIS, LESSONS = "The method", "Your data", "Lessons"
 VIEWS = Path(__file__).with_name("views")
 
@@ -28,15 +29,15 @@ class Page(NamedTuple):
 PAGES = {
     "projections": Page("Projections", METHOD, ALL),
     "ensemble-size": Page("Ensemble size", METHOD, ALL),
-    "threshold": Page("Threshold", METHOD, ALL),
-    "compare": Page("Compare", METHOD, ALL),
-    "data": Page("Data", ANALYSIS, ALL),
-    "variables": Page("Variables", ANALYSIS, ALL),
-    "panel": Page("Panel", ANALYSIS, (DATA, SEED)),
-    "errors": Page("Errors", ANALYSIS, ALL),
-    "predict": Page("Predict", ANALYSIS, ALL),
-    "validate": Page("Validate", ANALYSIS, ALL),
-    "report": Page("Report", ANALYSIS, ALL),
+    "threshold": Page("Threshold", METHOD, DECIDING),
+    "compare": Page("Compare", METHOD, DECIDING),
+    "data": Page("Data", ANALYSIS, DECIDING),
+    "variables": Page("Variables", ANALYSIS, (*ALL, POSITIVE)),
+    "panel": Page("Panel", ANALYSIS, (DATA, SEED, POSITIVE, POINT)),
+    "errors": Page("Errors", ANALYSIS, DECIDING),
+    "predict": Page("Predict", ANALYSIS, DECIDING),
+    "validate": Page("Validate", ANALYSIS, DECIDING),
+    "report": Page("Report", ANALYSIS, DECIDING),
     "lessons": Page("Lessons", LESSONS, (SEED,)),
     "high-dimensions": Page("High dimensions", LESSONS, (SEED,)),
 }

@@ -58,7 +58,8 @@ class Placement(NamedTuple):
 
 
 def _load(draft: Draft, results: Results) -> Table:
-    assert (file := draft.table)
+    file = draft.table
+    assert file
     options: dict[str, Any] = {"labels_from": draft.labels, "variables_from": draft.variables}
     options |= {"label": dict(draft.roles).get("label"), **dict(draft.layout)}
     return results.once(("table", file, *options.items()), lambda: load_table(file, **options))

@@ -90,7 +90,8 @@ def draw(path: str) -> bool:
     tab, shown = session.tab(), navigation.PAGES[path].controls
     tab.shown = tab.reading = None
     with st.sidebar:
-        file_slot, data_slot, model_slot, seed_slot = (st.container(gap="xsmall") for _ in range(4))
+        slots = [st.container(gap="xsmall") for _ in range(5)]
+        file_slot, data_slot, model_slot, point_slot, seed_slot = slots
         session.remember_browser()
     if DATA in shown and not uploads.place_dropped():
         st.stop()
@@ -135,5 +136,5 @@ def draw(path: str) -> bool:
     with model_slot:
         p = source.data.X.shape[1] if source else None
         model = _model(default, sources.is_simulated(name), p, MODEL in shown)
-    tab.shown = source and current.choose(source, model, tab.seed)
+    tab.shown = source and current.choose(source, model, tab.seed, shown, point_slot)
     return True

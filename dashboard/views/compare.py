@@ -38,7 +38,7 @@ with result_slot:
             note(
                 f"All methods are measured on {result.holdout.description}.",
                 "With another training set, the order can change." * is_simulated,
-                f"The difference is from {comparison.reference}, and the margin is its 95% interval.",
+                f"A difference is from {comparison.reference}, give or take its margin (95%).",
                 current.model_note(),
             )
 

@@ -76,14 +76,13 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
             st.button(label, on_click=leave_out, args=(check.outliers,))
 
 
-def draw_preparation(analysis: Analysis, check: SampleCheck | None) -> None:
+def draw_preparation(check: SampleCheck | None) -> None:
     source = current.source()
     if source.test is not None:
         return
     with st.container(horizontal=True):
         if choices.adjustable(source):
             choices.adjusting(source, tuple(check.going_with_class if check else ()), show=True)
-        choices.positive(source, analysis, show=True)
         choices.normalising(source, show=True)
 
 
@@ -105,7 +104,8 @@ def draw_reading() -> None:
             reading_controls.companion_zones(slot)
     if slot == "example":
         note(
-            "No one measured these data: rpcore simulates them. Its files show what yours may look like."
+            "No one measured these data: rpcore simulates them. The files show what yours "
+            "may look like."
         )
         with st.container(horizontal=True):
             for each in example_study():
@@ -140,7 +140,7 @@ with st.container(gap="xsmall"):
         with st.container():
             if check:
                 draw_samples(analysis, check)
-        draw_preparation(analysis, check)
+        draw_preparation(check)
 if found:
     draw_reading()
 elif shown:
@@ -152,6 +152,7 @@ if shown:
     how_to_read(
         f"{measures.HOW_TO_READ} If you try many settings and report the best, the error flatters "
         "it; Auto does not have that flaw. The **principal components** are the two directions in "
-        "which the samples differ most. They know nothing of the classes, which need not part there."
+        "which the samples differ most. They know nothing of the classes, which need not part "
+        "there."
     )
     next_step("which variables matter?")

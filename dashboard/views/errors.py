@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-import choices
 import controls
 import current
 import measures
-from navigation import link, next_step
+from navigation import next_step
 from parts import answer, chart, heading, how_to_read, literal, note, say
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note, shown
@@ -15,15 +14,10 @@ from tables import draw_table
 from waiting import failure, is_finished, of_analysis, required
 
 N_SHUFFLES = 39  # the fewest that can give p = 0.025
-HEIGHT = 290
+HEIGHT = 320
 
-analysis, source = current.analysis(), current.source()
-top, control_slot = st.container(gap="xsmall"), st.container()
-with control_slot, st.container(horizontal=True, vertical_alignment="bottom"):
-    choices.positive(source, analysis, show=True)
-    choices.working_point(source, analysis, show=True)
-    link("threshold", ":violet[Try thresholds :material/arrow_forward:]")
-with top:
+analysis = current.analysis()
+with st.container(gap="xsmall"):
     result = required(current.evaluation(early=True))
     is_complete = is_finished(current.EVALUATING)
     answer("So far: " * (not is_complete) + result.details)

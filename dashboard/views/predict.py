@@ -16,6 +16,7 @@ from tables import draw_table
 from waiting import failure, private
 
 SLOT, CLASSIFYING = "new_samples", "Classifying"
+MOST_REASONS = 3  # the table has them all
 
 draft, table = uploads.draft_in(SLOT), None
 
@@ -37,20 +38,18 @@ with st.container(gap="xsmall"):
     using = applying.in_use(with_list=False)
     if using and draft.table is None:
         count = using.model.n_features_in_
-        answer(
-            f"The model is ready for new samples with the same {count:,} variable{'s' * (count > 1)}."
-        )
+        needed = f"{count:,} variable{'s' * (count > 1)}"
+        answer(f"The model is ready for new samples with the same {needed}.")
         note(f"Model: {using.name}.")
     elif using and (done := private(CLASSIFYING, lambda _: classify(using), using.key, draft)):
         table, as_csv, as_xlsx = done
         answer(prediction_answer(table))
-        column = table.attrs["names_from"]
-        named = f"named by '{column}'" if column else "numbered in its order"
-        note(f"The samples of {draft.table and draft.table.name}, {named}. Model: {using.name}.")
-        is_withheld = table["predicted"].isna()
-        shown = table if is_withheld.any() else table.drop(columns="reason")
-        draw_table(shown, height=min(38 + 33 * len(table), 400))
-        bullets(table.attrs["notes"])
+        note(f"The samples of {draft.table and draft.table.name}. Model: {using.name}.")
+        reasons = table["reason"].dropna()
+        shown = table if len(reasons) else table.drop(columns="reason")
+        draw_table(shown, height=290)
+        bullets(f"{name} is withheld. {why}" for name, why in reasons.head(MOST_REASONS).items())
+        note(*table.attrs["notes"])
         with st.container(horizontal=True):
             download("Predictions as CSV", "predictions.csv", as_csv)
             download("Predictions for Excel", "predictions.xlsx", as_xlsx)
@@ -61,9 +60,9 @@ with st.container():
         applying.draw_card(using)
 how_to_read(
     "Variables are matched by name, in any order, and extra columns are ignored. A sample that "
-    "lies far outside the training data, or lacks too much, is **withheld**, with the reason in its "
-    "row. A class is called once its **vote share** reaches the **threshold**, which need not be ½. "
-    "The held-out error holds only for samples that are measured as the old ones were."
+    "lies far outside the training data, or lacks too much, is **withheld**, with the reason in "
+    "its row. A class is called once its **vote share** reaches the **threshold**, which need not "
+    "be ½. The held-out error holds only for samples that are measured as the old ones were."
 )
 if session.tab().shown:
     next_step("does it hold in a second cohort?")

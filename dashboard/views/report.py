@@ -44,20 +44,21 @@ key = current.key(), finished, uploads.draft_in("cohort")
 def offer(title: str, text: str, name: str, make: Callable[[], bytes | str], **style: Any) -> None:
     """One file after another, the report first, so that none waits for a slower one."""
     global is_busy
-    with grid.container(border=True, height="stretch"):
-        st.markdown(text)
+    with grid.container(border=True, height="stretch", gap="xsmall"):
         job = f"Writing {name}"
-        if not is_busy and (file := private(job, lambda _: make(), key, patience=1)):
-            download(title, name, file, width="stretch", **style)
-        elif not failure(job):
-            is_busy = True
+        with st.container(gap=None):
+            if not is_busy and (file := private(job, lambda _: make(), key, patience=1)):
+                download(title, name, file, width="stretch", **style)
+            elif not failure(job):
+                is_busy = True
+        st.caption(text)
 
 
 def tables() -> dict[str, Any]:
     return Findings.of(analysis).tables
 
 
-is_busy, grid = False, st.grid(3, min_column_width=220)
+is_busy, grid = False, st.grid(4, min_column_width=170)
 if result:
     with head:
         answer(result.headline)

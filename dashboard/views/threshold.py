@@ -3,7 +3,6 @@
 import streamlit as st
 
 import address
-import choices
 import controls
 import current
 from parts import answer, chart, how_to_read, note
@@ -12,13 +11,8 @@ from waiting import of_analysis, required
 
 HUNDREDTHS = [step / 100 for step in range(101)]
 
-analysis, source = current.analysis(), current.source()
-top, control_slot = st.container(gap="xsmall"), st.container(horizontal=True)
-with control_slot:
-    choices.positive(source, analysis, show=True)
-    choices.working_point(source, analysis, show=True)
-
-with top:
+analysis = current.analysis()
+with st.container(gap="xsmall"):
     result = required(current.evaluation())
     classes, focus = result.classes.tolist(), result.working_point.positive
     answer_slot = st.container(gap="xsmall")

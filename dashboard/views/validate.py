@@ -7,7 +7,7 @@ import current
 import session
 import uploads
 from navigation import next_step
-from parts import answer, bullets, chart, heading, how_to_read, note, say
+from parts import answer, chart, heading, how_to_read, note, say
 from reading import Reading
 from reading_controls import draw_unmatched, label_control, subject_control
 from rpcore import figures
@@ -27,7 +27,7 @@ def draw_result(result: Validation, model_name: str) -> None:
         note(measures_note(result), f"The label is '{result.label}'. Model: {model_name}.")
     with right:
         chart(figures.confusion_figure(result.confusion), "cohort confusion", result.confusion)
-    bullets(result.notes)
+    note(*result.notes)
     if result.replication_answer:
         heading("Do the effects repeat?")
         say(result.replication_answer)

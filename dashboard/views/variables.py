@@ -68,7 +68,9 @@ def draw_figures(listed: pd.DataFrame) -> None:
     with right:
         figure = figures.distribution_figure(data, variable, ranking)
         full = ranking["full_name"][variable] if "full_name" in ranking else None
-        add_title(figure, variable if pd.isna(full) else full)
+        add_title(figure, variable if pd.isna(full) or full == variable else f"{variable}: {full}")
+        is_raw = ranking.attrs["kind"] == "none"
+        figure.update_layout(yaxis_title="Value" if is_raw else "Normalised value")
         chart(figure.update_layout(height=HEIGHT), "variable by class", with_class(variable))
 
 

@@ -15,7 +15,7 @@ from rpcore.data.reading import Upload
 
 N_VARIABLES, N_FACTORS = 300, 4
 N_STUDY, N_POOLS, N_NEW, N_COHORT = 72, 9, 12, 48
-SHIFTS = np.array([0.9, -0.85, 0.8, 0.75, -0.7, 0.65, -0.6, 0.6, 0.55, -0.5, 0.5])  # in log2
+SHIFTS = np.array([1.4, -1.3, 1.1, 0.8, -0.7, 0.65, -0.6, 0.6, 0.55, -0.5, 0.5])  # in log2
 DETECTION_LIMIT = 9.0  # in log2
 VARIABLES = pd.Index([f"M{number:03}" for number in range(1, N_VARIABLES + 1)], name="Metabolite")
 _PLACES = np.arange(len(SHIFTS) + 1) * 23 + 6  # the last falls below detection in the disease
@@ -64,7 +64,7 @@ def example_study() -> StudyFiles:
     batch = np.r_[np.arange(N_STUDY) * 3 // N_STUDY, np.arange(N_POOLS) % 3]
     is_ill = np.concatenate([rng.permutation(N_STUDY // 3) < count for count in (8, 12, 16)])
     logs = np.r_[subjects(is_ill), np.tile(effects / 2, (N_POOLS, 1))]
-    logs += rng.normal(0, 0.2, (3, N_VARIABLES))[batch]
+    logs += rng.normal(0, 0.27, (3, N_VARIABLES))[batch]
     logs[40] += rng.normal(0, 1.2, N_VARIABLES)
     names = _names("S", N_STUDY).append(_names("QC", N_POOLS))
     sheet = pd.DataFrame(
