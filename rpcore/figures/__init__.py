@@ -9,6 +9,7 @@ from rpcore.figures.consensus import consensus_figure, eigenvalues_figure
 from rpcore.figures.distances import distortion_figure
 from rpcore.figures.ensemble_size import ensemble_size_figure, size_map_figure
 from rpcore.figures.heat_map import heat_map_figure
+from rpcore.figures.lessons import lesson_figure
 from rpcore.figures.panel import panel_figure, panel_size_figure, replication_figure
 from rpcore.figures.performance import calibration_figure, confusion_figure, roc_figure
 from rpcore.figures.projections import projections_figure
@@ -34,6 +35,7 @@ __all__ = [
     "ensemble_size_figure",
     "heat_map_figure",
     "importance_figure",
+    "lesson_figure",
     "levels_figure",
     "pair_figure",
     "panel_figure",

@@ -1,58 +1,123 @@
-"""The figures that only the lessons need."""
+"""The lessons' exhibits."""
+
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from rpcore.data.classes import natural_order
+from rpcore.figures.distances import distortion_figure
+from rpcore.figures.projections import BARE, projections_figure, sample_traces
 from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
     add_error_levels,
     add_level,
-    class_points,
     finish,
     name_axis,
+    translucent,
 )
 from rpcore.inspection.gallery import BlockView
+from rpcore.lessons.exhibits import Bars, Exhibit, Panels, Planes
 
 TURN_STEPS = 30
+MOST_TICKS = 8
+SYMBOLS = "circle", "square", "diamond"
 
 
-def distortion_figure(table: pd.DataFrame) -> go.Figure:
+def _bars_figure(bars: Bars, height: int) -> go.Figure:
+    """The lowest bar stands out. The numbers go under the bars, where no line can cross them."""
+    errors, places = bars.errors, np.arange(len(bars.errors))
+    colours = [ACCENT if e == errors.min() else translucent(NEUTRAL, 0.6) for e in errors]
     figure = go.Figure()
-    for column, colour in zip(table.columns[:2], LINE_COLOURS, strict=False):
+    figure.add_bar(
+        x=places, y=errors, marker_color=colours, width=0.6, showlegend=False, name="Here"
+    )
+    add_error_levels(figure, [-0.5, len(errors) - 0.5], bars.majority_error, bars.bayes_risk)
+    ticks = [f"<b>{error:.1%}</b><br>{name}" for name, error in errors.items()]
+    if bars.published.notna().any():
+        diamond = {"symbol": "diamond", "size": 14, "color": LINE_COLOURS[1]}
         figure.add_scatter(
-            x=table.index,
-            y=table[column],
-            name=column.capitalize(),
-            line={"color": colour, "width": 3},
+            x=places, y=bars.published, mode="markers", marker=diamond, name="Published"
         )
-    add_level(figure, table.columns[2], table.index.tolist(), table.iloc[:, 2].tolist())
-    figure.update_xaxes(type="log", tickvals=table.index)
-    figure.update_yaxes(type="log", tickformat=".0%", tickvals=[0.03, 0.1, 0.3, 1, 3, 10])
-    return finish(figure, "Projected dimension (d)", "Change in squared distance")
+        published = [f"<br>(published: {p:.1%})" * bool(p == p) for p in bars.published]
+        ticks = [tick + more for tick, more in zip(ticks, published, strict=True)]
+    figure.update_xaxes(name_axis(errors.index), ticktext=ticks, tickfont_size=15, tickangle=0)
+    figure.update_yaxes(tickformat=".0%", hoverformat=".1%")
+    return finish(figure, None, "Error on 5,000 fresh points", height).update_layout(margin_t=36)
+
+
+def _panels_figure(panels: Panels, height: int) -> go.Figure:
+    figure = make_subplots(
+        1,
+        len(panels.tables),
+        shared_yaxes=panels.is_one_scale,
+        subplot_titles=list(panels.tables),
+        horizontal_spacing=0.04 if panels.is_one_scale else 0.09,
+    )
+    styles: dict[str, int] = {}
+    for col, (title, table) in enumerate(panels.tables.items(), 1):
+        x = table.index.tolist()
+        for name, values in table.items():
+            if name in panels.references:
+                add_level(figure, name, x, values.tolist(), row=1, col=col)
+                continue
+            is_new, style = name not in styles, styles.setdefault(name, len(styles))
+            colour = (*LINE_COLOURS, "#CC79A7")[style]
+            trace = go.Scatter(x=x, y=values, name=name, legendgroup=name, showlegend=is_new)
+            if panels.kind == "points":
+                trace.update(mode="markers", marker={"color": colour, "size": 5, "opacity": 0.5})
+            else:
+                marker = {"symbol": SYMBOLS[style % len(SYMBOLS)], "size": 8}
+                trace.update(line={"color": colour, "width": 3}, marker=marker)
+            figure.add_trace(trace, 1, col)
+        for (name, at), dash in zip(
+            panels.marks.get(title, {}).items(), ("solid", "dot"), strict=False
+        ):
+            add_level(figure, name, [at, at], [0, table.max().max()], dash, row=1, col=col)
+        figure.update_xaxes(title=table.index.name, row=1, col=col)
+        if panels.kind == "log":
+            ticks = (
+                x
+                if len(x) <= MOST_TICKS
+                else [v for v in x if str(v).rstrip("0") in ("1", "2", "5")]
+            )
+            figure.update_xaxes(type="log", tickvals=ticks, row=1, col=col)
+    figure.update_yaxes(tickformat=".1~%", hoverformat=".1%").update_annotations(font_size=15)
+    return finish(figure, None, panels.y_title, height).update_layout(
+        margin_t=60 + 20 * (len(styles) > 3)
+    )
+
+
+def lesson_figure(exhibit: Exhibit, height: int = 400) -> go.Figure:
+    """The figure of a lesson's `Finding`.
+
+    Example:
+        >>> lesson_figure(rpcore.lessons.LESSONS[3].run(0, 1, "qda").exhibit).show()
+    """
+    if isinstance(exhibit, Bars):
+        return _bars_figure(exhibit, height)
+    if isinstance(exhibit, Panels):
+        return _panels_figure(exhibit, height)
+    if isinstance(exhibit, Planes):
+        return projections_figure(exhibit.blocks, exhibit.classes, height=height)
+    return distortion_figure(exhibit, height)
 
 
 def turn_figure(view: BlockView, classes: np.ndarray) -> go.Figure:
     """Every mixture of two projections is a projection, so each frame is a true view."""
     start, end = (panel.points[["x", "y"]].to_numpy() for panel in (view.first, view.winner))
-    points = view.winner.points
+    points = view.first.points.drop(columns="vote")
+    classes_members = [points["class"].to_numpy() == r for r in natural_order(classes)]
 
-    def traces(step: int) -> list[go.Scatter]:
+    def traces(step: int) -> list[dict[str, Any]]:
         angle = np.pi / 2 * step / TURN_STEPS
-        x, y = (np.cos(angle) * start + np.sin(angle) * end).T
-        members = [(points["class"] == r).to_numpy() for r in range(len(classes))]
-        return [
-            class_points(x[m], y[m], points["sample"][m], r, classes[r])
-            for r, m in enumerate(members)
-        ]
+        x, y = (np.cos(angle) * start + np.sin(angle) * end).T.astype(np.float32)
+        return [{"x": x[members], "y": y[members]} for members in classes_members]
 
-    frames = [
-        go.Frame(data=[go.Scatter(x=t.x, y=t.y) for t in traces(step)], name=str(step))
-        for step in range(TURN_STEPS + 1)
-    ]
+    frames = [go.Frame(data=traces(step), name=str(step)) for step in range(TURN_STEPS + 1)]
     timing = {
         "frame": {"duration": 90, "redraw": False},
         "transition": {"duration": 0},
@@ -75,68 +140,7 @@ def turn_figure(view: BlockView, classes: np.ndarray) -> go.Figure:
         "yanchor": "bottom",
     }
     reach = 1.1 * np.abs([start, end]).max()
-    figure = go.Figure(traces(0), frames=frames).update_layout(updatemenus=[menu])
-    figure.update_xaxes(range=[-reach, reach], showticklabels=False)
-    figure.update_yaxes(range=[-reach, reach], showticklabels=False, scaleanchor="x")
-    return finish(figure, "Direction 1", "Direction 2", 460)
-
-
-def error_bars_figure(errors: pd.Series, majority: float, bayes_risk: float | None) -> go.Figure:
-    """The last bar is the lesson's remedy."""
-    colours = [NEUTRAL] * (len(errors) - 1) + [ACCENT]
-    bars = go.Bar(
-        x=np.arange(len(errors)),
-        y=errors,
-        marker_color=colours,
-        width=0.6,
-        showlegend=False,
-        hoverinfo="skip",
-    )
-    figure = go.Figure(
-        bars.update(
-            texttemplate="%{y:.1%}", textposition="outside", textfont_size=16, cliponaxis=False
-        )
-    )
-    add_error_levels(figure, [-0.5, len(errors) - 0.5], majority, bayes_risk)
-    figure.update_xaxes(**name_axis(errors.index), tickfont_size=15).update_yaxes(tickformat=".0%")
-    return finish(figure, "Method", "Held-out error")
-
-
-def excess_figure(excess: pd.DataFrame) -> go.Figure:
-    figure = go.Figure()
-    for name, colour in zip(excess, LINE_COLOURS, strict=False):
-        positive = excess[name].where(excess[name] > 0)
-        figure.add_scatter(
-            x=excess.index, y=positive, name=name, line={"color": colour, "width": 3}
-        )
-    sizes = excess.index.to_numpy()
-    add_level(figure, "Slope of 1/B1", sizes.tolist(), (2 * excess.max().max() / sizes).tolist())
-    figure.update_xaxes(type="log", tickvals=sizes)
-    figure.update_yaxes(type="log", tickformat=".1%", tickvals=[0.001, 0.003, 0.01, 0.03, 0.1, 0.3])
-    return finish(figure, "Ensemble size (B1)", "Excess over an infinite vote")
-
-
-def grid_figure(grid: pd.DataFrame) -> go.Figure:
-    dimensions = grid.index.unique("d")
-    figure = make_subplots(
-        1,
-        len(dimensions),
-        shared_yaxes=True,
-        subplot_titles=[f"d = {d}" for d in dimensions],
-        horizontal_spacing=0.03,
-    )
-    for col, d in enumerate(dimensions, 1):
-        part = grid.loc[d]
-        for column, colour in ("held-out error", ACCENT), ("own estimate", LINE_COLOURS[2]):
-            trace = go.Scatter(
-                x=part.index,
-                y=part[column],
-                name=column.capitalize(),
-                line={"color": colour, "width": 3},
-            )
-            figure.add_trace(trace.update(showlegend=col == 1, legendgroup=column), 1, col)
-    figure.update_xaxes(
-        type="log", tickvals=grid.index.unique("B2"), title="Candidates per block (B2)"
-    )
-    figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero")
-    return finish(figure, None, "Error").update_layout(margin_t=60)
+    figure = go.Figure(sample_traces(points, classes, None, 7), {"updatemenus": [menu]}, frames)
+    figure.update_xaxes(range=[-reach, reach], **BARE)
+    figure.update_yaxes(range=[-reach, reach], **BARE, scaleanchor="x")
+    return finish(figure, "Across the turning plane", "Up the turning plane", 460)

@@ -1,0 +1,53 @@
+"""Fig. 1: most projections are useless, and the best of a block may not be."""
+
+from dataclasses import replace
+
+from rpcore.ensemble.recipe import BASE_NAMES
+from rpcore.inspection.gallery import PAPER_BASES
+from rpcore.lessons.exhibits import Planes
+from rpcore.lessons.lesson import Control, Finding, Lesson
+from rpcore.lessons.setting import PLAIN, Setting
+
+CLEAR_GAIN, FAR_BEHIND = 0.03, 0.1
+SETTING = Setting(1, 200, 10, replace(PLAIN, projection="haar"), view={"bases": True})
+
+
+def _listed(items: list[str], word: str) -> str:
+    return f" {word} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def run(seed: int, p: int, n_candidates: int) -> Finding:
+    setting = replace(SETTING, p=p, seed=seed).with_recipe(n_candidates=n_candidates)
+    views = setting.analysis().views
+    galleries = {BASE_NAMES[base]: views.gallery(range(1), base) for base in PAPER_BASES}
+    helped, others = [], []
+    for name, gallery in galleries.items():
+        change = f"{name} ({gallery.random_error:.0%} to {gallery.winner_error:.0%})"
+        gains = gallery.random_error - gallery.winner_error >= CLEAR_GAIN
+        (helped if gains else others).append(change)
+    takeaway = f"Taking the best of {n_candidates} planes, and not a random one,"
+    if helped:
+        takeaway += f" cuts the mean error of {_listed(helped, 'and')}."
+    if others:
+        takeaway += f"{' It' * bool(helped)} does little for {_listed(others, 'or')}."
+    if galleries["LDA"].winner_error - galleries["QDA"].winner_error >= FAR_BEHIND:
+        takeaway += " LDA stays far behind: no straight line parts a cross."
+    blocks = [gallery.blocks[0] for gallery in galleries.values()]
+    return Finding(takeaway, Planes(blocks, galleries["QDA"].classes, blocks[1]), setting)
+
+
+LESSON = Lesson(
+    question="Is a random projection any use?",
+    guess="Two of the variables hold a cross. Which of LDA, QDA and kNN gains from a better plane?",
+    controls=(
+        Control("width", "Variables (p)", (5, 10, 20, 50, 100), 10),
+        Control("candidates", "Candidates per block (B2)", (2, 10, 100, 1000), 100),
+    ),
+    run=run,
+    reading="This is the paper's Fig. 1. Above is a block's first random plane, and below it the "
+    "one that each classifier liked best. Filled marks are the 200 training rows, and hollow ones "
+    "are new. The panels show one block; the sentence gives the mean over 16.",
+    exercise="At p = 50, how large must B2 be before QDA's winners get under 40% wrong? Do "
+    "axis-aligned projections need as many?",
+    exercise_setting=replace(SETTING, p=50, view={}),
+)

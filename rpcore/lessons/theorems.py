@@ -1,0 +1,94 @@
+"""Theorems 2 and 3 against the measured excess risk, on model 1, where assumption 3 holds."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rpcore.analysis import Analysis
+from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.fitting import last_step
+from rpcore.lessons.exhibits import Panels
+from rpcore.lessons.lesson import Control, Finding, Lesson, by_change
+from rpcore.lessons.measures import winners_errors
+from rpcore.lessons.setting import PLAIN, Setting, varied
+
+CANDIDATES = 1, 2, 5, 20, 100, 500
+EXCESS, SECOND, THIRD = "Measured excess", "Theorem 2's bound", "Theorem 3's bound (estimated)"
+MISS, OVERFIT, ORACLE = "Chance of a miss (estimated)", "Overfitting", "The true plane's excess"
+
+
+def _true_plane(analysis: Analysis) -> tuple[float, float]:
+    """QDA's error on the two variables of the cross, and its estimate from the training rows."""
+    assert analysis.test is not None
+    data, test = (replace(d, X=d.X[["X1", "X2"]]) for d in (analysis.data, analysis.test))
+    alone = Analysis(data, Recipe("qda", "axis", 2, 1, "none", 1), normalise="none", test=test)
+    (error,), (estimate,) = winners_errors(alone)
+    return error, estimate
+
+
+def terms(analysis: Analysis) -> pd.DataFrame:
+    """For each B2, the two sides of inequalities 4 and 8, and the terms of the latter."""
+    bayes, (oracle, oracle_estimate) = analysis.data.bayes_risk or 0.0, _true_plane(analysis)
+    estimates = last_step(analysis.steps.estimator()).voters_.candidate_errors
+    lowest, rows = min(estimates.min(), oracle_estimate), []
+    for n_candidates in CANDIDATES:
+        each = varied(analysis, n_candidates=n_candidates)
+        result, (errors, estimated) = each.evaluate(), winners_errors(each)
+        alpha, overfit = result.folds[0].threshold, np.mean(errors - estimated)
+        miss = np.mean(estimates > lowest + abs(overfit)) ** n_candidates
+        third = oracle - bayes + 2 * abs(overfit) - (oracle - oracle_estimate) + miss
+        bounds = np.array([errors.mean() - bayes, third]) / min(alpha, 1 - alpha)
+        rows.append([result.error - bayes, *bounds, miss, overfit, oracle - bayes])
+    index = pd.Index(CANDIDATES, name="Candidates per block (B2)")
+    return pd.DataFrame(rows, index, [EXCESS, SECOND, THIRD, MISS, OVERFIT, ORACLE])
+
+
+def run(seed: int, n: int, p: int) -> Finding:
+    recipe = replace(PLAIN, projection="haar", n_candidates=CANDIDATES[-1])
+    setting = Setting(1, n, p, recipe, seed)
+    analysis = setting.analysis()
+    table = terms(analysis)
+    first, last = table.iloc[0], table.iloc[-1]
+    miss, overfit = (
+        f"{by_change(first[c], last[c], 'falls', 'hardly moves,', 'rises')} from "
+        f"{100 * first[c]:z.0f} to {100 * last[c]:z.0f}"
+        for c in (MISS, OVERFIT)
+    )
+    takeaway = (
+        f"At B2 = {CANDIDATES[-1]} the error is {analysis.evaluate().error:.1%}, or "
+        f"{100 * last[EXCESS]:z.1f} points above the lowest possible; Theorem 2 allows "
+        f"{100 * last[SECOND]:.0f}. As B2 grows, a block's chance of missing a good projection {miss}%, "
+        f"and overfitting {overfit} points."
+    )
+    tables = {
+        "Excess over the Bayes risk": table[[EXCESS, SECOND, THIRD]],
+        "Theorem 3's terms": table[[MISS, OVERFIT, ORACLE]],
+    }
+    return Finding(
+        takeaway, Panels(tables, "Share", references=(ORACLE,), is_one_scale=False), setting
+    )
+
+
+LESSON = Lesson(
+    question="What do the theorems promise?",
+    guess="Theorem 2 bounds the vote's excess error by a single winner's. How tight is that?",
+    controls=(
+        Control("rows9", "Training rows (n)", (30, 50, 100, 200), 50),
+        Control("width9", "Variables (p)", (5, 10, 20), 10),
+    ),
+    run=run,
+    reading="**Theorem 2** bounds the vote's excess risk by a winner's, divided by min(α, 1 − α). "
+    "**Theorem 3** splits the latter into the excess of the true plane, overfitting (twice a "
+    "winner's true error less its estimate), and the chance (1 − β)^B2 that a block holds no good "
+    "projection.\n\n**Measured**, on 5,000 fresh points: the excess, Theorem 2's bound, the "
+    "overfitting and the true plane's excess. **Only estimated**: β, the share of projections "
+    "whose estimated error is within the overfitting of the lowest there is. The lowest that was "
+    "seen stands in for that, so the chance of a miss and Theorem 3's bound may be too low. "
+    "**Only bounded** in the paper: the overfitting, by a multiple of √(log B2 / n) in its "
+    "inequality 14 for LDA. At these sizes that exceeds 100%.",
+    exercise="With n = 50, does the error still fall from B2 = 100 to 500? Does the own estimate?",
+    exercise_setting=Setting(1, 50, 10, page="ensemble-size", view={"view": "map"}).with_recipe(
+        n_candidates=200
+    ),
+)
