@@ -14,7 +14,7 @@ from rpcore.data.covariates import quoted
 
 OWN, STUDY = "own", "study"  # as values of "data": an upload, and the simulated study
 SIMULATION = (
-    *("n", "p", "prior", "shuffled", "first_scale"),
+    *("n", "p", "prior", "shuffled", "first_scale", "correlation", "signal_share"),
     *("data_case", "data_b", "data_kappa", "data_prior", "data_risk"),
 )
 MODEL = "base", "projection", "d", "B1", "B2", "preprocessing", "scaling"

@@ -13,6 +13,7 @@ from block_model import block_model_controls
 from memory import Store
 from rpcore.analysis import Analysis, Choices
 from rpcore.data.dataset import Dataset
+from rpcore.data.discussion import make_hennig_viroli, make_kent
 from rpcore.data.examples import EXAMPLES, load_example
 from rpcore.data.fresh import fresh_points
 from rpcore.data.simulation import MODELS, simulate
@@ -21,12 +22,14 @@ from rpcore.ensemble.recipe import Recipe
 from rpcore.study.design import block_size
 from waiting import shared
 
-BLOCKS = "blocks"
+BLOCKS, KENT, SKEWED = "blocks", "kent", "skewed"
 TITLES = {
     OWN: "Your own file",
     STUDY: "A whole study (simulated)",
     **{f"model {number}": model.title for number, model in MODELS.items()},
     BLOCKS: "Weihs and Kassner's blocks",
+    KENT: "Kent's correlated normals",
+    SKEWED: "Hennig and Viroli's skewed data",
     **{name: example.title for name, example in EXAMPLES.items()},
 }
 LECTURE = Recipe("qda", "gaussian", 2, 200, "standardise", 200)
@@ -63,6 +66,14 @@ def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], d
             case, blocks, correlation, prior, error = block_model_controls("data_")
         keywords |= {"case": case, "block_size": block_size(blocks, p), "correlation": correlation}
         return make_weihs_kassner, keywords | {"prior": prior, "block_error": error}
+    if name == KENT:
+        correlation = controls.slider("Correlation", 0.0, 0.99, "correlation", 0.99)
+        return make_kent, keywords | {"correlation": correlation}
+    if name == SKEWED:
+        share = controls.slider(
+            "Share of variables shifted", 0.1, 1.0, "signal_share", 1.0, step=0.1
+        )
+        return make_hennig_viroli, keywords | {"signal_share": share}
     changed = st.empty()
     with st.expander("Shares, labels and units"):
         prior = controls.slider("Share of class 1", 0.05, 0.95, "prior", 0.5, step=0.05)
@@ -88,7 +99,9 @@ def simulated(make: Callable[..., Dataset], keywords: dict[str, Any]) -> Source 
         return (data := make(**keywords)), fresh_points(data)
 
     if found := shared("Drawing the data", work, key, patience=10):
-        return Source(key, found[0], memory.SHARED, Choices(balance=False), found[1])
+        return Source(
+            key, found[0], memory.SHARED, Choices(normalise="none", balance=False), found[1]
+        )
     return None
 
 
