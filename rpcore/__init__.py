@@ -8,4 +8,6 @@ import lazy_loader
 
 # The names are in __init__.pyi. Each is imported on first use, so that a command starts at once.
 __getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
-__all__ = [name for name in _names if name not in ("cluster", "data", "figures", "study")]
+__all__ = [
+    name for name in _names if name not in ("cluster", "data", "figures", "lessons", "study")
+]

@@ -1,6 +1,7 @@
 from . import cluster as cluster
 from . import data as data
 from . import figures as figures
+from . import lessons as lessons
 from . import study as study
 from .analysis import Analysis as Analysis
 from .analysis import compare as compare

@@ -1,78 +1,72 @@
 """Weihs and Kassner's study, one setting at a time."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 import streamlit as st
-from results import ALL_CORES
 
-import session
+import controls
+import current
 from block_model import block_model_controls
-from parts import IN_URL, answer, bullets, chart, how_to_read, note
+from jobs import Job
+from parts import answer, bullets, chart, heading, how_to_read, note
 from rpcore.figures.high_dimensions import (
     error_curves_figure,
     noise_error_figure,
     noise_selection_figure,
 )
-from rpcore.parallel import Progress
+from rpcore.study import published
 from rpcore.study.answers import error_curves_answer, noise_answer
 from rpcore.study.live import REPEATS, stream_error_curves, stream_noise_experiment
 from rpcore.study.rules import rules_of_thumb
-from waiting import result_of
+from waiting import required, shared
 
-CURVES, NOISE = "More and more variables", "12 variables among 108 of noise"
+EXPERIMENTS = {"curves": "More and more variables", "noise": "12 variables among 108 of noise"}
 
-experiment = st.segmented_control(
-    "Experiment",
-    [CURVES, NOISE],
-    default=CURVES,
-    required=True,
-    key="experiment",
-    label_visibility="collapsed",
-    **IN_URL,
+answer_slot = st.container()
+experiment = controls.segments(
+    "Experiment", EXPERIMENTS, "experiment", label_visibility="collapsed"
 )
-figure_column, control_column = st.columns([3, 1], gap="medium")
-with control_column:
-    model = block_model_controls("study_")
-    n = st.select_slider("Training rows (n)", [6, 12, 24, 48, 100], 12, key="rows", **IN_URL)
-seed = session.state().settings.seed
+with st.sidebar, st.container(gap="xsmall"):
+    model = case, _, _, prior, _ = block_model_controls("study_")
+    n = controls.steps("Training rows (n)", [6, 12, 24, 48, 100], "rows", 12)
+seed = current.seed()
 
 
-def work(progress: Progress) -> Iterator[pd.DataFrame]:
-    stream = stream_error_curves if experiment == CURVES else stream_noise_experiment
-    for done, table in enumerate(
-        stream(*model, n, repeats=REPEATS, seed=seed, n_jobs=ALL_CORES), 1
-    ):
-        progress(done, REPEATS)
-        yield table
+def work(job: Job) -> pd.DataFrame:
+    stream = stream_error_curves if experiment == "curves" else stream_noise_experiment
+    for done, table in enumerate(stream(*model, n, seed=seed, n_jobs=current.ALL_CORES), 1):
+        job.progress(done, REPEATS)
+        job.early(table)
+    return table
 
 
-def show(table: pd.DataFrame) -> None:
-    if experiment == CURVES:
+table = required(shared("Running the study", work, experiment, model, n, seed))
+if experiment == "curves":
+    with answer_slot:
         answer(error_curves_answer(table))
-        chart(error_curves_figure(table), "error curves", table)
-    else:
+        note(published.convergence_remark(table))
+    chart(error_curves_figure(table), "error curves", table)
+else:
+    with answer_slot:
         answer(noise_answer(table))
-        chart(noise_selection_figure(table), "variables found", table)
-        chart(noise_error_figure(table), "error under noise", table)
-    note(
-        f"Means over {table['repeats'].max()} training sets, measured on new rows. Of the "
-        "sidebar, only the seed applies here."
-    )
-    prior = model[3]
-    if rules := rules_of_thumb(
-        n, int((table["p"] + table["n_noise"]).max()), [round(n * (1 - prior)), round(n * prior)]
-    ):
-        with st.expander("Their rules of thumb for this setting"):
-            bullets(rules)
-
-
-with figure_column:
-    result_of("Running the study", (experiment, model, n, seed), work, patience=0.3, show=show)
+    chart(noise_selection_figure(table), "variables found", table)
+    chart(noise_error_figure(table), "error under noise", table)
+note(f"Means over {table['repeats'].max()} of {REPEATS} training sets, measured on new rows.")
 how_to_read(
     "Weihs and Kassner (2018) draw two normal classes whose variables come in correlated blocks. "
     "In **Case A** every block adds signal, so the lowest possible error falls as p grows. In "
     "the **B cases** the signal is fixed and only spread more thinly, so more variables mean "
     "more noise. A classifier has learned nothing once its error reaches π1, the error of always "
-    "predicting the largest class. RELIEF is their method of selecting variables."
+    "predicting the largest class. An error *ends at* a value if, at p = 1,980, it is within 2.5 "
+    "points of it. RELIEF is their method of selecting variables."
 )
+heading(f"All of Case {case}: our figures, with theirs in brackets")
+measures = published.CURVE_MEASURES if experiment == "curves" else published.NOISE_MEASURES
+st.table(published.beside_the_paper(case, measures))
+note(
+    "They report only summaries of their whole grid, with 12 training rows. Ours come from a "
+    "stored run of that grid, with 20 repeats to their 200, so the controls do not move them."
+)
+width = int((table["p"] + table["n_noise"]).max())
+if rules := rules_of_thumb(n, width, [round(n * (1 - prior)), round(n * prior)]):
+    with st.expander("Their rules of thumb for this setting"):
+        bullets(rules)

@@ -14,9 +14,12 @@ from waiting import required, shared
 
 top = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
 with top:
-    hide_again = lambda: {"revealed": None}  # noqa: E731
     number = controls.segments(
-        "Lesson", list(LESSONS), "lesson", also=hide_again, label_visibility="collapsed"
+        "Lesson",
+        list(LESSONS),
+        "lesson",
+        also=lambda: {"revealed": None},
+        label_visibility="collapsed",
     )
 lesson, seed = LESSONS[number], current.seed()
 with st.sidebar:
@@ -27,6 +30,8 @@ with st.sidebar:
     with st.container(border=True):
         st.markdown(f"**Exercise.** {literal(lesson.exercise)}")
         open_setting("Start the exercise", lesson.exercise_setting)
+    with st.expander("All lessons"):
+        st.markdown("\n".join(f"{k}. {literal(each.question)}" for k, each in LESSONS.items()))
 
 is_hidden = guesses_first and not controls.toggle("Revealed", "revealed", show=False)
 if is_hidden:

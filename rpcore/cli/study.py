@@ -5,7 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pandas as pd
-from joblib import parallel_config
 from tqdm import tqdm
 
 from rpcore.cluster import use_scheduler
@@ -16,6 +15,7 @@ from rpcore.study.design import BLOCKS, Design
 from rpcore.study.regression import factor_regression
 from rpcore.study.runner import run_study
 from rpcore.study.selection import SELECTORS
+from rpcore.study.workers import local_processes
 
 FACTORS = {
     "cases": (str, f"any of {', '.join(CASES)}"),
@@ -93,8 +93,7 @@ def _run_design(design: Design, args: argparse.Namespace) -> pd.DataFrame:
         bar.update(done - bar.n)
 
     try:
-        # Fits on a dozen rows mostly hold the GIL, so threads would not help.
-        with parallel_config(backend="loky"), use_scheduler(args.scheduler):
+        with use_scheduler(args.scheduler) if args.scheduler else local_processes(args.jobs):
             return run_study(design, args.output / "study.sqlite", args.jobs, progress)
     finally:
         if bar is not None:

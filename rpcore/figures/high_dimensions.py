@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from rpcore.figures.style import NEUTRAL, PALETTE, add_level, class_colour, class_marker, finish
 from rpcore.study.classifiers import CLASSIFIERS
+from rpcore.study.published import published_figures
 from rpcore.study.selection import SELECTORS
 from rpcore.study.trial import NO_SELECTOR
 
@@ -49,7 +50,7 @@ def error_curves_figure(curves: pd.DataFrame) -> go.Figure:
     for column, title, dash in LEVELS:
         add_level(figure, title, once["p"].tolist(), once[column].tolist(), dash)
     figure.update_xaxes(type="log", tickvals=once["p"])
-    return finish(figure, "Number of variables (p)", ERROR_AXIS, height=480)
+    return finish(figure, "Number of variables (p)", ERROR_AXIS, 420, 1)
 
 
 def _situation(row: pd.Series) -> str:
@@ -68,7 +69,7 @@ def noise_error_figure(noise: pd.DataFrame) -> go.Figure:
         line = {"color": NEUTRAL, "dash": dash, "width": 2}
         figure.add_hline(noise[column].iloc[0], line=line, opacity=1, name=title, showlegend=True)
     figure.update_layout(scattermode="group", scattergap=0.35)
-    return finish(figure, "Variables given to the classifier", ERROR_AXIS, height=480)
+    return finish(figure, "Variables given to the classifier", ERROR_AXIS, 420, 1)
 
 
 def noise_selection_figure(noise: pd.DataFrame) -> go.Figure:
@@ -91,6 +92,13 @@ def noise_selection_figure(noise: pd.DataFrame) -> go.Figure:
             name=SELECTORS[name].title + missing,
             marker_color=PALETTE[list(reversed(SELECTORS)).index(name)],
         )
+    case = table["case"].iloc[0]
+    figure.add_bar(
+        x=once["kept"],
+        y=[published_figures(case).loc[(f"found_{kept}", ""), "paper"] for kept in once["kept"]],
+        name=f"Their RELIEF, over all of Case {case}",
+        marker={"color": PALETTE[list(reversed(SELECTORS)).index("relief")], "pattern_shape": "/"},
+    )
     figure.update_traces(hovertemplate="%{y:.1f} of the %{x} kept<extra>%{fullData.name}</extra>")
     figure.update_xaxes(type="category")
-    return finish(figure, "Variables kept", "Influential variables among them", height=360)
+    return finish(figure, "Variables kept", "Influential variables among them", height=400)

@@ -65,7 +65,7 @@ def _panels_figure(panels: Panels, height: int) -> go.Figure:
                 add_level(figure, name, x, values.tolist(), row=1, col=col)
                 continue
             is_new, style = name not in styles, styles.setdefault(name, len(styles))
-            colour = (*LINE_COLOURS, "#CC79A7")[style]
+            colour = LINE_COLOURS[style % len(LINE_COLOURS)]
             trace = go.Scatter(x=x, y=values, name=name, legendgroup=name, showlegend=is_new)
             if panels.kind == "points":
                 trace.update(mode="markers", marker={"color": colour, "size": 5, "opacity": 0.5})
@@ -86,9 +86,7 @@ def _panels_figure(panels: Panels, height: int) -> go.Figure:
             )
             figure.update_xaxes(type="log", tickvals=ticks, row=1, col=col)
     figure.update_yaxes(tickformat=".1~%", hoverformat=".1%").update_annotations(font_size=15)
-    return finish(figure, None, panels.y_title, height).update_layout(
-        margin_t=60 + 20 * (len(styles) > 3)
-    )
+    return finish(figure, None, panels.y_title, height).update_layout(margin_t=60)
 
 
 def lesson_figure(exhibit: Exhibit, height: int = 400) -> go.Figure:

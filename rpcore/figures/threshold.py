@@ -58,20 +58,3 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
     figure.update_xaxes(title=f"Threshold on the vote share of class {focus}", range=[0, 1], row=2)
     figure.update_yaxes(title="Share of the class", tickformat=".0%", row=2)
     return finish(figure, None, "Error", 440).update_layout(barmode="overlay", bargap=0)
-
-
-def threshold_grid(panels: dict[str, ThresholdCurves], n_columns: int) -> go.Figure:
-    n_rows = -(-len(panels) // n_columns)
-    figure = make_subplots(
-        n_rows,
-        n_columns,
-        subplot_titles=list(panels),
-        shared_xaxes=True,
-        shared_yaxes=True,
-        vertical_spacing=0.1,
-        horizontal_spacing=0.03,
-    )
-    for position, curves in enumerate(panels.values()):
-        _add_errors(figure, curves, position // n_columns + 1, position % n_columns + 1)
-    figure.update_xaxes(title="Threshold", row=n_rows).update_yaxes(title="Error", col=1)
-    return finish(figure.update_annotations(font_size=14), height=460).update_layout(margin_t=60)

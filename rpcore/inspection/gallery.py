@@ -16,6 +16,7 @@ from rpcore.inspection.axes import Axis, axes_of
 
 PAPER_BASES = "lda", "qda", "knn"
 MOST_POINTS = 250  # training rows in a panel, and half as many held out
+FEWEST_NEW = 40
 MOST_ROWS = 2000  # training rows that set the plane
 GRID_SIZE = 80
 
@@ -128,7 +129,8 @@ def _planes(
     final = last_step(model)
     votes = final.individual_votes(as_last_step_sees(model, data.table(test)))
     errors = (votes != data.y[test, None]).mean(axis=0)
-    train, test = rng.permutation(train)[:MOST_ROWS], rng.permutation(test)[: MOST_POINTS // 2]
+    n_new = int(np.clip(len(train), FEWEST_NEW, MOST_POINTS // 2))  # more would hide the others
+    train, test = rng.permutation(train)[:MOST_ROWS], rng.permutation(test)[:n_new]
     rows, n, voters = np.r_[train, test], len(train), final.voters_
     X, shown = (
         as_last_step_sees(model, data.table(rows)),

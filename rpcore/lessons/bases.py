@@ -22,7 +22,8 @@ def run(seed: int, model: int) -> Finding:
         highest,
         "",
         f"The three bases do about equally well, from {lowest:.1%} to {highest:.1%} wrong.",
-        f"{BASE_NAMES[leader]} does best of the three, with {lowest:.1%} wrong; the worst has {highest:.1%}.",
+        f"{BASE_NAMES[leader]} does best of the three, with {lowest:.1%} wrong; the worst has "
+        f"{highest:.1%}.",
     )
     random, best = (
         f"{by_change(lowest, errors[base], 'beats', 'about matches', 'trails')} the leader "
@@ -42,8 +43,8 @@ LESSON = Lesson(
     guess="If each projection takes LDA, QDA or kNN at random, is the vote as bad as their mean?",
     controls=(model_control("model13", 4),),
     run=run,
-    reading="**Random base** draws one of the three for each candidate, and **Best base** tries all "
-    "three on each. Either way a block keeps its best pair, so a base that suits the data wins "
+    reading="**Random base** draws one of the three for each candidate, and **Best base** tries "
+    "all three on each. Either way a block keeps its best pair, so a base that suits the data wins "
     "most blocks. Bars are for one training set, with n = 200, p = 100 and B1 = 100. The diamonds "
     "are means with B1 = 500, from the paper's Tables 1 and 2 and the reply's Table 20; more "
     "voters do better, above all on models 1 and 3.",

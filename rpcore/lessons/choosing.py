@@ -26,8 +26,8 @@ def run(seed: int, model: int, base: str) -> Finding:
     verdict = by_change(held_out, own, "flatters itself", "is about right", "is too gloomy")
     takeaway = (
         f"New rows favour d = {d} and B2 = {B2}, with {grid['Held-out error'].min():.1%} error. At "
-        f"that d and B2 = {CANDIDATES[-1]}, the ensemble {verdict}: it estimates {own:.1%}, and gets "
-        f"{held_out:.1%} wrong."
+        f"that d and B2 = {CANDIDATES[-1]}, the ensemble {verdict}: it estimates {own:.1%}, and "
+        f"gets {held_out:.1%} wrong."
     )
     panels = Panels({f"d = {d}": table for d, table in tables.items()}, "Error")
     return Finding(takeaway, panels, setting.with_recipe(d=int(d)))

@@ -71,6 +71,6 @@ LESSON = Lesson(
     "against 50% without correlation. The reply is that a block of 50 most likely holds one of "
     "them. A single axis never does. The Bayes risk is 14.44% throughout. Bars are for one "
     "training set of 200 rows; the diamonds are the means in the reply's Table 18.",
-    exercise="B2 is 1 here. How large must it be to reach 16% error? Do whitened projections need it?",
+    exercise="How large must B2 be to get under 17% error? And with whitened projections?",
     exercise_setting=_setting("1b").with_recipe(n_candidates=1),
 )

@@ -28,6 +28,6 @@ LESSON = Lesson(
     "The lemma's bound depends on the number of points, through its logarithm, and not at all on "
     "p: raise p, and the curves stay. But it needs hundreds of dimensions. The ensemble uses two "
     "to five, so its projections must be chosen, and not just drawn.",
-    exercise="With 30 points, find the smallest d that keeps every distance within 50%. Then try 300.",
+    exercise="With 30 points, which d keeps every squared distance within 50%? And with 300?",
     exercise_setting=replace(SETTING, n=30),
 )

@@ -72,7 +72,7 @@ def run(seed: int, name: str) -> Finding:
 
 LESSON = Lesson(
     question="Where does it fail, and what helps?",
-    guess="Which one setting of the sidebar would you change to mend this?",
+    guess="Unequal units, heavy tails, few signals among many: what mends each?",
     controls=(
         Control(
             "failure",
@@ -86,6 +86,6 @@ LESSON = Lesson(
     "**heavy tails**, a few rows decide the means and covariances that LDA and QDA rest on. Among "
     "**many variables**, no random direction carries enough of the two that matter; adaptive axes "
     "favour variables that show some evidence. The button opens the failure, for you to mend.",
-    exercise="X1 is multiplied by 1,000. Mend it without preprocessing. Why do LDA and QDA mind less?",
+    exercise="Mend the rescaled X1 without preprocessing. Why do LDA and QDA mind it less?",
     exercise_setting=FAILURES["A rescaled variable"].setting,
 )

@@ -9,22 +9,20 @@ from rpcore.lessons.setting import Setting
 
 LARGEST = 200
 FITTED_FROM = 3  # the theorem is about large B1
-MEAN, THEORY = "Mean of 20 ensembles", "Shrinking like 1/B1"
+THEORY = "A limit, plus a constant over B1"
 
 
 def run(seed: int, model: int) -> Finding:
     setting = Setting(model, 50, 20, seed=seed, page="ensemble-size")
     setting = setting.with_recipe(n_candidates=20, n_estimators=LARGEST)
-    mean = setting.analysis().views.size_curves().table["mean error"]
-    mean = mean.rename_axis("Ensemble size (B1)")
-    gaps, sizes = mean - mean[LARGEST], mean.index.to_series()
-    shape = 1 / sizes[sizes >= FITTED_FROM] - 1 / LARGEST
-    constant = np.dot(gaps[shape.index], shape) / np.dot(shape, shape)
+    table = setting.analysis().views.size_curves().table.rename_axis("Ensemble size (B1)")
+    mean, spread = table["mean error"], table["standard deviation"]
+    later = mean[mean.index >= FITTED_FROM]
+    constant, limit = np.polyfit(1 / later.index, later, 1)
+    theory = limit + constant / later.index.to_series()
     tables = {
-        "Held-out error": mean.to_frame(MEAN),
-        f"The same, less that of {LARGEST} voters": pd.DataFrame(
-            {MEAN: gaps, THEORY: constant * shape}
-        ),
+        "Held-out error": pd.DataFrame({"Mean of 20 ensembles": mean, THEORY: theory}),
+        "The luck of the draw": spread.to_frame("Standard deviation among them"),
     }
     moral = by_change(
         mean[100],
@@ -46,11 +44,11 @@ LESSON = Lesson(
     guess="Which gains more: going from one voter to ten, or from ten to two hundred?",
     controls=(model_control("model4", 2),),
     run=run,
-    reading="On the left is the paper's Fig. 2, with QDA, n = 50 and p = 20. On the right are the "
-    "same errors, less that of the largest vote, so a gap can be negative. Theorem 1 says that "
-    "for large B1 the gap to an infinite vote shrinks like a constant over B1; the constant is "
-    "fitted here. The theorem fixes the threshold, whereas the training rows choose it anew at "
-    "each size, which adds some noise.",
+    reading="On the left is the paper's Fig. 2, with QDA, n = 50 and p = 20. Theorem 1 says that "
+    "for large B1 the expected error is an infinite vote's, plus a constant over B1. The dashed "
+    "curve fits both numbers; the constant can be negative. The theorem fixes the threshold, "
+    "whereas here the training rows choose it anew at each size, which adds some noise. On the "
+    "right is how much ensembles differ that were trained on the very same rows.",
     exercise="Find the smallest B1 at which another seed changes under 2% of the predictions.",
     exercise_setting=Setting(2, 50, 20, page="ensemble-size", view={"view": "map"}),
 )

@@ -34,8 +34,8 @@ def run(seed: int, prior: float) -> Finding:
     if min(chosen, plain) > last.evaluation.majority_error - TIE:
         moral = "With a class so rare, neither clearly beats always guessing the larger one."
     takeaway = (
-        f"With 1,000 training rows, the chosen threshold is {last.chosen:.2f} and gets {chosen:.1%} "
-        f"wrong, where a majority vote gets {plain:.1%}. {moral}"
+        f"With 1,000 training rows, the chosen threshold is {last.chosen:.2f} and gets "
+        f"{chosen:.1%} wrong, where a majority vote gets {plain:.1%}. {moral}"
     )
     return Finding(takeaway, Panels(tables, "Error", "linear", marks=marks), setting)
 
@@ -49,6 +49,6 @@ LESSON = Lesson(
     "of the votes reaches the threshold. Equation 17 picks the threshold with the lowest training "
     "error. With few rows that curve is flat and too low, so the choice is rough; with many, it "
     "follows the held-out curve.",
-    exercise="With a share of 0.2, find a threshold that catches 95% of class 1. What does it cost?",
-    exercise_setting=Setting(3, 200, 100, options={"prior": 0.2}, page="threshold"),
+    exercise="Class 1 has a share of 0.35. Which threshold finds 95% of it, and at what cost?",
+    exercise_setting=Setting(3, 200, 100, options={"prior": 0.35}, page="threshold"),
 )

@@ -79,6 +79,6 @@ LESSON = Lesson(
     "about plain cases, so their shares crowd around the middle. As Gneiting and Lerch propose, a "
     "beta distribution function is fitted to cross-validated votes of the 200 training rows. It "
     "mends the shape, but cannot add what the votes never saw: the scatter that remains.",
-    exercise="Watch the histogram of votes as B2 goes from 1 to 1,000. When do the shares spread out?",
+    exercise="Watch the histogram of votes as B2 goes from 1 to 1,000. When does it split?",
     exercise_setting=Setting(1, 200, 10, page="threshold").with_recipe(n_candidates=1),
 )

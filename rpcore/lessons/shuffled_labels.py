@@ -18,9 +18,9 @@ def run(seed: int, n: int, n_candidates: int) -> Finding:
     gallery = analysis.views.gallery()
     is_fooled = gallery.winner_error - gallery.winner_estimate >= CLEAR_GAP
     takeaway = (
-        f"These labels are shuffled{', yet' if is_fooled else ', and'} a winner gets "
-        f"{gallery.winner_estimate:.0%} of its training rows wrong on average. On new rows it gets "
-        f"{gallery.winner_error:.0%} wrong, and the whole vote {analysis.evaluate().error:.1%}. "
+        f"With shuffled labels, a winner gets {gallery.winner_estimate:.0%} of its training rows "
+        f"wrong on average, and {gallery.winner_error:.0%} of new ones. The whole vote gets "
+        f"{analysis.evaluate().error:.1%} of new ones wrong. "
         + ("Believe only the hollow marks." if is_fooled else "Here the picture hardly flatters.")
     )
     return Finding(takeaway, Planes(gallery.blocks, gallery.classes), setting)
@@ -38,6 +38,6 @@ LESSON = Lesson(
     "Filled marks trained the classifier, and hollow ones are new. Each panel is the most "
     "separating plane of a five-dimensional projection, which flatters even a random one. The "
     "fewer the rows and the wider the search, the better the filled marks part.",
-    exercise="The consensus map draws only held-out rows. Can any B2 or seed make it separate these?",
+    exercise="The consensus map draws only new rows. Can any B2 make it separate these?",
     exercise_setting=replace(SETTING, view={"view": "consensus"}),
 )

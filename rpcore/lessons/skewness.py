@@ -33,7 +33,8 @@ def run(seed: int, share: float, base: str) -> Finding:
     effect = "brings the vote down to" if raw - logged >= CLEAR_GAIN else "is no cure here, with"
     takeaway = (
         f"The lowest possible error is {analysis.data.bayes_risk:.1%}, yet the best of 25,000 "
-        f"projections gets {single:.1%} wrong, and the vote {raw:.1%}. A logarithm {effect} {logged:.1%}."
+        f"projections gets {single:.1%} wrong, and the vote {raw:.1%}. A logarithm {effect} "
+        f"{logged:.1%}."
     )
     published = {
         RAW: DISCUSSION_ERRORS[share][base],
@@ -45,15 +46,15 @@ def run(seed: int, share: float, base: str) -> Finding:
 
 LESSON = Lesson(
     question="What if no projection is good?",
-    guess="Every variable is skewed, and one class is shifted a little. Which transformation helps?",
+    guess="The variables are skewed, and one class is shifted a little. What might help?",
     controls=(
         Control("signals", "Variables that are shifted", {1.0: "All 100", 0.1: "10 of 100"}, 1.0),
         base_control("base11"),
     ),
     run=run,
-    reading="All variables are log-normal, and class 0 is shifted by 0.2. The evidence lies in each "
-    "variable's smallest values, which class 0 never takes. Adding variables up buries that under "
-    "their long upper tails, so no five-dimensional projection keeps it: assumption 3 fails. A "
+    reading="All variables are log-normal, and class 0 is shifted by 0.2. The evidence lies in "
+    "each variable's smallest values, which class 0 never takes. Adding variables up buries that "
+    "under their long tails, so no five-dimensional projection keeps it: assumption 3 fails. A "
     "logarithm stretches the small values first. Bars are for one training set of 50 rows. The "
     "diamonds are the means in the discussion's Table 7 and the reply's Table 19, which takes a "
     "plain logarithm; ours admits zeros, and standardises.",

@@ -14,8 +14,9 @@ from rpcore.lessons.measures import winners_errors
 from rpcore.lessons.setting import PLAIN, Setting, varied
 
 CANDIDATES = 1, 2, 5, 20, 100, 500
-EXCESS, SECOND, THIRD = "Measured excess", "Theorem 2's bound", "Theorem 3's bound (estimated)"
-MISS, OVERFIT, ORACLE = "Chance of a miss (estimated)", "Overfitting", "The true plane's excess"
+EXCESS, SECOND, THIRD = "Measured excess", "Theorem 2's bound", "Theorem 3's bound"
+MISS, OVERFIT = "Chance of a miss (estimated)", "Overfitting (measured)"
+ORACLE = "True plane's excess"
 
 
 def _true_plane(analysis: Analysis) -> tuple[float, float]:
@@ -51,23 +52,23 @@ def run(seed: int, n: int, p: int) -> Finding:
     table = terms(analysis)
     first, last = table.iloc[0], table.iloc[-1]
     miss, overfit = (
-        f"{by_change(first[c], last[c], 'falls', 'hardly moves,', 'rises')} from "
-        f"{100 * first[c]:z.0f} to {100 * last[c]:z.0f}"
-        for c in (MISS, OVERFIT)
+        by_change(first[c], last[c], "falls", "barely moves", "rises") for c in (MISS, OVERFIT)
     )
+    first, last = 100 * first, 100 * last
     takeaway = (
-        f"At B2 = {CANDIDATES[-1]} the error is {analysis.evaluate().error:.1%}, or "
-        f"{100 * last[EXCESS]:z.1f} points above the lowest possible; Theorem 2 allows "
-        f"{100 * last[SECOND]:.0f}. As B2 grows, a block's chance of missing a good projection {miss}%, "
-        f"and overfitting {overfit} points."
+        f"At B2 = {CANDIDATES[-1]}, the error of {analysis.evaluate().error:.1%} is "
+        f"{last[EXCESS]:z.1f} points over the Bayes risk; Theorem 2 allows {last[SECOND]:.0f}, and "
+        f"Theorem 3 about {last[THIRD]:.0f}. As B2 grows, the chance of missing a good projection "
+        f"{miss} ({first[MISS]:.0f}% to {last[MISS]:.0f}%), and overfitting {overfit} "
+        f"({first[OVERFIT]:z.0f} to {last[OVERFIT]:z.0f} points)."
     )
     tables = {
-        "Excess over the Bayes risk": table[[EXCESS, SECOND, THIRD]],
-        "Theorem 3's terms": table[[MISS, OVERFIT, ORACLE]],
+        "Excess over the Bayes risk": table[[EXCESS, SECOND]],
+        "Theorem 3: missing": table[[MISS]],
+        "Theorem 3: overfitting": table[[OVERFIT, ORACLE]],
     }
-    return Finding(
-        takeaway, Panels(tables, "Share", references=(ORACLE,), is_one_scale=False), setting
-    )
+    panels = Panels(tables, "Probability", references=(ORACLE,), is_one_scale=False)
+    return Finding(takeaway, panels, setting)
 
 
 LESSON = Lesson(

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,23 @@ from rpcore.study.trial import Row
 
 def _to_json(value: object) -> str:
     return json.dumps(value, default=np.generic.item)
+
+
+def _design_record(design: Design) -> dict[str, object]:
+    """These names are the file's format, whatever the fields come to be called."""
+    return {
+        "cases": design.cases,
+        "dimensions": design.dimensions,
+        "blocks": design.blocks,
+        "correlations": design.correlations,
+        "priors": design.priors,
+        "block_errors": design.block_errors,
+        "n": design.n,
+        "classifiers": design.classifiers,
+        "selectors": design.selectors,
+        "repeats": design.repeats,
+        "seed": design.seed,
+    }
 
 
 class Store:
@@ -41,7 +57,7 @@ class Store:
 def open_store(path: Path, design: Design) -> Iterator[Store]:
     """Create the store, or reopen it if it was made for this very design."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    wanted = _to_json(asdict(design))
+    wanted = _to_json(_design_record(design))
     try:
         with closing(sqlite3.connect(path, isolation_level=None)) as connection:
             connection.executescript(

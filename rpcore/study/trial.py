@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 
+from rpcore.data.weihs_kassner import BlockModel
 from rpcore.study.classifiers import CLASSIFIERS, LinearRule
 from rpcore.study.design import KEPT, Cell
 from rpcore.study.selection import SELECTORS
@@ -17,6 +17,19 @@ TEST_ROWS = 2000
 NO_SELECTOR = "none"
 
 Row = dict[str, Any]
+
+
+def _model_record(model: BlockModel) -> Row:
+    """The names are those of saved studies, and the order enters each cell's seed."""
+    return {
+        "case": model.case,
+        "p": model.p,
+        "block_size": model.block_size,
+        "correlation": model.correlation,
+        "prior": model.prior,
+        "block_error": model.block_error,
+        "n_noise": model.n_noise,
+    }
 
 
 class Trial:
@@ -31,7 +44,7 @@ class Trial:
         self.smaller_class = min(cell.model.class_sizes(cell.n))
 
     def _rng(self, stream: int) -> np.random.Generator:
-        case, *numbers = asdict(self.model).values()
+        case, *numbers = _model_record(self.model).values()
         setting = repr([case, *map(float, numbers), int(self.cell.n)])
         key = int.from_bytes(hashlib.sha256(setting.encode()).digest()[:8])
         return np.random.default_rng([self.cell.seed, key, stream])
@@ -85,7 +98,7 @@ class Trial:
         offsets = values - values[0]
         mean = values[0] + offsets.mean(axis=0)
         sd = offsets.std(axis=0, ddof=1) if len(values) > 1 else np.full_like(mean, np.nan)
-        setting = asdict(self.model) | {
+        setting = _model_record(self.model) | {
             "blocks": self.cell.blocks,
             "n": self.cell.n,
             "bayes_error": self.model.bayes_risk,

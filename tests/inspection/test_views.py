@@ -1,91 +1,143 @@
-"""The results behind the four views, against plain refits."""
+"""The results behind the method's figures, against plain refits."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
-from rpcore.data.origin import Origin
-from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.cross_validation import hold_election
-from rpcore.evaluation.holdout import Holdout
-from rpcore.evaluation.problem import Problem
-from rpcore.evaluation.result import assess
-from rpcore.evaluation.settings import Settings
-from rpcore.inspection.ensemble_size import size_curves
-from rpcore.inspection.gallery import fit_gallery, separating_plane
-from rpcore.inspection.importances import fit_twins
-from rpcore.inspection.threshold_curves import threshold_curves
-from rpcore.variables.panel import kept_curve
+from rpcore import Analysis, Recipe, figures, fresh_points, load_example, simulate
+from rpcore.figures.projections import axes_table, axis_title, projections_table
+from rpcore.inspection.distances import distortion
+from rpcore.inspection.gallery import separating_plane
 
 RECIPE = Recipe("qda", "gaussian", 2, 8, "standardise", 30)
-WINE = Origin.of("load_example", name="wine")
-CROSS = Origin.of("simulate", model=1, n=120, p=6, prior=0.5, random_state=0)
+WINE, CROSS = load_example("wine"), simulate(1, 120, 6, random_state=0)
 
 
-@pytest.mark.parametrize("origin", [WINE, CROSS])
-def test_a_smaller_ensemble_needs_no_refit(origin):
-    holdout = Problem.pose(origin, 0).holdout.first_round()
-    outcome = hold_election(Settings(RECIPE, 4), holdout).outcome(7)
-    refit = assess(replace(RECIPE, n_estimators=7).estimator(4), holdout)
-    assert (outcome.evaluation.predicted == refit.predicted).all()
-    curves = next(size_curves([RECIPE] * 5, holdout, 4))
-    assert curves.errors[0, curves.sizes == 7] == pytest.approx(refit.error)
-    assert curves.up_to(7).sizes[-1] == 7
+def analysis_of(data=CROSS, seed=0, **changes):
+    test = fresh_points(data, 1000)
+    return Analysis(data, replace(RECIPE, **changes), test=test, random_state=seed)
+
+
+@pytest.mark.parametrize("data", [WINE, CROSS], ids=["folds", "fresh"])
+@pytest.mark.parametrize("balance", [False, True])
+def test_fig_2_draws_the_headlines_own_ensemble(data, balance):
+    def analysis(size):
+        return analysis_of(data, 4, n_estimators=size).with_choices(balance=balance)
+
+    curves = analysis(10).views.size_curves()
+    assert curves.table["headline"][[7, 10]].tolist() == [
+        analysis(k).evaluate().error for k in (7, 10)
+    ]
+    drawn = next(t for t in figures.ensemble_size_figure(curves).data if "headline" in t.name)
+    assert drawn.y[-1] == analysis(10).evaluate().error
+
+
+def test_each_cell_of_the_map_is_what_those_sizes_give():
+    found = analysis_of().views.size_map()
+    assert found.table.index[-1] == (10, 50)
+    for B2, B1 in (8, 30), (2, 10), (10, 50):
+        analysis, cell = analysis_of(n_estimators=B1, n_candidates=B2), found.table.loc[B2, B1]
+        assert cell["held-out error"] == analysis.evaluate().error
+        recipe = analysis.choices.model
+        fits = [recipe.estimator(seed).fit(CROSS.X, CROSS.y) for seed in range(3)]
+        assert cell["own estimate"] == pytest.approx(fits[0][-1].estimated_error_)
+        predictions = [fit.predict(analysis.test.X) for fit in fits]
+        assert cell["changed by the seed"] == pytest.approx(pdist(predictions, "hamming").mean())
+    assert f"the error is {analysis_of().evaluate().error:.1%}" in found.answer
+    assert len(figures.size_map_figure(found).layout.shapes) == 3
+
+
+def test_the_map_says_when_a_larger_search_helps():
+    data = simulate(1, 200, 10, random_state=0)
+    small = analysis_of(data, n_estimators=2, n_candidates=1, preprocessing="none")
+    large = analysis_of(data, n_estimators=100, n_candidates=20, preprocessing="none")
+    assert "and 2 lowers the error" in small.views.size_map().answer
+    assert "does not clearly lower" in large.views.size_map().answer
 
 
 def test_another_threshold_needs_no_refit():
-    holdout = Problem.pose(CROSS, 0).holdout
-    curves = threshold_curves(hold_election(Settings(RECIPE), holdout).outcome(30))
-    refit = assess(RECIPE.estimator(0).set_params(ensemble__threshold=0.3), holdout)
-    assert curves.confusion_at(0.3).equals(refit.confusion)
+    analysis = analysis_of()
+    curves = analysis.views.threshold_curves(1)
+    refit = analysis.with_choices(model=RECIPE.estimator(0).set_params(ensemble__threshold=0.3))
+    assert curves.confusion_at(0.3).equals(refit.evaluate().confusion)
     assert curves.error_at(curves.chosen) == curves.evaluation.error
 
 
 @pytest.mark.parametrize("focus", range(3))
 def test_each_of_three_classes_has_a_threshold_that_gives_the_weighted_vote(focus):
-    holdout = Problem.pose(WINE, 0).holdout.with_training_size(40, 1)
-    curves = threshold_curves(hold_election(Settings(RECIPE), holdout).outcome(29), focus)
-    assert curves.error_at(curves.chosen) == pytest.approx(curves.evaluation.error, abs=0.008)
+    training = replace(WINE, X=WINE.X[::4], y=WINE.y[::4])
+    curves = Analysis(training, RECIPE, test=WINE).views.threshold_curves(focus)
+    assert curves.error_at(curves.chosen) == pytest.approx(curves.evaluation.error, abs=0.012)
 
 
 def test_the_plane_shows_a_difference_in_spread_alone():
-    data = Problem.pose(CROSS, 0).data
-    plane = separating_plane(data.X, data.y)
+    plane = separating_plane(CROSS.X.to_numpy(), CROSS.y)
     assert (plane[:2] ** 2).sum() > 0.7 * (plane**2).sum()
 
 
-@pytest.mark.parametrize("base", ["lda", "qda", "knn"])
+@pytest.mark.parametrize("base", ["lda", "qda", "knn", "best"])
 @pytest.mark.parametrize("d", [1, 2, 4])
 def test_panels_show_the_ensembles_own_voters(base, d):
-    holdout, recipe = Problem.pose(CROSS, 0).holdout, replace(RECIPE, base=base, d=d)
-    view = fit_gallery(replace(recipe, n_estimators=16), 0, holdout).view(5)
-    votes = hold_election(Settings(recipe), holdout).ballots[0].votes[:, 5]
-    assert view.winner.held_out_error == np.mean(votes != holdout.data.y[holdout.held_out])
+    analysis = analysis_of(base=base, d=d)
+    (view,), result = analysis.views.gallery(range(21, 22)).blocks, analysis.evaluate()
+    votes, panel = result.folds[0].voters[1][:, 21], view.winner
+    points = panel.points[panel.points["held out"]]
+    assert panel.held_out_error == np.mean(votes != result.truth)
+    assert (points["vote"] == votes[points["sample"] - len(CROSS.y) - 1]).all()
     assert view.first.estimated_error == view.candidate_errors[0]
-    assert view.winner.estimated_error == view.candidate_errors.min()
+    assert panel.estimated_error == view.candidate_errors.min()
     if d <= 2:
-        panel, points = view.winner, view.winner.points
         across = np.abs(points["x"].to_numpy()[:, None] - panel.grid_x).argmin(axis=1)
         up = np.abs(points["y"].to_numpy()[:, None] - panel.grid_y).argmin(axis=1)
-        shaded_wrong = (panel.regions[up, across] != points["class"])[points["held out"]]
-        assert shaded_wrong.mean() == pytest.approx(panel.held_out_error, abs=0.12)
+        assert np.mean(panel.regions[up, across] == points["vote"]) > 0.85
 
 
-@pytest.mark.parametrize("projection", ["gaussian", "adaptive"])
-def test_only_the_cross_rises_above_chance(projection):
-    data = Problem.pose(Origin.of("simulate", model=1, n=200, p=20, random_state=0), 0).data
-    found = fit_twins(Recipe("qda", projection, 5, 50, "none", 100), 0, data).importances()
-    assert set(found.values.index[found.values > found.chance]) == {"X1", "X2"}
+@pytest.mark.parametrize("projection", ["gaussian", "sparse", "axis"])
+@pytest.mark.parametrize("d", [2, 4])
+def test_an_axis_is_the_sum_that_its_weights_say(projection, d):
+    data = simulate(1, 120, 5, random_state=0, first_scale=3)
+    gallery = analysis_of(data, projection=projection, d=d, preprocessing="none").views.gallery()
+    panel = gallery.blocks[1].winner
+    points = panel.points[~panel.points["held out"]]
+    scaled = (data.X / data.X.std()).loc[points["sample"]]
+    for side, axis in zip("xy", panel.axes, strict=True):
+        rebuilt = scaled[axis.weights.index] @ axis.weights
+        assert np.corrcoef(rebuilt, points[side])[0, 1] == pytest.approx(1)
+    shares = axes_table(gallery.blocks).groupby(["block", "projection", "axis"])["share"].sum()
+    assert shares.tolist() == pytest.approx([1] * 12)
 
 
-def test_variables_are_chosen_inside_each_fold():
-    X = np.random.default_rng(0).normal(size=(40, 400))
-    holdout = Holdout.cross_validation(X, np.arange(40) % 2, random_state=0).first_round()
-    curve = kept_curve([replace(RECIPE, base="lda")] * 5, holdout, 0)
-    assert curve.table["error"].min() > 0.3
-    assert curve.answer.startswith("With no number of variables")
+def test_a_variable_in_large_units_takes_over_the_axes():
+    data = simulate(2, 50, 20, random_state=0, first_scale=1000)
+    (view, *_) = analysis_of(data, preprocessing="none").views.gallery().blocks
+    assert axis_title(view.first.axes[0]) == "X1 100%"
 
 
-def test_two_variables_are_enough_for_the_cross():
-    assert kept_curve([RECIPE], Problem.pose(CROSS, 0).holdout, 0).answer.startswith("2 variables")
+def test_hovering_names_a_sample_and_its_votes():
+    analysis = Analysis(replace(WINE, X=WINE.X.rename(index="<w{}>".format)), RECIPE)
+    gallery, votes = analysis.views.gallery(), analysis.evaluate().votes
+    figure = figures.projections_figure(gallery.blocks, gallery.classes, votes)
+    text = figure.data[1].customdata[0]
+    name = "<w" + text.partition("&lt;w")[2].partition("&gt;")[0] + ">"
+    assert f"{votes.loc[name].iloc[-3:].max():.0%} for " in text
+    assert set(projections_table(gallery.blocks, gallery.classes)["vote"]) <= set(WINE.y)
+
+
+def test_distortion_is_that_of_a_real_gaussian_matrix():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 400))
+    true = pdist(X, "sqeuclidean")
+    real = np.abs(pdist(X @ rng.normal(size=(400, 50)), "sqeuclidean") / 50 / true - 1)
+    table = distortion(np.r_[X, X[:1]], 3, 0).table  # a repeated row has no distance to keep
+    assert table.loc[50, "typical pair"] == pytest.approx(np.median(real), rel=0.15)
+    assert table.loc[1000, "worst pair"] < table.iloc[-1, 2]
+
+
+def test_importances_rank_the_cross_first_and_claim_nothing():
+    data = simulate(1, 200, 20, random_state=0)
+    found = analysis_of(data, d=5, n_candidates=50, n_estimators=100).views.importances()
+    assert set(found.importances().values.index[:2]) == {"X1", "X2"}
+    assert "X" not in found.importances().answer
+    assert "all the dimensions" in analysis_of(d=6).views.importances().importances().answer

@@ -1,10 +1,13 @@
+import os
 import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 
 import pandas as pd
+import psutil
 import pytest
 
 from rpcore.cli import main
@@ -64,3 +67,44 @@ def test_a_study_survives_ctrl_c_and_then_a_kill(finished, tmp_path):
         saved = saved_cells(tmp_path)
     main(study(tmp_path))
     assert (tmp_path / "results.csv").read_text() == (finished / "results.csv").read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(
+    ("ending", "is_working"),
+    [("SIGINT", False), ("SIGINT", True), ("SIGTERM", False), ("SIGKILL", True)],
+)
+def test_no_worker_outlives_the_command(tmp_path, ending, is_working):
+    with subprocess.Popen(
+        [sys.executable, "-m", "rpcore", *study(tmp_path, "--jobs", "2", "--repeats", "20")],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+    ) as process:
+        while len(children := psutil.Process(process.pid).children()) < 4:  # two are trackers
+            time.sleep(0.05)
+        while is_working and process.stderr.read(1) not in (b"", b"%"):
+            pass
+        time.sleep(0.3)
+        # A terminal sends Ctrl-C to the whole group.
+        (os.killpg if ending == "SIGINT" else os.kill)(process.pid, getattr(signal, ending))
+        said = process.communicate(timeout=30)[1].decode()
+    deadline = time.monotonic() + 30
+    while (left := list(filter(is_alive, children))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert not left
+    assert "Traceback" not in said
+    assert "Warning" not in said
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def test_the_documented_modules_need_only_a_plain_import():
+    code = (
+        "import rpcore; rpcore.data.weihs_kassner.make_weihs_kassner, rpcore.study.runner.run_study,"
+        "rpcore.study.live.stream_error_curves, rpcore.data.reading.read_table"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -11,6 +11,7 @@ from rpcore.figures.high_dimensions import (
     noise_error_figure,
     noise_selection_figure,
 )
+from rpcore.study import published
 from rpcore.study.answers import error_curves_answer, noise_answer
 from rpcore.study.design import Design
 from rpcore.study.live import stream_error_curves, stream_noise_experiment
@@ -96,3 +97,18 @@ def test_the_rules_and_the_cluster_load_nothing_heavy():
     code = "import sys, rpcore.study.rules, rpcore.cluster; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"distributed", "plotly", "rpcore.study.classifiers"} & set(loaded)
+
+
+def test_the_papers_figures_stand_beside_ours(noise):
+    theirs = next(t for t in noise_selection_figure(noise).data if t.name.startswith("Their"))
+    assert list(theirs.y) == [2.82, 3.65]
+    table = published.beside_the_paper("B2", published.CURVE_MEASURES)
+    assert table.loc["Mean distance to the Bayes risk", "Tree"].endswith("(0.240)")
+    assert len(published.beside_the_paper("B1", published.NOISE_MEASURES)) == 4
+    curves = next(
+        stream_error_curves("A", "1", dimensions=[480], classifiers=["ir", "1nn", "tree"])
+    )
+    assert published.convergence_remark(curves) == (
+        "Of 3 classic classifiers, this setting leaves 2 at 0 and 0 at π1. Over all of Case A, "
+        "Weihs and Kassner found 21% and 40%."
+    )
