@@ -63,6 +63,14 @@ def test_accents(encoding, clean, upload):
     assert (data.y[0], data.X.columns[0]) == ("fébrile", "µg")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("others", ["well", "guéri"])
+def test_accents_far_into_a_file(encoding, others, upload, monkeypatch):
+    monkeypatch.setattr("rpcore.data.reading.parsing.source.CHUNK", 64)
+    text = "x,y\n" + f"1.5,{others}\n" * 90 + "2.5,fébrile\n"
+    assert set(load_table(upload(text.encode(encoding))).frame["y"]) == {others, "fébrile"}
+
+
 def test_path_layout_and_preview(clean, tmp_path, same):
     path = tmp_path / "data.csv"
     path.write_text("Title\n" + clean.to_csv(index=False, sep=";", decimal=","))

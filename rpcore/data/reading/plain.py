@@ -71,6 +71,8 @@ def _turn(
     header = grid.row(start) if has_header else [""] * len(grid.places)
     is_sample, naming = _sample_columns(grid, body, header, has_header, expected)
     is_sample[: page.index_width] = False
+    if not is_sample.any():
+        raise DataError("No column holds a sample's numbers. Choose samples in rows.")
     others = np.array([j for j in np.flatnonzero(~is_sample) if j != naming], dtype=int)
     if len(others):
         notes.append(
@@ -111,8 +113,6 @@ def _sample_columns(
 
     if is_sample[0] and has_header and not expected.samples_among(header[:1]):
         is_sample[0] = not (expected.samples or merit(0)[0] or _starts_with_names(header[0], body))
-    if not is_sample.any():
-        raise DataError("No column holds a sample's numbers. Choose samples in rows.")
     options = name_columns(body)[int(is_sample[0]) :]
     return is_sample, max(options, key=merit) if len(options) > 1 else next(iter(options), None)
 

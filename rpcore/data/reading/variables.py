@@ -125,7 +125,7 @@ def _facts(
         "empty": known == 0,
         "constant": constant,
         "whole": whole,
-        "codes": codes & ~constant,
+        "codes": codes & (count > 1),
         "counts up": counting,
         "recodes": recodes & ~constant,
         "separates": separates,

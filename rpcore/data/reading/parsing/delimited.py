@@ -122,8 +122,8 @@ def _rows(
 ) -> tuple[dict[int, list[str]], int]:
     """The rows that start in `text`, by their line, and the number of the next line."""
     spaced, count = separator == " ", text.count("\n")
-    if not spaced:
-        check_shape(1, text.count(separator) // count)
+    top = text[: text.index("\n")]
+    check_shape(1, len(top.split(None, 2 * LIMITS.columns)) if spaced else top.count(separator))
     lines = chain(re.findall(r".*\n", text), iter(lambda: read_lines(rest, 0, 1), ""))
     reader = csv.reader(
         map(_evenly_spaced, lines) if spaced else lines,

@@ -18,6 +18,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import LIMITS, check_bytes, check_shape
 
 CHUNK = 2**20
+_SURVEYED = 4  # chunks with other signs than ASCII are enough to tell the encoding
 _LONGEST_LINE = 2**26  # a million columns of over sixty signs each
 
 
@@ -81,12 +82,14 @@ class File:
 
     @cached_property
     def survey(self) -> tuple[int, bytes]:
-        """The number of line ends, and the parts that are not ASCII, which show the encoding."""
-        line_ends, parts = 0, []
+        """The number of line ends, and some parts that are not ASCII, which show the encoding."""
+        line_ends = 0
+        parts: list[bytes] = []
         for i, chunk in enumerate(self.chunks()):
             line_ends += chunk.count(b"\n") or chunk.count(b"\r")
             check_shape(line_ends, 1)
-            if i == 0 or not chunk.isascii():
+            # The last part must not end within a letter.
+            if i == 0 or ((len(parts) < _SURVEYED or parts[-1][-1] > 127) and not chunk.isascii()):
                 parts.append(chunk)
         return line_ends, b"".join(parts)
 
