@@ -30,6 +30,7 @@ from rpcore.prediction.validation import Validation, validate_model
 from rpcore.storage.archive import reading, unpack, write_atomically
 from rpcore.storage.project_file import (
     arguments_from,
+    detected_from,
     project_bytes,
     results_from,
     validations_from,
@@ -268,8 +269,11 @@ class Analysis:
         """The project file."""
         if isinstance(self.choices.model, BaseEstimator):  # it is stored as it was fitted
             self.steps.estimator()
-        finished = self.steps.finished()
-        return project_bytes(self.data, self.test, vars(self.choices), finished, self.validations)
+        choices, finished = (
+            vars(self.choices) | {"detected": self.steps.detected},
+            self.steps.finished(),
+        )
+        return project_bytes(self.data, self.test, choices, finished, self.validations)
 
     def save(self, path: FilePath) -> None:
         """Write the data, the choices and the finished results to one file, without pickle."""
@@ -283,6 +287,11 @@ class Analysis:
         document = unpack("project", data)
         with reading("project"):
             analysis = cls(**arguments_from(document), n_jobs=n_jobs, results=results)
+            # Another release may detect otherwise, and the results are of what was detected then.
+            then, now = detected_from(document), analysis.steps.detected
+            analysis = analysis.with_choices(
+                **{name: then[name] for name in then if then[name] != now[name]}
+            )
             analysis.steps.restore(results_from(document, analysis.plan.holdout))
             analysis.validations = validations_from(document)
         return analysis

@@ -1,8 +1,10 @@
 """Each slow step of an analysis, with the key of all that its result depends on."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import joblib
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
@@ -58,6 +60,22 @@ class Steps:
             return tuple(classes.tolist()[position_of(name, classes)] for name in contrast)
         return classes.tolist()[position_of(contrast, classes)]
 
+    @cached_property
+    def _known_of_samples(self) -> str:
+        """A digest of what the plan's does not cover."""
+        return joblib.hash((self.data.samples, self.data.quality_controls, self.data.subject))
+
+    @property
+    def detected(self) -> dict[str, Any]:
+        """What "auto" and None came to mean, as choices that say so outright."""
+        classes, position = self.plan.data.classes.tolist(), self.point.positive
+        return {
+            "normalise": self.plan.measurement,
+            "adjust_for": ["none", *self.plan.folds.covariates.names],
+            "positive": None if position is None else classes[position],
+            "balance": self.point.rule == "balanced",
+        }
+
     def key(self, kind: str, *arguments: Hashable) -> Key:
         model: Hashable = self._model_key
         if kind in ("variables", "panel", "training range", "samples"):
@@ -66,7 +84,7 @@ class Steps:
             model = None if arguments[0] == AUTO else peer_scaling(self.model)
         choices: dict[str, Hashable] = {
             "variables": self._contrast,
-            "samples": id(self.data),  # it reads more of the Dataset than the plan's digest covers
+            "samples": kind == "samples" and self._known_of_samples,
             **dict.fromkeys(("evaluation", "shuffles", "panel"), (self.point, self.data.label)),
         }
         return Key(kind, arguments, self.plan.digest, model, choices.get(kind))

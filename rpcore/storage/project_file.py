@@ -97,6 +97,7 @@ def project_bytes(
         "data": dataset_record(data),
         "test": test and dataset_record(test),
         "choices": stored | {"costs": costs, "model": _model_record(choices["model"])},
+        "detected": choices["detected"],
         "results": results,
         "validations": [records.validation_record(each) for each in validations],
     }
@@ -113,6 +114,11 @@ def arguments_from(document: Record) -> dict[str, Any]:
         "model": _model_from(choices["model"], field(document, "results", list)),
         "costs": None if costs is None else dict(costs),
     }
+
+
+def detected_from(document: Record) -> dict[str, Any]:
+    names = "normalise", "adjust_for", "positive", "balance"
+    return {name: field(document["detected"], name, _CHOICES[name]) for name in names}
 
 
 def results_from(document: Record, table: Holdout) -> list[Finished]:

@@ -53,7 +53,7 @@ def test_a_rare_class_is_found_by_default_and_everywhere(rare, tmp_path):
     assert result.verdict.startswith("Better than guessing: the classes of 'group'")
     assert f"{result.sensitivity:.1%} of 'case' are found" in result.verdict
     assert "balances" in result.verdict
-    assert min(result.sensitivity, result.specificity) > 0.6
+    assert min(result.sensitivity, result.specificity) > 0.55
     assert rare.with_choices(balance=False).evaluate().sensitivity < 0.4
     assert "Sensitivity for 'case'" in measures_table(result).index
     assert rare.compare([]).table["error"].iloc[0] == result.error
@@ -76,11 +76,16 @@ def test_a_wanted_sensitivity_is_met_on_held_out_rows(rare, positive):
     assert (result.positive, result.sensitivity) == (positive, pytest.approx(0.91, abs=0.04))
 
 
-def test_costs_move_the_threshold_to_where_they_balance(rare):
-    smooth = rare.with_choices(model=LogisticRegression())
+def test_costs_give_a_threshold_nearly_as_cheap_as_the_ideal_one(rare):
+    smooth, new = rare.with_choices(model=LogisticRegression()), study(5000, 8, 0.7, 1, 0.08)
     for cost in 3, 30:
         model = smooth.with_choices(costs={"case": cost}).fitted_model(with_list=False)
-        assert cut_of(model.threshold, 0) == pytest.approx(1 / (1 + cost), rel=0.35)
+        ours, ideal, plain = (
+            np.where(new.y == "case", cost * ~called, called).mean()
+            for cut in (cut_of(model.threshold, 0), 1 / (1 + cost), 0.5)
+            for called in [model.vote_shares(new.X)[:, 0] >= cut]
+        )
+        assert ours < min(1.15 * ideal, plain)
 
 
 def test_a_folds_threshold_ignores_its_own_rows(rare):

@@ -60,6 +60,16 @@ def test_opening_a_project_recomputes_nothing_and_loses_nothing(finished, monkey
         assert {Path(name).suffix for name in archive.namelist()} == {".npy", ".json"}
 
 
+def test_a_project_keeps_what_was_detected_when_it_was_saved(finished, monkeypatch):
+    saved = finished.to_bytes()
+    monkeypatch.setattr(
+        "rpcore.analysis.plan.measurement_kind", lambda X, kind: "none" if kind == "auto" else kind
+    )
+    monkeypatch.setattr("rpcore.analysis.choices.batch_columns", lambda samples: [])
+    opened = Analysis.from_bytes(saved)
+    assert (opened.plan.measurement, opened.check().adjusted_for) == ("counts", ["plate"])
+
+
 def test_what_was_not_finished_is_computed_as_before():
     data = simulate(2, 30, 4, random_state=0)
     analysis = Analysis(data, test=fresh_points(data, 50))
