@@ -124,7 +124,7 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         self.estimated_error_ = np.inf
         for d in dimensions:
             voters, judged, votes = fit_voters(
-                values, rows, base, self.projection, d, *size, seed, self.n_jobs
+                values, rows, base, PROJECTIONS[self.projection], d, *size, seed, self.n_jobs
             )
             truth = rows.y[judged]
             shares = tally(votes, rows.n_classes, self._voter_weights(voters.errors))

@@ -8,6 +8,9 @@ from scipy import stats
 
 from rpcore.data.resampling import first_copies
 from rpcore.ensemble.evidence import ALONE, class_evidence
+from rpcore.ensemble.rows import Rows
+
+PAIR_BUDGET = 8e8  # rows × variables × partners × classes: every pair of 2,000 in a small study
 
 
 def _rank_scores(X: np.ndarray) -> np.ndarray:
@@ -101,3 +104,9 @@ class RankTable:
         alone = self.evidence_alone()
         partners = np.argsort(-alone)[: int(budget / (max(n, 100) * p)) + 1]
         return np.maximum(alone, self.evidence(partners[:, None]) - np.log(p))
+
+
+def screen(X: np.ndarray, rows: Rows) -> np.ndarray:
+    """Each variable's evidence, as a positive −log p, alone or with one partner."""
+    table = RankTable.from_table(X, rows.y, rows.subjects)
+    return table.leads(PAIR_BUDGET / rows.n_classes)[table.column_of] + 1e-3

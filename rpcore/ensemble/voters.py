@@ -1,6 +1,6 @@
 """The winning projections with their fitted classifiers, and how they are found."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +8,7 @@ import numpy as np
 
 from rpcore.ensemble.bases import Base
 from rpcore.ensemble.kernels.lanes import LANES
-from rpcore.ensemble.projections import PROJECTIONS
-from rpcore.ensemble.projections.sampler import Space
+from rpcore.ensemble.projections.sampler import Sampler, Space
 from rpcore.ensemble.rows import Arrays, Rows
 from rpcore.ensemble.search import BlockSearch
 from rpcore.parallel import run_tasks, serial_blas
@@ -95,7 +94,7 @@ def fit_voters(
     X: np.ndarray,
     rows: Rows,
     base: Base,
-    projection: str,
+    projection: Callable[[np.ndarray, Rows, int], Sampler],
     d: int,
     n_blocks: int,
     n_candidates: int,
@@ -107,7 +106,7 @@ def fit_voters(
     X = X - centre
     X *= scale
     with serial_blas():
-        sampler = PROJECTIONS[projection](X, rows, d)
+        sampler = projection(X, rows, d)
         search = BlockSearch(base, sampler, rows, n_candidates, np.random.default_rng(seed))
         groups = search.run(n_blocks, n_jobs)
     voters = Voters(

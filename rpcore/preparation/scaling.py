@@ -32,11 +32,24 @@ def _ranks_among(knots: np.ndarray, columns: np.ndarray) -> None:
             columns[j, i] = (below + up_to) / knots.shape[1] - 1
 
 
-def _medians(X: np.ndarray) -> np.ndarray:
-    """Of the observed values; 0 for a column without any."""
-    ordered, counts = np.sort(X, axis=0), np.isfinite(X).sum(axis=0)
-    middles = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
-    return np.nan_to_num(middles.mean(axis=0))
+def _sorted_columns(X: np.ndarray) -> np.ndarray:
+    """Each column as a sorted row, with its gaps last. Contiguous rows sort many times faster."""
+    columns = np.array(X.T, order="C")
+    columns.sort()
+    return columns
+
+
+def _medians(ordered: np.ndarray) -> np.ndarray:
+    """Of the observed values; 0 for a variable without any."""
+    counts = np.count_nonzero(~np.isnan(ordered), axis=1)
+    middles = np.take_along_axis(ordered, np.c_[(counts - 1) // 2, counts // 2], axis=1)
+    return np.nan_to_num(middles.mean(axis=1))
+
+
+def _quantile(ordered: np.ndarray, share: float) -> np.ndarray:
+    below, fraction = divmod(share * (ordered.shape[1] - 1), 1)
+    low, high = ordered[:, int(below)], ordered[:, int(below) + (fraction > 0)]
+    return low + fraction * (high - low)
 
 
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -61,10 +74,13 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.method not in PREPROCESSING:
             raise ValueError(f"method must be one of {', '.join(PREPROCESSING)}: {self.method!r}.")
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        learned = {"fill": _medians(values)}
-        values = np.where(np.isnan(values), learned["fill"], values)
+        ordered = _sorted_columns(values)
+        learned = {"fill": _medians(ordered)}
+        if np.isnan(ordered[:, -1]).any():
+            values = np.where(np.isnan(values), learned["fill"], values)
+            ordered = _sorted_columns(values)
         if self.method == "robust":
-            low, high = np.quantile(values, [0.02, 0.98], axis=0)
+            low, high = _quantile(ordered, 0.02), _quantile(ordered, 0.98)
             width = np.where(high > low, high - low, np.inf)
             learned["bounds"] = np.array([low - width, high + width])
         if self.method == "log":
@@ -72,7 +88,8 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             learned["unit"] = np.where(np.isfinite(smallest), smallest, 1)
         if self.method == "ranks":
             places = np.linspace(0, len(values) - 1, min(len(values), MOST_KNOTS)).round()
-            learned["knots"] = np.sort(values, axis=0)[places.astype(int)].T
+            learned["knots"] = ordered.take(places.astype(int), axis=1)
+        del ordered
         self.learned_ = learned
         if self.method not in ("none", "ranks"):
             values = self._reshaped(values)
@@ -88,7 +105,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             return np.arcsinh(values / self.learned_["unit"])
         if "knots" in self.learned_:
             columns = np.array(values.T, order="C")
-            _ranks_among(np.array(self.learned_["knots"], order="C"), columns)
+            _ranks_among(np.require(self.learned_["knots"], requirements=["C", "W"]), columns)
             return columns.T
         return values
 

@@ -169,7 +169,8 @@ class Whitened(Gaussian):
         variances, axes = np.linalg.eigh(residuals.T @ residuals)
         ridge = self._ridge(np.maximum(variances, 0), len(X))
         # Directions outside the span have no spread: they keep their length, and the rest shrink.
-        self.whitener = axes * np.sqrt(ridge / (np.maximum(variances, 0) + ridge))
+        # Turning back undoes the eigenvectors' signs and order, which differ between processors.
+        self.whitener = axes * np.sqrt(ridge / (np.maximum(variances, 0) + ridge)) @ axes.T
         self.coordinates = inside @ self.whitener
 
     @property

@@ -15,10 +15,9 @@ from rpcore.compiling import kernel
 from rpcore.ensemble.kernels.lanes import LANES, lane_array, load, splat, store, transpose
 from rpcore.ensemble.projections.sampler import Sampler, Space, batch_sizes
 from rpcore.ensemble.rows import Arrays, Rows
-from rpcore.ensemble.screening import RankTable
+from rpcore.ensemble.screening import screen
 
 MOST_TERMS = 8
-PAIR_BUDGET = 4e8
 
 
 @kernel
@@ -180,10 +179,11 @@ class Adaptive(Axis):
 
     pilot_rounds = 3
 
-    def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
+    def __init__(
+        self, X: np.ndarray, rows: Rows, d: int, evidence: np.ndarray | None = None
+    ) -> None:
         super().__init__(X, rows, d)
-        table = RankTable.from_table(X, rows.y, rows.subjects)
-        self.evidence = table.leads(PAIR_BUDGET)[table.column_of] + 1e-3
+        self.evidence = screen(X, rows) if evidence is None else evidence
         leads = self.evidence**2
         self.weights = 0.85 * leads / leads.sum() + 0.15 / self.p
         self.favour(self.weights)
