@@ -6,27 +6,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.data.labelled import encode_classes, plain_labels
 from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class, subsample
-from rpcore.ensemble.members import FALLBACK, MEMBERS, sized_for, trial_of
+from rpcore.ensemble.emphasis import TrainingSet
+from rpcore.ensemble.members import DESIGNS, N_FALLBACK_MEMBERS, fit_members, votes_of
+from rpcore.ensemble.memory import require_memory
 from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.stacking import OutOfFoldVotes, Stack, fit_stack
 from rpcore.parallel import run_tasks, serial_blas
-from rpcore.preparation.scaling import Preprocessor
 
 N_FOLDS = 5
 FEWEST_SUBJECTS = 16
-MOST_JUDGING_ROWS = 1500
+MOST_JUDGING_ROWS = 1500  # enough to weigh the members
+MOST_TRAINING_ROWS = 3000  # of a fold: fewer than any final member sees, so never optimistic
 FALLBACK_SLOPE = 2.0  # a unanimous vote of two classes then counts as 88% sure
-
-
-def _recipes(n_rows: int, n_variables: int) -> list[Recipe]:
-    n = min(n_rows, MOST_JUDGING_ROWS) * (N_FOLDS - 1) // N_FOLDS
-    return [*(sized_for(recipe, n, n_variables) for recipe in MEMBERS), FALLBACK]
 
 
 def _too_few(votes: OutOfFoldVotes) -> bool:
@@ -38,7 +34,7 @@ def _too_few(votes: OutOfFoldVotes) -> bool:
 def _stack(votes: OutOfFoldVotes, is_fallback: bool) -> tuple[Stack, np.ndarray]:
     if not is_fallback and len(votes.y):
         return fit_stack(votes)
-    weights = np.eye(len(votes.votes))[-1]
+    weights = (np.arange(len(votes.votes)) < N_FALLBACK_MEMBERS) / N_FALLBACK_MEMBERS
     return Stack(FALLBACK_SLOPE * weights, np.zeros(votes.votes.shape[2])), weights
 
 
@@ -58,16 +54,29 @@ def _judging_splits(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Spli
 class AutoRPClassifier(ClassifierMixin, BaseEstimator):
     """A random-projection classifier with nothing to tune.
 
-    Sixteen ensembles, which differ in base classifier, projection, d and preprocessing, vote on
-    five folds. A logistic regression with non-negative weights combines them, and those that get a
-    weight are refitted to all rows. Gaps are allowed.
+    About twenty members vote on five folds. They are ensembles that differ in base classifier,
+    projection, d and preprocessing, and closed-form limits of such ensembles. A logistic regression
+    with non-negative weights combines them, and those that get a weight are refitted to all rows.
+    Gaps are allowed.
+
+    Args:
+        n_jobs: the number of threads, or -1 for all. It does not change the result.
+        random_state: the seed.
 
     Attributes:
-        recipes_: the settings of the members in use, the heaviest first.
+        classes_: the sorted labels.
+        members_: the members in use, the heaviest first. `choices()` lists them.
         weights_: their shares of the weight.
-        members_: the fitted pipelines.
-        is_fallback_: whether there were too few subjects to choose, so that one plain LDA
-            ensemble is used. Its probabilities are cautious, not calibrated.
+        leader_: the `Recipe` of the heaviest finite ensemble or, if none has weight, of the one
+            whose votes were best.
+        is_fallback_: whether there were too few subjects to choose, so that an LDA ensemble and
+            its limit are used. The probabilities are then cautious, not calibrated.
+
+    Example:
+        >>> from rpcore import simulate
+        >>> data = simulate(1, 100, 20, random_state=0)
+        >>> AutoRPClassifier(random_state=0).fit(data.X, data.y).predict_proba(data.X).shape
+        (100, 2)
     """
 
     def __init__(self, n_jobs: int | None = None, random_state: Any = None) -> None:
@@ -89,6 +98,8 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             self, X, plain_labels(y), dtype=np.float64, ensure_all_finite="allow-nan"
         )
         self.classes_, codes = encode_classes(labels)
+        n, p = values.shape
+        require_memory(n, p, len(self.classes_), 10, 1000, 30, "gaussian")  # the members, roughly
         return values, codes, independent_units(values, groups)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -102,7 +113,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             training = values[train], codes[train], subjects[train]
             return seeded.member_votes(*training, values[test], fold, len(values))
 
-        no_votes = np.zeros((len(_recipes(*values.shape)), 0, len(self.classes_)))
+        no_votes = np.zeros((len(DESIGNS), 0, len(self.classes_)))
         each = run_tasks(vote, range(len(splits)), self.n_jobs, local=True)
         rows = np.concatenate([np.zeros(0, int), *(test for _, test in splits)])
         fold = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
@@ -132,19 +143,14 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             The votes (members, test rows, classes).
         """
         seed = self._seed() + 100 * fold
-        share = min(1, MOST_JUDGING_ROWS * (N_FOLDS - 1) / N_FOLDS / len(y_train))
-        rows = subsample(y_train, subjects, share, np.random.default_rng(seed))
-        X, y, subjects = X_train[rows], y_train[rows], subjects[rows]
-        recipes, prepared = _recipes(n_rows, X.shape[1]), {}
-        for method in {recipe.preprocessing for recipe in recipes}:
-            preprocessor = Preprocessor(method).fit(X)
-            prepared[method] = preprocessor.transform(X), preprocessor.transform(X_test)
-        shares = []
-        for position, recipe in enumerate(recipes):
-            training, held_out = prepared[recipe.preprocessing]
-            trial = trial_of(recipe).classifier(seed + position).set_params(threshold=0.5)
-            shares.append(trial.fit(training, y, subjects).vote_shares(held_out))
-        return np.array(shares)
+        X, y, k = X_train, y_train, int(y_train.max()) + 1
+        if len(y) > MOST_TRAINING_ROWS:
+            rows = subsample(y, subjects, MOST_TRAINING_ROWS / len(y), np.random.default_rng(seed))
+            X, y, subjects = X[rows], y[rows], subjects[rows]
+        designs = [design.sized_for(n_rows, X.shape[1], k) for design in DESIGNS]
+        with serial_blas():
+            members = fit_members(designs, TrainingSet(X, y, subjects, n_rows), seed)
+        return votes_of(members, X_test, k)
 
     def held_out_probabilities(
         self, votes: OutOfFoldVotes
@@ -173,75 +179,63 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
     def _refit(
         self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, votes: OutOfFoldVotes, seed: int
     ) -> Self:
-        recipes, self.is_fallback_ = _recipes(*X.shape), _too_few(votes)
+        self.is_fallback_, (n, p), k = _too_few(votes), X.shape, len(self.classes_)
         with serial_blas():
             stack, weights = _stack(votes, self.is_fallback_)
-        used = np.argsort(-weights, kind="stable")[: max(np.count_nonzero(weights), 1)]
-        self.recipes_ = [recipes[member] for member in used]
-        self.weights_ = weights[used] / (weights.sum() or 1)
-        self.stack_ = Stack(stack.slopes[used], stack.intercepts)
-
-        def refit(position: int) -> Pipeline:
-            member = self.recipes_[position].estimator(seed + 1000 + position)
-            member[-1].fit(member[0].fit_transform(X), y, subjects)
-            return member
-
-        self.members_ = run_tasks(refit, range(len(self.recipes_)), self.n_jobs, local=True)
-        if self.is_fallback_:
-            self.training_shares_, self.training_classes_ = self._probabilities(X), y
-        else:
-            self.training_shares_ = stack.probabilities(votes.votes)
-            self.training_classes_ = votes.y
+            weights = weights / weights.sum()
+            used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+            designs = [d.sized_for(n, p, k, w) for d, w in zip(DESIGNS, weights, strict=True)]
+            training = TrainingSet(X, y, subjects, len(y))
+            self.members_ = fit_members(
+                [designs[m] for m in used], training, seed + 2**30, self.n_jobs
+            )
+            self.training_shares_, self.training_classes_ = (
+                stack.probabilities(votes.votes),
+                votes.y,
+            )
+        self.weights_, self.stack_ = weights[used], Stack(stack.slopes[used], stack.intercepts)
+        right = (votes.votes.argmax(axis=2) == votes.y).sum(axis=1)
+        ranked = (designs[m].settings for m in np.lexsort((-right, -weights)))
+        self.leader_ = next(settings for settings in ranked if isinstance(settings, Recipe))
         return self
 
-    def _probabilities(self, values: np.ndarray) -> np.ndarray:
-        def shares_of(member: Pipeline) -> np.ndarray:
-            return member[-1].vote_shares(member[0].transform(values))
-
-        return self.stack_.probabilities(
-            np.array(run_tasks(shares_of, self.members_, self.n_jobs, local=True))
-        )
-
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Each class's probability (rows, classes), calibrated on out-of-fold votes."""
         check_is_fitted(self, "members_")
         values = validate_data(
             self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False
         )
-        return self._probabilities(values)
+        votes = votes_of(self.members_, values, len(self.classes_), self.n_jobs)
+        return self.stack_.probabilities(votes)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         choices = self.predict_proba(X).argmax(axis=1)
         return self.classes_[choices]
 
     @property
-    def leader_(self) -> Recipe:
-        return self.recipes_[0]
-
-    @property
     def feature_importances_(self) -> np.ndarray:
-        """The members' own, by weight."""
+        """The members' own, by weight. Untested: `rank_variables` says what is beyond chance."""
         check_is_fitted(self, "members_")
-        each = [member[-1].feature_importances_ for member in self.members_]
+        with serial_blas():
+            each = [member.importances(self.n_features_in_) for member in self.members_]
         return np.average(each, axis=0, weights=self.weights_ if self.weights_.any() else None)
 
     def choices(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            {"member": [r.describe() for r in self.recipes_], "weight": self.weights_}
-        )
+        """The members in use and their shares of the weight, the heaviest first."""
+        names = [member.design.describe() for member in self.members_]
+        return pd.DataFrame({"member": names, "weight": self.weights_})
 
     def describe(self) -> str:
-        """What Auto chose."""
+        """What Auto chose, in a sentence."""
+        heaviest, count = self.members_[0].design.describe(), len(self.members_)
         if self.is_fallback_:
-            return (
-                "There are too few subjects for Auto to choose, so it uses one plain LDA ensemble."
-            )
+            used = "one plain LDA ensemble" + " and its closed-form limit" * (count > 1)
+            return f"There are too few subjects for Auto to choose, so it uses {used}."
         if not self.weights_.any():
             return "No ensemble did better than luck, so Auto always predicts the largest class."
-        return f"Auto gave most weight ({self.weights_[0]:.0%}) to {self.leader_.describe()}."
-
-
-def auto_seconds(n: int, p: int, n_predicted: int = 0) -> float:
-    """Roughly how long one core takes. About half of the members are refitted."""
-    recipes, judged = [sized_for(r, n, p) for r in MEMBERS], min(n, MOST_JUDGING_ROWS)
-    trials = sum(trial_of(r).seconds(judged * 4 // 5, p, judged // 5) for r in recipes)
-    return N_FOLDS * trials + sum(recipe.seconds(n, p, n_predicted) for recipe in recipes) / 2
+        if count == 1:
+            return f"Auto chose one member: {heaviest}."
+        if np.ptp(self.weights_) == 0:
+            return f"No choice did clearly better than luck, so Auto weighs {count} members alike."
+        share = f"{self.weights_[0]:.0%} of the weight"
+        return f"Auto combines {count} members. The heaviest has {share}: {heaviest}."

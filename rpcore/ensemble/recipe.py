@@ -49,17 +49,3 @@ class Recipe:
             f"B1 = {self.n_estimators}, B2 = {self.n_candidates}, "
             f"preprocessing: {PREPROCESSING[self.preprocessing].lower()}"
         )
-
-    def seconds(self, n: int, p: int, n_predicted: int = 0) -> float:
-        """Roughly how long one core takes to fit n rows and predict some more."""
-        d = min(self.d, p)
-        is_dense = self.projection in ("gaussian", "haar", "whitened")
-        projecting = d * (0.025 * min(n, p) if is_dense else 0.4)
-        neighbours = 0.1 + 0.03 * d if self.base == "knn" else 0
-        scored = min(n, 1000) if neighbours else n
-        candidate = scored * (projecting + 2 + 0.25 * d * d + neighbours * scored)
-        winner = (n + n_predicted) * (0.06 * d * p * is_dense + d * d)
-        winner += 2 * neighbours * n * (min(n, 2000) + n_predicted)
-        pilots = 96 * (self.projection == "adaptive")
-        searching = (self.n_estimators + pilots) * self.n_candidates * candidate
-        return (searching + self.n_estimators * (winner + 3e4) + 100 * n * p) * 1e-9

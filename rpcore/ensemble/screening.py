@@ -1,6 +1,6 @@
 """A first look at every variable, alone and in pairs, to guide the search for projections."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from rpcore.ensemble.evidence import ALONE, class_evidence
 from rpcore.ensemble.rows import Rows
 
 PAIR_BUDGET = 8e8  # rows × variables × partners × classes: every pair of 2,000 in a small study
+LEAST_RANK_VARIANCE = 0.6  # below it, 3 in 4 values are tied, and two rare ones fake an interaction
 
 
 def _rank_scores(X: np.ndarray) -> np.ndarray:
@@ -36,7 +37,7 @@ def _centred(values: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class RankTable:
-    """A table as the ranking sees it. It has a row for each subject and class, and no copies."""
+    """A table as the screening sees it. It has a row for each subject and class, and no copies."""
 
     Z: np.ndarray  # scaled ranks
     sizes: np.ndarray  # how far from the middle each value lies
@@ -75,16 +76,12 @@ class RankTable:
         weights = (totals * np.mean(1 / totals)) ** -0.5
         return cls(Z, sizes, sizes - others * slopes, weights, follows_row, y, subjects, column_of)
 
-    def take(self, rows: np.ndarray) -> Self:
-        by_row = "Z", "sizes", "own_sizes", "row_weights", "y", "subjects"
-        return replace(self, **{name: getattr(self, name)[rows] for name in by_row})
-
-    def evidence(self, contexts: np.ndarray) -> np.ndarray:
-        """Each variable's best evidence, given any one of the contexts."""
-        found = np.empty(self.Z.shape[1])
+    def evidence(self, columns: np.ndarray, contexts: np.ndarray) -> np.ndarray:
+        """The best evidence for each of these columns, given any one of the contexts."""
+        found = np.empty(len(columns))
         for follows, weights in (True, self.row_weights), (False, np.ones(len(self.y))):
-            tested = np.flatnonzero(self.follows_row == follows)
-            found[tested] = class_evidence(self.Z, self.y, tested, weights, contexts)
+            tested = self.follows_row[columns] == follows
+            found[tested] = class_evidence(self.Z, self.y, columns[tested], weights, contexts)
         return found
 
     def evidence_alone(self) -> np.ndarray:
@@ -93,7 +90,7 @@ class RankTable:
         spread = [
             class_evidence(s, self.y, columns, ones, ALONE) for s in (self.sizes, self.own_sizes)
         ]
-        return np.maximum(self.evidence(ALONE), np.min(spread, axis=0) - 1)
+        return np.maximum(self.evidence(columns, ALONE), np.min(spread, axis=0) - 1)
 
     def leads(self, budget: float) -> np.ndarray:
         """Evidence alone or with one partner, trying about `budget` rows × variables × partners.
@@ -101,9 +98,13 @@ class RankTable:
         Evidence with a partner pays log p for the search that found the partner.
         """
         n, p = self.Z.shape
-        alone = self.evidence_alone()
-        partners = np.argsort(-alone)[: int(budget / (max(n, 100) * p)) + 1]
-        return np.maximum(alone, self.evidence(partners[:, None]) - np.log(p))
+        leads = self.evidence_alone()
+        varied = np.flatnonzero(self.Z.var(axis=0) > LEAST_RANK_VARIANCE)
+        best = np.argsort(-leads[varied].astype(np.float32), kind="stable")
+        partners = varied[best[: int(budget / (max(n, 100) * p)) + 1]]
+        paired = self.evidence(varied, partners[:, None]) - np.log(p)
+        leads[varied] = np.maximum(leads[varied], paired)
+        return leads
 
 
 def screen(X: np.ndarray, rows: Rows) -> np.ndarray:

@@ -6,9 +6,17 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
-RIDGE = 1.5  # shares the weight among members that do equally well
-LASSO = 0.06  # times √rows: a member gets no weight until it does better than luck would
-SMALLEST_SPREAD = 0.03
+RIDGE = 2.5  # shares the weight among members that do equally well
+LASSO = 0.09  # times √subjects: a member gets no weight until it does better than luck would
+OFFSET_RIDGE = 20.0  # with more than two classes: a few rows cannot set many intercepts
+SMALLEST_SPREAD = 0.06  # ÷ classes
+LEAST_GAIN = 2.5
+"""In penalised log likelihood over guessing. Weights that gain less are not used.
+
+Members that vote on one fold were trained on the others, so their luck is shared between folds.
+Weights fitted to such luck would make pure noise look up to five points better than guessing.
+"""
+CAUTIOUS_WEIGHT = 0.6  # is then shared equally, and moves a probability by about 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,26 +46,37 @@ class Stack:
 
 def fit_stack(votes: OutOfFoldVotes) -> tuple[Stack, np.ndarray]:
     """The stack, and each member's weight per standard deviation of its shares."""
-    shares, y = votes.votes, votes.y
-    # A subject's rows together are one subject's worth of evidence.
-    row_weights = np.full(len(y), len(np.unique(votes.subjects)) / len(y))
-    n_members, _, n_classes = shares.shape
-    means = shares.mean(axis=1, keepdims=True)
-    spreads = 2 * np.sqrt(((shares - means) ** 2).mean(axis=(1, 2))).clip(SMALLEST_SPREAD)
-    features = (shares - means) / spreads[:, None, None]
-    targets = np.eye(n_classes)[y]
-    lasso = LASSO * np.sqrt(row_weights.sum())
+    n_members, n, n_classes = votes.votes.shape
+    means = votes.votes.mean(axis=1, keepdims=True)
+    spreads = np.sqrt(((votes.votes - means) ** 2).mean(axis=(1, 2)))
+    spreads = 2 * spreads.clip(SMALLEST_SPREAD / n_classes)
+    features = ((votes.votes - means) / spreads[:, None, None]).reshape(n_members, -1)
+    # A subject's rows and repeats together are one subject's worth of evidence.
+    n_subjects = len(np.unique(votes.subjects))
+    worth, lasso = n_subjects / n, LASSO * np.sqrt(n_subjects)
+    targets = np.eye(n_classes)[votes.y]
+    log_priors = np.log(targets.sum(axis=0) * worth + 0.5)
+    log_priors -= log_priors.mean()
+    # The intercepts are the log priors, plus a multiple of them, plus an offset for each class.
+    shifts = np.vstack([log_priors, np.eye(n_classes)])
+    offset_ridge = OFFSET_RIDGE if n_classes > 2 else 0.01
+    ridges = np.r_[np.full(n_members, RIDGE), 1, np.full(n_classes, offset_ridge)]
+    lassos = np.r_[np.full(n_members, lasso), np.zeros(n_classes + 1)]
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, offsets = point[:n_members], point[n_members:]
-        logs = log_softmax(np.tensordot(weights, features, 1) + offsets, axis=1)
-        residuals = (np.exp(logs) - targets) * row_weights[:, None]
-        penalty = RIDGE / 2 * weights @ weights + lasso * weights.sum() + 0.005 * offsets @ offsets
-        slopes = np.tensordot(features, residuals) + RIDGE * weights + lasso
-        gradient = np.r_[slopes, residuals.sum(axis=0) + 0.01 * offsets]
-        return penalty - row_weights @ (logs * targets).sum(axis=1), gradient
+        scores = (point[:n_members] @ features).reshape(n, -1) + point[n_members:] @ shifts
+        logs = log_softmax(scores + log_priors, axis=1)
+        residuals = (np.exp(logs) - targets) * worth
+        gradient = np.r_[features @ residuals.ravel(), shifts @ residuals.sum(axis=0)]
+        penalty = point @ (ridges / 2 * point + lassos)
+        return penalty - worth * np.vdot(logs, targets), gradient + ridges * point + lassos
 
-    bounds = [(0, None)] * n_members + [(None, None)] * n_classes
-    best = minimize(loss, np.zeros(len(bounds)), jac=True, method="L-BFGS-B", bounds=bounds).x
-    weights, slopes = best[:n_members], best[:n_members] / spreads
-    return Stack(slopes, best[n_members:] - slopes @ means[:, 0]), weights
+    point = np.zeros(len(ridges))
+    bounds = [(0, None)] * n_members + [(None, None)] * (n_classes + 1)
+    best = minimize(loss, point, jac=True, method="L-BFGS-B", bounds=bounds)
+    if loss(point)[0] - best.fun >= LEAST_GAIN and best.x[:n_members].any():
+        point = best.x
+    else:
+        point[:n_members] = CAUTIOUS_WEIGHT / n_members
+    weights, slopes = point[:n_members], point[:n_members] / spreads
+    return Stack(slopes, log_priors + point[n_members:] @ shifts - slopes @ means[:, 0]), weights

@@ -11,6 +11,7 @@ from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections.sampler import Sampler, Space
 from rpcore.ensemble.rows import Arrays, Rows
 from rpcore.ensemble.search import BlockSearch
+from rpcore.ensemble.threshold import tally
 from rpcore.parallel import run_tasks, serial_blas
 
 CHUNK_ROWS = 4096
@@ -48,6 +49,9 @@ class Voters:
                 tasks = [(group, prepared) for group in range(len(self.winners))]
                 votes = run_tasks(self._vote_of_group, tasks, n_jobs, local=True)
             yield np.hstack(votes)[:, : len(self)]
+
+    def vote_shares(self, X: np.ndarray, n_classes: int) -> np.ndarray:
+        return np.vstack([tally(votes, n_classes) for votes in self.vote_in_chunks(X)])
 
     def _vote_of_group(self, task: tuple[int, Arrays]) -> np.ndarray:
         group, prepared = task

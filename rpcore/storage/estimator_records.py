@@ -18,11 +18,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.ensemble.stacking import Stack
 from rpcore.preparation.batches import BatchRemover
 from rpcore.preparation.normalising import NORMALISE, Normaliser
-from rpcore.preparation.scaling import PREPROCESSING, Preprocessor
+from rpcore.preparation.scaling import Preprocessor
+from rpcore.storage.member_records import (
+    members_from,
+    members_from_pipelines,
+    members_record,
+    recipe_from,
+    recipe_record,
+)
 from rpcore.storage.record_fields import Record, count, field, floats, option, require
 from rpcore.storage.voter_records import voters_from, voters_record
 from rpcore.variables.panel_classifier import PanelClassifier
@@ -129,49 +135,25 @@ def _read_ensemble(record: Record, model: RPEnsembleClassifier) -> None:
     option(record["parameters"], "vote_weights", ("equal", "error"))
 
 
-def recipe_record(recipe: Recipe) -> Record:
-    return {
-        "base": recipe.base,
-        "projection": recipe.projection,
-        "d": recipe.d,
-        "n_candidates": recipe.n_candidates,
-        "preprocessing": recipe.preprocessing,
-        "n_estimators": recipe.n_estimators,
-    }
-
-
-def recipe_from(record: Record) -> Recipe:
-    return Recipe(
-        option(record, "base", BASE_NAMES),
-        option(record, "projection", PROJECTION_NAMES),
-        count(record, "d"),
-        count(record, "n_candidates"),
-        option(record, "preprocessing", PREPROCESSING),
-        count(record, "n_estimators"),
-    )
-
-
 def _write_auto(model: AutoRPClassifier) -> Record:
     return {
         "weights": model.weights_,
         "is_fallback": model.is_fallback_,
         "stack": {"slopes": model.stack_.slopes, "intercepts": model.stack_.intercepts},
-        "recipes": [recipe_record(recipe) for recipe in model.recipes_],
-        "members": [estimator_record(member) for member in model.members_],
+        "leader": recipe_record(model.leader_),
+        **members_record(model.members_, estimator_record),
     }
 
 
 def _read_auto(record: Record, model: AutoRPClassifier) -> None:
-    model.recipes_ = [recipe_from(recipe) for recipe in field(record, "recipes", list)]
-    model.members_ = [estimator_from(member) for member in field(record, "members", list)]
-    m, k, stack = len(model.members_), len(model.classes_), field(record, "stack", dict)
-    require(len(model.recipes_) == m > 0, "recipes")
-    for member in model.members_:
-        require(isinstance(member, Pipeline), "members")
-        require([type(step) for step in member] == [Preprocessor, RPEnsembleClassifier], "members")
-        require(
-            (member.n_features_in_, len(member.classes_)) == (model.n_features_in_, k), "members"
-        )
+    p, k = model.n_features_in_, len(model.classes_)
+    if "recipes" in record:  # format 1
+        model.members_ = members_from_pipelines(record, p, k, estimator_from)
+        model.leader_ = recipe_from(record["recipes"][0])
+    else:
+        model.members_ = members_from(record, p, k, estimator_from)
+        model.leader_ = recipe_from(field(record, "leader", dict))
+    m, stack = len(model.members_), field(record, "stack", dict)
     model.stack_ = Stack(floats(stack, "slopes", m), floats(stack, "intercepts", k))
     model.weights_ = floats(record, "weights", m)
     model.is_fallback_ = field(record, "is_fallback", bool)

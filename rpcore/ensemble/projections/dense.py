@@ -154,24 +154,37 @@ class Haar(Gaussian):
         return np.linalg.solve(np.linalg.cholesky(gram, upper=True), wanted).transpose(1, 2, 0)
 
 
-class Whitened(Gaussian):
-    """Gaussian, after the within-class covariance has been made round.
+def _ridge(variances: np.ndarray, n: int, p: int) -> float:
+    """By the oracle-approximating shrinkage of Chen et al. (2010), from the eigenvalues."""
+    mean = variances.sum() / p
+    if mean == 0:
+        return 1.0
+    squares = ((variances / mean) ** 2).sum() / p**2
+    shrinkage = min((squares + 1) / ((n + 1) * max(squares - 1 / p, 1e-12)), 0.999)
+    return float(mean * shrinkage / (1 - shrinkage))
 
-    Directions of small spread then get their chance. The covariance is first shrunk towards a
-    multiple of the identity, the more so the fewer rows there are.
+
+def whitener(Z: np.ndarray, rows: Rows, p: int) -> np.ndarray:
+    """The symmetric matrix that makes round the classes of Z, a span within p dimensions.
+
+    The within-class covariance is first shrunk towards a multiple of the identity, the more so the
+    fewer rows there are. Directions without spread keep their length, and the rest shrink.
     """
+    means = np.add.reduceat(Z, rows.starts[:-1]) / np.diff(rows.starts)[:, None]
+    residuals = Z - means[rows.y]
+    variances, axes = np.linalg.eigh(residuals.T @ residuals)
+    ridge = _ridge(variances.clip(0), len(Z), p)
+    # Turning back undoes the eigenvectors' signs and order, which differ between processors.
+    return axes * np.sqrt(ridge / (variances.clip(0) + ridge)) @ axes.T
+
+
+class Whitened(Gaussian):
+    """Gaussian, after the classes have been made round: directions of small spread get a chance."""
 
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         super().__init__(X, rows, d)
-        inside = self.coordinates
-        means = np.add.reduceat(inside, rows.starts[:-1]) / np.diff(rows.starts)[:, None]
-        residuals = inside - means[rows.y]
-        variances, axes = np.linalg.eigh(residuals.T @ residuals)
-        ridge = self._ridge(np.maximum(variances, 0), len(X))
-        # Directions outside the span have no spread: they keep their length, and the rest shrink.
-        # Turning back undoes the eigenvectors' signs and order, which differ between processors.
-        self.whitener = axes * np.sqrt(ridge / (np.maximum(variances, 0) + ridge)) @ axes.T
-        self.coordinates = inside @ self.whitener
+        self.whitener = whitener(self.coordinates, rows, self.p)
+        self.coordinates = self.coordinates @ self.whitener
 
     @property
     def sampling_bias(self) -> Arrays:
@@ -181,14 +194,6 @@ class Whitened(Gaussian):
         ) ** 2
         return {"expected": squares.sum(axis=1) / squares.sum()}
 
-    def _ridge(self, variances: np.ndarray, n: int) -> float:
-        """By the oracle-approximating shrinkage of Chen et al. (2010), from the eigenvalues."""
-        mean = variances.sum() / self.p
-        if mean == 0:
-            return 1.0
-        squares = ((variances / mean) ** 2).sum() / self.p**2
-        shrinkage = min((squares + 1) / ((n + 1) * max(squares - 1 / self.p, 1e-12)), 0.999)
-        return float(mean * shrinkage / (1 - shrinkage))
-
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
-        return super().keep(winners, seed) | {"weights": np.tensordot(self.whitener, winners, 1)}
+        weights = np.tensordot(self.whitener, winners, 1).astype(np.float32)
+        return super().keep(winners, seed) | {"weights": weights}

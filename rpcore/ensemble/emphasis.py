@@ -1,0 +1,136 @@
+"""Which variables a member's projections favour, learned once from a training set for all members.
+
+Multiplying a variable by w is the same as drawing its entries of a projection w times as large.
+"""
+
+import numpy as np
+
+from rpcore.ensemble.rows import Rows
+from rpcore.ensemble.screening import screen
+from rpcore.ensemble.views import View, fit_view
+from rpcore.parallel import check_cancelled
+from rpcore.preparation.scaling import Preprocessor
+
+EMPHASES = {
+    "equal": "all variables alike",
+    "shift": "variables weighted by their class differences",
+    "screened": "the variables with most evidence",
+    "evidence": "variables weighted by their evidence",
+    "strongest": "variables weighted by their evidence, squared",
+    "sparse": "variables weighted by a sparse linear fit",
+    "shared": "variables weighted by their correlations with others",
+}
+MOST_SCREENED = 2000  # pairs are tested only among these
+MOST_RANKED = 1000  # a variable's ranks take twice the room of its values in a model file
+MOST_WEIGHTED = 400  # beyond these, steep weights are negligible
+MOST_SPANNED_ROWS = 2000  # the span of more rows takes too long to find
+MOST_SCREENED_ROWS = 5000
+SPARSE_ROUNDS = 6
+SPARSE_RIDGE = 0.5  # in units of the rows' mean squared length
+
+
+def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    """Their positions, in order. Rounding lets every processor break ties alike."""
+    return np.sort(np.argsort(-scores.astype(np.float32), kind="stable")[:count])
+
+
+def _explained(Z: np.ndarray, rows: Rows) -> np.ndarray:
+    """The share of each column's variance that lies between the classes."""
+    Z = Z - Z.mean(axis=0)
+    totals = np.eye(rows.n_classes)[rows.y].T @ Z
+    return (1 / np.diff(rows.starts)) @ totals**2 / (np.einsum("ij,ij->j", Z, Z) + 1e-12)
+
+
+def _sparse_weights(Z: np.ndarray, rows: Rows) -> np.ndarray:
+    """Refit a ridge regression with weights from its last coefficients: a path to the lasso."""
+    (n, p), weights = Z.shape, np.ones(Z.shape[1])
+    targets = np.eye(rows.n_classes)[rows.y] - np.diff(rows.starts) / n
+    products = Z.T @ Z if p < n else None
+    for _ in range(SPARSE_ROUNDS):
+        weighted = Z * weights
+        gram = weighted @ weighted.T if products is None else products * np.outer(weights, weights)
+        gram += (SPARSE_RIDGE * np.trace(gram) / n or 1) * np.eye(len(gram))
+        if products is None:
+            slopes = weighted.T @ np.linalg.solve(gram, targets)
+        else:
+            slopes = np.linalg.solve(gram, weighted.T @ targets)
+        weights = np.sqrt(weights * np.linalg.norm(slopes, axis=1))
+    return weights
+
+
+def _shared_variance(Z: np.ndarray) -> np.ndarray:
+    """Each standardised column's squared correlations with the others, summed, less chance's."""
+    n, p = Z.shape
+    sums = np.einsum("ij,ij->j", (Z @ Z.T) @ Z if n < p else Z @ (Z.T @ Z), Z) / n**2
+    return (sums - 1 - (np.count_nonzero(sums) - 1) / max(n - 1, 1)).clip(0)
+
+
+def _shortlist(Z: np.ndarray, rows: Rows) -> np.ndarray:
+    """Of very many standardised variables, those whose level or spread differs most by class."""
+    if Z.shape[1] <= MOST_SCREENED:
+        return np.arange(Z.shape[1])
+    Z = Z.clip(-3, 3)
+    level, spread = _explained(Z, rows), _explained(np.abs(Z, out=Z), rows)
+    return _largest(np.maximum(level, spread / 2), MOST_SCREENED)
+
+
+class TrainingSet:
+    """Rows sorted by class, with the scalings and the screening that all members share.
+
+    `n_rows` is the size of the whole table, so that all of its folds are treated alike.
+    """
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, n_rows: int) -> None:
+        order = np.argsort(y, kind="stable")
+        self.X, self.rows = X[order], Rows(y.astype(np.int8), subjects).take(order)
+        self._scalings: dict[tuple[str, bytes], tuple[Preprocessor, np.ndarray]] = {}
+        everything = np.arange(X.shape[1])
+        shortlist = _shortlist(self._scaled("robust", everything, keep=True)[1], self.rows)
+        self._broad = shortlist if n_rows > MOST_SPANNED_ROWS else everything
+        ranks = self._scaled("ranks", shortlist, keep=True)[1]
+
+        explained = _explained(ranks, self.rows)
+        best = _largest(explained, MOST_RANKED)
+        # These weights grow as t statistics do, but stay finite for a perfect variable.
+        self._shifted = shortlist[best], np.sqrt(explained / (1.05 - explained))[best]
+
+        some = self.rows.subsample(min(len(y), MOST_SCREENED_ROWS), np.random.default_rng(0))
+        evidence = screen(ranks[some], self.rows.take(some))
+        best = _largest(evidence, MOST_WEIGHTED)
+        self._screened, self.evidence = shortlist[best], evidence[best]
+
+    def _scaled(
+        self, method: str, columns: np.ndarray, keep: bool = False
+    ) -> tuple[Preprocessor, np.ndarray]:
+        key = method, columns.tobytes()
+        if key in self._scalings:
+            return self._scalings[key]
+        check_cancelled()
+        X = self.X if len(columns) == self.X.shape[1] else self.X[:, columns]
+        preprocessor = Preprocessor(method).set_output(transform="default")
+        scaling = preprocessor, preprocessor.fit_transform(X)
+        if keep:
+            self._scalings[key] = scaling
+        return scaling
+
+    def _weighted(self, method: str, emphasis: str) -> tuple[np.ndarray, np.ndarray]:
+        if emphasis == "equal":
+            columns = self._shifted[0] if method == "ranks" else self._broad
+            return columns, np.ones(len(columns))
+        if emphasis == "shift":
+            return self._shifted
+        if emphasis == "shared":
+            shared = _shared_variance(self._scaled("robust", self._broad)[1])
+            best = _largest(shared, MOST_WEIGHTED)
+            return self._broad[best], shared[best]
+        if emphasis == "sparse":
+            scaled = self._scaled(method, self._screened)[1]
+            return self._screened, _sparse_weights(scaled, self.rows)
+        power = {"screened": 0, "evidence": 1, "strongest": 2}[emphasis]
+        return self._screened, self.evidence**power
+
+    def view(self, method: str, emphasis: str) -> tuple[View, np.ndarray]:
+        """A view, and the training rows in it. The "screened" one keeps the variables' axes."""
+        columns, weights = self._weighted(method, emphasis)
+        scaling = self._scaled(method, columns)
+        return fit_view(columns, *scaling, weights, may_rotate=emphasis != "screened")

@@ -1,0 +1,166 @@
+"""Ensembles of infinitely many unselected random projections, which have closed forms.
+
+Averaging LDA over Gaussian projections gives ridge-regularised LDA (Durrant and Kabán, 2015).
+Ridge regression on the cosines of random projections gives kernel ridge regression (Rahimi and
+Recht, 2007). Both are fitted here as least squares on the classes' indicators.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_solve
+
+from rpcore.ensemble.projections.dense import whitener
+from rpcore.ensemble.rows import Rows
+from rpcore.ensemble.views import SMALLEST_EIGENVALUE
+from rpcore.preparation.scaling import PREPROCESSING
+
+LIMIT_NAMES = {
+    "linear": "Linear limit with a tuned ridge",
+    "ridge": "Linear limit with a fixed ridge",
+    "gaussian": "Gaussian-kernel limit",
+    "laplace": "Laplace-kernel limit",
+}
+LINEAR_KINDS = "linear", "ridge"
+RIDGES = {
+    "linear": 10 ** np.arange(-7, 2.1, 0.5),
+    "ridge": np.array([1.0]),
+    "gaussian": np.array([0.1]),
+    "laplace": np.array([0.03]),
+}
+"""In units of the rows' mean squared length. Of several, leave-one-out chooses."""
+MOST_KERNEL_ROWS = 4000  # the time grows with the cube
+CHECKED_ROWS = 200  # as many are left out in turn, to find the scale of a kernel's scores
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The settings of a closed-form member, as a `Recipe` holds those of a finite one."""
+
+    kind: str
+    preprocessing: str
+    is_whitened: bool = False
+
+    def describe(self) -> str:
+        return (
+            f"{LIMIT_NAMES[self.kind]}{', whitened' * self.is_whitened}, "
+            f"preprocessing: {PREPROCESSING[self.preprocessing].lower()}"
+        )
+
+
+def _squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    squares = A @ (-2 * B.T)
+    squares += np.einsum("ij,ij->i", A, A)[:, None]
+    squares += np.einsum("ij,ij->i", B, B)
+    return np.maximum(squares, 0, out=squares)
+
+
+def _kernel(kind: str, squares: np.ndarray) -> np.ndarray:
+    """Overwrite squared distances, whose median is about 1."""
+    exponents = np.sqrt(squares, out=squares) if kind == "laplace" else squares
+    exponents *= -1 if kind == "laplace" else -2
+    return np.exp(exponents, out=exponents)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedLimit:
+    """Scores are `coefficients` times the mapped row or, with `anchors`, its kernel to each."""
+
+    kind: str
+    coefficients: np.ndarray  # (coordinates or anchors, classes)
+    anchors: np.ndarray | None = None  # mapped training rows
+    mapping: np.ndarray | None = None  # a symmetric matrix, or one factor for each coordinate
+    intercepts: np.ndarray | None = None
+
+    def _mapped(self, Z: np.ndarray) -> np.ndarray:
+        if self.mapping is None:
+            return Z
+        return Z @ self.mapping if self.mapping.ndim == 2 else Z * self.mapping
+
+    def scores(self, Z: np.ndarray) -> np.ndarray:
+        """Each row's sum to 0, and those of held-out rows have a standard deviation near 1."""
+        if self.anchors is None:
+            return Z @ self.coefficients
+        kernel = _kernel(self.kind, _squared_distances(self._mapped(Z), self.anchors))
+        return kernel @ self.coefficients + self.intercepts
+
+    def vote_shares(self, Z: np.ndarray, n_classes: int) -> np.ndarray:
+        """Scores, bounded like votes, so that one wild row cannot outvote the other members."""
+        bounded = np.tanh(self.scores(Z) / (n_classes - 1)) * (n_classes - 1)
+        return (1 + bounded - bounded.mean(axis=1, keepdims=True)) / n_classes
+
+    def gradients(self) -> np.ndarray:
+        """Directions (coordinates, any number) in which the scores change near the anchors."""
+        if self.anchors is None:
+            return self.coefficients
+        points = self.anchors[:: len(self.anchors) // CHECKED_ROWS + 1]
+        squares = _squared_distances(points, self.anchors)
+        distances = np.where(squares > 1e-9, np.sqrt(squares), np.inf)
+        slopes = _kernel(self.kind, squares) / (distances if self.kind == "laplace" else 1)
+        pulls = slopes * self.coefficients.T[:, None]
+        gradients = pulls @ self.anchors - pulls.sum(axis=2, keepdims=True) * points
+        return np.transpose(np.linalg.qr(self._mapped(np.vstack(list(gradients))), mode="r"))
+
+
+def _targets(y: np.ndarray, n_classes: int) -> np.ndarray:
+    indicators = np.eye(n_classes)[y]
+    return indicators - indicators.mean(axis=0)
+
+
+def _held_out_spread(targets: np.ndarray, residuals: np.ndarray, n: int) -> float:
+    """Of leave-one-out predictions, less the part that only reflects the left-out class."""
+    return max(float((targets * n / (n - 1) - residuals).std()), 1e-6)
+
+
+def _fit_linear(kind: str, Z: np.ndarray, targets: np.ndarray) -> FittedLimit:
+    squares, axes = np.linalg.eigh(Z.T @ Z)
+    is_real = squares > SMALLEST_EIGENVALUE * squares.max()
+    squares, axes, n = squares[is_real], axes[:, is_real], len(Z)
+    components = Z @ axes
+    products, leverages = components.T @ targets, components**2
+    fits = []
+    for ridge in RIDGES[kind] * squares.sum() / n:
+        slopes = products / (squares + ridge)[:, None]
+        freedom = (1 - 1 / n - leverages @ (1 / (squares + ridge))).clip(1e-12)
+        residuals = (targets - components @ slopes) / freedom[:, None]
+        # Rounded, with ties to the larger ridge, so that processors agree on a flat curve.
+        loss = np.float32((residuals**2).sum())
+        fits.append((loss, -ridge, slopes / _held_out_spread(targets, residuals, n)))
+    return FittedLimit(kind, axes @ min(fits, key=lambda fit: fit[:2])[2])
+
+
+def _fit_kernel(limit: Limit, Z: np.ndarray, rows: Rows, seed: int) -> FittedLimit:
+    rng = np.random.default_rng(seed)
+    mapping = whitener(Z, rows, Z.shape[1]) if limit.is_whitened else np.ones(Z.shape[1])
+    kept = rows.subsample(min(len(Z), MOST_KERNEL_ROWS), rng)
+    anchors = Z[kept] @ mapping if limit.is_whitened else Z[kept]
+    targets, n = _targets(rows.y[kept], rows.n_classes), len(kept)
+    checked = rng.permutation(n)[:CHECKED_ROWS]
+    squares = _squared_distances(anchors, anchors)
+    sample = squares[checked]
+    apart = sample[sample > SMALLEST_EIGENVALUE * sample.max()]
+    typical = np.median(apart) if len(apart) else 1.0
+    squares /= typical
+    kernel = _kernel(limit.kind, squares)
+    kernel[np.diag_indices(n)] += max(RIDGES[limit.kind][0] * (1 - kernel.mean()), 1e-9)
+    units = np.zeros((n, len(checked)))
+    units[checked, np.arange(len(checked))] = 1
+    factor = np.linalg.cholesky(kernel).T, False
+    solved = cho_solve(factor, np.column_stack([np.ones(n), targets, units]), check_finite=False)
+    # The intercepts are free, which takes the constant's share out of the inverse.
+    intercepts = solved[:, 1:].sum(axis=0) / solved[:, 0].sum()
+    solved = solved[:, 1:] - np.outer(solved[:, 0], intercepts)
+    coefficients, inverse = np.hsplit(solved, [rows.n_classes])
+    residuals = coefficients[checked] / np.diag(inverse[checked])[:, None]
+    spread, unit = _held_out_spread(targets[checked], residuals, n), np.sqrt(typical)
+    intercepts = intercepts[: rows.n_classes] / spread
+    return FittedLimit(
+        limit.kind, coefficients / spread, anchors / unit, mapping / unit, intercepts
+    )
+
+
+def fit_limit(limit: Limit, Z: np.ndarray, rows: Rows, seed: int) -> FittedLimit:
+    """Fit centred training rows (rows, coordinates)."""
+    if limit.kind in LINEAR_KINDS:
+        return _fit_linear(limit.kind, Z, _targets(rows.y, rows.n_classes))
+    return _fit_kernel(limit, Z, rows, seed)
