@@ -22,7 +22,7 @@ ABOUT_THE_DATA = (
     *("positive", "rule", "cost", "sensitivity", "cut", "normalise", "adjust"),
     *("error_rate", "level", "contrast", "against"),
 )
-CARRIED = "data", "seed", *SIMULATION, *MODEL, *ABOUT_THE_DATA
+CARRIED = "data", "file", "seed", *SIMULATION, *MODEL, *ABOUT_THE_DATA
 """These go along from page to page. Any other control belongs to its page."""
 _NAMING = "variable", "class"
 ECHO_SECONDS = 3  # how long a browser may go on sending an address that it was told to change

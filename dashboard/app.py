@@ -5,6 +5,11 @@ import streamlit as st
 import address
 import navigation
 import session
+import sidebar
+import uploads
+import waiting
+import warm_up
+import welcome
 
 st.set_page_config("rpcore", layout="wide", initial_sidebar_state=310)
 st.logo(navigation.VIEWS.with_name("logo.svg"), size="large")
@@ -26,11 +31,6 @@ def draw_bar() -> None:
 
 draw_bar()
 
-import sidebar  # noqa: E402  the library takes seconds to load, and the bar need not wait for it
-import uploads  # noqa: E402
-import waiting  # noqa: E402
-import welcome  # noqa: E402
-
 tab, carried = session.tab(), address.carried()
 tab.asked = asked = set[str]()
 uploads.open_given_project()
@@ -50,3 +50,5 @@ try:
 finally:
     if tab.asked is asked:  # else a newer run has begun
         waiting.release_unwanted(tab, settings)
+        if not any(request.job.is_running for request in tab.requests.values()):
+            warm_up.start()

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from itertools import count
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -101,6 +102,11 @@ class Tab:
     n_drops: int = 0
     last_seen: float = field(default_factory=time.monotonic)
 
+    @property
+    def owner(self) -> tuple[str, str]:
+        """A browser has several sets of files if its tabs show different ones."""
+        return self.secret, self.address.get("file", [""])[-1]
+
     def release(self, name: str) -> None:
         if request := self.requests.pop(name, None):
             request.job.owners.discard(self)
@@ -112,7 +118,7 @@ class Tab:
 
 
 SHARED = Store()
-_private: dict[str, Store] = {}
+_private: dict[tuple[str, str], Store] = {}
 _tabs: set[Tab] = set()
 _lock = threading.RLock()
 
@@ -120,9 +126,20 @@ _lock = threading.RLock()
 def private_store(tab: Tab) -> Store:
     with _lock:
         _tabs.add(tab)
-        if tab.secret not in _private:
-            _private[tab.secret] = Store()
-        return _private[tab.secret]
+        if tab.owner not in _private:
+            _private[tab.owner] = Store()
+        return _private[tab.owner]
+
+
+def number_of_its_own(tab: Tab) -> int | None:
+    """For "file" in the address, if another open tab is showing this tab's files."""
+    with _lock:
+        others = [each for each in _tabs if each is not tab and each.owner == tab.owner]
+        if not any(
+            each.is_open() and each.shown and each.shown.store is not SHARED for each in others
+        ):
+            return None
+        return next(n for n in count(2) if (tab.secret, str(n)) not in _private)
 
 
 def size_of(root: object) -> int:
@@ -148,8 +165,8 @@ def tidy() -> None:
         for tab in list(_tabs):
             if tab.is_open():
                 tab.last_seen = now
-                if tab.secret in _private:
-                    _private[tab.secret].last_seen = now
+                if tab.owner in _private:
+                    _private[tab.owner].last_seen = now
             elif now - tab.last_seen > RELOAD_SECONDS:
                 tab.close()
                 _tabs.remove(tab)
@@ -165,7 +182,7 @@ def tidy() -> None:
         has_freed = True
     results = files = 0
     unattended: list[int] = []
-    for secret, store in stores:
+    for owner, store in stores:
         size, is_left = store.n_bytes or 0, now - store.last_seen > RELOAD_SECONDS
         unattended += [size] * (is_left and size > 0)
         is_spare = is_left and len(unattended) > 1 and sum(unattended) > MOST_UNATTENDED_BYTES
@@ -175,7 +192,7 @@ def tidy() -> None:
         results, files = results + (store.n_bytes or 0), files + store.files.n_bytes
         if is_left and (files > MOST_BYTES or now - store.last_seen > KEPT_SECONDS):
             with _lock:
-                del _private[secret]
+                del _private[owner]
     if has_freed:
         gc.collect()
 

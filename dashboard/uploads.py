@@ -38,10 +38,11 @@ def change(**fields: Any) -> None:
 
 def _open_own(is_other_data: bool) -> None:
     """Other data open on the defaults, as in the command line."""
-    was_own, store = address.is_own(), session.store()
-    had_data = bool(store.accepted)
+    was_own, had_data = address.is_own(), bool(session.store().accepted)
     if is_other_data:
-        store.choices = {}
+        if number := memory.number_of_its_own(session.tab()):  # the other tab keeps its study
+            address.write({"file": number})
+        session.store().choices, session.store().is_new = {}, False
     if not was_own or (is_other_data and had_data):
         cleared = dict.fromkeys(("seed", *address.MODEL, *address.SIMULATION))
         address.write(cleared | address.forget_the_data())
@@ -56,10 +57,11 @@ def _take(key: str, slot: str, role: str | None) -> None:
         if kind is None:
             tables.append(upload)
             continue
-        change(**{kind: upload})
         if kind == "project":
             _open_own(is_other_data=True)
-        elif session.tab().page not in ("predict", "validate"):
+            change(new_samples=Draft(), cohort=Draft())
+        change(**{kind: upload})
+        if kind == "model" and session.tab().page not in ("predict", "validate"):
             store.messages.append(
                 f"{upload.name} is a saved model. Predict and Validate now use it."
             )
@@ -98,13 +100,13 @@ def place_dropped() -> bool:
     if found is None:
         store.messages.append(f"The files were not taken. {trouble or 'You cancelled.'}")
         return True
-    store.messages += found.messages
     if slot == "study":
         _open_own(found.is_other_data or store.files.project is not None)
         change(project=None)
         if found.is_other_data:
             change(new_samples=Draft(), cohort=Draft())
     change(**{slot: found.draft})
+    session.store().messages += found.messages
     return True
 
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -50,9 +50,14 @@ def chromium():
 class Tab:
     """One user. Any request that would leave the machine is blocked and recorded."""
 
-    def __init__(self, browser, address, width=1366, height=768, scheme="light"):
-        context = browser.new_context(
-            viewport={"width": width, "height": height}, color_scheme=scheme
+    def __init__(self, browser, address, width=1280, height=720, scheme="light", beside=None):
+        """`beside` is another tab of the same browser."""
+        context = (
+            beside.page.context
+            if beside
+            else browser.new_context(
+                viewport={"width": width, "height": height}, color_scheme=scheme
+            )
         )
         self.address, self.page, self.outside = address, context.new_page(), []
         self.page.set_default_timeout(PATIENCE)
@@ -63,9 +68,13 @@ class Tab:
         self.main = self.page.get_by_test_id("stMain")
 
     def open(self, path="", **query):
+        return self.begin(path, **query).settle()
+
+    def begin(self, path="", **query):
+        """Open a page without waiting for its work."""
         self.page.goto(f"{self.address}/{path}?{urlencode(query)}")
         self.page.get_by_test_id("stPageLink").first.wait_for()
-        return self.settle()
+        return self
 
     def settle(self):
         """Wait until neither the script nor a background job has run for a moment."""
@@ -91,12 +100,24 @@ class Tab:
     def answer(self):
         return self.main.locator("h3").first.inner_text().replace("\u2060", "")
 
-    def go(self, title):
-        link = self.page.get_by_role("link", name=title, exact=True).locator("visible=true")
-        if not link.count():
-            self.page.get_by_test_id("stTopNavSection").locator("visible=true").last.click()
-        link.first.click()
+    def go(self, *titles):
+        for title in titles:
+            self.page.get_by_role("link", name=title, exact=True).first.click()
+            self.settle()
+        return self
+
+    def reload(self):
+        self.page.reload()
+        self.page.get_by_test_id("stPageLink").first.wait_for()
         return self.settle()
+
+    def back(self):
+        self.page.go_back()
+        return self.settle()
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
 
     def press(self, name):
         self.page.get_by_role("button", name=name).first.click()
@@ -114,10 +135,13 @@ class Tab:
         self.page.get_by_role("radio", name=option, exact=True).click()
         return self.settle()
 
-    def upload(self, label, path):
+    def drop(self, label, *paths):
         uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
         with self.page.expect_response(lambda response: response.request.method == "PUT"):
-            uploader.locator("input[type=file]").set_input_files(path)
+            uploader.locator("input[type=file]").set_input_files(paths)
+
+    def upload(self, label, *paths):
+        self.drop(label, *paths)
         self.page.wait_for_timeout(300)
         return self.settle()
 

@@ -1,0 +1,21 @@
+"""Once the first screen is drawn, compile the kernels that it did not need."""
+
+import threading
+from functools import cache
+
+from rpcore.data.example_study import example_study
+from rpcore.data.reading import read_table
+from rpcore.ensemble.warm_up import compile_kernels
+from rpcore.variables.ranking import score_variables
+
+
+def _compile() -> None:
+    files = example_study()
+    data = read_table(files.table, labels_from=files.labels)
+    score_variables(data.X.iloc[:, :10], data.y, random_state=0)
+    compile_kernels()
+
+
+@cache
+def start() -> None:
+    threading.Thread(target=_compile, daemon=True).start()
