@@ -14,11 +14,13 @@ import welcome
 st.set_page_config("rpcore", layout="wide", initial_sidebar_state=310)
 st.logo(navigation.VIEWS.with_name("logo.svg"), size="large")
 path, page = navigation.route()
-is_first_run = session.tab().page is None
+last_page = session.tab().page
 address.begin(path)
-if is_first_run and navigation.LANDING == "data" and not address.carried():
+if last_page != path:
+    session.store().messages = []
+if last_page is None and navigation.LANDING == "data" and not address.carried():
     address.write({"data": address.OWN})
-with st.container(gap=None):  # always there, so that the page keeps its place
+with st.container(gap="xsmall"):  # always there, so that the page keeps its place
     bar, above = st.empty(), st.container(gap="xsmall")
 
 

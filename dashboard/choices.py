@@ -29,7 +29,9 @@ NO_CLASS = "*"
 def normalising(source: Source, show: bool = False) -> dict[str, Any]:
     default = {True: "auto", False: "none"}.get(given := source.defaults.normalise, given)  # type: ignore[call-overload]
     return {
-        "normalise": controls.select("Kind of values", NORMALISE, "normalise", default, show=show)
+        "normalise": controls.select(
+            "Kind of values", NORMALISE, "normalise", default, show=show, width=300
+        )
     }
 
 

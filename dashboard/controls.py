@@ -33,13 +33,13 @@ def _value(key: str, default: Any, parse: Callable[[str], Any], label: str = "")
     return default
 
 
-def _bound(key: str, value: Any, default: Any, also: Also = dict) -> dict[str, Any]:
-    def changed() -> None:
-        new = session.widget(key)
+def _bound(
+    key: str, value: Any, default: Any, options: object, also: Also = dict
+) -> dict[str, Any]:
+    def changed(new: Any) -> None:
         address.write({**also(), key: None if new == default else new})
 
-    session.set_widget(key, value)
-    return {"key": key, "on_change": changed}
+    return session.bind(key, value, changed, options)
 
 
 def _chosen(
@@ -70,7 +70,7 @@ def select(
     """
     titles, default, value = _chosen(label, options, key, default)
     if show:
-        bound = _bound(key, value, default, also)
+        bound = _bound(key, value, default, titles, also)
         st.selectbox(label, titles, list(titles).index(value), titles.get, **bound, **style)
     return value
 
@@ -89,7 +89,7 @@ def segments(
     """As `select`, with a button for each option. Buttons that stand `apart` can fill two lines."""
     titles, default, value = _chosen(label, options, key, default)
     if show:
-        style |= _bound(key, value, default, also)
+        style |= _bound(key, value, default, titles, also)
         (st.pills if apart else st.segmented_control)(
             label,
             titles,
@@ -107,7 +107,7 @@ def steps(
     """A slider that stops at these options."""
     titles, default, value = _chosen(label, options, key, default)
     if show:
-        st.select_slider(label, list(titles), value, **_bound(key, value, default), **style)
+        st.select_slider(label, list(titles), value, **_bound(key, value, default, titles), **style)
     return value
 
 
@@ -132,7 +132,7 @@ def slider(
 ) -> Number:
     value = _in_range(low, high, key, default)
     if show:
-        st.slider(label, low, high, value, **_bound(key, value, default), **style)
+        st.slider(label, low, high, value, **_bound(key, value, default, (low, high)), **style)
     return value
 
 
@@ -148,14 +148,16 @@ def number(
 ) -> Number:
     value = _in_range(low, high, key, default)
     if show:
-        st.number_input(label, low, high, value, **_bound(key, value, default), **style)
+        st.number_input(
+            label, low, high, value, **_bound(key, value, default, (low, high)), **style
+        )
     return value
 
 
 def toggle(label: str, key: str, default: bool = False, *, show: bool = True, **style: Any) -> bool:
     value = _value(key, default, lambda text: {"true": True, "false": False}[text.lower()])
     if show:
-        st.toggle(label, value, **_bound(key, value, default), **style)
+        st.toggle(label, value, **_bound(key, value, default, None), **style)
     return value
 
 
@@ -175,6 +177,6 @@ def several(
         address.write({key: value or None})
         value = value or default
     if show:
-        bound = _bound(key, value, default)
+        bound = _bound(key, value, default, titles)
         st.multiselect(label, titles, value, titles.get, select_all=False, **bound, **style)
     return value

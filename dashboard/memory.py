@@ -23,6 +23,9 @@ MOST_UNATTENDED_BYTES = 100_000_000  # of results that no open tab shows, beside
 RELOAD_SECONDS = 5  # a tab that is gone for longer was closed, and its work stops
 KEPT_SECONDS = 12 * 3600  # for files that no open tab shows
 TIDY_SECONDS = 2
+MOST_RESULTS = 1000
+LARGE_BYTES = 50_000
+_NOT_OWNED = type, ModuleType, FunctionType, Results
 
 Address = dict[str, list[str]]
 
@@ -38,7 +41,7 @@ class Accepted(NamedTuple):
 class Store:
     """Finished results and running jobs: everyone's, or those of one browser's files."""
 
-    results: Results = field(default_factory=Results)
+    results: Results = field(default_factory=lambda: Results(MOST_RESULTS))
     running: dict[Hashable, Job] = field(default_factory=dict)
     files: Files = field(default_factory=Files)
     choices: Address = field(default_factory=dict)  # they name what is in the files
@@ -47,17 +50,15 @@ class Store:
     messages: list[str] = field(default_factory=list)
     is_new: bool = True
     last_seen: float = field(default_factory=time.monotonic)
-    n_bytes: int | None = 0  # of the results; None once they have grown
+    n_bytes: int = 0  # of the results, as last weighed
+    _weighed: set[int] = field(default_factory=set)
 
     def job(self, key: Hashable, work: Callable[[Job], Any], owner: Hashable) -> Job:
         """Join the job that is computing this, or start one."""
         results = self.results
 
         def remembered(job: Job) -> Any:
-            try:
-                return results.once(key, lambda: work(job))
-            finally:
-                self.n_bytes = None
+            return results.once(key, lambda: work(job))
 
         with _lock:
             job = self.running.get(key)
@@ -71,7 +72,14 @@ class Store:
             (self.files, self.choices), self.messages = self.accepted, []
 
     def forget_results(self) -> None:
-        self.results, self.n_bytes = Results(), 0
+        self.results, self.n_bytes, self._weighed = Results(MOST_RESULTS), 0, set()
+
+    def weigh(self) -> None:
+        """Add the results that are new."""
+        for key, result in self.results.items():
+            if hash(key) not in self._weighed:
+                self._weighed.add(hash(key))
+                self.n_bytes += size_of((key, result), self._weighed)
 
 
 @dataclass(eq=False)
@@ -95,6 +103,7 @@ class Tab:
     page: str | None = None
     outdated: list[tuple[float, Address]] = field(default_factory=list)
     requests: dict[str, Request] = field(default_factory=dict)
+    widgets: dict[str, tuple[int, Any, object]] = field(default_factory=dict)
     asked: set[str] = field(default_factory=set)  # in this run of the script
     shown: Any = None  # a `current.Shown`
     reading: Any = None  # a `reading.Reading`
@@ -142,58 +151,67 @@ def number_of_its_own(tab: Tab) -> int | None:
         return next(n for n in count(2) if (tab.secret, str(n)) not in _private)
 
 
-def size_of(root: object) -> int:
-    """The bytes that an object keeps alive. What it reaches twice counts once."""
+def size_of(root: object, weighed: set[int]) -> int:
+    """The bytes that an object keeps alive, but for the large parts that were `weighed` before."""
     seen, waiting, total = set(), [root], 0
     while waiting:
         item = waiting.pop()
-        if id(item) in seen or isinstance(item, type | ModuleType | FunctionType | Results):
+        if id(item) in seen or id(item) in weighed or isinstance(item, _NOT_OWNED):
             continue
         seen.add(id(item))
-        if hasattr(type(item), "__array_interface__") and hasattr(item, "base"):
-            waiting.append(item.base)  # an array counts its values only if it owns them
+        if hasattr(type(item), "__array_interface__"):  # an array counts only values that it owns
+            waiting.append(getattr(item, "base", None))
         is_frame = type(item).__module__.startswith("pandas")  # it would count its arrays again
-        total += 0 if is_frame else sys.getsizeof(item)
+        size = 0 if is_frame else sys.getsizeof(item)
+        if size > LARGE_BYTES:
+            weighed.add(id(item))
+        total += size
         waiting += gc.get_referents(item)
     return total
 
 
+def _close_tabs(now: float) -> bool:
+    """Whether any tab turned out to be closed."""
+    for tab in _tabs:
+        if tab.is_open():
+            tab.last_seen = now
+            if tab.owner in _private:
+                _private[tab.owner].last_seen = now
+    closed = [tab for tab in _tabs if now - tab.last_seen > RELOAD_SECONDS]
+    for tab in closed:
+        tab.close()
+        _tabs.remove(tab)
+    return bool(closed)
+
+
 def tidy() -> None:
     """Stop the work of closed tabs, and forget what is oldest until the rest fits."""
-    now, has_freed = time.monotonic(), False
+    now = time.monotonic()
     with _lock:
-        for tab in list(_tabs):
-            if tab.is_open():
-                tab.last_seen = now
-                if tab.owner in _private:
-                    _private[tab.owner].last_seen = now
-            elif now - tab.last_seen > RELOAD_SECONDS:
-                tab.close()
-                _tabs.remove(tab)
-                has_freed = True
-        stores = sorted(_private.items(), key=lambda item: -item[1].last_seen)
-        for store in SHARED, *_private.values():
+        has_freed = _close_tabs(now)
+        owners = sorted(_private, key=lambda owner: -_private[owner].last_seen)
+        stores = [SHARED, *(_private[owner] for owner in owners)]
+        for store in stores:
             store.running = {key: job for key, job in store.running.items() if job.is_running}
-    for store in SHARED, *(store for _, store in stores):
-        if store.n_bytes is None and not store.running:
-            store.n_bytes = size_of(store.results.items())
-    if (SHARED.n_bytes or 0) > MOST_SHARED_BYTES:
-        SHARED.forget_results()
-        has_freed = True
-    results = files = 0
-    unattended: list[int] = []
-    for owner, store in stores:
-        size, is_left = store.n_bytes or 0, now - store.last_seen > RELOAD_SECONDS
-        unattended += [size] * (is_left and size > 0)
-        is_spare = is_left and len(unattended) > 1 and sum(unattended) > MOST_UNATTENDED_BYTES
+    for store in stores:
+        store.weigh()
+    spare = [SHARED] * (SHARED.n_bytes > MOST_SHARED_BYTES)
+    results = files = unattended = 0
+    for owner, store in zip(owners, stores[1:], strict=True):
+        size, is_left = store.n_bytes, now - store.last_seen > RELOAD_SECONDS
+        is_spare = is_left and unattended and unattended + size > MOST_UNATTENDED_BYTES
         if size and (is_spare or results + size > MOST_BYTES):
-            store.forget_results()
-            has_freed = True
-        results, files = results + (store.n_bytes or 0), files + store.files.n_bytes
-        if is_left and (files > MOST_BYTES or now - store.last_seen > KEPT_SECONDS):
+            spare.append(store)
+        else:
+            results, unattended = results + size, unattended + size * is_left
+        files += store.files.n_bytes
+        is_over = files > MOST_BYTES or now - store.last_seen > KEPT_SECONDS
+        if is_left and is_over:
             with _lock:
                 del _private[owner]
-    if has_freed:
+    for store in spare:
+        store.forget_results()
+    if has_freed or spare:
         gc.collect()
 
 

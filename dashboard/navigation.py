@@ -71,7 +71,8 @@ def open_button(label: str, path: str, controls: Mapping[str, object]) -> None:
 
         open_button("Open this setting", "threshold", {"data": "model 3", "prior": 0.8})
     """
-    _link(path, f":violet-background[&ensp;**{label}** :material/arrow_forward:&ensp;]", controls)
+    colours = '{background="#6A4BC4" foreground="white"}'
+    _link(path, f":color[&ensp;**{label}** :material/arrow_forward:&ensp;]{colours}", controls)
 
 
 def _link(path: str, label: str, controls: Mapping[str, object]) -> None:
@@ -105,7 +106,8 @@ def draw_bar(path: str) -> None:
 
 def draw_welcome() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.markdown("**rpcore** tells classes apart by random projections, and finds what matters.")
+        line = "tells classes apart by random projections, and finds the variables that matter."
+        st.markdown(f":violet[**rpcore**] {line}", width="stretch")
         open_button("Analyse my file", "data", {"data": address.OWN})
         open_button("Start the lessons", "lessons", {})
 

@@ -154,9 +154,8 @@ def place(held: Draft, uploads: Sequence[Upload], results: Results) -> Placement
 
     attempts = [draft, replace(draft, layout=()), alone, replace(alone, layout=())]
     corrected = next(filter(is_correction, dict.fromkeys(attempts)), None)
-    if corrected is None and draft.table and draft.table.name == held.table.name:
-        is_readable = _or_none(lambda: _load(attempts[-1], results))
-        corrected = None if is_readable else draft  # the next correction may mend it
+    if corrected is None and not _or_none(lambda: _load(Draft(draft.table), results)):
+        corrected = draft  # it cannot be read at all, and the next file may mend that
     taken = corrected or attempts[-1]
     if corrected is None and older and _or_none(lambda: _load(attempts[1], results)):
         taken = attempts[1]  # other measurements of the same samples

@@ -21,7 +21,7 @@ OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "samples_in": ("Samples are in", {"rows": "Rows", "columns": "Columns"}),
     "cls_order": (
         "CLS order",
-        {"appearance": "Appearance, as in GSEA", "codes": "Codes, as in GenePattern"},
+        {"appearance": "Appearance (GSEA)", "codes": "Codes (GenePattern)"},
     ),
 }
 
@@ -45,7 +45,9 @@ def pick(
     is_known = chosen == DETECT and detected is not None
     first = f"{titles.get(detected, detected)} (detected)" if is_known else "Detect"
     titles = {DETECT: first, chosen: first if chosen == DETECT else str(chosen)} | titles
-    bound = editing(slot, name, lambda d, v: edit(d, name, None if v == DETECT else v), chosen)
+    bound = editing(
+        slot, name, lambda d, v: edit(d, name, None if v == DETECT else v), chosen, titles
+    )
     index = list(titles).index(chosen)
     st.selectbox(label, titles, index, lambda option: titles.get(option, option), **bound, **style)
 
@@ -94,14 +96,15 @@ def _several(
     slot: str, role: str, label: str, options: list[str], empty: str, draft: Draft
 ) -> None:
     chosen = list(dict(draft.roles).get(role, ()))
+    listed = list(dict.fromkeys([*options[:MOST_LISTED], *chosen]))
     st.multiselect(
         label,
-        list(dict.fromkeys([*chosen, *options[:MOST_LISTED]])),
+        listed,
         chosen,
         placeholder=empty,
         select_all=False,
         accept_new_options=len(options) > MOST_LISTED,
-        **editing(slot, role, lambda d, v: d.with_role(role, v), chosen),
+        **editing(slot, role, lambda d, v: d.with_role(role, v), chosen, listed),
     )
 
 

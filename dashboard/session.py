@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.typing import UploadedFile
 
 import memory
 from memory import Store, Tab
@@ -69,18 +70,34 @@ def widget(key: str) -> Any:
     return st.session_state.get(key)
 
 
-def set_widget(key: str, value: Any) -> None:
-    """Before the widget is drawn. One that has the value is left alone: it may be in use."""
-    if key in st.session_state and st.session_state[key] != value:
-        st.session_state[key] = value
+def bind(
+    name: str, value: Any, changed: Callable[[Any], object], options: object = None
+) -> dict[str, Any]:
+    """The keywords for a widget that is drawn with `value`, and reports the user's changes.
+
+    When its value or its options change otherwise, it gets a new key. The browser goes on sending
+    the old value for a moment, and that must not pass for the user's choice.
+    """
+    held, options = tab().widgets, hash(repr(options))
+    number, *before = held.get(name, (0, value, options))
+    number += before != [value, options]
+    held[name] = number, value, options
+    key = f"{name} {number}" if number else name
+
+    def report() -> None:
+        if held[name][0] == number:
+            held[name] = number, widget(key), options
+            changed(widget(key))
+
+    return {"key": key, "on_change": report}
 
 
 def take_uploads(key: str) -> list[Upload]:
     """An uploader's files. Streamlit would keep its own copies long after the tab is closed."""
-    files = widget(key) or []
+    files = [file for file in widget(key) or [] if isinstance(file, UploadedFile)]
     uploads = [Upload(file.name, file.getvalue()) for file in files]
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    tab().n_drops += 1
+    tab().n_drops += bool(uploads)
     return uploads

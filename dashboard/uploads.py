@@ -28,7 +28,7 @@ from sources import Source
 from waiting import failure, is_stopped, private, result_in
 
 SORTING, READING, OPENING = "Looking at the files", "Reading the file", "Opening the project"
-KINDS = {"table": "", "labels": "Sample sheet: ", "variables": "Annotations: "}
+KINDS = {"table": "Table", "labels": "Sample sheet", "variables": "Annotations"}
 
 
 def change(**fields: Any) -> None:
@@ -51,8 +51,9 @@ def _open_own(is_other_data: bool) -> None:
 
 def _take(key: str, slot: str, role: str | None) -> None:
     store, tables = session.store(), []
-    store.messages = []
-    for upload in session.take_uploads(key):
+    if dropped := session.take_uploads(key):
+        store.messages = []
+    for upload in dropped:
         kind = kind_of(upload.data)
         if kind is None:
             tables.append(upload)
@@ -132,10 +133,8 @@ def list_files(slot: str) -> None:
     files = held.uploads if isinstance(held, Draft) else {None: held} if held else {}
     for role, file in files.items():
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-            kind = KINDS.get(role or "", f"{slot.capitalize()}: ")
-            st.markdown(
-                f":material/description: :gray[{kind}]{literal(file.name)}".replace(":gray[]", "")
-            )
+            kind = KINDS.get(role or "", slot.capitalize())
+            st.markdown(f":small[:gray[{kind}:] {literal(file.name)}]", width="stretch")
             st.button(
                 "×",
                 f"remove {slot} {role}",
@@ -158,18 +157,14 @@ def draft_in(slot: str) -> Draft:
 
 
 def editing(
-    slot: str, name: str, edit: Callable[[Draft, Any], Draft], value: Any
+    slot: str, name: str, edit: Callable[[Draft, Any], Draft], value: Any, options: object = None
 ) -> dict[str, Any]:
     """The keywords that make a widget show, and change, one option of a draft."""
-    tab = session.tab()
-    key, n_drops = f"{slot} {name}", tab.n_drops
 
-    def apply() -> None:
-        if tab.n_drops == n_drops:  # else a new file came with the same click
-            change(**{slot: edit(draft_in(slot), session.widget(key))})
+    def apply(new: Any) -> None:
+        change(**{slot: edit(draft_in(slot), new)})
 
-    session.set_widget(key, value)
-    return {"key": key, "on_change": apply}
+    return session.bind(f"{slot} {name}", value, apply, options)
 
 
 def _trouble(name: str, message: str) -> None:
@@ -227,7 +222,7 @@ def source(slot: str) -> Source | None:
 def draw_messages() -> None:
     store = session.store()
     if store.messages:
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.info(literal(" ".join(dict.fromkeys(store.messages))))
             st.button("OK", on_click=store.messages.clear)
 

@@ -95,9 +95,12 @@ def draw_reading() -> None:
         reading_controls.draw_unmatched(found.table)
     if slot == "study" and not found.data:
         reading_controls.companion_zones(slot)
+    if found.data:
+        reading_controls.role_controls(slot, found)
     reading_controls.layout_controls(slot, found)
     if found.table:
         reading_controls.draw_corner(found.table)
+    if found.table and not found.data:
         reading_controls.role_controls(slot, found)
     if slot == "study" and found.data:
         with st.expander("Add a sample sheet, or a file that describes the variables"):

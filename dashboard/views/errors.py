@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+import applying
 import controls
 import current
 import measures
@@ -63,10 +64,9 @@ with right:
         )
 
 heading("The samples that are misclassified most often")
-votes = result.votes
-missed = votes[votes["misclassified"] > 0].sort_values(
-    "misclassified", ascending=False, kind="stable"
-)
+missed = result.votes.query("misclassified > 0")
+widest_first = missed.iloc[:, 3:].max(axis=1).to_numpy().argsort()[::-1]
+missed = missed.iloc[widest_first].sort_values("misclassified", ascending=False, kind="stable")
 if len(missed):
     draw_table(missed, height=290)
     note("A sample that is always wrong, by a wide vote, may have the wrong label.")
@@ -91,14 +91,9 @@ if is_complete:
     say(shuffled and shuffled.shuffle_verdict)
     if analysis.choices.model == "auto":
         heading("What Auto chose")
-        model = of_analysis(
-            "Fitting all rows",
-            lambda job: analysis.fitted_model(with_list=False, progress=job.progress),
-            patience=0.3,
-        )
-        if model:
-            say(model.describe())
-            draw_table(model.choices(), hide_index=True)
+        if using := applying.fitted(with_list=False):
+            say(using.model.describe())
+            draw_table(using.model.choices(), hide_index=True)
 how_to_read(
     f"{measures.HOW_TO_READ} A threshold for balance, a cost or a sensitivity is chosen inside the "
     "folds, and holds for the verdict, the predictions, the saved model and the report. On the "

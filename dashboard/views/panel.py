@@ -23,11 +23,7 @@ if panel:
         chart(figures.panel_size_figure(panel).update_layout(height=400), "panel size", panel.curve)
     measures.draw_measures(panel.evaluation)
     note(measures_note(panel.evaluation), "Model: the panel's own discriminant.")
-    ranking = analysis.variables()
-    named = panel.table.head(len(panel.variables)).drop(columns="in the panel")
-    if "full_name" in ranking:
-        named.insert(0, "Full name", ranking["full_name"])
-    draw_table(named, width="content")
+    draw_table(panel.table.head(len(panel.variables)).drop(columns="in the panel"), width="content")
     if file := of_analysis(
         "Writing the panel's model", lambda _: model_bytes(analysis.panel_model())
     ):

@@ -9,6 +9,7 @@ from parts import answer, chart, how_to_read, note
 from rpcore.figures import confusion_figure, threshold_figure
 from waiting import of_analysis, required
 
+FEW_CLASSES = 3  # more do not fit beside the figure
 HUNDREDTHS = [step / 100 for step in range(101)]
 
 analysis = current.analysis()
@@ -37,18 +38,24 @@ with right, st.container(gap="xsmall"):
         curves.chosen,
         format_func=lambda cut: f"{cut:.2f}" if cut in HUNDREDTHS else f"{cut:.3f} (chosen)",
     )
-    st.markdown(f"Held-out error at {tried:.2f}: **{curves.error_at(tried):.1%}**")
-    counts = curves.confusion_at(tried)
-    chart(confusion_figure(counts, 200 if len(classes) < 4 else None), "confusion", counts)
-    adopted = {"positive": classes[focus], "rule": "threshold", "cut": tried, "alpha": None}
+    is_in_use = tried == curves.chosen
+    error = result.error if is_in_use else curves.error_at(tried)
+    counts = result.confusion if is_in_use else curves.confusion_at(tried)
+    st.markdown(
+        f"Held-out error {'as chosen' if is_in_use else f'at {tried:.2f}'}: **{error:.1%}**"
+    )
     st.button(
         "Adopt this threshold",
         help="The verdict, the predictions, the saved model and the report will use it.",
         on_click=address.write,
-        args=(adopted,),
-        disabled=result.working_point.rule == "threshold" and tried == curves.chosen,
+        args=({"positive": classes[focus], "rule": "threshold", "cut": tried, "alpha": None},),
+        disabled=is_in_use,
         width="stretch",
     )
+    if len(classes) <= FEW_CLASSES:
+        chart(confusion_figure(counts, 220), "confusion", counts)
+if len(classes) > FEW_CLASSES:
+    chart(confusion_figure(counts), "confusion", counts)
 with left:
     chart(threshold_figure(curves, tried), "threshold", curves.table)
 note(curves.remark)
