@@ -16,7 +16,6 @@ from sklearn.preprocessing import scale
 
 from common import FIRST_SEED, arguments, load, print_table, resume
 from rpcore import RPEnsembleClassifier, rank_variables, simulate
-from rpcore.variables.ranking import score_variables
 
 # fmt: off
 MADELON = np.array([
@@ -24,13 +23,7 @@ MADELON = np.array([
 ]) - 1
 # fmt: on
 PROBLEMS = ("model 1", 200), ("model 1", 50), ("model 4", 200), ("Gataric", 100), ("madelon", 500)
-TESTED = (
-    ("model 1", 200, 20),
-    ("model 4", 200, 10),
-    ("madelon", 500, 5),
-    ("golub_leukaemia_38", 38, 3),
-)
-NULLS = "independent", "correlated", "heavy-tailed", "unbalanced", "grouped"
+TESTED = ("model 1", 200, 20), ("model 4", 200, 10), ("madelon", 500, 5)
 GATARIC = {
     (13, 100, 200): (0.4317, 0.3512, 0.1312, 0.0633),
     (13, 200, 200): (0.4379, 0.3467, 0.1287, 0.0650),
@@ -61,7 +54,7 @@ def draw(folder: Path, problem: str, n: int, seed: int) -> tuple[np.ndarray, np.
         return data.X.to_numpy(), data.y, np.arange(len(data.relevant))
     X, y = load(folder, problem)
     rows = rng.permutation(len(y))[:n]
-    return X[rows], y[rows], MADELON if problem == "madelon" else None
+    return X[rows], y[rows], MADELON
 
 
 def top_share(folder: Path, problem: str, n: int, seed: int) -> dict[str, float]:
@@ -75,7 +68,7 @@ def top_share(folder: Path, problem: str, n: int, seed: int) -> dict[str, float]
         use_legacy_attributes=False,
     )
     scores = {
-        "rpcore": score_variables(X, y, random_state=seed),
+        "rpcore": rank_variables(X, y, random_state=seed)["score"].sort_index().to_numpy(),
         "forest": RandomForestClassifier(500, random_state=seed).fit(X, y).feature_importances_,
         "F test": f_classif(X, y)[0],
         "L1 logistic": np.abs(lasso.fit(scale(X), y).coef_[0]),
@@ -90,8 +83,6 @@ def top_share(folder: Path, problem: str, n: int, seed: int) -> dict[str, float]
 def selection(folder: Path, problem: str, n: int, seed: int) -> dict[str, float]:
     X, y, true = draw(folder, problem, n, seed)
     chosen = rank_variables(X, y, random_state=seed).query("selected").index
-    if true is None:
-        return {"selected": len(chosen)}
     hits = int(chosen.isin(true).sum())
     noise = (len(chosen) - hits) / max(len(chosen), 1)
     return {
@@ -99,23 +90,6 @@ def selection(folder: Path, problem: str, n: int, seed: int) -> dict[str, float]
         "true": hits,
         "all true": float(hits == len(true)),
         "noise share": noise,
-    }
-
-
-def false_alarm(kind: str, seed: int) -> dict[str, float]:
-    rng, n, p = np.random.default_rng((seed, NULLS.index(kind))), 72, 30
-    X, y, groups = rng.standard_normal((n, p)), rng.permutation(n) % 2, None
-    if kind == "correlated":
-        X += 2 * rng.standard_normal((n, 3)).repeat(p // 3, axis=1)
-    if kind == "heavy-tailed":
-        X /= np.abs(rng.standard_normal((n, 1)))
-    if kind == "unbalanced":
-        y = rng.permutation(n) < 10
-    if kind == "grouped":
-        groups = np.r_[np.arange(30), rng.integers(30, size=n - 30)]
-        X, y = X + 2 * rng.standard_normal((30, p))[groups], groups % 2
-    return {
-        "any selected": float(rank_variables(X, y, groups, random_state=seed)["selected"].any())
     }
 
 
@@ -147,12 +121,6 @@ def main(folder: Path, jobs: int) -> None:
     shares = shares.groupby(["problem", "n"], sort=False).mean()
     print_table(shares.reset_index())
     print("Means:", shares.mean().round(3).to_dict(), "\n")
-
-    tasks = [{"kind": kind, "seed": FIRST_SEED + r} for kind in NULLS for r in range(120)]
-    alarms = resume("false_alarm", false_alarm, tasks, jobs).groupby("kind", sort=False)[
-        "any selected"
-    ]
-    print(f"Runs with a false selection: {alarms.sum().to_dict()}, of 120 each.\n")
 
     tasks = [
         {"problem": q, "n": n, "seed": FIRST_SEED + r} for q, n, runs in TESTED for r in range(runs)

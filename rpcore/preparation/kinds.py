@@ -17,11 +17,15 @@ FEW_VARIABLES = 40  # fewer may well be in mixed units, so the level must be pla
 MANY_VARIABLES = 200  # so many, over a wide range, come from one instrument
 MOST_NEGATIVE = 0.01  # subtracting a background leaves a few
 FEWEST_COUNTS = 200  # in a row; answers, codes and short texts add up to less
-MOST_AT_CEILING = 0.1  # share of variables that reach the table's maximum, as on a bounded scale
+MOST_AT_CEILING = 0.05  # share of variables that reach the table's maximum, as on a bounded scale
+MOST_YES_OR_NO = 0.05  # share of variables; more such among measurements make a mixed table
+LEAST_SKEW = 0.05  # noise that grows with the value leans to the right
+ALIKE_NOISE, UNLIKE_NOISE = 2, 5  # relative noise, noisiest tenth to quietest; mixed units differ
 # The next three are standard deviations in log2.
-WIDE_RANGE = 0.8  # of the variables' typical values
+WIDE_RANGE = 0.6  # of the variables' typical values
 CLEAR_LEVEL = 0.15  # of the samples' levels
 CLEAR_NOISE = 0.3  # within a variable; below this a logarithm changes little
+LARGEST_LOG = 40
 LARGEST_TYPICAL_COUNT = 5000  # whole numbers beyond this are rounded peak areas
 LARGEST_FIRST_COUNT = 10  # counts run down to their zeros, and intensities stop short
 
@@ -55,6 +59,16 @@ def _is_a_curve(profile: np.ndarray, residuals: np.ndarray) -> bool:
     return together > 0.5 and np.median(np.abs(np.diff(profile))) < 0.2 * profile.std() + 0.05
 
 
+def _are_logged(X: np.ndarray, profile: np.ndarray, noises: np.ndarray) -> bool:
+    """Logarithms are small, and their noise does not grow with their size."""
+    if np.nanmax(X) > min(LARGEST_LOG, 10 * X[X > 0].mean()):
+        return False
+    upper = profile >= np.median(profile)  # log(1 + x) is no logarithm near zero
+    profile, noises = profile[upper], noises[upper]
+    slope = np.cov(profile, np.log2(noises + 1e-9))[0, 1] / (profile.var() + 1e-9)
+    return bool(slope < -0.4)  # 0 for amounts, −1 for their logarithms
+
+
 def _are_abundances(X: np.ndarray) -> bool:
     """Whether the values look like amounts of many things, all measured on one open scale."""
     is_detected = X > 0
@@ -64,6 +78,9 @@ def _are_abundances(X: np.ndarray) -> bool:
         return False
     is_whole = not (np.floor(X) < X).any()
     if is_whole and np.median(np.nansum(X, axis=1)) < FEWEST_COUNTS:
+        return False
+    is_yes_or_no = ~((X > 0) & (X != 1)).any(axis=0) & is_detected.any(axis=0)
+    if not is_whole and is_yes_or_no.mean() > MOST_YES_OR_NO:
         return False
     is_common = is_detected.sum(axis=0) >= max(2, len(X) / 10)
     if is_common.sum() < FEWEST_VARIABLES:
@@ -75,19 +92,23 @@ def _are_abundances(X: np.ndarray) -> bool:
     if _is_a_curve(profile, residuals):
         return False
     noises = np.sqrt(column_means(residuals**2))
-    noise = np.median(noises)
-    level = np.sqrt(max(levels.var() - np.pi / 2 * noise**2 / len(profile), 0))
-    skews = [(Z * Z * Z).mean() for Z in map(_standardised, (np.exp2(residuals), residuals))]
-    log_is_symmetric = skews[0] > max(abs(skews[1]), 0.1)
+    if _are_logged(X, profile, noises):
+        return False
+    low, noise, high = np.quantile(noises, [0.1, 0.5, 0.9])
+    has_level = levels.var() - np.pi / 2 * noise**2 / len(profile) > CLEAR_LEVEL**2
+    raw, logged = [(Z * Z * Z).mean() for Z in map(_standardised, (np.exp2(residuals), residuals))]
+    leans_right = raw > max(2 * np.sqrt(6 / residuals.size), LEAST_SKEW)
+    is_skewed = leans_right and (is_whole or raw > abs(logged))  # counts lean only half as far
     is_wide = profile.std() > WIDE_RANGE
     if X.shape[1] < FEW_VARIABLES:
-        # Mixed units show as variables with very unequal relative noise.
-        low, high = np.quantile(noises, [0.1, 0.9])
-        return bool(level > CLEAR_LEVEL and log_is_symmetric and high < 2 * low)
-    if level > CLEAR_LEVEL:
-        return bool(is_wide or log_is_symmetric or (is_whole and skews[0] > 0))
-    is_skewed = log_is_symmetric or (is_whole and skews[0] > 0)
-    return bool(is_wide and (X.shape[1] >= MANY_VARIABLES or (is_skewed and noise > CLEAR_NOISE)))
+        return bool(has_level and is_skewed and high < ALIKE_NOISE * low)
+    if X.shape[1] < MANY_VARIABLES and high > UNLIKE_NOISE * low:
+        return False
+    if has_level:
+        return bool(is_wide or is_skewed)
+    if X.shape[1] < MANY_VARIABLES:
+        return bool(is_wide and is_skewed and noise > CLEAR_NOISE)
+    return bool(is_wide and leans_right)
 
 
 def _counts_or_intensities(X: np.ndarray) -> str:

@@ -1,5 +1,6 @@
 """Removing each sample's overall level, and giving non-detects a value."""
 
+import zlib
 from typing import Self
 
 import numpy as np
@@ -14,10 +15,11 @@ from rpcore.preparation.kinds import NORMALISE, column_means, evenly, measuremen
 __all__ = ["NORMALISE", "Normaliser", "describe_kind", "measurement_kind"]
 
 PRIOR_COUNT = 2  # added before the logarithm, to steady small counts; as in edgeR
+LARGEST_COUNT = 2.0**62
 RELIABLY_DETECTED = 0.8  # share of samples, for a variable to help in setting the level
 RELIABLE_COUNT = 5
 FEWEST_REFERENCES, MOST_REFERENCES = 10, 2000
-WEAK_SAMPLES = 0.1  # the quantile of the levels that sets the common detection limit
+WEAK_SAMPLES = 0.1  # the quantile of the levels that sets the common depth or detection limit
 BEYOND_CHANCE = 0.001  # a variable with gaps so unlikely at random has non-detects
 
 _DESCRIPTIONS = {
@@ -42,6 +44,19 @@ def log2_detected(X: np.ndarray, kind: str) -> np.ndarray:
         return np.where(X != 0, X, np.nan)
     logs = np.where(X > 0, X, np.nan)
     return np.log2(logs, out=logs)
+
+
+def thinned(counts: np.ndarray, excess: np.ndarray) -> np.ndarray:
+    """Counts as noisy as if each row were `excess` (log2) less deep, but on their own scale.
+
+    A row's draws are seeded by its own values, so it always gets the same result.
+    """
+    counts = np.fmax(counts, 0)
+    for row, kept in zip(counts, 2.0**-excess, strict=True):
+        if kept < 1:
+            whole = np.minimum(row, LARGEST_COUNT).round().astype(np.int64)
+            row[:] = np.random.default_rng(zlib.crc32(whole)).binomial(whole, kept) / kept
+    return counts
 
 
 def _gaps_at_random(gaps: np.ndarray, n: int, profile: np.ndarray) -> np.ndarray:
@@ -76,7 +91,8 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     A sample's level is its median ratio to the training samples' profile. A zero and a gap both
     mean "not detected", and get a value below all that were detected, unless the variable has no
-    more of them than are scattered over the table at random. Other data pass through unchanged.
+    more of them than are scattered over the table at random. Deep samples' counts are thinned
+    to the depth of the shallow ones. Other data pass through unchanged.
 
     Args:
         normalise: a key of `NORMALISE`, or True or False; see `measurement_kind`.
@@ -110,8 +126,12 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         gaps, profile = np.isnan(logs).sum(axis=0), column_means(logs)
         is_large = (profile >= np.log2(RELIABLE_COUNT)) | (self.kind_ != "counts")
         reliable = np.flatnonzero((n - gaps >= RELIABLY_DETECTED * n) & is_large)
-        if len(reliable) < FEWEST_REFERENCES and self.kind_ == "counts":
-            learned["total"] = np.array([np.log2(np.fmax(values, 0).sum(axis=1) + 1).mean()])
+        is_sparse = len(reliable) < max(FEWEST_REFERENCES, is_large.sum() / 2)
+        if is_sparse and self.kind_ == "counts":
+            # A median would rest on a few variables, and a plain total on the most abundant.
+            counts = np.fmax(values, 0)
+            learned["weights"] = 1 / (counts.mean(axis=0) + 1)
+            learned["total"] = np.log2(counts @ learned["weights"] + 1).mean(keepdims=True)
         else:
             if len(reliable) < FEWEST_REFERENCES:
                 reliable = np.flatnonzero(gaps <= np.sort(gaps)[: 3 * FEWEST_REFERENCES][-1])
@@ -120,21 +140,17 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         levels = self._levels(values)
         at_random = _gaps_at_random(gaps, n, profile) & is_large
         learned["at_random"] = at_random
+        learned["weak_level"] = np.quantile(levels, [WEAK_SAMPLES])
         if self.kind_ == "counts":
             learned["fill"] = np.log2(np.where(at_random, 2**profile, 0) + PRIOR_COUNT)
             return
         has_limit = (gaps > 0) & (gaps < n) & ~at_random
         learned["limit"] = np.where(has_limit, _detection_limits(logs, levels) - 1e-9, -np.inf)
-        learned["weak_level"] = np.quantile(levels, [WEAK_SAMPLES])
         logs -= levels[:, None]
-        half_minimum = np.maximum(np.fmin.reduce(logs), self._common_limits()) - 1
+        half_minimum = (
+            np.maximum(np.fmin.reduce(logs), learned["limit"] - learned["weak_level"]) - 1
+        )
         learned["fill"] = np.nan_to_num(np.where(at_random, column_means(logs), half_minimum))
-
-    def _common_limits(self) -> np.ndarray:
-        """A strong sample detects what a weak one would miss. All are held to the weak ones' limit,
-        or the pattern of non-detects would give the level away.
-        """
-        return self.learned_.get("limit", -np.inf) - self.learned_.get("weak_level", np.zeros(1))
 
     def _checked(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -144,7 +160,8 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.kind_ == "none":
             return np.zeros(len(values))
         if "total" in self.learned_:
-            return np.log2(np.fmax(values, 0).sum(axis=1) + 1) - self.learned_["total"]
+            totals = (np.fmax(values, 0, order="C") * self.learned_["weights"]).sum(axis=1)
+            return np.log2(totals + 1) - self.learned_["total"]
         logs = log2_detected(values[:, self.learned_["references"]], self.kind_)
         return row_medians(logs - self.learned_["profile"])
 
@@ -152,27 +169,31 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Each row's level in log2, against the training rows'. It is 0 for the kind "none"."""
         return self._levels(self._checked(X))
 
-    def detected(self, X: ArrayLike, levels: np.ndarray | None = None) -> np.ndarray:
-        """log2 values without the rows' own or the given `levels`, and NaN where not detected."""
-        values = self._checked(X)
-        if self.kind_ == "none":
-            return values
-        levels = (self._levels(values) if levels is None else levels)[:, None]
+    def detected(self, X: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """log2 values less the rows' `levels`, and NaN where nothing was detected."""
         if self.kind_ == "counts":
-            logs = np.where(values > 0, values, np.nan)
-            logs *= 2**-levels
+            logs = np.where(X > 0, X, np.nan)
+            logs *= 2 ** -levels[:, None]
             logs += PRIOR_COUNT
             return np.log2(logs, out=logs)
-        logs = log2_detected(values, self.kind_)
-        logs -= levels
+        logs = log2_detected(X, self.kind_)
+        logs -= levels[:, None]
         return logs
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """log2 values (samples, variables) without the samples' levels, and without gaps."""
-        values = self.detected(X)
-        if self.kind_ != "none":
-            np.copyto(values, self.learned_["fill"], where=~(values >= self._common_limits()))
-        return values
+        values = self._checked(X)
+        if self.kind_ == "none":
+            return values
+        # A strong sample detects what a weak one would miss. All are brought down to the weak ones,
+        # or the zeros and the noise would give the level away.
+        levels, weak = self._levels(values), self.learned_["weak_level"]
+        if self.kind_ == "counts":
+            values = thinned(values, levels - weak)
+        logs = self.detected(values, levels)
+        limits = self.learned_.get("limit", -np.inf) - weak
+        np.copyto(logs, self.learned_["fill"], where=~(logs >= limits))
+        return logs
 
     def describe(self) -> str:
         """What is done to the values, in one sentence."""

@@ -11,7 +11,7 @@ MOST_FACTORS = 10
 FREEDOM_TO_A_FACTOR = 3.5
 VARIABLES_TO_A_FACTOR = 10
 MOST_VARIABLES = 3000
-ABOVE_NOISE = 1.05  # a margin for the chance excess of a finite table
+TRACY_WIDOM = 3.3  # its 99.9% point
 ROUNDS = 4
 CONTROL_P = 0.05  # a variable with a smaller p-value is no control
 CLASS_IN_FACTORS_P = 0.01  # below this, the factors hold the class itself
@@ -23,6 +23,12 @@ def _components(Z: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     gram = (Z @ Z.T if is_wide else Z.T @ Z).astype(float)
     sizes, vectors = linalg.eigh(gram, subset_by_index=(max(len(gram) - count, 0), len(gram) - 1))
     return sizes, vectors if is_wide else Z @ vectors / np.sqrt(np.maximum(sizes, 1e-12))
+
+
+def _largest_in_noise(n: int, p: int) -> float:
+    """The first component's sum of squares that independent unit-length columns rarely exceed."""
+    roots = np.sqrt([n, p])
+    return roots.sum() * (roots.sum() + TRACY_WIDOM * np.cbrt((1 / roots).sum())) / n
 
 
 def _unit_length(Z: np.ndarray) -> np.ndarray:
@@ -58,8 +64,7 @@ def hidden_factors(test: FTest) -> np.ndarray:
         return none
     errors = _unit_length(design.errors(Z).T).T  # a sample that is merely noisy is no factor
     sizes = _components(_unit_length(design.errors(errors)), most)[0]
-    largest_in_noise = (1 + np.sqrt(p / design.freedom)) ** 2  # Marchenko and Pastur's edge
-    count = int((sizes > ABOVE_NOISE * largest_in_noise).sum())
+    count = int((sizes > _largest_in_noise(design.freedom, p)).sum())
     if not count:
         return none
     factors = none

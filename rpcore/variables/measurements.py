@@ -9,14 +9,13 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled
 from rpcore.preparation.kinds import FEWEST_VARIABLES, column_means
-from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind
+from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind, thinned
 from rpcore.variables.design import Design, covariate_columns, group_means
 from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, fill_gaps
 
 REST = "the rest"
 FEWEST_DETECTIONS = 3
 FEWEST_COUNTS = 15  # over all samples; edgeR's filter has the same
-SMALL_COUNT = 50  # above this, depth hardly changes how noisy a count is
 CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
 FAR_FROM_ZERO = 4  # standard deviations; a zero so far below all other values is a non-detect
 MODE_STEPS = 20
@@ -96,17 +95,12 @@ def zeros_as_gaps(X: np.ndarray) -> np.ndarray:
     return X
 
 
-def _as_if_equally_strong(
-    X: np.ndarray, normaliser: Normaliser, excess: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
+def _as_if_equally_strong(X: np.ndarray, normaliser: Normaliser, excess: np.ndarray) -> np.ndarray:
     """Take from each row what its `excess` of level let it detect, and leave the level itself."""
-    if normaliser.kind_ != "counts":
-        weakened = log2_detected(X, normaliser.kind_) - excess[:, None]
-        return np.where(weakened < normaliser.learned_["limit"], np.nan, X)
-    X, kept = np.fmax(X, 0), 2 ** -excess[:, None]
-    small = X.mean(axis=0) < SMALL_COUNT
-    X[:, small] = rng.binomial(X[:, small].round().astype(np.int64), kept) / kept
-    return X
+    if normaliser.kind_ == "counts":
+        return thinned(X, excess)
+    weakened = log2_detected(X, normaliser.kind_) - excess[:, None]
+    return np.where(weakened < normaliser.learned_["limit"], np.nan, X)
 
 
 def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
@@ -128,7 +122,7 @@ def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
 
 
 def _normalised(
-    X: np.ndarray, kind: str, design: Design, units: np.ndarray, seed: int
+    X: np.ndarray, kind: str, design: Design, units: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """By row: the log2 values, whether each was detected, the censored variables, the levels."""
     normaliser, y = Normaliser(kind).fit(X), design.y[units]
@@ -139,7 +133,7 @@ def _normalised(
     by_unit = group_means(levels[:, None], units)
     if FTest.fit(by_unit, design).evidence[0] > CLEAR_LEVEL_DIFFERENCE:
         excess = (design.class_weights @ by_unit)[y, 0]
-        X = _as_if_equally_strong(X, normaliser, excess - excess.min(), np.random.default_rng(seed))
+        X = _as_if_equally_strong(X, normaliser, excess - excess.min())
     values = normaliser.detected(X, levels)
     is_detected, is_censored = ~np.isnan(values), ~learned["at_random"]
     if kind == "counts":  # a count of zero is a value
@@ -149,7 +143,7 @@ def _normalised(
 
 
 def compare_classes(
-    data: Labelled, covariates: Any, normalise: str | bool, contrast: Any, seed: int
+    data: Labelled, covariates: Any, normalise: str | bool, contrast: Any
 ) -> Comparison:
     kind = measurement_kind(data.X, normalise)
     rows, y, classes = _contrasted(data, contrast)
@@ -160,7 +154,7 @@ def compare_classes(
         values, levels = zeros_as_gaps(X), np.zeros(len(design.y))
         is_detected, is_censored = ~np.isnan(values), np.zeros(X.shape[1], bool)
     else:
-        values, is_detected, is_censored, levels = _normalised(X, kind, design, units, seed)
+        values, is_detected, is_censored, levels = _normalised(X, kind, design, units)
     varies = (np.fmax.reduce(values) > np.fmin.reduce(values)) | ~is_detected.all(axis=0)
     is_tested = varies & (is_detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2))
     if not is_tested.all():

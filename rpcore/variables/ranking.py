@@ -68,7 +68,7 @@ def score_variables(
     data, seed = labelled(X, y, groups), seed_from(random_state)
     scores = np.zeros(len(data.variables))
     with serial_blas():
-        comparison = compare_classes(data, covariates, normalise, None, seed)
+        comparison = compare_classes(data, covariates, normalise, None)
         if comparison.can_be_tested:
             scores[comparison.tested] = Scoring.of(comparison.measurements, seed).scores()
     return np.maximum(scores, 0)
@@ -105,7 +105,7 @@ def stream_ranking(
         return reselect(unmarked, error_rate, level)
 
     with serial_blas(), cancellable(partial(report, 0)):
-        comparison = compare_classes(data, covariates, normalise, contrast, seed)
+        comparison = compare_classes(data, covariates, normalise, contrast)
         known = facts(comparison, len(data.variables), covariates)
         if comparison.can_be_tested:
             scoring = Scoring.of(comparison.measurements, seed)

@@ -75,7 +75,7 @@ def ranking_methods(table: pd.DataFrame) -> str:
         (
             kind != "none",
             "A sample's level is its median ratio to the mean profile (Anders and Huber, 2010; "
-            "Dieterle et al., 2006), or its total where counts are sparse.",
+            "Dieterle et al., 2006), or a weighted total where counts are sparse.",
         ),
         (
             facts["n_left_out"],

@@ -111,11 +111,8 @@ def passes(scores: np.ndarray) -> np.ndarray:
 
 def _roles(evidence: Evidence, detected: np.ndarray) -> np.ndarray:
     """`detected` is the share of each class's units in which each variable was detected."""
-    scores = combined(evidence)
     parts = np.array([combined(evidence, tests) for tests in ROLES.values()])
-    passes_alone = parts[:-1].max(axis=0) >= np.log(
-        len(scores) / max(passes(scores).sum(), 1) / USUAL_LEVEL
-    )
+    passes_alone = parts[:-1].max(axis=0) >= np.log(parts.shape[1] / USUAL_LEVEL)  # family-wise
     parts[-1, passes_alone] = -np.inf
     roles = np.array(list(ROLES), object)[parts.argmax(axis=0)]
     roles[(roles != "interaction") & (np.ptp(detected, axis=0) >= MOSTLY_DETECTION)] = "detection"
@@ -159,7 +156,7 @@ def _level_difference(comparison: Comparison) -> dict[str, Any] | None:
     return {
         "higher_in": names[means.argmax()],
         "lower_in": names[means.argmin()],
-        "ratio": float(2 ** np.ptp(means)),
+        "ratio": float(2 ** min(np.ptp(means), np.finfo(float).maxexp - 1)),
         "p_value": float(np.exp(-FTest.fit(levels[:, None], design).evidence[0])),
     }
 

@@ -1,48 +1,59 @@
-from itertools import product
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
-from rpcore.variables.explanation import examine_variables
+import sklearn
 from scipy import stats
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GroupKFold, cross_validate
+from sklearn.pipeline import make_pipeline
 
-from rpcore import RPEnsembleClassifier, rank_variables, simulate
-from rpcore.ensemble.evidence import ALONE, class_evidence
-from rpcore.ensemble.projections import PROJECTIONS
-from rpcore.variables.ranking import score_variables
+from rpcore import DataError, VariableSelector, rank_variables, simulate
+from rpcore.variables.ranking import (
+    COLUMN_HELP,
+    COLUMN_TITLES,
+    near_copies,
+    ranking_answer,
+    ranking_methods,
+    reselect,
+    score_variables,
+    stream_ranking,
+)
 
 
-def test_evidence_is_the_f_test_of_nested_regressions():
-    rng = np.random.default_rng(0)
-    Z, y, weights = rng.normal(size=(120, 5)), np.arange(120) % 3, rng.uniform(0.5, 2, 120)
-    Z[:, 0] += 0.5 * Z[:, 1] * (y == 1) + 0.3 * y
-    alone = class_evidence(Z, y, np.arange(5), np.ones(120), ALONE)
-    anova = stats.f_oneway(*(Z[y == r] for r in range(3))).pvalue
-    np.testing.assert_allclose(alone, -np.log(anova), rtol=0.01)
-
-    shared = np.c_[np.ones(120), Z[:, 1], Z[:, 2], Z[:, 1] * Z[:, 2]]
-    separate = np.hstack([shared * (y == r)[:, None] for r in range(3)])
-    small, full = (
-        np.linalg.lstsq(A * weights[:, None], Z[:, 0] * weights)[1][0] for A in (shared, separate)
-    )
-    expected = -stats.f.logsf((small - full) / 8 / (full / 108), 8, 108)
-    found = class_evidence(Z, y, np.array([0]), weights, np.array([[1, 2]]))
-    assert found[0] == pytest.approx(expected, rel=0.01)
+def shifted(n=40, p=30, classes="ab", seed=0):
+    """v0 is higher in the last class, and v1 lower."""
+    y = np.resize(list(classes), n)
+    X = np.random.default_rng(seed).normal(size=(n, p))
+    X[:, :2] += np.outer(y == classes[-1], [2.5, -2.5])
+    return pd.DataFrame(X).add_prefix("v"), y
 
 
 def test_the_cross_is_found_with_its_pair_and_its_copy():
     data = simulate(1, 100, 15, random_state=0)
     X = data.X.assign(copy=-3 * data.X["X1"], constant=1.0, empty=np.nan)
     X = X.mask(np.outer(np.arange(100) % 17 == 0, X.columns == "X2"))
-    tested = examine_variables(X, data.y, random_state=0)
-    ranking = tested.ranking
-    assert list(ranking)[:4] == ["score", "stability", "p_value", "selected"]
-    assert set(ranking.query("selected").index) == {"X1", "X2", "copy"}
-    assert ranking["score"]["X1"] == pytest.approx(ranking["score"]["copy"], rel=1e-3)
-    assert ranking["stability"]["X2"] > 0.9
-    assert ranking["score"].is_monotonic_decreasing
-    assert set(tested.pairs.iloc[0, :2]) == {"X1", "X2"}
-    assert set(tested.copies.iloc[0, :2]) == {"X1", "copy"}
+    table = rank_variables(X, data.y, random_state=0, error_rate="family")
+    passed = table.query("selected")
+    assert set(passed.index) == {"X1", "X2", "copy"}
+    assert set(passed["role"]) == {"interaction"}
+    assert table["partners"]["X1"] == "X2"
+    assert ["X1", "X2"] in table.attrs["pairs"]
+    assert table["score"]["X1"] == pytest.approx(table["score"]["copy"], rel=1e-3)
+    assert table["stability"]["X2"] > 0.9
+    assert table["projection_importance"].idxmax() in passed.index
+    assert table["score"].is_monotonic_decreasing
+    assert set(table.index[table["role"] == "untested"]) == {"constant", "empty"}
+    assert set(near_copies(X, table).iloc[0, :2]) == {"X1", "copy"}
+
+
+def test_three_variables_that_act_only_as_a_whole():
+    X = np.random.default_rng(0).normal(size=(300, 12))
+    table = rank_variables(X, X[:, :3].prod(axis=1) > 0, random_state=0)
+    assert set(table.index[:3]) == {0, 1, 2}
+    assert table["partners"][0] in ("1, 2", "2, 1")
 
 
 def test_neither_units_nor_workers_matter():
@@ -98,35 +109,110 @@ def test_four_classes_and_a_change_of_spread():
     assert set(rank_variables(X, y, random_state=0).query("selected").index) == {2, 5}
 
 
-@pytest.mark.parametrize(
-    ("projection", "measure"),
-    [
-        *product(PROJECTIONS, ["default"]),
-        *product(["gaussian", "haar", "axis"], ["frequency", "vip"]),
-    ],
-)
-def test_the_ensembles_own_ranking_finds_the_cross(projection, measure):
-    data = simulate(1, 200, 12, random_state=0)
-    model = RPEnsembleClassifier("qda", 3, 100, 50, projection, random_state=0).fit(data.X, data.y)
-    assert set(np.argsort(model.importances(measure))[-2:]) == {0, 1}
+def test_effects_intervals_and_auc_are_the_textbook_ones():
+    X, y = shifted()
+    table = rank_variables(X, y, random_state=0).loc[X.columns]
+    test = stats.ttest_ind(X[y == "b"], X[y == "a"])
+    np.testing.assert_allclose(table[["effect_low", "effect_high"]].T, test.confidence_interval())
+    assert table["higher_in"].tolist() == np.where(test.statistic > 0, "b", "a").tolist()
+    aucs = [roc_auc_score(y == table["higher_in"][name], X[name]) for name in X]
+    np.testing.assert_allclose(table["auc"], aucs, atol=1e-5)
+    np.testing.assert_allclose(
+        table["q_value"], stats.false_discovery_control(table["raw_p_value"])
+    )
+    assert table["p_value"].min() == pytest.approx(30 * table["raw_p_value"].min())
+    assert (table["p_value"] >= table["q_value"] - 1e-12).all()
 
 
-@pytest.mark.parametrize("base", ["lda", "qda", "knn"])
-def test_the_ensembles_own_ranking_works_in_the_row_span(base):
-    y = np.arange(50) % 2
-    X = np.random.default_rng(0).normal(size=(50, 300))
-    X[:, [7, 100, 250]] += 2.5 * y[:, None]
-    model = RPEnsembleClassifier(base, random_state=0).fit(X, y)
-    assert set(np.argsort(model.feature_importances_)[-3:]) == {7, 100, 250}
+def test_a_contrast_of_two_classes_only_turns_the_sign():
+    X, y = shifted()
+    plain, turned = (rank_variables(X, y, random_state=0, contrast=c) for c in (None, "a"))
+    np.testing.assert_allclose(turned["effect"][plain.index], -plain["effect"])
+    np.testing.assert_allclose(turned["score"][plain.index], plain["score"], atol=1e-3)
+    assert (plain.attrs["contrast"], turned.attrs["contrast"]) == (["b", "a"], ["a", "b"])
 
 
-@pytest.mark.parametrize("projection", ["gaussian", "sparse"])
-def test_vip_and_frequency_against_their_definitions(projection):
-    data = simulate(2, 40, 6, random_state=0)
-    model = RPEnsembleClassifier("lda", 2, 21, 5, projection, random_state=0).fit(data.X, data.y)
-    A = model.projection_matrices()
-    scaled = np.abs(A) * data.X.std().to_numpy()
-    vip = np.median((scaled / np.linalg.norm(scaled, axis=2, keepdims=True)).sum(axis=1), axis=0)
-    np.testing.assert_allclose(model.importances("vip"), vip, rtol=1e-5)
-    frequency = (A**2 / (A**2).sum(axis=2, keepdims=True)).sum(axis=1).mean(axis=0)
-    np.testing.assert_allclose(model.importances("frequency"), frequency)
+def test_contrasts_among_three_classes():
+    X, y = shifted(45, classes="abc")
+    tables = [
+        rank_variables(X, y, random_state=0, contrast=c)
+        for c in (None, "c", ("a", "c"), ("a", "b"))
+    ]
+    means = X["v0"].groupby(y).mean()
+    against_rest = means["c"] - means[["a", "b"]].mean()
+    expected = against_rest, against_rest, means["a"] - means["c"], means["a"] - means["b"]
+    np.testing.assert_allclose([table["effect"]["v0"] for table in tables], expected)
+    assert [table["selected"]["v0"] for table in tables] == [True, True, True, False]
+    assert tables[1]["higher_in"]["v1"] == "the rest"
+    for wrong in "d", ("a", "a"), ("a", "b", "c"):
+        with pytest.raises(DataError, match="contrast"):
+            rank_variables(X, y, contrast=wrong)
+
+
+def test_the_stream_only_adds_and_ends_with_the_table():
+    X, y = shifted()
+    steps = []
+    early, last = stream_ranking(X, y, random_state=0, progress=lambda *step: steps.append(step))
+    pd.testing.assert_frame_equal(last, rank_variables(X, y, random_state=0))
+    assert (early["score"] <= last["score"][early.index] + 1e-9).all()
+    assert early["selected"][["v0", "v1"]].all()
+    assert "still being tested" in ranking_answer(early)
+    assert "still" not in ranking_answer(last)
+    assert steps == sorted(steps)
+    assert steps[-1][0] == steps[-1][1]
+
+
+def test_the_table_is_plain_and_can_be_marked_again():
+    X, y = shifted(12)
+    table = rank_variables(X, y, random_state=0)
+    assert {*table, "full_name"} == set(COLUMN_TITLES) == set(COLUMN_HELP)
+    assert json.loads(json.dumps(table.attrs, allow_nan=False)) == table.attrs
+    assert {type(v) for name in ("role", "higher_in", "partners") for v in table[name]} == {str}
+    strict = rank_variables(X, y, random_state=0, error_rate="family", level=0.001)
+    pd.testing.assert_frame_equal(reselect(table, "family", 0.001), strict)
+    assert table.attrs["level"] == 0.05
+    assert "family-wise error rate of 0.1%" in ranking_answer(strict)
+    assert "Holm" in ranking_methods(strict)
+    assert "Interactions" not in ranking_methods(strict)  # too few samples to test any
+    for wrong in {"error_rate": "fdr"}, {"level": 5}, {"normalise": "tmm"}, {"covariates": [1, 2]}:
+        with pytest.raises(ValueError, match=next(iter(wrong))):
+            rank_variables(X, y, **wrong)
+
+
+def test_near_copies_are_sought_among_all_that_pass():
+    rng, y = np.random.default_rng(0), np.arange(60) % 2
+    X = pd.DataFrame(rng.normal(size=(60, 40)) + np.outer(y, np.linspace(2.5, 1.2, 40)))
+    X[40] = -X[39] + 0.05 * rng.normal(size=60)
+    copies = near_copies(X, rank_variables(X, y, random_state=0))
+    assert [set(pair) for pair in copies[["first", "second"]].to_numpy()] == [{39, 40}]
+    assert copies["rank correlation"][0] == pytest.approx(
+        stats.spearmanr(X[39], X[40])[0], abs=1e-4
+    )
+
+
+def test_a_table_with_nothing_to_test_says_so():
+    table = rank_variables(np.ones((8, 3)), np.arange(8) % 2)
+    assert not table["selected"].any()
+    assert "constant" in ranking_answer(table)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_the_selector_gets_the_groups_in_a_pipeline(routing):
+    X, y = shifted(24, 8)
+    groups = np.arange(24) // 2
+    pipeline = make_pipeline(VariableSelector(0.001, random_state=0), LogisticRegression())
+    given = {"params": {"variableselector__groups": groups}, "groups": groups}
+    with sklearn.config_context(enable_metadata_routing=routing):
+        given = {"params": {"groups": groups}} if routing else given
+        result = cross_validate(pipeline, X, y, cv=GroupKFold(2), return_estimator=True, **given)
+    for fitted in result["estimator"]:
+        assert fitted[0].ranking_.attrs["is_paired"]
+        assert set(fitted[0].get_feature_names_out()) <= {"v0", "v1"}
+    assert result["test_score"].mean() > 0.75
+
+
+def test_in_noise_the_selector_keeps_the_best_variable():
+    X, y = shifted()
+    selector = VariableSelector(random_state=0).fit(X.iloc[:, 2:], y)
+    assert not selector.ranking_["selected"].any()
+    assert selector.get_feature_names_out().tolist() == [selector.ranking_.index[0]]

@@ -1,0 +1,97 @@
+"""The fast statistics against slow, obvious ones."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from rpcore.variables.design import Design, covariate_columns
+from rpcore.variables.interactions import against_shuffles, slope_shares
+from rpcore.variables.linear_model import FTest, variance_prior
+from rpcore.variables.ranks import centred_ranks
+
+
+def design_of(y, subjects=None, covariates=None):
+    subjects = np.arange(len(y)) if subjects is None else subjects
+    return Design.of_rows(y, subjects, *covariate_columns(covariates, len(y)))[0]
+
+
+def squared_error(terms, response):
+    return ((response - terms @ np.linalg.lstsq(terms, response)[0]) ** 2).sum()
+
+
+@pytest.mark.parametrize("is_paired", [False, True])
+def test_the_f_test_is_that_of_the_complete_cases(is_paired):
+    rng, y = np.random.default_rng(0), np.arange(36) % 3
+    subjects, age = np.arange(36) // (3 if is_paired else 1), rng.normal(size=36) + y
+    batch = rng.integers(3, size=36)
+    X = rng.normal(size=(36, 6)) + (batch + age + 0.5 * y)[:, None]
+    for j in range(1, 6):
+        X[j::7, j] = np.nan
+    design = design_of(y, subjects, {"batch": batch.astype(str), "age": age})
+    blocks = np.eye(12)[subjects] if is_paired else np.ones(36)
+    small = np.c_[blocks, age, np.eye(3)[batch]]
+    full = np.c_[small, np.eye(3)[y]]
+    for found, column in zip(FTest.fit(X, design).evidence, X.T, strict=True):
+        seen = np.isfinite(column)
+        less, more = (squared_error(terms[seen], column[seen]) for terms in (small, full))
+        freedom = seen.sum() - np.linalg.matrix_rank(full[seen])
+        expected = -stats.f.logsf((less - more) / 2 / (more / freedom), 2, freedom)
+        assert found == pytest.approx(expected, rel=1e-4)
+
+
+def test_the_prior_of_the_variances_is_recovered():
+    rng, freedom = np.random.default_rng(0), np.full(20_000, 4.0)
+    variances = 3 * 8 / rng.chisquare(8, 20_000) * rng.chisquare(freedom) / freedom
+    prior, typical = variance_prior(variances, freedom)
+    assert (prior, typical[0]) == pytest.approx((8, 3), rel=0.1)
+
+
+def test_a_variable_in_other_units_borrows_no_variance():
+    X, y = np.random.default_rng(0).normal(size=(12, 2000)), np.arange(12) % 2
+    X[:, 0] += 5 * y
+    X[:, :2] *= 1e-3, 1e3
+    shared, alone = (FTest.fit(X, design_of(y), share) for share in (True, False))
+    assert shared.is_moderated
+    np.testing.assert_allclose(shared.evidence[:2], alone.evidence[:2])
+
+
+def test_shuffles_correct_the_tail_of_a_sparse_variable():
+    y = (np.arange(40) < 4).astype(int)
+    X = np.zeros((40, 200))
+    X[np.arange(200) % 40, np.arange(200)] = 1
+    test = FTest.fit(X, design_of(y))
+    assert np.exp(-test.evidence[0]) < 0.002
+    assert np.exp(-test.checked_evidence(np.random.default_rng(0))[0]) == pytest.approx(0.1)
+
+
+def test_shuffles_stay_within_batches():
+    batch = np.arange(24) // 8
+    design = design_of(np.arange(24) % 2, covariates={"batch": batch.astype(str)})
+    order = design.shuffle(np.random.default_rng(0))
+    assert sorted(order) == list(range(24)) != order.tolist()
+    assert (batch[order] == batch).all()
+
+
+def test_ranks_are_scipys():
+    X = np.random.default_rng(0).integers(9, size=(25, 40))
+    np.testing.assert_allclose(
+        centred_ranks(X), (2 * stats.rankdata(X, axis=0) - 26) / 25, atol=1e-6
+    )
+
+
+def test_slope_shares_are_those_of_nested_regressions():
+    rng = np.random.default_rng(0)
+    classes = [rng.normal(size=(n, 3)) for n in (50, 70, 60)]
+    classes[1][:, 0] += classes[1][:, 1] * classes[1][:, 2]
+    classes = [stats.zscore(Z).astype(np.float32) for Z in classes]
+    (found,) = slope_shares(classes, np.array([[1, 2]]), np.array([0]))
+    Z, member = np.vstack(classes), np.eye(3).repeat([50, 70, 60], axis=0)
+    terms = np.c_[Z[:, 1:], Z[:, 1] * Z[:, 2]]
+    shared = squared_error(np.c_[member, terms], Z[:, 0])
+    separate = squared_error(np.hstack([member, *(terms * m[:, None] for m in member.T)]), Z[:, 0])
+    assert found.item() == pytest.approx(1 - separate / shared, rel=0.02)
+
+
+def test_the_tail_of_the_shuffles_is_carried_on():
+    null, found = np.random.default_rng(0).exponential(2, 20_000), np.array([1, 6, 15, 30.0])
+    np.testing.assert_allclose(against_shuffles(found, null), found / 2, rtol=0.2)
