@@ -6,7 +6,7 @@ import numpy as np
 
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.kernels.lanes import LANES
-from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS
+from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
 from rpcore.ensemble.projections.dense import RowSpan, WholeSpace
 from rpcore.ensemble.projections.sampler import Space
 from rpcore.ensemble.projections.sparse import Columns

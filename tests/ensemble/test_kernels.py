@@ -10,7 +10,8 @@ from rpcore.ensemble.bases.lda import LDA
 from rpcore.ensemble.bases.mixed import PARTS
 from rpcore.ensemble.kernels.lanes import LANES, load, log, store
 from rpcore.ensemble.kernels.multiply import multiply
-from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS, neighbour_votes
+from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
+from rpcore.ensemble.kernels.neighbours import neighbour_votes
 from rpcore.ensemble.kernels.normals import normals
 from rpcore.ensemble.rows import Rows
 
@@ -70,6 +71,18 @@ def test_lda_can_leave_one_out(sizes, d):
     z = Z[1, ..., 3]
     for i, vote in enumerate(votes):
         assert vote == gaussian_rule(np.delete(z, i, 0), np.delete(rows.y, i), z[[i]], True)[0]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("sizes", [[2, 2], [1, 6], [70, 61], [9, 1, 14, 3]])
+def test_using_each_distance_twice_changes_no_vote(sizes, dtype):
+    Z, rows, _ = projected(sizes, 3)
+    Z = Z.round().astype(dtype)  # with many ties
+    twice, once = (
+        neighbour_votes(Z, rows.starts, rows.subjects, queries, rows.subjects, 0)
+        for queries in (Z, Z.copy())
+    )
+    assert (twice == once).all()
 
 
 @pytest.mark.parametrize("name", ["random", "best"])

@@ -4,7 +4,8 @@ import numpy as np
 
 from rpcore.ensemble.bases.base import Base, Fitted, error_rates
 from rpcore.ensemble.kernels.lanes import LANES
-from rpcore.ensemble.kernels.neighbours import NEIGHBOUR_COUNTS, neighbour_votes
+from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
+from rpcore.ensemble.kernels.neighbours import neighbour_votes
 from rpcore.ensemble.rows import Arrays, Rows
 
 MOST_JUDGED_ROWS = 2000

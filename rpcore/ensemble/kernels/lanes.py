@@ -5,7 +5,8 @@ the lane. A kernel therefore reads like scalar code for one projection, and runs
 unit the processor has. numba's own vectoriser cannot do this: it gives up on short loops and on
 the minimum of floats.
 
-numba's disk cache does not watch this file: delete the `__pycache__` folders after editing it.
+numba's disk cache watches only a kernel's own file: delete the `__pycache__` folders after editing
+this one, or any other with inlined functions.
 """
 
 import math

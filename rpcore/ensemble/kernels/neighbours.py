@@ -1,78 +1,13 @@
-"""The votes of 1, 3, …, 11 nearest neighbours, without a branch or a sort.
-
-A class with six of the eleven nearest has won, so its six smallest distances say all there is.
-"""
+"""The votes of 1, 3, …, 11 nearest neighbours."""
 
 import numpy as np
 
 from rpcore.compiling import inline, kernel
-from rpcore.ensemble.kernels.lanes import LANES, Vector, lane_array, load, splat, store, where
+from rpcore.ensemble.kernels.lanes import LANES, Vector, lane_array, load, splat, store
+from rpcore.ensemble.kernels.nearest import KEPT, LARGEST, cast_votes, kept_so_far, merge
 
-NEIGHBOUR_COUNTS = (1, 3, 5, 7, 9, 11)
-KEPT = len(NEIGHBOUR_COUNTS)
-LARGEST = NEIGHBOUR_COUNTS[-1]
 QUERY_TILE = 24
 CACHE_BYTES = 20_000
-
-
-@inline
-def _ordered(a: Vector, b: Vector) -> tuple[Vector, Vector]:
-    return min(a, b), max(a, b)
-
-
-@inline
-def _merge(kept: tuple, w: Vector, x: Vector, y: Vector, z: Vector) -> tuple:
-    """The six smallest, in order, of six ordered and four new numbers: a sorting network."""
-    (w, x), (y, z) = _ordered(w, x), _ordered(y, z)
-    (w, y), (x, z) = _ordered(w, y), _ordered(x, z)
-    x, y = _ordered(x, y)
-    a, b, c, d, e, f = kept
-    c, d, e, f = min(c, z), min(d, y), min(e, x), min(f, w)  # these six rise, then fall
-    (a, e), (b, f) = _ordered(a, e), _ordered(b, f)
-    (c, e), (d, f) = _ordered(c, e), _ordered(d, f)
-    (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
-    return _ordered(a, b) + _ordered(c, d) + _ordered(e, f)
-
-
-@inline
-def _plurality(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
-    """Votes among more than two classes. Of classes that tie, the one with the nearest row wins."""
-    for place in range(LARGEST):
-        store(merged, (place,), np.inf)
-    for r in range(len(nearest)):
-        for rank in range(KEPT):
-            carried = load(nearest, (r, rank))
-            for place in range(rank, LARGEST):
-                smaller, carried = _ordered(load(merged, (place,)), carried)
-                store(merged, (place,), smaller)
-    for position in range(KEPT):
-        reach = load(merged, (2 * position,))
-        most = choice = splat(0, nearest)
-        closest = splat(np.inf, nearest)
-        for r in range(len(nearest)):
-            count = splat(0, nearest)
-            for rank in range(KEPT):
-                distance = load(nearest, (r, rank))
-                count = where((distance <= reach) & (distance < np.inf), count + 1, count)
-            first = load(nearest, (r, 0))
-            wins = (count > most) | ((count == most) & (first < closest))
-            choice, closest = where(wins, r, choice), where(wins, first, closest)
-            most = max(most, count)
-        store(votes, (g, position, i), choice)
-
-
-@inline
-def _majority(nearest: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
-    """Of two classes, the first to reach a majority wins."""
-    for rank in range(KEPT):
-        second_wins = load(nearest, (1, rank)) < load(nearest, (0, rank))
-        store(votes, (g, rank, i), where(second_wins, splat(1, nearest), 0))
-
-
-@inline
-def _kept_so_far(nearest: np.ndarray, t: int, r: int) -> tuple:
-    a, b, c = load(nearest, (t, r, 0)), load(nearest, (t, r, 1)), load(nearest, (t, r, 2))
-    return a, b, c, load(nearest, (t, r, 3)), load(nearest, (t, r, 4)), load(nearest, (t, r, 5))
 
 
 @inline
@@ -120,12 +55,12 @@ def _vote(
                         t = i - i0
                         for h in range(hidden_spans[0, i], hidden_spans[1, i]):
                             store(live_factors, (hidden[h],), np.inf)
-                        kept = _kept_so_far(nearest, t, r)
+                        kept = kept_so_far(nearest, t, r)
                         for q in range(first, end):
                             w, x, y, z = _four_distances(
                                 Z, quartets[np.uint64(q)], queries, g, i, tiny
                             )
-                            kept = _merge(
+                            kept = merge(
                                 kept,
                                 w * load(live_factors, (4 * q,)),
                                 x * load(live_factors, (4 * q + 1,)),
@@ -137,10 +72,77 @@ def _vote(
                         for h in range(hidden_spans[0, i], hidden_spans[1, i]):
                             store(live_factors, (hidden[h],), load(factors, (hidden[h],)))
             for i in range(i0, min(i0 + tile, n_queries)):
-                if n_classes > 2:
-                    _plurality(nearest[i - i0], merged, votes, g, i)
-                else:
-                    _majority(nearest[i - i0], votes, g, i)
+                cast_votes(nearest[i - i0], merged, votes, g, i)
+
+
+@inline
+def _add_squares(sums: tuple, here: Vector, there: tuple) -> tuple:
+    w, x, y, z = there[0] - here, there[1] - here, there[2] - here, there[3] - here
+    return sums[0] + w * w, sums[1] + x * x, sums[2] + y * y, sums[3] + z * z
+
+
+@inline
+def _keep(
+    nearest: np.ndarray, slot: int, r: int, squares: tuple, factors: np.ndarray, q: int
+) -> None:
+    """Offer a row its distances to quartet q, of class r."""
+    w, x = squares[0] * load(factors, (4 * q,)), squares[1] * load(factors, (4 * q + 1,))
+    y, z = squares[2] * load(factors, (4 * q + 2,)), squares[3] * load(factors, (4 * q + 3,))
+    kept = merge(kept_so_far(nearest, slot, r), w, x, y, z)
+    for rank in range(KEPT):
+        store(nearest, (slot, r, rank), kept[rank])
+
+
+@kernel
+def _vote_on_each_other(
+    Z: np.ndarray,
+    quartets: np.ndarray,
+    classes: np.ndarray,
+    slots: np.ndarray,
+    factors: np.ndarray,
+    tiny: float,
+    votes: np.ndarray,
+    nearest: np.ndarray,
+    merged: np.ndarray,
+) -> None:
+    """Leave out one row at a time. Four rows meet four others, and each distance serves twice."""
+    n_groups, _, d, _ = Z.shape
+    stretch = CACHE_BYTES // (4 * (d + KEPT + 1) * LANES * Z.itemsize) + 1
+    zero, never = splat(tiny, Z), splat(np.inf, Z)
+    for g in range(n_groups):
+        nearest[:] = np.inf
+        for first in range(0, len(quartets), stretch):
+            end = min(first + stretch, len(quartets))
+            for p in range(end):
+                i, own = quartets[np.uint64(p)], classes[np.uint64(p)]
+                for q in range(max(first, p), end):
+                    j, other = quartets[np.uint64(q)], classes[np.uint64(q)]
+                    w = x = y = z = (zero, zero, zero, zero)
+                    for a in range(d):
+                        there = (
+                            load(Z, (g, j, a)),
+                            load(Z, (g, j + 1, a)),
+                            load(Z, (g, j + 2, a)),
+                            load(Z, (g, j + 3, a)),
+                        )
+                        w = _add_squares(w, load(Z, (g, i, a)), there)
+                        x = _add_squares(x, load(Z, (g, i + 1, a)), there)
+                        y = _add_squares(y, load(Z, (g, i + 2, a)), there)
+                        z = _add_squares(z, load(Z, (g, i + 3, a)), there)
+                    if p == q:
+                        w, x = (never, w[1], w[2], w[3]), (x[0], never, x[2], x[3])
+                        y, z = (y[0], y[1], never, y[3]), (z[0], z[1], z[2], never)
+                    else:
+                        _keep(nearest, 4 * q, own, (w[0], x[0], y[0], z[0]), factors, p)
+                        _keep(nearest, 4 * q + 1, own, (w[1], x[1], y[1], z[1]), factors, p)
+                        _keep(nearest, 4 * q + 2, own, (w[2], x[2], y[2], z[2]), factors, p)
+                        _keep(nearest, 4 * q + 3, own, (w[3], x[3], y[3], z[3]), factors, p)
+                    _keep(nearest, 4 * p, other, w, factors, q)
+                    _keep(nearest, 4 * p + 1, other, x, factors, q)
+                    _keep(nearest, 4 * p + 2, other, y, factors, q)
+                    _keep(nearest, 4 * p + 3, other, z, factors, q)
+        for i in range(len(slots)):
+            cast_votes(nearest[slots[i]], merged, votes, g, i)
 
 
 def _quartets(starts: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -176,12 +178,17 @@ def neighbour_votes(
     factors = lane_array(2, 4 * len(quartets), dtype=Z.dtype)
     factors[:] = np.inf
     factors[:, slots] = 1 + hair * np.random.default_rng(seed).random((len(slots), LANES))
+    votes = lane_array(n_groups, KEPT, queries.shape[1], dtype=np.int8)
+    n_classes, merged = len(starts) - 1, lane_array(LARGEST, dtype=Z.dtype)
+    if queries is Z and np.array_equal(subjects, query_subjects) and len(np.unique(subjects)) == n:
+        classes = np.repeat(np.arange(n_classes), np.diff(class_quartets))
+        nearest = lane_array(4 * len(quartets), n_classes, KEPT, dtype=Z.dtype)
+        _vote_on_each_other(Z, quartets, classes, slots, factors[0], tiny, votes, nearest, merged)
+        return votes
     order = np.argsort(subjects)
     spans = np.searchsorted(subjects[order], [query_subjects, query_subjects + 1])
-    votes = lane_array(n_groups, KEPT, queries.shape[1], dtype=np.int8)
-    shapes = (QUERY_TILE, len(starts) - 1, KEPT), (LARGEST,)
-    scratch = [lane_array(*shape, dtype=Z.dtype) for shape in shapes]
+    nearest = lane_array(QUERY_TILE, n_classes, KEPT, dtype=Z.dtype)
     flat = Z.reshape(n_groups, n * d, LANES)
     layout = quartets, class_quartets, factors[0], tiny, slots[order], spans
-    _vote(flat, queries, *layout, votes, factors[1], *scratch)
+    _vote(flat, queries, *layout, votes, factors[1], nearest, merged)
     return votes
