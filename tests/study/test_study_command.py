@@ -104,8 +104,7 @@ def is_alive(process):
 
 def test_the_documented_modules_need_only_a_plain_import():
     code = (
-        "import rpcore; rpcore.data.weihs_kassner.make_weihs_kassner, "
-        "rpcore.study.runner.run_study,"
+        "import rpcore; rpcore.data.weihs_kassner.BlockModel, rpcore.study.runner.run_study,"
         "rpcore.study.live.stream_error_curves, rpcore.data.reading.read_table"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
