@@ -33,7 +33,8 @@ seed = current.seed()
 
 def work(job: Job) -> pd.DataFrame:
     stream = stream_error_curves if experiment == "curves" else stream_noise_experiment
-    for done, table in enumerate(stream(*model, n, seed=seed, n_jobs=current.ALL_CORES), 1):
+    tables = stream(*model, n, repeats=REPEATS, seed=seed, n_jobs=current.ALL_CORES)
+    for done, table in enumerate(tables, 1):
         job.progress(done, REPEATS)
         job.early(table)
     return table

@@ -20,6 +20,11 @@ def restore_main_module(monkeypatch):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
+@pytest.fixture(autouse=True)
+def short_study(monkeypatch):
+    monkeypatch.setattr("rpcore.study.live.REPEATS", 2)
+
+
 def settled(app):
     """AppTest runs no timer, so this stands in for the polling."""
     while not all(r.is_finished for r in app.run().session_state["tab"].requests.values()):
