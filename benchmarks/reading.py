@@ -24,6 +24,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 import xlsxwriter
 
 from rpcore.data.dataset import DataError
@@ -139,14 +140,14 @@ def measure(reader: str, path: Path) -> None:
     """Print the CPU seconds and the megabytes that one reading takes."""
 
     def peak() -> float:
-        unit = 1e6 if sys.platform == "darwin" else 1e3
+        unit = 1e6 if sys.platform == "darwin" else 1e6 / 1024
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
     # Imports are not counted, nor is loading the compiled code.
     small = b"x,class\n0.5,a\n1.5,b\n1,a\n2,b\n"
     read_table(Upload("small.csv", small))
     pd.read_parquet(io.BytesIO(pd.read_csv(io.BytesIO(small)).to_parquet()))
-    before, start = peak(), time.process_time()
+    before, start = psutil.Process().memory_info().rss / 1e6, time.process_time()
     if path.stem == "refused":
         with suppress(DataError):
             sys.exit(f"{read_table(path).name} was not refused")
@@ -164,7 +165,6 @@ def measure(reader: str, path: Path) -> None:
 def compare(name: str, folder: Path) -> dict[str, Any]:
     path = folder / name
     if not path.exists():
-        # A child inherits its parent's peak memory, so the parent must stay small.
         subprocess.check_call([sys.executable, __file__, "--step", "write", path])
     row: dict[str, Any] = {"file": name, "file_mb": round(path.stat().st_size / 1e6)}
     for reader in ["rpcore"] if path.stem == "refused" else ["rpcore", "pandas"]:
@@ -190,12 +190,7 @@ def main() -> int:
         step, path = arguments.step[0], Path(arguments.step[1])
         CASES[path.name](path) if step == "write" else measure(step, path)
         return 0
-    results = []
-    for listed in sorted(arguments.data.glob("**/expected.json")) if arguments.data else []:
-        cases = json.loads(listed.read_text())
-        results += [check(listed.parent, name, expected) for name, expected in cases.items()]
-    if results:
-        print(f"{sum(results)} of {len(results)} files read as expected")
+    # A child inherits its parent's peak memory, so the timings come first.
     if not arguments.no_timing:
         with tempfile.TemporaryDirectory() as folder:
             names = arguments.only.split(",") if arguments.only else CASES
@@ -203,6 +198,12 @@ def main() -> int:
         if not arguments.only:
             RESULTS.parent.mkdir(exist_ok=True)
             pd.DataFrame(rows).convert_dtypes().to_csv(RESULTS, index=False)
+    results = []
+    for listed in sorted(arguments.data.glob("**/expected.json")) if arguments.data else []:
+        cases = json.loads(listed.read_text())
+        results += [check(listed.parent, name, expected) for name, expected in cases.items()]
+    if results:
+        print(f"{sum(results)} of {len(results)} files read as expected")
     return 0 if all(results) else 1
 
 

@@ -56,22 +56,21 @@ class Grid:
         return self.transposed().column(i)
 
     def column(self, j: Position) -> list[str]:
-        """A column without stray spaces. The list is kept for later calls: do not change it."""
-        if j not in self._columns_read:
-            self._columns_read[j] = tidy_all(self.written(j))
-        return self._columns_read[j]
-
-    @cached_property
-    def _columns_read(self) -> dict[Position, list[str]]:
-        return {}
+        return tidy_all(self.written(j))
 
     def cell(self, i: Position, j: Position) -> str:
         return self.rows(np.array([i])).column(j)[0]
 
     def written(self, j: Position) -> list[str]:
-        """A column with its spaces untouched."""
-        at = self.row_at, self.column_at[j]
-        return self.cells.written(*(at[::-1] if self.turned else at))
+        """A column with its spaces untouched. The list is kept for later: do not change it."""
+        if j not in self._columns_read:
+            at = self.row_at, self.column_at[j]
+            self._columns_read[j] = self.cells.written(*(at[::-1] if self.turned else at))
+        return self._columns_read[j]
+
+    @cached_property
+    def _columns_read(self) -> dict[Position, list[str]]:
+        return {}
 
     def rows(self, which: np.ndarray | slice) -> "Grid":
         return replace(self, row_at=self.row_at[which], lines=self.lines[which])
