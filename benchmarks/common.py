@@ -12,6 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 RUNS = Path(__file__).parent / "runs"
+RESULTS = Path(__file__).parent / "results"
 FIRST_SEED = 1000  # the defaults were developed on seeds below 100
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from common import FIRST_SEED, arguments, load, print_table, resume
+from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from rpcore import AutoRPClassifier, Preprocessor
 from rpcore.data.resampling import Split, folds
 from rpcore.evaluation.peers import PEERS, NotApplicable
@@ -24,7 +24,6 @@ DEVELOPED_ON = (
 HELD_BACK = "gastric_nmr", "golub_leukaemia_72", "lymphoma_discrete", "tox171", "yale_faces"
 BY_DISTANCES = "kNN alone", "Linear SVM", "Radial SVM", "Gaussian process"
 """These peers give the same answers, far sooner, in the span of the rows."""
-RESULTS = Path(__file__).parent / "results"
 
 
 def splits(y: np.ndarray, first_seed: int = FIRST_SEED) -> list[Split]:
@@ -75,7 +74,6 @@ def errors(folder: Path, jobs: int, name: str, methods: list[str]) -> pd.DataFra
 def main(folder: Path, jobs: int) -> None:
     peers = errors(folder, jobs, "small_data_peers", list(PEERS))
     table = errors(folder, jobs, "small_data_auto", ["Auto"])
-    RESULTS.mkdir(exist_ok=True)
     table.join(peers).round(2).to_csv(RESULTS / "auto_beside_peers.csv")
     table["best peer"], table["which"] = peers.min(axis=1), peers.idxmin(axis=1)
     tested = [min(len(load(folder, data)[1]), 1000) for data in table.index]

@@ -18,11 +18,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
-from common import FIRST_SEED, arguments, load, print_table
-from rpcore import AutoRPClassifier, RPEnsembleClassifier, rank_variables, simulate
+from common import FIRST_SEED, RESULTS, arguments, load, print_table
+from rpcore import AutoRPClassifier, RPEnsembleClassifier, simulate
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.warm_up import compile_kernels
 from rpcore.parallel import serial_blas
+from rpcore.storage.model_file import model_bytes
 
 CANDIDATES = 500 * 50
 PLAIN = {
@@ -30,6 +31,10 @@ PLAIN = {
     "qda": QuadraticDiscriminantAnalysis,
     "knn": KNeighborsClassifier,
 }
+AUTO_SIZES = [
+    *((83, 149, 2), (60, 2000, 2), (80, 1200, 2), (80, 12_000, 2), (100, 50_000, 2)),
+    *((40, 450_000, 2), (200, 150, 2), (200, 150, 20), (2000, 150, 2), (2000, 100, 20)),
+]
 
 
 class Case(NamedTuple):
@@ -80,14 +85,24 @@ def table(n: int, p: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray]:
     return X, data.y + 2 * (X[:, 0] > 0) * (classes == 4)
 
 
-def seconds(work: Callable[[], Any], budget: float = 1.0) -> float:
-    """The shortest of as many runs as fit in the budget."""
+def seconds(work: Callable[[], Any], budget: float = 1.0, threads: int = 1) -> float:
+    """The shortest of as many runs as fit in the budget. For one thread, CPU time."""
+    clock = time.process_time if threads == 1 else time.perf_counter
     times: list[float] = []
     while sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
+
+
+def peak_gigabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
+        return process.submit(function, *arguments).result()
 
 
 def ours(case: Case) -> tuple[float, float]:
@@ -103,9 +118,7 @@ def ours(case: Case) -> tuple[float, float]:
         if new is not None:
             model.predict(new)
 
-    return seconds(work, 1 if case.n < 2000 else 8), resource.getrusage(
-        resource.RUSAGE_SELF
-    ).ru_maxrss / 2**20
+    return seconds(work, 0.5, case.threads), peak_gigabytes()
 
 
 @cache
@@ -144,11 +157,10 @@ def floor(n: int, p: int, d: int) -> float:
     return seconds(work, 0.2) * CANDIDATES / count
 
 
-def main_table() -> None:
+def fits() -> None:
     rows = []
     for case in cases():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
-            taken, gigabytes = process.submit(ours, case).result()
+        taken, gigabytes = in_a_new_process(ours, case)
         trees = forest(case.n, case.p, case.classes)
         peers = {"forest": trees, "÷ forest": taken / trees}
         peers["plain loop"] = round(plain_loop(case.n, case.p, case.base, case.d, case.classes))
@@ -158,22 +170,39 @@ def main_table() -> None:
         )
     results = pd.DataFrame(rows)
     results.insert(0, "case", [describe(case) for case in cases()])
-    print_table(results.drop(columns=list(Case._fields)), 3)
+    results = results.drop(columns=list(Case._fields))
+    results.round(3).to_csv(RESULTS / "speed_of_fits.csv", index=False)
+    print_table(results, 3)
 
 
-def analyses(folder: Path) -> None:
-    rows = []
-    for X, y in table(200, 100), table(100, 10_000), load(folder, "alon_colon"):
-        trees = seconds(lambda X=X, y=y: RandomForestClassifier(500, random_state=0).fit(X, y), 2)
-        works = {"Auto, one thread": lambda X=X, y=y: AutoRPClassifier(random_state=0).fit(X, y)}
-        if X.shape[1] < 10_000:
-            works["rank_variables, two threads"] = lambda X=X, y=y: rank_variables(
-                X, y, n_jobs=2, random_state=0
-            )
-        for name, work in works.items():
-            taken = seconds(work, 3)
-            rows.append([name, *X.shape, taken, trees, taken / trees])
-    print_table(pd.DataFrame(rows, columns=["what", "n", "p", "seconds", "forest", "÷ forest"]))
+def graded(n: int, p: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Correlated variables, twenty of which differ between the classes."""
+    rng, y = np.random.default_rng([FIRST_SEED, n, p, classes]), np.arange(n) % classes
+    X = rng.standard_normal((n, p)) + rng.standard_normal((n, 8)) @ rng.standard_normal((8, p)) / 4
+    X[:, :20] += rng.normal(0, 0.7, (classes, 20))[y]
+    return X, y
+
+
+def one_auto(n: int, p: int, classes: int) -> dict[str, float]:
+    compile_kernels()
+    (X, y), model = graded(n, p, classes), AutoRPClassifier(random_state=0)
+    m = n * 4 // 5
+    fold = seconds(lambda: model.member_votes(X[:m], y[:m], np.arange(m), X[m:], 0, n), 0.5)
+    memory, fit = peak_gigabytes(), seconds(lambda: model.fit(X, y), 0.5)
+    size = len(model_bytes(model)) / 1e6
+    trees = 100 if n * p < 1e6 else 20
+    forest = RandomForestClassifier(trees, random_state=0)
+    peer = seconds(lambda: forest.fit(X[:m], y[:m]).predict(X[m:]), 0.3) * 500 / trees
+    return {"fold": fold, "÷ forest": fold / peer, "GB": memory, "fit": fit, "model, MB": size}
+
+
+def auto() -> None:
+    """One fold's members beside a forest on that fold; then a whole `fit`, and its file."""
+    rows = [
+        {"rows": n, "variables": p, "classes": k} | in_a_new_process(one_auto, n, p, k)
+        for n, p, k in AUTO_SIZES
+    ]
+    print_table(pd.DataFrame(rows))
 
 
 def subsampling(folder: Path) -> None:
@@ -195,10 +224,10 @@ def subsampling(folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("parts", nargs="+", choices=["fits", "analyses", "subsampling"])
+    parser.add_argument("parts", nargs="+", choices=["fits", "auto", "subsampling"])
     args = parser.parse_args()
     multiprocessing.set_forkserver_preload(["__main__"])
     compile_kernels()
     with serial_blas():
         for part in args.parts:
-            main_table() if part == "fits" else globals()[part](args.data)
+            subsampling(args.data) if part == "subsampling" else globals()[part]()

@@ -30,7 +30,7 @@ RIDGES = {
 }
 """In units of the rows' mean squared length. Of several, leave-one-out chooses."""
 MOST_KERNEL_ROWS = 4000  # the time grows with the cube
-CHECKED_ROWS = 200  # as many are left out in turn, to find the scale of a kernel's scores
+CHECKED_ROWS = 100  # as many are left out in turn, to find the scale of a kernel's scores
 
 
 @dataclass(frozen=True)
@@ -145,7 +145,7 @@ def _fit_kernel(limit: Limit, Z: np.ndarray, rows: Rows, seed: int) -> FittedLim
     kernel[np.diag_indices(n)] += max(RIDGES[limit.kind][0] * (1 - kernel.mean()), 1e-9)
     units = np.zeros((n, len(checked)))
     units[checked, np.arange(len(checked))] = 1
-    factor = np.linalg.cholesky(kernel).T, False
+    factor = np.linalg.cholesky(kernel.T).T, False  # in LAPACK's order, so that copies are quick
     solved = cho_solve(factor, np.column_stack([np.ones(n), targets, units]), check_finite=False)
     # The intercepts are free, which takes the constant's share out of the inverse.
     intercepts = solved[:, 1:].sum(axis=0) / solved[:, 0].sum()

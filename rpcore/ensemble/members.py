@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from rpcore.ensemble.bases import BASES
+from rpcore.ensemble.bases.knn import KNN
 from rpcore.ensemble.emphasis import EMPHASES, TrainingSet
 from rpcore.ensemble.importance import importances
 from rpcore.ensemble.limits import FittedLimit, Limit, fit_limit
@@ -18,6 +19,7 @@ from rpcore.ensemble.voters import CHUNK_CELLS, Voters, fit_voters
 from rpcore.parallel import check_cancelled, run_tasks
 
 CHUNK_ROWS = 1000  # a kernel holds a number for each of these and each training row
+NEIGHBOUR_SEARCH_ROWS = 400  # enough to tell a few candidates apart; winners use all rows
 TRIAL_VOTERS = 48  # B1 in the folds that judge the members
 FINAL_VOTERS = 64, 640  # B1 of a final member without weight, and with all of it
 
@@ -114,7 +116,8 @@ def _fit_classifier(
     if settings.projection == "adaptive":
         projection = partial(Adaptive, evidence=training.evidence)
     sizes = min(settings.d, Z.shape[1]), settings.n_estimators, settings.n_candidates
-    return fit_voters(Z, training.rows, BASES[settings.base], projection, *sizes, seed, n_jobs)[0]
+    base = KNN(NEIGHBOUR_SEARCH_ROWS) if settings.base == "knn" else BASES[settings.base]
+    return fit_voters(Z, training.rows, base, projection, *sizes, seed, n_jobs)[0]
 
 
 def fit_members(

@@ -23,7 +23,9 @@ class KNN(Base):
 
     name = "knn"
     needs_reference = True
-    search_rows = 1000
+
+    def __init__(self, search_rows: int = 1000) -> None:
+        self.search_rows = search_rows
 
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
         if len(rows) > MOST_JUDGED_ROWS:

@@ -23,7 +23,7 @@ class BestBase(Base):
 
     name = "best"
     needs_reference = True
-    search_rows = KNN.search_rows
+    search_rows = KNN().search_rows
 
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
         return KNN().judged_rows(rows, rng)
