@@ -123,17 +123,25 @@ def _describes(other: Upload, pair: Draft, results: Results) -> bool:
     return has_a_gap and _or_none(lambda: _load(pair, results)) is not None
 
 
+def _sorted(uploads: Sequence[Upload], results: Results) -> Draft:
+    """A lone second file takes the other role, if only in that do its names match."""
+    draft = Draft(*sort_files(uploads))
+    swapped = Draft(draft.table, draft.variables, draft.labels)
+    if len(uploads) == 2 and not _or_none(lambda: _load(draft, results)):
+        return swapped if _or_none(lambda: _load(swapped, results)) else draft
+    return draft
+
+
 def _arranged(held: Draft, uploads: Sequence[Upload], results: Results) -> Draft:
     if len(uploads) > 1:
-        return Draft(*sort_files(uploads))
-    (new,) = uploads
+        return _sorted(uploads, results)
+    (new,), table = uploads, held.table
     for role, file in held.uploads.items():
         if file.name == new.name:
             return replace(held, **{role: new})  # type: ignore[arg-type]
-    if held.table and (files := _or_none(lambda: sort_files([held.table, new]))):
-        pair = Draft(*files)
-        if _describes(files[1] or files[2], pair, results):
-            return replace(held, **pair.uploads)  # type: ignore[arg-type]
+    pair = table and _or_none(lambda: _sorted([table, new], results))
+    if pair and _describes(pair.labels or pair.variables, pair, results):
+        return replace(held, **pair.uploads)  # type: ignore[arg-type]
     return replace(held, table=new)
 
 

@@ -8,6 +8,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(
@@ -23,11 +24,12 @@ PATIENCE = 120_000
 
 
 @contextmanager
-def dashboard(command=(sys.executable, "-m", "rpcore"), **options):
+def dashboard(project=None, command=(sys.executable, "-m", "rpcore"), **options):
     """Yields the address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     arguments = [*command, "dashboard", "--no-browser", "--port", str(port)]
+    arguments += [str(project)] if project else []
     with subprocess.Popen(arguments, **options) as server:
         try:
             while server.poll() is None:
@@ -38,6 +40,12 @@ def dashboard(command=(sys.executable, "-m", "rpcore"), **options):
             yield f"http://127.0.0.1:{port}"
         finally:
             server.kill()
+
+
+def server_at(address):
+    """The process that `dashboard` started."""
+    port = str(urlsplit(address).port)
+    return next(child for child in psutil.Process().children() if port in child.cmdline())
 
 
 @contextmanager

@@ -18,3 +18,14 @@ def awkward_file(tmp_path):
     table.insert(0, "name", [f"@s{i}" for i in range(36)])
     table.to_csv(tmp_path / "awkward.csv", index=False)
     return tmp_path / "awkward.csv"
+
+
+@pytest.fixture
+def cages():
+    """Noise, in which the mice of a cage are alike and share their class."""
+    rng, cage = np.random.default_rng(3), np.repeat(np.arange(12), 4)
+    X = rng.normal(size=(12, 6))[cage] + 0.1 * rng.normal(size=(48, 6))
+    table = pd.DataFrame(X.round(3), columns=[f"v{j}" for j in range(6)])
+    table.insert(0, "Group", np.where(cage % 2, "ill", "well"))
+    table.insert(0, "Rack", [f"rack {'ABCDEFGHIJKL'[c]}" for c in cage])
+    return table

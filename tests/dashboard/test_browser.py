@@ -1,12 +1,15 @@
-"""What only a browser shows: rendering, polling, the URL, downloads and literal names."""
+"""What only a browser shows: reloads, history, polling, downloads and literal names."""
 
 import os
 import runpy
+import time
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from browser import CHROMIUM, Tab, chromium, dashboard
+from browser import CHROMIUM, Tab, chromium, dashboard, server_at
 from conftest import CLASSES, VARIABLES
 
 pytestmark = [
@@ -18,78 +21,173 @@ pytestmark = [
 
 
 @pytest.fixture(scope="module")
-def new_tab(tmp_path_factory):
+def served(tmp_path_factory):
     assert CHROMIUM
     with dashboard(cwd=tmp_path_factory.mktemp("elsewhere")) as address, chromium() as browser:
-        yield lambda: Tab(browser, address)
+        yield browser, address
 
 
-def test_the_four_views_and_a_shared_link(new_tab):
-    tab = new_tab().open()
-    assert tab.page.url.endswith("/projections")
+@pytest.fixture
+def new_tab(served):
+    tabs = []
+
+    def make(**options):
+        tabs.append(Tab(*served, **options))
+        return tabs[-1]
+
+    yield make
+    for tab in tabs:
+        tab.page.context.close()
+        assert tab.outside == []
+
+
+def with_quick_model(tab):
+    return tab.open("data", data="own", base="lda", B1=20, B2=5)
+
+
+def test_the_address_equals_the_controls(new_tab):
+    tab = new_tab().open(block=50, B2=5)
     expect(tab.main.locator(".scatterlayer .point").first).to_be_visible()
-    tab.choose("Data", "Ionosphere radar").switch("LDA")
-    for title, words in (
-        ("Ensemble size", "Mean of 20"),
-        ("Threshold", "threshold at"),
-        ("Variables", "untested"),
-    ):
-        expect(tab.go(title).main).to_contain_text(words)
-        expect(tab.main.locator(".main-svg").first).to_be_visible()
-    tab.go("Threshold").page.get_by_role("slider", name="Your threshold").press("ArrowLeft")
-    expect(tab.settle().main).to_contain_text("Held-out error at 0.49")
+    for name in "Analyse my file", "Start the lessons":
+        expect(tab.page.get_by_role("link", name=name)).to_be_in_viewport()
+    tab.page.get_by_role("slider", name="Ensemble size").press("Home")
+    expect(tab.page).to_have_url(f"{tab.address}/?B2=5&B1=1")
+    expect(tab.page.get_by_role("spinbutton", name="First block")).to_have_value("1")
 
+    tab.open("threshold", B2=5).choose("Data", "Wine").switch("LDA").go("Your data", "Variables")
+    assert tab.query == {"B2": "5", "data": "wine", "base": "lda"}
+    tab.main.locator(".scatterlayer .point").nth(4).click(force=True)
+    expect(tab.main.locator(".gtitle")).not_to_have_text(
+        tab.answer.split("led by ")[1].split(",")[0]
+    )
+    clicked = tab.settle().query["variable"]
     student = new_tab()
     student.page.goto(tab.page.url)
-    expect(student.main).to_contain_text("Held-out error at 0.49")
+    expect(student.main.locator(".gtitle")).to_have_text(clicked)
     assert student.settle().answer == tab.answer
-    assert tab.outside == []
+    tab.back().back().back().back()
+    assert tab.query == {"B2": "5", "data": "wine"}
+    expect(tab.page.get_by_role("radio", name="QDA")).to_be_checked()
 
 
-def test_slow_work_survives_a_change_of_page_and_can_be_cancelled(new_tab):
-    tab = new_tab().open("variables", p=200)
-    tab.page.get_by_role("button", name="Test which").click()
-    tab.press("Cancel").page.get_by_role("button", name="Test which").click()
+def test_a_lessons_button_is_one_step_of_history(new_tab):
+    tab = new_tab().open("lessons", lesson=7, bases="true")
+    before, address = tab.answer, tab.page.url
+    tab.page.get_by_role("link", name="Open this setting").click()
+    assert "bases" not in tab.settle().query
+    assert (tab.back().answer, tab.page.url) == (before, address)
+
+
+def test_a_reload_and_a_correction_keep_the_work_and_no_one_else_gets_it(
+    new_tab, cages, awkward_file, tmp_path
+):
+    cages.to_csv(path := tmp_path / "cages.csv", index=False)
+    tab = with_quick_model(new_tab()).upload("Your own file", path)
+    assert tab.answer.startswith("Better than guessing")
+    honest = tab.choose("Subject column", "Rack").choose("Class to detect", "ill").answer
+    assert not honest.startswith("Better")
+    before = tab.text
+    assert tab.reload().text == before
+
+    cages.iloc[3, 4] += 0.01
+    cages.to_csv(path, index=False)
+    assert tab.upload("Your own file", path).answer == honest
+    assert "Sensitivity for 'ill'" in tab.text
+
+    stranger = new_tab()
+    stranger.page.goto(tab.page.url)
+    expect(stranger.main).to_contain_text("Which of your variables")
+    second = with_quick_model(new_tab(beside=tab))
+    assert second.answer == honest
+    second.drop("Your own file", awkward_file)
+    expect(second.page.get_by_test_id("stSidebar")).to_contain_text("awkward.csv")
+    second.page.close()
+    assert tab.reload().answer == honest
+
+
+def is_idle(server):
+    """By CPU time, which a busy machine does not inflate. Pages that poll use a little."""
+    before = sum(server.cpu_times()[:2])
+    time.sleep(1)
+    return sum(server.cpu_times()[:2]) - before < 0.08
+
+
+def wait_until_idle(address):
+    """The server's CPU seconds until then."""
+    server = server_at(address)
+    before = sum(server.cpu_times()[:2])
+    while not is_idle(server):
+        assert sum(server.cpu_times()[:2]) - before < 10
+    return sum(server.cpu_times()[:2]) - before
+
+
+@pytest.mark.parametrize(
+    ("page", "query"),
+    [
+        ("errors", {"base": "auto", "n": 3000, "p": 300}),
+        ("variables", {"n": 2000, "p": 2000}),
+        ("panel", {"n": 2000, "p": 2000, "seed": 1}),
+        ("predict", {"base": "knn", "n": 4000, "B2": 1000}),
+    ],
+)
+def test_cancel_ends_the_work(new_tab, page, query):
+    tab = new_tab().begin(page, **query)
+    tab.page.get_by_role("button", name="Cancel").click()
+    expect(tab.page.get_by_role("button", name="Continue")).to_be_visible()
+    assert wait_until_idle(tab.address) < 4  # two seconds on each of two cores
+
+
+def test_work_survives_a_change_of_page_but_not_of_data(new_tab):
+    tab = new_tab().begin("errors", base="knn", n=4000, B2=1000)
     tab.page.get_by_role("button", name="Cancel").wait_for()
-    tab.go("Threshold").go("Variables")
-    assert tab.answer.startswith("2 of 200 variables pass the test")
-    tab.main.locator(".barlayer .point").nth(2).click(force=True)
-    expect(tab.settle().main.locator(".ytitle").nth(1)).not_to_have_text(["X1"])
+    tab.page.get_by_role("link", name="Panel", exact=True).click()
+    expect(tab.main).to_contain_text("panel of")
+    assert not is_idle(server_at(tab.address))
+    tab.choose("Data", "Wine")
+    assert wait_until_idle(tab.address) < 4
 
 
-def test_an_upload_stays_literal_private_and_whole(
+def test_downloads_work_during_a_job_and_compare_keeps_its_rows(new_tab, tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(150, 5))).add_prefix("v").assign(group=["a", "b"] * 75)
+    table.to_csv(tmp_path / "noise.csv", index=False)
+    tab = with_quick_model(new_tab()).upload("Your own file", tmp_path / "noise.csv")
+    tab.begin("compare", **tab.query)
+    for _ in range(5):
+        assert len(pd.read_csv(tab.download("These numbers", tmp_path / "comparison.csv")))
+    tab.page.get_by_role("button", name="Cancel").click()
+    expect(tab.main).to_contain_text("This is the result so far")
+    assert tab.answer.startswith("So far")
+    assert wait_until_idle(tab.address) < 4
+
+
+def test_names_stay_literal_and_the_downloads_repeat_the_result(
     new_tab, awkward_file, tmp_path, monkeypatch, capsys
 ):
-    tab, stranger = (
-        new_tab().open("data", base="LDA", B1=20, B2=5),
-        new_tab().open("data", data="Your own file"),
-    )
-    verdict = tab.upload("Your own file", awkward_file).answer
+    tab = with_quick_model(new_tab()).upload("Your own file", awkward_file)
+    verdict = tab.answer
     assert 'The label was taken to be "*group*"' in tab.text
-    assert "Upload a file" in stranger.switch("kNN").text
-    for title in "Data", "Projections", "Threshold":
-        tab.go(title)
-        assert all(name in tab.text for name in CLASSES), title
-    tab.go("Variables").press("Test which")
-    assert all(name in tab.text for name in VARIABLES)
+    assert all(name in tab.text for name in CLASSES)
+    with tab.page.expect_download() as started:
+        tab.main.locator(".js-plotly-plot").first.hover()
+        tab.main.locator(".modebar-btn").first.click()
+    assert started.value.suggested_filename == "samples by class.svg"
+    assert all(name in tab.go("Variables").text for name in VARIABLES)
     assert all(name in tab.answer for name in VARIABLES[:2])
+    predicted = tab.go("Predict").upload("New samples", awkward_file).answer
+    assert all(f"12 as '{name}'" in predicted for name in CLASSES)
+    assert tab.main.locator("img, .katex").count() == 0
 
-    tab.go("Predict").upload("New samples", awkward_file)
-    assert all(f"12 as {name}" in tab.answer for name in CLASSES)
-    before = tab.text
-    report = tab.download("Report", tmp_path / "report.html")
-    model = tab.download("Model file", tmp_path / "model.rpcore")
+    report = tab.go("Report").download("Report", tmp_path / "report.html")
+    project = tab.download("Project file", tmp_path / "project.rpcore")
     monkeypatch.chdir(tmp_path)
     runpy.run_path(tab.download("Python script", "reproduce.py"))
     assert verdict in capsys.readouterr().out
-    assert tab.settle().text == before
-    stranger.go("Predict").upload("A saved model", model).upload("New samples", awkward_file)
-    assert stranger.answer == tab.answer
-    assert tab.main.locator("img, .katex").count() == 0
-
     tab.page.goto(report.as_uri())
-    expect(tab.page.locator(".barlayer .point").first).to_be_attached()
-    ticks = tab.page.locator(".ytick").all_text_contents()
-    assert set(VARIABLES + CLASSES) <= set(ticks)
     assert verdict in tab.page.inner_text("body")
-    assert tab.outside == []
+
+    with dashboard(project) as address:
+        tab.address = address
+        tab.page.context.clear_cookies()
+        assert tab.open().answer == verdict
+        assert "Model: LDA, Gaussian, d = 2, B1 = 20" in tab.text

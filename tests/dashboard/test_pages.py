@@ -1,209 +1,258 @@
-"""Every page through Streamlit's AppTest."""
+"""What the pages show, beside the library and the command line."""
 
-import gc
+import json
 import re
-import sys
-import threading
-import weakref
-from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
-from jobs import KEPT, Jobs
-from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES
-from sidebar import SOURCES
+import rpcore
+from headless import App, plain
+from rpcore.cli import main
+from rpcore.data.example_study import CHANGED, example_study
+from rpcore.data.reading import Upload
+from rpcore.evaluation.comparison import METHODS
+from rpcore.evaluation.verdict import measures_table
+from rpcore.export.findings import titled
+from rpcore.prediction.new_samples import prediction_answer
+from rpcore.storage.model_file import model_bytes
+from rpcore.variables.ranking import ranking_answer
+from sources import TITLES
 
-APP = str(Path(__file__).parents[2] / "dashboard" / "app.py")
-VIEWS = {
-    "data": "guessing",
-    "projections": "A random projection",
-    "ensemble_size": "Vot|vote",
-    "threshold": "threshold",
-    "variables": "selected projections",
-    "predict": "ready for new samples",
-}
-SMALL = {"B1": 5, "B2": 2, "n": 40, "p": 12}
+SMALL = {"base": "lda", "B1": 10, "B2": 2}
+MINE = "data", "variables", "panel", "errors", "threshold", "predict", "validate", "report"
+
+
+def as_file(table, name="study.csv", **options):
+    return Upload(name, table.to_csv(index=False, **options).encode())
+
+
+def own(*files, **query):
+    return App("data", data="own", **SMALL | query).upload("Your own file", *files)
+
+
+def metrics(app):
+    return {plain(metric.label): metric.value for metric in app.test.metric}
 
 
 @pytest.fixture(autouse=True)
-def restore_main_module(monkeypatch):
-    """Streamlit makes the script `__main__`, which later tests' worker processes would run."""
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+def no_warm_up(monkeypatch):
+    monkeypatch.setattr("warm_up.start", lambda: None)
 
 
-def settle(app):
-    """AppTest runs no timer, so this stands in for the polling."""
-    app.run()
-    while running := [job for job in app.session_state["state"].jobs if job.is_running]:
-        running[0].wait(120)
-        app.run()
-    if any(button.label == "Cancel" for button in app.button):  # it ended just after being drawn
-        return settle(app)
-    assert not app.exception
-    return app
+@pytest.fixture(scope="module")
+def sensors():
+    rng, y = np.random.default_rng(0), np.arange(30) % 2
+    X = rng.normal(size=(30, 5)) * [1, 1, 10, 0.1, 3] + np.outer(y, [2.5, 1.5, 0, 0, 0])
+    table = pd.DataFrame(X.round(3), columns=["heat", "hum", "rpm", "tilt", "load"])
+    return table.assign(state=np.where(y, "worn", "new"))
 
 
-def visit(app, page, **controls):
-    app.switch_page(f"views/{page}.py")
-    for key, value in controls.items():
-        app.session_state[key] = value
-    return settle(app)
+def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
+    sensors, tmp_path, capsys, monkeypatch
+):
+    methods = "Auto", METHODS[1]
+    monkeypatch.setattr("rpcore.analysis.analysis.METHODS", methods)
+    path, project = tmp_path / "sensors.csv", tmp_path / "project.rpcore"
+    sensors.to_csv(path, index=False)
+    assert main(["analyse", str(path), "--json", "--project", str(project)]) == 0
+    printed, library = json.loads(capsys.readouterr().out), rpcore.Analysis.load(project)
+    result = library.evaluate()
+    measures = measures_table(result)["value"].to_dict()
+
+    app = App("data", base="knn", seed=3).upload("Your own file", path)
+    assert app.query == {"data": "own"}
+    assert result.verdict in app.text
+    assert "Model: Auto" in app.text
+    assert metrics(app) == measures
+    assert metrics(app)["Held-out error"] == f"{printed['error']:.1%}"
+    words = app.text
+    assert app.go("variables").answer == ranking_answer(library.variables())
+    listed = app.test.dataframe[0].value
+    pd.testing.assert_frame_equal(listed, titled(library.variables()), check_dtype=False)
+    assert listed.index[listed["Passes"]].tolist() == printed["selected"]
+    words += app.text
+    assert library.panel_answer() in app.go("panel").text
+    assert metrics(app)["Held-out error"] == f"{printed['panel']['error']:.1%}"
+    assert metrics(app.go("errors")).items() >= measures.items()
+    app.set("Prevalence", 2.0)
+    assert metrics(app)["Positive predictive value"] == f"{result.predictive_values(0.02)[0]:.1%}"
+    words += app.text
+    for page in "threshold", "projections", "compare":
+        assert f"{result.error:.1%}" in app.go(page).text, page
+    assert library.compare(methods).answer in app.text
+    app.go("predict").upload("New samples", path)
+    assert prediction_answer(library.predict(path)) in app.text
+    assert library.validate(path).answer in app.go("validate").upload("A second cohort", path).text
+    assert result.details in app.go("report").text
+    assert len(app.test.get("download_button")) == 7
+    assert not re.search(r"(?i)batch|normalis|QC|dilution|depth", words)
+
+    monkeypatch.setattr("rpcore.analysis.steps.vote", None)
+    monkeypatch.setattr("rpcore.analysis.steps.stream_ranking", None)
+    reopened = App("predict", data="own").upload("Your own file", project)
+    assert result.verdict in reopened.go("data").text
 
 
-def start(page="projections", **controls):
-    app = AppTest.from_file(APP, default_timeout=120)
-    app.session_state["data"] = "own"  # the first run finds the pages, and has nothing to compute
-    return visit(app.run(), page, **{"data": "model 1"} | controls)
-
-
-def press(app, label):
-    next(button for button in app.button if button.label.startswith(label)).click()
-    return settle(app)
-
-
-def upload(app, name, data, key="file"):
-    app.file_uploader(key).set_value((name, data, "text/csv"))
-    return settle(app)
-
-
-def answer(app):
-    assert not app.error, app.error[0].value
-    return app.subheader[0].value.replace("\\", "").replace("\u2060", "")
-
-
-def test_the_first_screen_is_a_finished_result():
-    app = settle(AppTest.from_file(APP, default_timeout=120))
-    assert answer(app).startswith("A random projection gets")
-    assert len(app.get("plotly_chart")) == 1
-
-
-@pytest.mark.parametrize("source", SOURCES)
-@pytest.mark.parametrize("base", BASE_NAMES)
-def test_every_source_base_and_projection_on_every_view(source, base, awkward_file, monkeypatch):
-    monkeypatch.setattr("rpcore.inspection.ensemble_size.N_ENSEMBLES", 2)
+@pytest.mark.parametrize("source", [name for name in TITLES if name not in ("own", "golub")])
+def test_every_source_on_the_analysts_pages(source, monkeypatch):
     monkeypatch.setattr("rpcore.evaluation.holdout._repeats", lambda *_: 1)
-    monkeypatch.setattr("rpcore.data.origin.FRESH_POINTS", 100)
-    monkeypatch.setattr("rpcore.ensemble.projections.sparse.PAIR_BUDGET", 1e6)
-    app = start(data=source, base=base, **SMALL)
-    if source == "own":
-        upload(app, "awkward.csv", awkward_file.read_bytes())
-    # The projections rotate, so that every pair among source, base and projection meets every view.
-    turn = list(SOURCES).index(source) + list(BASE_NAMES).index(base)
-    for d, projection in zip([3, 1 + turn % 2], list(PROJECTION_NAMES)[turn % 3 :: 3], strict=True):
-        for page, words in VIEWS.items():
-            assert re.search(words, answer(visit(app, page, projection=projection, d=d))), (
-                projection
-            )
+    monkeypatch.setattr("rpcore.data.fresh.FRESH_POINTS", 500)
+    turn = list(TITLES).index(source)
+    base = ["lda", "qda", "knn", "random", "best"][turn % 5]
+    app = App("data", data=source, n=40, p=6, **SMALL | {"base": base})
+    assert app.analysis.choices.model.base == base
+    for page in MINE if source in ("model 1", "wine") else ("data", MINE[1 + turn % 5]):
+        assert app.go(page).answer, page
 
 
-def test_auto_on_every_page(monkeypatch):
-    monkeypatch.setattr("rpcore.inspection.ensemble_size.N_ENSEMBLES", 2)
-    monkeypatch.setattr("waiting.QUICK_SECONDS", 1e9)
-    app = start("data", base="auto", n=80, p=8)
-    assert answer(app).startswith("Better than guessing")
-    assert any("a curved boundary" in text.value for text in app.markdown)
-    for page in *VIEWS, "compare":
-        assert answer(visit(app, page))
-    assert len(app.dataframe[0].value) == 13  # Auto and its twelve peers
+def test_the_simulated_study_walks_the_whole_path():
+    app = App("data", data="study", **SMALL | {"B1": 50, "B2": 20})
+    assert "beyond what 'Batch' can explain" in app.answer
+    assert all(words in app.text for words in ("also differ in 'Age'", "9 pooled", "'S41'"))
+    assert len(app.press("Leave out that sample").analysis.data.y) == 71
+    assert app.set("Adjust for", ["Batch", "Age"]).analysis.plan.folds.covariates.names == [
+        "Batch",
+        "Age",
+    ]
+    listed = app.set("Adjust for", ["Batch"]).go("variables").test.dataframe[0].value
+    assert len(set(listed.index[listed["Passes"]]) & set(CHANGED)) >= 6
+    assert listed[["Full name", "Spread in QCs"]].head().notna().all(axis=None)
+    assert app.set("Search", "m26").test.dataframe[0].value.index.str.startswith("M26").all()
+    assert "With whole batches held out" in app.go("errors").text
+    assert "withholds 2" in app.go("predict").text
+    assert app.go("validate").answer.startswith("The model carries over")
 
 
-def test_compare_shows_the_papers_figures_at_a_published_setting(monkeypatch):
-    monkeypatch.setattr("waiting.QUICK_SECONDS", 1)
-    app = start("compare", n=50, p=100)
-    assert app.dataframe[0].value["error (%)"].min() == 34.66
-    visit(app, "compare", data="ionosphere", training=100)
-    assert app.dataframe[0].value["error (%)"].min() == 6.15
+def test_the_addresses_of_the_first_release_give_the_same_controls():
+    old = {"data": "Model 4: heavy tails", "base": "kNN", "projection": "Axis-aligned"}
+    app = App("threshold", **old, n=30, p=12, d=3, B1=5, B2=2, scaling="Ranks", prior=0.3, seed=7)
+    assert app.analysis.choices.model == rpcore.Recipe("knn", "axis", 3, 2, "ranks", 5)
+    expected = rpcore.simulate(4, 30, 12, 0.3, 7)
+    pd.testing.assert_frame_equal(app.analysis.data.X, expected.X)
+    assert "Held-out error at 0.49" in app.go("threshold", alpha=0.49).text
 
 
-def test_the_variables_are_tested_on_request():
-    app = start("variables", B1=50)
-    assert "X1" in answer(app)
-    assert answer(press(app, "Test which")).startswith("2 of 10 variables pass the test")
-    assert any(text.value.startswith("2 variables are enough") for text in app.markdown)
+def test_what_a_control_cannot_take_leaves_the_address():
+    bad = {"d": 99, "n": "many", "B1": 7, "prior": "nan", "positive": "x", "shuffled": "perhaps"}
+    assert App("data", **bad, B2=2, p=3).query == {"B2": "2", "p": "3"}
+    assert "Lower" in App("data", n=100_000, p=20_000).test.error[0].value
 
 
-@pytest.mark.parametrize("lesson", range(1, 9))
-def test_each_lesson_draws_and_opens_its_setting(lesson):
-    app = start("lessons", lesson=lesson)
-    assert app.get("plotly_chart")
-    assert answer(press(app, "Open this setting"))
-    assert app.session_state["n"] != 200 or app.session_state["projection"] == "haar"
+def test_shuffled_labels_and_a_rescaled_variable_are_settings():
+    data = App("data", **SMALL, n=30, shuffled="true", first_scale=100).analysis.data
+    expected = rpcore.simulate(1, 30, 10, random_state=0, shuffle_labels=True, first_scale=100)
+    pd.testing.assert_frame_equal(data.X, expected.X)
+    assert (data.y == expected.y).all()
+
+
+@pytest.mark.parametrize("source", ["sonar", "wine"])
+def test_an_adopted_threshold_gives_what_its_preview_showed(source):
+    app = App("threshold", data=source, alpha=0.3, **SMALL)
+    previewed = re.search(r"at 0.30: \*\*(.*?)\*\*", app.text)[1]
+    assert "fixed at 0.30" in app.press("Adopt").answer
+    assert metrics(app.go("data"))["Held-out error"] == previewed
 
 
 @pytest.mark.parametrize(
-    "experiment", ["More and more variables", "12 variables among 108 of noise"]
+    ("query", "keywords"),
+    [
+        ({"rule": "costs", "cost": 5, "positive": "new"}, {"costs": {"new": 5}, "positive": "new"}),
+        ({"rule": "sensitivity", "sensitivity": 0.95}, {"sensitivity": 0.95}),
+        ({"rule": "balanced"}, {"balance": True}),
+    ],
 )
-def test_high_dimensions(experiment, monkeypatch):
-    monkeypatch.setattr("rpcore.study.live.REPEATS", 2)
-    app = start("high_dimensions", experiment=experiment, study_case="B2")
-    assert "variables" in answer(app)
-    assert "10%" in answer(visit(app, "high_dimensions", study_prior=0.1)) or "noise" in experiment
+def test_the_working_point_is_the_librarys(sensors, query, keywords):
+    app = own(as_file(sensors))
+    labels = {"positive": "Class to", "rule": "Weighing", "cost": "Cost", "sensitivity": "Share of"}
+    for key, label in labels.items():
+        if key in query:
+            app.set(label, query[key])
+    model = app.analysis.choices.model
+    expected = rpcore.Analysis(rpcore.read_table(as_file(sensors)), model, **keywords)
+    assert expected.evaluate().verdict in app.text
+    assert set(app.query) == {"data", *SMALL}  # an upload's class names stay out of the address
 
 
-def test_nothing_is_fitted_twice(monkeypatch):
-    app = start("data", B1=50)
-    before = answer(app)
-    monkeypatch.setattr(RPEnsembleClassifier, "fit", None)
-    assert answer(visit(app, "threshold", alpha=0.2))
-    assert answer(visit(app, "data", B1=3)) != before
-    assert answer(visit(app, "data", B1=50)) == before
-
-
-def test_a_bad_upload_names_its_cause_and_the_data_stays(awkward_file):
-    app = upload(start("data", **SMALL), "awkward.csv", awkward_file.read_bytes())
-    before = answer(app)
-    assert app.session_state["data"] == "own"
-    upload(app, "empty.csv", b"")
-    assert "empty" in app.error[0].value
-    assert app.subheader[0].value.replace("\\", "").replace("\u2060", "") == before
-
-
-def test_choices_on_the_data_page_change_the_data(awkward_file):
-    app = upload(start("data", **SMALL), "awkward.csv", awkward_file.read_bytes())
-
-    def choose(label, values):
-        next(box for box in app.multiselect if box.label == label).set_value(values)
-        return settle(app).session_state["state"].problem
-
-    assert choose("Classes to compare", ["> 50K", "=2+3"]).dataset.X.shape == (24, 7)
-    assert choose("Variables to leave out", ["1"]).dataset.X.shape == (24, 6)
-    assert choose("Classes to compare", ["> 50K"]) is None
-    assert not app.subheader  # no result under choices that did not produce it
-    assert choose("Classes to compare", ["> 50K", "<b>x</b>"]).dataset.X.shape == (24, 6)
-
-
-def test_too_large_a_run_is_refused_with_the_setting_to_change(monkeypatch):
-    assert "Lower n or p" in start(n=100_000, p=20_000).error[0].value
-    monkeypatch.setattr("rpcore.ensemble.memory.free_memory", lambda: 1e6)
-    assert "B2" in start("threshold", B2=1000).error[0].value
-
-
-def test_old_results_are_let_go():
-    app, problems = start("threshold", **SMALL), []
-    for seed in range(12):
-        problems.append(
-            weakref.ref(visit(app, "threshold", seed=seed).session_state["state"].problem)
-        )
-    gc.collect()
-    assert sum(problem() is not None for problem in problems) <= KEPT
-
-
-def test_work_stops_when_cancelled_or_abandoned():
-    go_on, steps = threading.Event(), []
-
-    def work(progress):
-        go_on.wait()
-        progress(1, 2)
-        steps.append(1)
-
-    cancelled, abandoned = (
-        Jobs(lambda p=present: p).start("work", 0, work) for present in (True, False)
+def test_a_contrast_and_an_error_rate_reach_the_list():
+    first, _, third = np.unique(rpcore.load_example("wine").y)
+    app = App("variables", data="wine", error_rate="family", contrast=third, against=first, **SMALL)
+    expected = rpcore.Analysis(app.analysis.data, error_rate="family", contrast=(third, first))
+    pd.testing.assert_series_equal(
+        app.test.dataframe[0].value["Effect"], expected.variables()["effect"], check_names=False
     )
-    cancelled.cancel()
-    go_on.set()
-    for job in cancelled, abandoned:
-        job.wait(10)
-        assert not job.has_result
-    assert not steps
+    assert "family-wise" in app.answer
+
+
+def test_a_corrected_file_keeps_every_choice_and_names_those_that_lapse(cages):
+    app = own(as_file(cages)).set("Subject column", "Rack").set("Variables to leave", ["v4", "v5"])
+    app.set("Class to detect", "ill").set("Separator", ",")
+    assert app.analysis.data.X.shape == (48, 4)
+    app.upload("Your own file", as_file(cages.drop(columns="v5"), "mended.csv"))
+    data = app.analysis.data
+    assert (data.name, data.subject, data.X.shape) == ("mended.csv", "Rack", (48, 4))
+    assert (app.analysis.positive, app.query["base"]) == ("ill", "lda")
+    assert "no longer applies to 'v5'" in app.text
+    app.upload("Your own file", as_file(cages.replace("ill", "sick"), "mended.csv"))
+    assert "Class to detect: 'ill' no longer applies" in app.text
+
+
+def test_a_bad_file_or_choice_loses_nothing(cages):
+    app = own(as_file(cages)).set("Subject column", "Rack")
+    before = app.text
+    assert "empty" in app.upload("Your own file", Upload("empty.csv", b"")).test.error[0].value
+    assert app.press("Go back to study.csv").text == before
+    assert not app.set("Classes to compare", ["ill"]).test.subheader
+    assert app.press("Undo").text == before
+    assert "Which of your" in app.press("×").test.header[0].value
+
+
+def test_unmatched_samples_are_named_on_both_sides():
+    files = example_study()
+    sheet = files.labels.data.replace(b"S07,", b"S7b,")
+    app = App("data", data="own", **SMALL).upload("Your own file", Upload("sheet.csv", sheet))
+    app.upload("Your own file", Upload("table.csv", b"\n".join(files.table.data.split(b"\n")[:12])))
+    assert [text.value for text in app.test.text] == ["S07", "S7b"]
+
+
+def test_restarting_patient_numbers_can_be_switched(sensors):
+    app = own(as_file(sensors.assign(Patient=np.arange(30) // 2 + 1)))
+    assert len(set(app.set("Subject column", "Patient").analysis.data.groups)) == 15
+    assert app.set("Subject column", ("Patient", "state")).analysis.data.groups is None
+
+
+def test_three_against_three_gets_its_list_and_its_project(sensors):
+    app = own(as_file(sensors.head(6)))
+    assert "of 5 variables" in app.text
+    assert "of 5 variables" in app.go("variables").text
+    assert app.go("report").test.get("download_button")
+
+
+def test_a_saved_model_is_recognised_anywhere_and_shows_its_card(sensors):
+    analysis = rpcore.Analysis(rpcore.read_table(as_file(sensors)), rpcore.Recipe(n_estimators=9))
+    model = analysis.fitted_model()
+    app = App("data", data="own").upload("Your own file", Upload("m.rpcore", model_bytes(model)))
+    assert "m.rpcore is a saved model" in app.text
+    assert model.summary in app.go("predict").text
+    named = sensors.assign(tube=[f"t{i}" for i in range(30)], code=[f"c{i}" for i in range(30)])
+    app.upload("New samples", as_file(named, sep=";", decimal=","))
+    assert app.set("Column that names", "code").test.dataframe[0].value.index[0] == "c0"
+    app.go("validate").upload("A second cohort", as_file(sensors.rename(columns={"state": "wear"})))
+    assert analysis.validate(as_file(sensors)).answer in app.text
+
+
+def test_compare_shows_the_papers_figures_at_a_published_setting(monkeypatch):
+    monkeypatch.setattr("rpcore.analysis.analysis.METHODS", ())
+    app = App("compare", n=50, p=100, **SMALL)
+    assert app.test.dataframe[-1].value["error (%)"].min() == 34.66
+    app.go("compare", data="ionosphere", training=100)
+    assert app.test.dataframe[-1].value["error (%)"].min() == 6.15
+
+
+def test_browsers_share_the_work_on_examples_but_never_on_uploads(sensors, monkeypatch):
+    example, upload = App("errors", data="sonar", **SMALL).text, own(as_file(sensors))
+    monkeypatch.setattr("rpcore.analysis.steps.vote", None)
+    assert App("errors", data="sonar", **SMALL).text == example
+    assert upload.go("errors").answer
+    assert own(as_file(sensors)).test.error

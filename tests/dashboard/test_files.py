@@ -1,0 +1,67 @@
+"""Which role a dropped file gets, and which choices outlive it."""
+
+from functools import reduce
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from files import Draft
+from reading import place, read
+from rpcore.analysis.results import Results
+from rpcore.data.example_study import example_study
+from rpcore.data.reading import Upload
+
+STUDY = example_study()
+
+
+def dropped(*files, held=None):
+    results = Results()
+    return reduce(lambda draft, file: place(draft, [file], results).draft, files, held or Draft())
+
+
+def as_file(table, name, **options):
+    return Upload(name, table.to_csv(index=False, **options).encode())
+
+
+@pytest.mark.parametrize("files", list(permutations(STUDY[:3])))
+def test_the_order_of_the_files_does_not_matter(files):
+    assert place(Draft(), files, Results()).draft == Draft(*STUDY[:3])
+    if STUDY.table in files[:2]:
+        assert dropped(*files) == Draft(*STUDY[:3])
+
+
+def test_a_sheet_with_measurements_of_its_own_is_still_a_sheet():
+    rng, names = np.random.default_rng(0), [f"S{i:02}" for i in range(1, 73)]
+    facts = {name: rng.normal(size=72).round(2) for name in ("RIN", "yield", "pH")}
+    sheet = as_file(pd.DataFrame({"Sample": names, "group": ["a", "b"] * 36} | facts), "sheet.csv")
+    assert dropped(sheet, STUDY.table) == dropped(STUDY.table, sheet) == Draft(STUDY.table, sheet)
+
+
+def test_a_corrected_matrix_keeps_its_sheet_whatever_its_name():
+    held = Draft(*STUDY[:3]).with_role("label", "Sex").with_layout("decimal", ".")
+    mended = Upload("mended.csv", STUDY.table.data.replace(b"M001", b"M000"))
+    found = place(held, [mended], Results())
+    assert found == (Draft(mended, *STUDY[1:3], held.layout, held.roles), (), False)
+    assert dropped(Upload("junk.csv", b""), mended, held=held) == found.draft
+
+
+def test_another_table_with_the_same_samples_is_no_sheet():
+    found = place(Draft(STUDY.cohort), [Upload("b.csv", STUDY.cohort.data)], Results())
+    assert list(found.draft.uploads) == ["table"]
+
+
+def test_other_data_start_afresh_and_say_what_was_dropped(cages):
+    held = Draft(*STUDY[:2]).with_role("label", "Sex").with_layout("separator", ",")
+    other = as_file(cages, "cages.csv", sep=";")
+    found = place(held, [other], Results())
+    assert (found.draft, found.is_other_data) == (Draft(other), True)
+    assert all(word in " ".join(found.messages) for word in (STUDY.labels.name, "separator", "Sex"))
+
+
+def test_a_wrong_separator_does_not_clear_the_choices(cages):
+    draft = Draft(as_file(cages, "cages.csv")).with_role("leave_out", ["v1"])
+    wrong = draft.with_layout("separator", ";")
+    assert read(wrong, Results()).trouble
+    assert "v1" not in read(wrong.with_layout("separator", None), Results()).data.X
