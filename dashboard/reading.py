@@ -124,12 +124,15 @@ def _describes(other: Upload, pair: Draft, results: Results) -> bool:
 
 
 def _sorted(uploads: Sequence[Upload], results: Results) -> Draft:
-    """A lone second file takes the other role, if only in that do its names match."""
+    """A lone second file takes the other role if its names do not match, or it gives no label."""
     draft = Draft(*sort_files(uploads))
+    if len(uploads) != 2:
+        return draft
+    table = _or_none(lambda: _load(draft, results))
+    if table and (draft.variables or set(table.label_candidates) & set(table.sample_sheet)):
+        return draft
     swapped = Draft(draft.table, draft.variables, draft.labels)
-    if len(uploads) == 2 and not _or_none(lambda: _load(draft, results)):
-        return swapped if _or_none(lambda: _load(swapped, results)) else draft
-    return draft
+    return swapped if _or_none(lambda: _load(swapped, results)) else draft
 
 
 def _arranged(held: Draft, uploads: Sequence[Upload], results: Results) -> Draft:
