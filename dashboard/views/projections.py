@@ -109,6 +109,8 @@ def consensus() -> None:
     with right:
         chart(eigenvalues_figure(found), "eigenvalues", found.eigenvalues)
     note(
+        f"Its leading variables are {', '.join(map(str, found.arrows.index))}."
+        * bool(len(found.arrows)),
         f"The plane is judged on {found.evaluation.holdout.description}.",
         f"The map draws {len(found.points)} of them."
         * (len(found.points) < len(found.evaluation.truth)),

@@ -16,7 +16,8 @@ LABEL_ROOM = 0.09  # of the map's half height
 def _arrows(arrows: pd.DataFrame, reach: np.ndarray) -> list[dict[str, object]]:
     """Arrows from the middle. Their names step aside where they would cover each other."""
     lengths = np.hypot(arrows["x"], arrows["y"])
-    tips = (0.8 * arrows / lengths.max())[lengths >= SHORTEST_ARROW * lengths.max()]
+    count = max(np.sum(lengths >= SHORTEST_ARROW * lengths.max()), 2)
+    tips = (0.8 * arrows / lengths.max()).iloc[:count]
     drawn: list[dict[str, object]] = []
     taken: list[tuple[float, float]] = []
     for name, x, y in tips.itertuples():

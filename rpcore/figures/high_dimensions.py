@@ -50,7 +50,7 @@ def error_curves_figure(curves: pd.DataFrame) -> go.Figure:
     for column, title, dash in LEVELS:
         add_level(figure, title, once["p"].tolist(), once[column].tolist(), dash)
     figure.update_xaxes(type="log", tickvals=once["p"])
-    return finish(figure, "Number of variables (p)", ERROR_AXIS, 420, 1)
+    return finish(figure, "Number of variables (p)", ERROR_AXIS, 400, 1).update_layout(margin_t=10)
 
 
 def _situation(row: pd.Series) -> str:
@@ -88,7 +88,7 @@ def noise_selection_figure(noise: pd.DataFrame) -> go.Figure:
         figure.add_bar(
             x=rows["kept"],
             y=rows["found"],
-            error_y=_standard_error(rows, "found"),
+            error_y=_standard_error(rows, "found") | {"color": NEUTRAL, "thickness": 2},
             name=SELECTORS[name].title + missing,
             marker_color=PALETTE[list(reversed(SELECTORS)).index(name)],
         )

@@ -78,6 +78,8 @@ def _panels_figure(panels: Panels, height: int) -> go.Figure:
         ):
             add_level(figure, name, [at, at], [0, table.max().max()], dash, row=1, col=col)
         figure.update_xaxes(title=table.index.name, row=1, col=col)
+        if col > 1:
+            figure.update_yaxes(rangemode="tozero", row=1, col=col)
         if panels.kind == "log":
             ticks = (
                 x

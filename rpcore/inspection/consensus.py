@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier
 
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.projections.dense import RowSpan, Whitened
+from rpcore.ensemble.projections.dense import RowSpan, whitener
 from rpcore.ensemble.projections.sparse import Columns
 from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.rows import Rows
@@ -71,15 +71,6 @@ def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return values, rows.T @ (vectors[:, :2] * scales[:, None])
 
 
-def _whitener(voters: Voters, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The sampler's, in the coordinates that the winners are stored in."""
-    order = np.argsort(y, kind="stable")
-    sampler = Whitened(X[order] - voters.centre, Rows(y[order], order), voters.d)
-    if isinstance(voters.space, RowSpan) and isinstance(sampler.space, RowSpan):
-        return (voters.space.basis.T @ sampler.space.basis) @ sampler.whitener
-    return sampler.whitener
-
-
 def consensus_plane(
     ensemble: RPEnsembleClassifier, X: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -94,19 +85,21 @@ def consensus_plane(
     # With more variables than rows, nothing was selected outside the rows' span.
     weights = np.concatenate([winners["weights"] for winners in voters.winners], axis=2)
     weights = weights.transpose(2, 0, 1)[: len(voters)].astype(np.float64)
-    # Only where the draws favour no direction is agreement the work of selection.
-    whitener = _whitener(voters, X, y) if ensemble.projection == "whitened" else None
-    if whitener is not None:
-        weights = np.linalg.pinv(whitener) @ weights
+    basis = voters.space.basis if isinstance(voters.space, RowSpan) else None
+    inside, whitening = X if basis is None else X @ basis, None
+    if ensemble.projection == "whitened":
+        # Only where the draws favour no direction is agreement the work of selection.
+        order = np.argsort(y, kind="stable")
+        whitening = whitener(inside[order], Rows(y[order], order), X.shape[1])
+        weights = np.linalg.inv(whitening) @ weights
     projectors = np.hstack(list(np.linalg.qr(weights)[0])).T / np.sqrt(len(voters))
     values, vectors = _leading(projectors, MOST_DIRECTIONS)
     # The second eigenvector is often barely above the rest, and so mostly luck. All directions
     # count, by how far they exceed an unselected projection's share, and the rows' spread decides.
     excess = (values - voters.d / weights.shape[1]).clip(1e-9)
     vectors = vectors[:, : len(values)] * np.sqrt(excess)
-    vectors = vectors if whitener is None else whitener @ vectors
-    basis = voters.space.basis if isinstance(voters.space, RowSpan) else None
-    Z = without_far_rows((X if basis is None else X @ basis) @ vectors)
+    vectors = vectors if whitening is None else whitening @ vectors
+    Z = without_far_rows(inside @ vectors)
     plane = vectors @ _leading(Z - Z.mean(axis=0), 2)[1]
     return values[:N_EIGENVALUES], plane if basis is None else basis @ plane
 

@@ -42,8 +42,8 @@ LESSON = Lesson(
     "holding rows out. Each winner was picked for a low estimate, so a wider search tends to "
     "flatter. So few rows can also err either way by chance. Judge B2 and d on rows that played no "
     "part in the choice.",
-    exercise="Pick B2 by the right-hand grid alone. What would that choice lose on the left?",
-    exercise_setting=Setting(4, 50, 100, page="ensemble-size", view=ON_THE_MAP).with_recipe(
+    exercise="From which B2 on does the own estimate stop telling you anything? Why?",
+    exercise_setting=Setting(2, 50, 100, page="ensemble-size", view=ON_THE_MAP).with_recipe(
         base="lda", d=5
     ),
 )

@@ -48,7 +48,8 @@ LESSON = Lesson(
     "for large B1 the expected error is an infinite vote's, plus a constant over B1. The dashed "
     "curve fits both numbers; the constant can be negative. The theorem fixes the threshold, "
     "whereas here the training rows choose it anew at each size, which adds some noise. On the "
-    "right is how much ensembles differ that were trained on the very same rows.",
-    exercise="Find the smallest B1 at which another seed changes under 2% of the predictions.",
+    "right is how much ensembles differ that were trained on the very same rows. That need not "
+    "vanish quickly, because a few votes can move a threshold that rests on 50 rows.",
+    exercise="Find the cheapest B1 and B2 at which a seed changes under 2% of the predictions.",
     exercise_setting=Setting(2, 50, 20, page="ensemble-size", view={"view": "map"}),
 )

@@ -30,7 +30,7 @@ def error_curves_answer(curves: pd.DataFrame) -> str:
     *others, final = (CLASSIFIERS[name].title for name in leaders)
     best = f"{', '.join(others)} and {final} do" if others else f"{final} does"
     return (
-        f"{opening}, {best} best, with about {lowest:.0%} error on new rows against "
+        f"{opening}, {best} best, with about {lowest:.0%} error on new rows. That is against "
         f"{setting['prior']:.0%} for {baseline}; {bayes}."
     )
 

@@ -54,12 +54,12 @@ def convergence_remark(curves: pd.DataFrame) -> str:
     paper = published_figures(here["case"])["paper"]
     limits = {
         name: limit
-        for name, limit in (("to_zero", "0"), ("to_prior", "π1"))
+        for name, limit in (("to_zero", "zero error"), ("to_prior", "π1"))
         if (f"share_{name}", "") in paper
     }
-    ours = (f"{here[name] * here['count']:.0f} at {limit}" for name, limit in limits.items())
+    ours = (f"{here[name] * here['count']:.0f} end at {limit}" for name, limit in limits.items())
     theirs = (f"{paper[f'share_{name}', '']:.0%}" for name in limits)
     return (
-        f"Of {here['count']} classic classifiers, this setting leaves {' and '.join(ours)}. Over "
+        f"Here, of {here['count']} classic classifiers, {' and '.join(ours)}. Over "
         f"all of Case {here['case']}, Weihs and Kassner found {' and '.join(theirs)}."
     )

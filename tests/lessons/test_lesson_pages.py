@@ -48,6 +48,10 @@ def answer(app):
     return app.subheader[0].value.replace("\\", "").replace("\u2060", "")
 
 
+def control(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
 def link(app, label):
     found = next(each.proto for each in app.get("page_link") if label in each.proto.label)
     return found.page, dict(parse_qsl(found.query_string))
@@ -73,7 +77,7 @@ def test_the_answer_waits_for_the_guess_in_each_lesson():
     assert not app.subheader
     app.button[0].click()
     assert answer(settled(app)).startswith("Selecting and then voting")
-    app.button_group(key="lesson").set_value(1)
+    control(app.button_group, "Lesson").set_value(1)
     assert not settled(app).subheader
 
 
@@ -98,13 +102,13 @@ def test_each_view_opens_with_its_answer(page, query, words):
 
 def test_the_address_drops_a_value_that_a_control_cannot_take():
     app = opened("projections", block=50, B2=2)
-    app.select_slider(key="B1").set_value(10)
+    control(app.select_slider, "Ensemble size").set_value(10)
     assert "block" not in settled(app).query_params
-    app.select_slider(key="B1").set_value(200)
-    assert settled(app).number_input(key="block").value == 1
+    control(app.select_slider, "Ensemble size").set_value(200)
+    assert control(settled(app).number_input, "First block").value == 1
 
     app = opened("high-dimensions", experiment="noise", study_risk=0.45, rows=6)
-    app.slider(key="study_prior").set_value(0.2).run()
+    control(app.slider, "Share of class 1").set_value(0.2).run()
     assert "study_risk" not in app.query_params
-    assert app.select_slider(key="study_risk").value == 0.15
+    assert control(app.select_slider, "Bayes risk").value == 0.15
     app.session_state["tab"].close()

@@ -109,6 +109,6 @@ def test_the_papers_figures_stand_beside_ours(noise):
         stream_error_curves("A", "1", dimensions=[480], classifiers=["ir", "1nn", "tree"])
     )
     assert published.convergence_remark(curves) == (
-        "Of 3 classic classifiers, this setting leaves 2 at 0 and 0 at π1. Over all of Case A, "
+        "Here, of 3 classic classifiers, 2 end at zero error and 0 end at π1. Over all of Case A, "
         "Weihs and Kassner found 21% and 40%."
     )
