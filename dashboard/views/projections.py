@@ -32,13 +32,16 @@ with figure_slot:
     recipe = required(of_analysis("Choosing the ensemble", lambda job: views.recipe(job.progress)))
 
 
-def headline() -> pd.DataFrame | None:
-    """Draws the whole vote's result, and returns each sample's votes."""
+def open_with(sentence: str) -> pd.DataFrame | None:
+    """Draws the answer and the whole vote's result, and returns each sample's votes."""
     with headline_slot:
         if result := current.evaluation(patience=1):
             current.headline(result)
+            sentence += f" {'Auto' if is_auto else 'The whole vote'} gets {result.error:.1%} wrong."
             if not is_auto:
-                note(f"From its training rows, it estimates {own_estimate(result):.1%}.")
+                note(f"Its own estimate, from the training rows, is {own_estimate(result):.1%}.")
+    with answer_slot:
+        answer(sentence)
     return result and result.votes
 
 
@@ -62,9 +65,7 @@ def single() -> None:
         )
     gallery = galleries[recipe.base]
     shown = [block for base in bases for block in galleries[base].blocks]
-    with answer_slot:
-        answer(gallery.answer)
-    figure = projections_figure(shown, gallery.classes, headline(), 420)
+    figure = projections_figure(shown, gallery.classes, open_with(gallery.answer), 420)
     with figure_slot:
         chart(figure, "projections", projections_table(shown, gallery.classes))
     rows = "fresh points" if analysis.test else "samples of the first fold"
@@ -100,18 +101,16 @@ def consensus() -> None:
         found = required(
             of_analysis("Averaging the winners", lambda j: views.consensus(j.progress))
         )
-    with answer_slot:
-        answer(found.answer)
-    votes = headline()
+    votes = open_with(found.answer)
     left, right = figure_slot.columns([5, 2])
     with left:
         chart(consensus_figure(found, votes), "consensus map", found.table)
     with right:
         chart(eigenvalues_figure(found), "eigenvalues", found.eigenvalues)
     note(
-        f"Its leading variables are {', '.join(map(str, found.arrows.index))}."
+        f"The plane's leading variables are {', '.join(map(str, found.arrows.index))}."
         * bool(len(found.arrows)),
-        f"The plane is judged on {found.evaluation.holdout.description}.",
+        f"It is judged on {found.evaluation.holdout.description}.",
         f"The map draws {len(found.points)} of them."
         * (len(found.points) < len(found.evaluation.truth)),
         f"It is that of an ensemble like Auto's leading one: {found.recipe.describe()}." * is_auto,

@@ -10,7 +10,7 @@ from rpcore.inspection.consensus import ConsensusMap
 from rpcore.inspection.gallery import plot_range
 
 SHORTEST_ARROW = 0.4  # of the longest; the rest would be a knot of names in the middle
-LABEL_ROOM = 0.09  # of the map's half height
+LABEL_ROOM = 0.13  # of the map's half height
 
 
 def _arrows(arrows: pd.DataFrame, reach: np.ndarray) -> list[dict[str, object]]:

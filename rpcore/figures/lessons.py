@@ -141,6 +141,6 @@ def turn_figure(view: BlockView, classes: np.ndarray) -> go.Figure:
     }
     reach = 1.1 * np.abs([start, end]).max()
     figure = go.Figure(sample_traces(points, classes, None, 7), {"updatemenus": [menu]}, frames)
-    figure.update_xaxes(range=[-reach, reach], **BARE)
+    figure.update_xaxes(range=[-reach, reach], **BARE, constrain="domain")
     figure.update_yaxes(range=[-reach, reach], **BARE, scaleanchor="x")
     return finish(figure, "Across the turning plane", "Up the turning plane", 460)

@@ -32,6 +32,7 @@ N_EIGENVALUES = 10
 MOST_DIRECTIONS = 100
 N_ARROWS = 6
 NEIGHBOURS = 7
+CLEARLY_BELOW = 0.9  # of the error of guessing; a smaller gain cannot be seen in the picture
 MOST_ROWS = 2000  # training rows that judge the plane
 MOST_POINTS = 600
 
@@ -167,7 +168,8 @@ class ConsensusMap:
 
     @property
     def is_separated(self) -> bool:
-        return self.evaluation.has_skill and self.evaluation.error < self.evaluation.majority_error
+        result = self.evaluation
+        return result.has_skill and result.error < CLEARLY_BELOW * result.majority_error
 
     @property
     def answer(self) -> str:

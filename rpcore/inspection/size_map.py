@@ -62,9 +62,9 @@ class SizeMap:
             SETTLED, 2 / self.n_held_out
         )
         return (
-            f"{opening} Going to {largest.name[1]} and {largest.name[0]} "
-            f"{'lowers' if helps else 'does not clearly lower'} the error: those become "
-            f"{largest['held-out error']:.1%} and {largest['changed by the seed']:.1%}."
+            f"{opening} At B1 = {largest.name[1]} and B2 = {largest.name[0]} those are "
+            f"{largest['held-out error']:.1%} and {largest['changed by the seed']:.1%}, so a larger "
+            f"search {'lowers' if helps else 'does not clearly lower'} the error."
         )
 
 

@@ -32,7 +32,7 @@ def run(seed: int, prior: float) -> Finding:
     elif chosen - plain >= TIE:
         moral = "Here the training rows mislead, and a majority does better."
     if min(chosen, plain) > last.evaluation.majority_error - TIE:
-        moral = "With a class so rare, neither clearly beats always guessing the larger one."
+        moral = "Neither clearly beats always guessing the larger class."
     takeaway = (
         f"With 1,000 training rows, the chosen threshold is {last.chosen:.2f} and gets "
         f"{chosen:.1%} wrong, where a majority vote gets {plain:.1%}. {moral}"
@@ -48,7 +48,8 @@ LESSON = Lesson(
     reading="This is the paper's Fig. 3, on model 3 with p = 100. A class is called when its share "
     "of the votes reaches the threshold. Equation 17 picks the threshold with the lowest training "
     "error. With few rows that curve is flat and too low, so the choice is rough; with many, it "
-    "follows the held-out curve.",
+    "follows the held-out curve. If one class is much rarer, many rows teach every voter never to "
+    "call it. The curves are then flat, and no threshold helps.",
     exercise="Class 1 has a share of 0.35. Which threshold finds 95% of it, and at what cost?",
     exercise_setting=Setting(3, 200, 100, options={"prior": 0.35}, page="threshold"),
 )

@@ -53,7 +53,7 @@ def test_the_map_says_when_a_larger_search_helps():
     data = simulate(1, 200, 10, random_state=0)
     small = analysis_of(data, n_estimators=2, n_candidates=1, preprocessing="none")
     large = analysis_of(data, n_estimators=100, n_candidates=20, preprocessing="none")
-    assert "and 2 lowers the error" in small.views.size_map().answer
+    assert "search lowers the error" in small.views.size_map().answer
     assert "does not clearly lower" in large.views.size_map().answer
 
 
