@@ -13,8 +13,9 @@ _ADDRESS_KEYS = {"shuffle_labels": "shuffled"}
 
 def draw_control(control: Control) -> Any:
     key, label, options, default = control
-    draw = controls.select if isinstance(options, Mapping) else controls.steps
-    return draw(label, options, f"lesson_{key}", default)  # type: ignore[operator]
+    if isinstance(options, Mapping):
+        return controls.select(label, options, f"lesson_{key}", default)
+    return controls.steps(label, options, f"lesson_{key}", default)
 
 
 def address_of(setting: Setting) -> dict[str, object]:

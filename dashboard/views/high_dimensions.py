@@ -26,9 +26,9 @@ experiment = controls.segments(
     "Experiment", EXPERIMENTS, "experiment", label_visibility="collapsed"
 )
 with st.sidebar, st.container(gap="xsmall"):
-    model = case, _, _, prior, _ = block_model_controls("study_")
+    model = block_model_controls("study_")
     n = controls.steps("Training rows (n)", [6, 12, 24, 48, 100], "rows", 12)
-seed = current.seed()
+case, prior, seed = model[0], model[3], current.seed()
 
 
 def work(job: Job) -> pd.DataFrame:

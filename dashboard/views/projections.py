@@ -1,5 +1,7 @@
 """What the ensemble sees: single projections (Fig. 1), all winners at once, and distances."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -48,7 +50,7 @@ def open_with(sentence: str) -> pd.DataFrame | None:
 def single() -> None:
     with bar:
         st.markdown("First block", width="content")
-        style = {"label_visibility": "collapsed", "width": 130}
+        style: dict[str, Any] = {"label_visibility": "collapsed", "width": 130}
         first = controls.number("First block", 1, recipe.n_estimators, "block", 1, **style) - 1
         side_by_side = controls.toggle("LDA, QDA and kNN side by side", "bases")
     blocks = range(first, first + (1 if side_by_side else COLUMNS))

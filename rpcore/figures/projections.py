@@ -86,7 +86,12 @@ def sample_traces(
 def _panel(panel: Plane, classes: np.ndarray, votes: pd.DataFrame | None) -> list[dict[str, Any]]:
     k = len(classes)
     scale = [[(r + e) / k, translucent(class_colour(r), 0.2)] for r in range(k) for e in (0, 1)]
-    regions = {"type": "heatmap", "x": panel.grid_x, "y": panel.grid_y, "z": panel.regions}
+    regions: dict[str, Any] = {
+        "type": "heatmap",
+        "x": panel.grid_x,
+        "y": panel.grid_y,
+        "z": panel.regions,
+    }
     regions |= {"zmin": -0.5, "zmax": k - 0.5, "colorscale": scale, "zsmooth": "fast"}
     points = panel.points.assign(
         x=panel.points["x"].clip(*panel.grid_x[[0, -1]]),

@@ -63,8 +63,8 @@ class SizeMap:
         )
         return (
             f"{opening} At B1 = {largest.name[1]} and B2 = {largest.name[0]} those are "
-            f"{largest['held-out error']:.1%} and {largest['changed by the seed']:.1%}, so a larger "
-            f"search {'lowers' if helps else 'does not clearly lower'} the error."
+            f"{largest['held-out error']:.1%} and {largest['changed by the seed']:.1%}, so a "
+            f"larger search {'lowers' if helps else 'does not clearly lower'} the error."
         )
 
 

@@ -20,7 +20,8 @@ def run(seed: int, p: int, n_candidates: int) -> Finding:
     setting = replace(SETTING, p=p, seed=seed).with_recipe(n_candidates=n_candidates)
     views = setting.analysis().views
     galleries = {BASE_NAMES[base]: views.gallery(range(1), base) for base in PAPER_BASES}
-    helped, others = [], []
+    helped: list[str] = []
+    others: list[str] = []
     for name, gallery in galleries.items():
         change = f"{name} ({gallery.random_error:.0%} to {gallery.winner_error:.0%})"
         gains = gallery.random_error - gallery.winner_error >= CLEAR_GAIN
