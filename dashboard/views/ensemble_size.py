@@ -43,12 +43,14 @@ else:
         "over three seeds. On the right is the error that the training rows suggest. A larger B2 "
         "tends to lower it whether or not new samples gain."
     )
-with answer_slot:
-    answer(sentence)
-current.headline(result)
 is_auto = not isinstance(analysis.choices.model, Recipe)
+with answer_slot:
+    answer(
+        f"For Auto's leading ensemble, {sentence[0].lower()}{sentence[1:]}" if is_auto else sentence
+    )
+current.headline(result)
 note(
     "The figure uses the first round of those folds." * (result.holdout.n_rounds > 1),
-    f"It shows Auto's leading ensemble: {views.recipe().describe()}." if is_auto else None,
+    f"Auto's leading ensemble is {views.recipe().describe()}." if is_auto else None,
 )
 how_to_read(guide)

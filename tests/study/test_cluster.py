@@ -65,7 +65,7 @@ def test_analyse_on_a_cluster_gives_the_local_result(awkward_file, capsys):
     local = capsys.readouterr().out
     with start_cluster(2) as cluster:
         assert main([*arguments, "--scheduler", cluster.scheduler_address]) == 0
-        assert cluster.scheduler.n_tasks > 100
+        assert cluster.scheduler.n_tasks >= 25 + 2  # the folds and the shuffles
     assert capsys.readouterr().out == local
 
 
