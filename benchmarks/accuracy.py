@@ -1,8 +1,8 @@
 """Error by Cannings and Samworth's protocol, beside their tables.
 
 faithful: their RP rows for the four models at n = 200 and ionosphere at n = 100.
-auto: Auto on every setting for which there is data, and on Madelon.
-table: the same, with the plain method's reproduction of their RP rows beside it.
+plain: their RP rows with d = 5, on every setting for which there is data.
+auto: Auto on those settings, and on Madelon.
 """
 
 from functools import partial
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import fminbound
 
-from common import FIRST_SEED, arguments, load, print_table, resume
+from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from rpcore import AutoRPClassifier, RPEnsembleClassifier, simulate
 from rpcore.data.examples import published_errors
 
@@ -66,6 +66,7 @@ def measure(folder: Path, jobs: int, cells: list[tuple[str, int, str, int]]) -> 
         for data, n, method, repeats in cells
         for repeat in range(repeats)
     ]
+    tasks.sort(key=lambda task: task["repeat"])  # so that an interrupted run covers every cell
     runs = resume("accuracy", partial(trial, folder), tasks, jobs).groupby(
         ["data", "n", "method"], sort=False
     )
@@ -111,34 +112,33 @@ def faithful(folder: Path, jobs: int) -> None:
     print(f"Model 3, RP-QDA2, with the minimisers found by Brent's search: {searched:.2f}")
 
 
-def auto(folder: Path, jobs: int, with_plain: bool) -> None:
+def best_published() -> pd.DataFrame:
     paper = published_errors().query("data != 'activity_recognition'")
-    best = paper.loc[paper.groupby(["data", "n"], sort=False)["error_percent"].idxmin()].set_index(
-        ["data", "n"]
-    )
-    settings = [
-        (data, n, 10 if n >= 500 else 20) for data, n in dict.fromkeys([*best.index, *RASE])
-    ]
-    ours = measure(
-        folder, jobs, [(data, n, "Auto", repeats) for data, n, repeats in settings]
-    ).droplevel("method")
+    best = paper.groupby(["data", "n"], sort=False)["error_percent"].idxmin()
+    return paper.loc[best].set_index(["data", "n"])
+
+
+def plain(folder: Path, jobs: int) -> None:
+    settings = best_published().index
+    cells = [(data, n, method, 10 if n >= 500 else 20) for data, n in settings for method in PLAIN]
+    table = beside_the_paper(measure(folder, jobs, cells))
+    table["both"].unstack().loc[settings].to_csv(RESULTS / "plain_beside_paper.csv")
+    summarise_agreement(table)
+
+
+def auto(folder: Path, jobs: int) -> None:
+    best = best_published()
+    settings = dict.fromkeys([*best.index, *RASE])
+    cells = [(data, n, "Auto", 5 if n >= 500 else 20) for data, n in settings]
+    ours = measure(folder, jobs, cells).droplevel("method")
     table = pd.DataFrame({"Auto": ours["ours"], "s.e.": ours["se"]}).loc[best.index]
     table[["best published", "by"]] = best[["error_percent", "method"]]
     table["ratio"] = ratio = table["Auto"] / table["best published"]
-    if with_plain:
-        cells = [
-            (data, n, m, repeats)
-            for data, n, repeats in settings
-            if data != "madelon"
-            for m in PLAIN
-        ]
-        plain = beside_the_paper(measure(folder, jobs, cells))
-        table = table.join(plain["both"].unstack())
-        summarise_agreement(plain)
+    table.round(2).to_csv(RESULTS / "auto_beside_paper.csv")
     print_table(table.reset_index())
-    print(f"Below the best published method in {(ratio < 1).sum()} of {len(ratio)} (target 22).")
-    print(f"Geometric mean of the ratio: {ratio.prod() ** (1 / len(ratio)):.3f} (target 0.75).")
-    print(f"Largest ratio: {ratio.max():.2f} (target 1.3).")
+    print(f"Below the best published method in {(ratio < 1).sum()} of {len(ratio)}.")
+    print(f"Geometric mean of the ratio: {ratio.prod() ** (1 / len(ratio)):.3f}.")
+    print(f"Largest ratio: {ratio.max():.2f}.")
     gaps = ours["claimed"] - ours["ours"]
     print(f"Error implied by the probabilities, less the real one: mean {gaps.mean():+.1f} points,")
     print(f"from {gaps.min():+.1f} to {gaps.max():+.1f}.\n")
@@ -147,9 +147,6 @@ def auto(folder: Path, jobs: int, with_plain: bool) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("part", choices=["faithful", "auto", "table"])
+    parser.add_argument("part", choices=["faithful", "plain", "auto"])
     args = parser.parse_args()
-    if args.part == "faithful":
-        faithful(args.data, args.jobs)
-    else:
-        auto(args.data, args.jobs, with_plain=args.part == "table")
+    globals()[args.part](args.data, args.jobs)

@@ -19,9 +19,9 @@ from rpcore.evaluation.peers import PEERS, NotApplicable
 DEVELOPED_ON = (
     *("alon_colon", "glioma", "golub_leukaemia_38", "khan_srbct", "lung_discrete", "nci_discrete"),
     *("sonar", "pc_mac_words", "arrhythmia", "eeg_eye_state", "gisette_1500", "hill_valley"),
-    *("ionosphere", "madelon", "mice", "musk2"),
+    *("ionosphere", "madelon", "mice", "musk2", "yale_faces"),
 )
-HELD_BACK = "gastric_nmr", "golub_leukaemia_72", "lymphoma_discrete", "tox171", "yale_faces"
+HELD_BACK = "gastric_nmr", "golub_leukaemia_72", "lymphoma_discrete", "tox171"
 BY_DISTANCES = "kNN alone", "Linear SVM", "Radial SVM", "Gaussian process"
 """These peers give the same answers, far sooner, in the span of the rows."""
 

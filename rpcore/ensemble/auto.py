@@ -186,13 +186,10 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
             designs = [d.sized_for(n, p, k, w) for d, w in zip(DESIGNS, weights, strict=True)]
             training = TrainingSet(X, y, subjects, len(y))
-            self.members_ = fit_members(
-                [designs[m] for m in used], training, seed + 2**30, self.n_jobs
-            )
-            self.training_shares_, self.training_classes_ = (
-                stack.probabilities(votes.votes),
-                votes.y,
-            )
+            chosen = [designs[m] for m in used]
+            self.members_ = fit_members(chosen, training, seed + 2**30, self.n_jobs)
+            self.training_shares_ = stack.probabilities(votes.votes)
+        self.training_classes_ = votes.y
         self.weights_, self.stack_ = weights[used], Stack(stack.slopes[used], stack.intercepts)
         right = (votes.votes.argmax(axis=2) == votes.y).sum(axis=1)
         ranked = (designs[m].settings for m in np.lexsort((-right, -weights)))
