@@ -3,8 +3,6 @@
 A record that is incomplete, mistyped or inconsistent raises KeyError, TypeError or ValueError.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any
@@ -13,15 +11,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.stacking import Stack
-from rpcore.preparation.batches import BatchRemover
-from rpcore.preparation.normalising import NORMALISE, Normaliser
-from rpcore.preparation.scaling import Preprocessor
 from rpcore.storage.member_records import (
     members_from,
     members_from_pipelines,
@@ -30,86 +24,10 @@ from rpcore.storage.member_records import (
     recipe_record,
 )
 from rpcore.storage.record_fields import Record, count, field, floats, option, require
+from rpcore.storage.transformer_records import TRANSFORMER_KINDS, Kind
 from rpcore.storage.voter_records import voters_from, voters_record
-from rpcore.variables.panel_classifier import PanelClassifier
 
 NUMBERS = list | tuple | np.ndarray
-
-
-@dataclass(frozen=True)
-class Kind:
-    """How one class of estimator is stored."""
-
-    estimator: type
-    parameters: dict[str, Any]
-    """The constructor's arguments, and the types that each may have."""
-    write: Callable[[Any], Record]
-    """The fields for the fitted state, beyond the variables and classes."""
-    read: Callable[[Record, Any], None]
-    """Checks those fields and sets them on a model that has its parameters and variables."""
-
-
-def learned_transformer(
-    estimator: type,
-    parameters: dict[str, Any],
-    shapes: Callable[[Any], dict[str, tuple[int | None, ...]]],
-    attributes: dict[str, Any] | None = None,
-) -> Kind:
-    """The kind of a transformer whose state is `learned_`, a dict of arrays, and `attributes`.
-
-    Args:
-        parameters, attributes: names (without the final underscore), and their types.
-        shapes: given the model with its parameters, attributes and `n_features_in_`, the shape of
-            each array that it must have learned. Arrays hold float64 or booleans.
-    """
-    kinds = attributes or {}
-
-    def write(model: Any) -> Record:
-        return {name: getattr(model, f"{name}_") for name in ("learned", *kinds)}
-
-    def read(record: Record, model: Any) -> None:
-        for name, kind in kinds.items():
-            setattr(model, f"{name}_", field(record, name, kind))
-        learned, wanted = field(record, "learned", dict), shapes(model)
-        require(learned.keys() == wanted.keys(), "learned")
-        for name, shape in wanted.items():
-            array = field(learned, name, np.ndarray)
-            floats({name: array * 1.0 if array.dtype == bool else array}, name, *shape)
-        model.learned_ = learned
-
-    return Kind(estimator, parameters, write, read)
-
-
-def _preprocessor_shapes(model: Preprocessor) -> dict[str, tuple[int | None, ...]]:
-    p = model.n_features_in_
-    by_method: dict[str, dict[str, tuple[int | None, ...]]] = {
-        "standardise": {"moments": (2, p)},
-        "robust": {"moments": (2, p), "bounds": (2, p)},
-        "log": {"moments": (2, p), "unit": (p,)},
-        "ranks": {"knots": (p, None)},
-        "none": {},
-    }
-    return {"fill": (p,)} | by_method[model.method]
-
-
-def _write_scaler(model: StandardScaler) -> Record:
-    return {
-        "mean": model.mean_,
-        "scale": model.scale_,
-        "var": model.var_,
-        "n_samples_seen": model.n_samples_seen_,
-    }
-
-
-def _read_scaler(record: Record, model: StandardScaler) -> None:
-    def moment(name: str, is_learned: bool) -> np.ndarray | None:
-        if is_learned:
-            return floats(record, name, model.n_features_in_, single=True)
-        return field(record, name, type(None))
-
-    model.mean_ = moment("mean", model.with_mean or model.with_std)
-    model.scale_, model.var_ = moment("scale", model.with_std), moment("var", model.with_std)
-    model.n_samples_seen_ = field(record, "n_samples_seen", Real | np.ndarray)
 
 
 def _write_ensemble(model: RPEnsembleClassifier) -> Record:
@@ -159,51 +77,9 @@ def _read_auto(record: Record, model: AutoRPClassifier) -> None:
     model.is_fallback_ = field(record, "is_fallback", bool)
 
 
-def _write_normaliser(model: Normaliser) -> Record:
-    return {"measurement": model.kind_, "learned": model.learned_}
-
-
-def _read_normaliser(record: Record, model: Normaliser) -> None:
-    """Its arrays depend on the data, and are used by NumPy alone: a trial row checks them."""
-    model.kind_ = option(record, "measurement", NORMALISE.keys() - {"auto"})
-    learned = field(record, "learned", dict)
-    model.learned_ = {name: field(learned, name, np.ndarray) for name in learned}
-    row = pd.DataFrame(np.ones((1, model.n_features_in_)))
-    model.transform(row.set_axis(getattr(model, "feature_names_in_", row.columns), axis=1))
-
-
-def _panel_shapes(model: PanelClassifier) -> dict[str, tuple[int | None, ...]]:
-    p, k = model.n_features_in_, len(model.classes_)
-    shapes: dict[str, tuple[int | None, ...]] = {
-        "undetected": (p,),
-        "fill": (p,),
-        "moments": (2, p),
-        "means": (k, p),
-        "whiteners": (k, p, p),
-        "offsets": (k,),
-    }
-    return shapes if model.measurement in ("none", "logged") else shapes | {"unit": (p,)}
-
-
-def _batch_shapes(model: BatchRemover) -> dict[str, tuple[int | None, ...]]:
-    p = model.n_features_in_
-    return {"centre": (p,), "readers": (None, p), "effects": (None, p)}
-
-
 _WORKERS_AND_SEED = {"n_jobs": Integral | None, "random_state": Integral | None}
 KINDS = {
-    "normaliser": Kind(Normaliser, {"normalise": str | bool}, _write_normaliser, _read_normaliser),
-    "batch remover": learned_transformer(BatchRemover, {}, _batch_shapes),
-    "panel": learned_transformer(
-        PanelClassifier, {"curved": bool, "measurement": str}, _panel_shapes
-    ),
-    "preprocessor": learned_transformer(Preprocessor, {"method": str}, _preprocessor_shapes),
-    "scaler": Kind(
-        StandardScaler,
-        {"copy": bool, "with_mean": bool, "with_std": bool},
-        _write_scaler,
-        _read_scaler,
-    ),
+    **TRANSFORMER_KINDS,
     "ensemble": Kind(
         RPEnsembleClassifier,
         {

@@ -17,9 +17,8 @@ from rpcore.storage.archive import pack
 from rpcore.storage.estimator_records import (
     estimator_from,
     estimator_record,
-    recipe_from,
-    recipe_record,
 )
+from rpcore.storage.member_records import recipe_from, recipe_record
 from rpcore.storage.record_fields import Record, count, field, floats, option
 from rpcore.storage.result_records import Finished
 from rpcore.storage.table_records import dataset_from, dataset_record, frame_from, frame_record

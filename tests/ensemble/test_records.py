@@ -5,11 +5,13 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from rpcore import AutoRPClassifier
 from rpcore.ensemble.kernels.normals import normals
+from rpcore.ensemble.members import votes_of
 from rpcore.ensemble.recipe import Recipe
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 
@@ -112,3 +114,24 @@ def test_plain_numpy_decodes_a_wide_ensemble(projection):
         z += (x - x @ basis @ basis.T) @ noise @ winners["mixing"][g, ..., lane]
         scores = z @ states["slopes"][g, ..., lane].T + states["intercepts"][g, :, lane]
         assert (scores.argmax(axis=1) == votes).all()
+
+
+def test_plain_numpy_decodes_autos_limits():
+    model, new = AutoRPClassifier(random_state=0).fit(table(50), Y), table(50, seed=1).to_numpy()
+    record, kinds = estimator_record(model), set()
+    for member, votes in zip(record["members"], votes_of(model.members_, new, 3), strict=True):
+        if "limit" not in member:
+            continue
+        view = record["views"][member["view"]]
+        x = estimator_from(view["preprocessor"]).transform(new[:, view["columns"]])
+        z = (x - view["centre"]) * view["weights"]
+        inside = z @ view["basis"]
+        z = np.c_[inside, np.sqrt(((z**2).sum(axis=1) - (inside**2).sum(axis=1)).clip(0))]
+        if "anchors" in member:
+            mapping = member["mapping"]
+            r = cdist(z @ mapping if mapping.ndim == 2 else z * mapping, member["anchors"])
+            z = np.exp(-r if member["limit"] == "laplace" else -2 * r**2)
+        t = 2 * np.tanh((z @ member["coefficients"] + member.get("intercepts", 0)) / 2)
+        np.testing.assert_allclose(votes, (1 + t - t.mean(axis=1)[:, None]) / 3, atol=1e-6)
+        kinds.add(member["limit"])
+    assert len(kinds) > 2
