@@ -65,16 +65,30 @@ def test_changing_a_dataset_leaves_its_table_alone(clean):
 
 
 @pytest.mark.parametrize("column", ["status", "Sample type", "sample"])
-@pytest.mark.parametrize("pool", ["QC", "Pooled QC", "pool"])
+@pytest.mark.parametrize("pool", ["Q.C.", "sQC", "Pooled QC", "pool"])
 def test_controls_are_no_classes(column, pool, study):
     frame = study.assign(sample=[f"s{i}" for i in range(40)], **{"Sample type": "Sample"})
     frame.loc[:5, "status"] = "" if column == "sample" else "other"
     frame.loc[:3, ["a", "b"]] /= 50
-    frame.loc[:5, column] = [f"{pool}_{i}" for i in range(4)] + ["Blank", "solvent blank"]
+    frame.loc[:5, column] = [f"{pool}_{i}" for i in range(4)] + ["Blank", "ProcBlank2"]
     data = read_table(frame, "status")
     assert (len(data.X), set(data.y)) == (34, {"ill", "well"})
     np.testing.assert_array_equal(data.quality_controls, frame[["a", "b"]][:4])
     assert "2 blanks" in " ".join(data.notes)
+
+
+def test_blank_is_a_class_if_it_measures_as_the_others_do(study):
+    frame = study.assign(status=["face", "house", "blank", "blank"] * 10)
+    assert len(read_table(frame).y) == 40
+    frame.loc[frame["status"] == "blank", ["a", "b"]] -= 5
+    assert set(read_table(frame).y) == {"face", "house"}
+
+
+def test_a_rated_site_is_no_batch():
+    answers = np.random.default_rng(0).integers(1, 6, (60, 5))
+    frame = pd.DataFrame(answers, columns=["food", "staff", "price", "site", "batch"])
+    frame = frame.assign(centre=np.arange(60) // 12 + 1, happy=["yes", "no"] * 30)
+    assert batch_columns(read_table(frame).samples) == ["batch", "centre"]
 
 
 def test_what_only_sounds_like_a_control(study):

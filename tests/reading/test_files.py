@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import itertools
 import pickle
 import zipfile
 
@@ -11,6 +12,7 @@ import pytest
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading import LIMITS, NO_HEADER, load_table, make_dataset, preview, read_table
+from rpcore.parallel import cancellable
 
 
 def insert(text, at, line):
@@ -65,10 +67,14 @@ def test_accents(encoding, clean, upload):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 @pytest.mark.parametrize("others", ["well", "guéri"])
-def test_accents_far_into_a_file(encoding, others, upload, monkeypatch):
-    monkeypatch.setattr("rpcore.data.reading.parsing.source.CHUNK", 64)
-    text = "x,y\n" + f"1.5,{others}\n" * 90 + "2.5,fébrile\n"
+def test_accents_far_into_a_file(encoding, others, upload):
+    text = "x,y\n" + f"1.5,{others}\n" * 9000 + "2.5,fébrile\n"
     assert set(load_table(upload(text.encode(encoding))).frame["y"]) == {others, "fébrile"}
+
+
+@pytest.mark.parametrize("word", ["Δko", "≥ five", "°C", "±", "患者"])
+def test_a_few_signs_in_a_small_file(word, upload):
+    assert load_table(upload(f"{word},y\n1.5,a\n2.5,b\n")).columns[0] == word
 
 
 def test_path_layout_and_preview(clean, tmp_path, same):
@@ -215,6 +221,16 @@ def test_arff(clean, upload, same):
 def test_unusable_files(content, upload):
     with pytest.raises(DataError):
         read_table(upload(content))
+
+
+def test_a_large_file_can_be_cancelled(upload):
+    def stop_soon():
+        if next(calls) == 8:
+            raise KeyboardInterrupt
+
+    calls, file = itertools.count(), upload("x,y\n" + "0.5,a\n1.5,b\n" * 300_000)
+    with pytest.raises(KeyboardInterrupt), cancellable(stop_soon):
+        load_table(file)
 
 
 def test_missing_file(tmp_path):

@@ -38,6 +38,24 @@ def fragpipe(c):
     return tabbed(about(c, **names), *blocks, block(c, "{} MaxLFQ Intensity"))
 
 
+def old_fragpipe(c):
+    names = {"Protein": "sp|" + c.index, "Protein ID": c.index, "Entry Name": "X_HUMAN"}
+    blocks = [block(3 * c, f"{{}} {b}") for b in ("Total Intensity", "Razor Spectral Count")]
+    return tabbed(about(c, **names), *blocks, block(c, "{} Razor Intensity"))
+
+
+def tmt_integrator(c):
+    return tabbed(about(c, Index=c.index, NumberPSM=4, MaxPepProb=0.9, ReferenceIntensity=21.5), c)
+
+
+def maxquant_saved_by_r(c):
+    return maxquant(c).replace(" ", ".")
+
+
+def diann_genes(c):
+    return tabbed(about(c, **{"Genes": c.index, "N.Sequences": 3}), block(c, "/ms/{}.raw.dia"))
+
+
 def diann(c):
     names = {"Protein.Group": c.index, "Protein.Names": "X", "Genes": c.index.str.upper()}
     return tabbed(about(c, **names, **{"N.Sequences": 3}), block(c, "D:\\runs\\{}.raw"))
@@ -50,6 +68,7 @@ def mzmine(c):
 
 def mzmine_3(c):
     names = about(c, id=c.index, area=5.5, rt=2.25, mz=150.5)
+    names["compound_db_identity:compound_name"] = "urea"
     return tabbed(names, block(c, "datafile:{}.mzML:area"), block(c, "datafile:{}.mzML:rt"))
 
 
@@ -74,6 +93,20 @@ def star(c):
     return pd.concat([summary, c]).to_csv(sep="\t", index_label="gene")
 
 
+def metaphlan(c):
+    table = pd.concat([c[:1].set_axis(["UNCLASSIFIED"]), c])
+    return "#mpa_vJan21\n" + block(table, "{}_profile").to_csv(sep="\t", index_label="clade_name")
+
+
+def humann(c):
+    table = pd.concat([c[:3].set_axis(["UNMAPPED", "UNINTEGRATED", "UNINTEGRATED|g__X"]), c])
+    return block(table, "{}_Abundance").to_csv(sep="\t", index_label="# Pathway")
+
+
+def with_statistics(c):
+    return tabbed(about(c, gene=c.index), c, about(c, baseMean=9.5, log2FoldChange=1.5, padj=0.2))
+
+
 def annotated(c):
     kinds = about(c, symbol=c.index.str.upper(), biotype=["coding", "lncRNA"] * 5)
     return tabbed(about(c, gene_id=c.index), kinds, c)
@@ -86,7 +119,14 @@ WRITERS = {
     fragpipe: ("G0", True),
     diann: ("G0", True),
     mzmine: (PEAK, True),
-    mzmine_3: (PEAK, True),
+    old_fragpipe: ("sp|g0", True),
+    tmt_integrator: (None, False),
+    maxquant_saved_by_r: ("G0", True),
+    diann_genes: (None, True),
+    mzmine_3: ("urea", True),
+    metaphlan: (None, False),
+    humann: (None, False),
+    with_statistics: (None, False),
     xcms: (PEAK, True),
     otu_table: ("Blautia producta", False),
     htseq: (None, False),
@@ -109,6 +149,18 @@ def test_output_of_programs(write, counts, design, upload):
     assert data.variables.get("full name", {"g0": None})["g0"] == full_name
     with pytest.raises(DataError, match="Add a sample sheet"):
         read_table(file)
+
+
+def test_unknown_is_a_summary_only_among_taxa(counts, design):
+    for prefix, kept in ("k__", 9), ("m", 10):
+        table = counts.set_axis(["UNKNOWN", *(prefix + counts.index[1:])])
+        assert read_table(table, "group", design).X.shape == (6, kept)
+
+
+def test_star_counts_of_one_sample(counts, upload):
+    text = "N_unmapped\t5\t5\t5\n" + counts.iloc[:, :3].to_csv(sep="\t", header=False)
+    with pytest.raises(DataError, match="one sample"):
+        read_table(upload(text))
 
 
 def test_blocks_can_be_changed(counts, design, upload):
@@ -193,6 +245,16 @@ def test_orange_roles(types, clean, upload):
     assert read_table(upload(f"{head}\n{types}\n\t\t\t\t\n{body}")).X.shape == (12, 3)
 
 
+def test_orange_roles_before_the_names(clean, upload):
+    frame = clean.set_axis(["mS#id", "C#a", "i#b", "S#c", "cD#k"], axis=1).assign(
+        group=[1, 2, 3] * 4
+    )
+    data = read_table(upload(frame))
+    assert (data.label, list(data.X), list(data.samples)) == ("k", ["a", "group"], ["c"])
+    numbered = clean.rename(columns={"a": "C#1", "b": "T#1"})
+    assert list(read_table(upload(numbered)).X) == ["C#1", "T#1", "c"]
+
+
 @pytest.mark.parametrize("ending", [",{2}", ", {0.5} % twice", " % it's checked"])
 def test_arff_weights_and_comments(ending, clean, upload, same):
     head = "@relation r\n" + "".join(f"@attribute {name} x\n" for name in clean) + "@data\n"
@@ -202,13 +264,14 @@ def test_arff_weights_and_comments(ending, clean, upload, same):
 
 
 @pytest.mark.parametrize("corner", ["Wavenumber (cm-1)", "x"])
-def test_spectra_in_columns(corner, upload):
+@pytest.mark.parametrize("step", [1, -1])
+def test_spectra_in_columns(corner, step, upload):
     values = np.random.default_rng(0).random((20, 6)).round(4)
     names = [f"{kind}_{i}" for kind in ("ctrl", "case") for i in (1, 2, 3)]
     frame = pd.DataFrame(values, np.arange(4000.0, 3960, -2), names)
-    data = read_table(upload(frame.to_csv(index_label=corner)))
-    assert (data.X.columns[0], list(data.y)) == ("4000.0", ["ctrl"] * 3 + ["case"] * 3)
-    np.testing.assert_array_equal(data.X, values.T)
+    data = read_table(upload(frame.reset_index(names=corner).iloc[:, ::step]))
+    assert (data.X.columns[0], list(data.y[::step])) == ("4000.0", ["ctrl"] * 3 + ["case"] * 3)
+    np.testing.assert_array_equal(data.X, values.T[::step])
 
 
 def test_total_under_a_matrix_is_no_variable(counts, design):

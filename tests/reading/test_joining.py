@@ -26,6 +26,33 @@ def test_shared_prefix_suffix_or_folder(spelling, longer, counts):
     np.testing.assert_array_equal(data.X, counts.T)
 
 
+@pytest.mark.parametrize("spelling", ["{}_S{}_L001", "[{1}] {0}.raw.PG.Quantity"])
+def test_affix_that_numbers_the_files(spelling, counts):
+    names = ["WT1", "WT2", "WT11", "KO1", "KO2", "KO11"]
+    counts.columns = [spelling.format(name, i + 1) for i, name in enumerate(names)]
+    sheet = pd.DataFrame({"sample": names, "group": list("abbaab")})[::-1]
+    assert "".join(read_table(counts, labels_from=sheet).y) == "abbaab"
+
+
+@pytest.mark.parametrize("spelling", ["S_{}", "s0{}", "S {}"])
+def test_names_as_typed(spelling, counts):
+    sheet = pd.DataFrame({"sample": map(spelling.format, range(1, 7)), "group": list("abbaab")})
+    assert "".join(read_table(counts, labels_from=sheet[::-1]).y) == "abbaab"
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ([f"S{7 - i}_S{i}_L001" for i in range(1, 7)], [f"S{i}" for i in range(1, 7)]),
+        (["ctrl_1", "ctrl_2", "ctrl_3", "ko_1", "ko_2", "ko_3"], range(1, 7)),
+    ],
+)
+def test_names_that_fit_in_two_ways_are_refused(ours, theirs, counts):
+    sheet = pd.DataFrame({"id": theirs, "group": list("abbaab")})
+    with pytest.raises(DataError, match="same names"):
+        read_table(counts.set_axis(ours, axis=1), labels_from=sheet, samples_in="columns")
+
+
 def test_both_sides_have_their_own_ending(counts):
     sheet = pd.DataFrame({"fastq": "raw/" + counts.columns + "_R1.fq", "group": list("abbaab")})
     data = read_table(counts.add_suffix(".Aligned.out"), labels_from=sheet[::-1])

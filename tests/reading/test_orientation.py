@@ -121,6 +121,15 @@ def test_rows_with_classes_are_samples_whatever_their_heading(corner, clean, upl
     same(read_table(upload(clean.rename(columns={"id": corner, "status": "Gruppe"}))))
 
 
+@pytest.mark.parametrize(
+    "columns", [["ppm", "a", "ok"], ["length", "mass", "position"], ["ok", "a", "b", "Compound"]]
+)
+def test_measurements_that_sound_like_annotations(columns, study, upload):
+    frame = study.assign(ppm=study["b"], length=study["a"], mass=study["b"], ok=[0, 1] * 20)
+    frame = frame.assign(position=study["status"], Compound=[f"c{i}" for i in range(40)])
+    assert read_table(upload(frame[columns])).X.shape == (40, 2)
+
+
 def test_labels_merged_across(clean, workbook):
     def merge(sheet):
         sheet.merge_range("B1:G1", "ill")

@@ -9,10 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading import Upload, load_table, make_dataset, preview, read_samples, read_table
+from rpcore.data.reading import (
+    Layout,
+    Upload,
+    load_table,
+    make_dataset,
+    preview,
+    read_samples,
+    read_table,
+)
 from rpcore.data.reading.names import distinct
 from rpcore.data.reading.parsing import delimited
-from rpcore.data.reading.parsing.spellings import Marks, interpret
+from rpcore.data.reading.parsing.spellings import interpret
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 CELLS = ["", " ", "a", "b", "id", "class", "1", "2", "2.5", "1,234", "NA", "<LOD", '"', "Total"]
@@ -87,10 +95,9 @@ WORDS = st.sampled_from(
 def test_fast_splitting_agrees_with_the_csv_module(rows, quoting, block):
     rows = [list("abc"), *rows]
     csv.writer(text := io.StringIO(), quoting=quoting, lineterminator="\n").writerows(rows)
-    text.seek(0)
     with patch.multiple(delimited, _BLOCK=block, _FIRST_BLOCK=0, _FIRST_LINES=1):
-        scanned, lines, widths = delimited.split(text, ",", '"', height=2)
-    cells, _ = interpret(scanned, lines, Marks(".", None, ","))
+        cells, lines, widths = delimited.split(text.getvalue(), ",", '"')
+    interpret(cells, lines, Layout(separator=",", decimal="."), None)
     assert list(widths) == [len(row) for row in rows]
     for i, row in enumerate(rows):
         written = cells.written(np.array(i), np.arange(max(widths)))

@@ -49,6 +49,8 @@ def test_unusable_label(label, message, study, upload):
         ("n", range(1, 41), "row number"),
         ("SampleID", np.arange(40) * 7 + 100, "identifier"),
         ("batch", [1, 2] * 20, "batch, run order or date"),
+        ("timestamp", 1_700_000_000 + 60 * np.arange(40), "batch, run order or date"),
+        ("Time (s)", np.arange(40) / 2, "batch, run order or date"),
         ("k", 3, "constant"),
         ("k", "", "empty"),
         ("k", [0.5] * 20 + [2] * 20, "gives the label away"),
@@ -94,6 +96,8 @@ def test_perfect_variable_stays(values, study, upload):
         ("sample", lambda i: f"day{i % 4}_{i // 4}", None),
         ("sample", lambda i: f"{2018 + i % 5}-{i // 5:03}", None),
         ("sample", lambda i: f"{(i // 5 + 1) * 25}nM_{i % 5 + 1}", None),
+        ("t", lambda i: f"10:{i // 6:02}:{i % 6}0", None),
+        ("Respondent", lambda i: 1000 + i * 7, None),
         ("Unnamed: 0", lambda i: i % 20, None),
         ("Plate ID", lambda i: i % 5, None),
         ("batch", lambda i: f"B{i % 10}", None),
@@ -132,6 +136,12 @@ def test_classes_from_sample_names(study, upload):
     data = read_table(file)
     assert list(data.y) == list(read_table(file, data.label).y) == list(study["status"])
     assert data.groups is None
+
+
+def test_a_name_of_its_own_is_no_class(counts):
+    names = [f"{kind}_{i}" for kind in ("wt", "ko") for i in range(4)] + ["reference"]
+    frame = counts.iloc[:, np.arange(9) % 6].set_axis(names, axis=1).rename_axis("gene")
+    assert list(read_table(frame).y) == ["wt"] * 4 + ["ko"] * 4
 
 
 def test_stages_are_categories(study, upload):

@@ -7,29 +7,25 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rpcore.data.reading.names import counted, distinct, fold_all
-from rpcore.data.reading.parsing.cells import EMPTY
-from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.names import counted, distinct, fold_all, positions
+from rpcore.data.reading.parsing.grid import EMPTY, Grid
 from rpcore.data.reading.table import Table, text_values
 from rpcore.data.reading.vocabulary import suggests
 
 FULL_NAME = "full name"
-_LINEAGE = re.compile(r"taxonomy|(consensus ?)?lineage|taxon")
+_LINEAGE = r"taxonomy|(consensus ?)?lineage|taxon"
 # Best first. A variable that lacks one gets the next.
-_READABLE = [
-    re.compile(pattern)
-    for pattern in (
-        FULL_NAME,
-        r"(gene |hgnc |mgi )?symbols?|(external )?gene ?names?|genes?",
-        r"(protein|metabolite|compound|chemical|biochemical|common)( names?)?|row identity.*",
-        r"name|label|title|gene title|annotation",
-        r"(.* )?description",
-        _LINEAGE.pattern,
-        *("species", "genus", "family"),
-    )
-]
-_MASS = re.compile(r"(row |average )?m ?z(med)?")
-_RETENTION = re.compile(r"(row |average )?(rt(med)?|retention time)( min)?")
+_READABLE = (
+    FULL_NAME,
+    r"(gene |hgnc |mgi )?symbols?|(external )?gene ?names?|genes?",
+    r"(protein|metabolite|compound|chemical|biochemical|common)( names?)?",
+    r"row identity.*|.* compound name",  # MZmine's
+    r"name|label|title|gene title|annotation",
+    r"(.* )?description",
+    *(_LINEAGE, "species", "genus", "family"),
+)
+_MASS = r"(row |average )?m ?z(med)?"
+_RETENTION = r"(row |average )?(rt(med)?|retention time)( min)?"
 _KEY_COLUMNS = 20
 
 
@@ -38,9 +34,7 @@ def with_annotations(table: Table, columns: Grid, header: list[str], skip: int =
     columns = columns.rows(slice(skip, None))
     uses = Counter(header)  # a heading that repeats, such as "call", belongs to a sample
     found = {
-        name: columns.columns(slice(j, j + 1)).numbers[:, 0]
-        if columns.numeric[j]
-        else text_values(columns.column(j))
+        name: columns.values(j) if columns.numeric[j] else text_values(columns.column(j))
         for j, name in enumerate(header)
         if name and uses[name] == 1 and (columns.kinds[:, j] != EMPTY).any()
     }
@@ -52,13 +46,9 @@ def join_descriptions(table: Table, other: Table, chosen: bool) -> Table | None:
 
     Unless the user has `chosen` it, `other` must describe most of them and give readable names.
     """
-    ours = pd.Index(fold_all(list(table.headings.names)), dtype=object)
+    ours = fold_all(list(table.headings.names))
     options = other.columns[:_KEY_COLUMNS] if chosen else other.text_columns(_KEY_COLUMNS)
-    rows_by_key = {}
-    for key in options:
-        names = fold_all(other.text(key))
-        first = dict(zip(names[::-1], range(len(names))[::-1], strict=True))
-        rows_by_key[key] = np.array([first.get(name, -1) for name in ours])
+    rows_by_key = {key: positions(ours, fold_all(other.text(key))) for key in options}
     key = max(rows_by_key, key=lambda key: (rows_by_key[key] >= 0).sum(), default="")
     rows = rows_by_key.get(key, np.array([-1]))
     shared = (rows >= 0).sum()

@@ -18,8 +18,9 @@ from rpcore.data.reading.names import counted, find, listing
 from rpcore.data.reading.parsing.source import Source
 from rpcore.data.reading.sorting import looks_like_sample_sheet
 from rpcore.data.reading.subjects import Group, read_subjects
-from rpcore.data.reading.table import Table
-from rpcore.data.reading.vocabulary import BATCH_NAME
+from rpcore.data.reading.table import SAMPLE, Table
+from rpcore.data.reading.vocabulary import Role
+from rpcore.parallel import check_cancelled
 
 _MOST_COVARIATES = 50  # a longer list of columns to leave out is one of unwanted variables
 
@@ -64,6 +65,7 @@ def make_dataset(
     used = rows_with_classes(labels, available, label, asked, gap_labels_as_class, notes)
     y = labels[used].astype(str)
 
+    check_cancelled()
     reasons, separating = variables.audit(table, label, y, used, text_as_indicators)
     measured = table.grid.rows(used).columns(table.numeric & _mask(table, [label, *reasons]))
     subject, groups = read_subjects(table, group, y, used, measured, notes)
@@ -75,6 +77,7 @@ def make_dataset(
     left_out = {name: reasons[name] for name in sorted(reasons, key=table.position)}
     notes += _describe_left_out(table, left_out)
 
+    check_cancelled()
     X, controls = _variables(table, [label, *left_out], used, pools, notes)
     if not X.shape[1]:
         raise _nothing_left(table, left_out)
@@ -84,7 +87,7 @@ def make_dataset(
             f"The classes are separated perfectly by {listing(separating)}. Leave out any variable "
             "that was derived from the label."
         )
-    choices: dict[str, Any] = {
+    choices: dict[str, object] = {
         "leave_out": leave_out,
         "keep": keep,
         "leave_out_samples": unwanted,
@@ -129,7 +132,7 @@ def _describe_left_out(table: Table, left_out: dict[str, str]) -> list[str]:
     turned = table.layout.samples_in == "columns"
     by_reason = defaultdict(list)
     for name, reason in left_out.items():
-        if not (turned and name == table.names_from):
+        if not (turned and name in (table.names_from, SAMPLE)):
             noun = "row" if turned and name not in table.sample_sheet else "column"
             by_reason[reason, noun].append(name)
     return [
@@ -196,7 +199,7 @@ def _samples(table: Table, left_out: dict[str, str], used: np.ndarray) -> pd.Dat
     idle = {variables.EMPTY, variables.CONSTANT, variables.SUMMARY}
     if list(left_out.values()).count(variables.BY_CHOICE) > _MOST_COVARIATES:
         idle.add(variables.BY_CHOICE)
-    always = {*table.sample_sheet, *table.metadata, *table.named(BATCH_NAME)}
+    always = {*table.sample_sheet, *table.metadata, *table.named(Role.BATCH)}
     index, columns = table.index[used], {}
     for name, reason in left_out.items():
         if name in always or not (reason in idle or name in table.flagged):

@@ -8,18 +8,13 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
+from rpcore.data.reading.layout import NO_HEADER
 from rpcore.data.reading.names import fold, listing
-from rpcore.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
-from rpcore.data.reading.parsing.grid import Grid, Position
+from rpcore.data.reading.parsing.grid import EMPTY, NUMBER, TEXT, Grid, Position
 from rpcore.data.reading.parsing.page import Page
-from rpcore.data.reading.table import NO_HEADER, Table
-from rpcore.data.reading.vocabulary import (
-    AXIS_NAME,
-    IDENTIFIER_NAME,
-    LABEL_NAME,
-    VARIABLE_NAME,
-    suggests,
-)
+from rpcore.data.reading.summaries import is_ordered
+from rpcore.data.reading.table import Table
+from rpcore.data.reading.vocabulary import Role, suggests
 
 _SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|mean|average|median|count)")
 # Some of these are also names or initials, and some are variables, so numbers must bear them out.
@@ -84,17 +79,13 @@ def _is_header(grid: Grid, numeric: np.ndarray, expected: Collection[str]) -> bo
         if names[j] not in column and (
             (numeric[j] and 2 * outside.sum() > len(values))
             or len(set(column)) <= min(len(column) / 4, 5)
-            or suggests(names[j], IDENTIFIER_NAME, LABEL_NAME, VARIABLE_NAME, AXIS_NAME)
+            or suggests(names[j], Role.IDENTIFIER, Role.LABEL, Role.VARIABLE, Role.AXIS)
         ):
             return True
     steps = np.diff(values)
     if len(values) >= 3 and values[0] in (0, 1) and (steps == 1).all():
         return bool(len(values) >= 6 or (below.numbers % 1 > 0).any())
-    return len(values) >= 8 and bool(_ordered(values)) and _ordered(others).mean() < 0.5
-
-
-def _ordered(values: np.ndarray) -> np.ndarray:
-    return np.abs(np.sign(np.diff(values)).sum(axis=-1)) == values.shape[-1] - 1
+    return len(values) >= 8 and bool(is_ordered(values)) and is_ordered(others.T).mean() < 0.5
 
 
 def _recurs(grid: Grid) -> bool:
@@ -126,9 +117,7 @@ def check_widths(page: Page, rows: slice, has_header: bool) -> None:
     needed = min(grid.places[measured].max(initial=0), width)
     wrong = filled[:, grid.places > width].any(axis=1) | (widths < needed)
     for i in np.flatnonzero(wrong & (filled.sum(axis=1) > 1)):
-        if (grid.kinds[i] == NUMBER).any() or widths[i] > width:
-            if _is_summary(grid, i):
-                continue
+        if ((grid.kinds[i] == NUMBER).any() or widths[i] > width) and not _is_summary(grid, i):
             raise DataError(
                 f"Line {grid.lines[i]} has {widths[i]} cells where {width:.0f} are expected. "
                 "Mend that line, or choose another separator or header row."

@@ -1,7 +1,6 @@
 """Columns that name the samples, and those that tell their batch."""
 
 import re
-from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,16 +9,7 @@ import pandas as pd
 from rpcore.data.reading.names import distinct, fold
 from rpcore.data.reading.summaries import counts_up
 from rpcore.data.reading.table import Table
-from rpcore.data.reading.vocabulary import (
-    BATCH_NAME,
-    IDENTIFIER_NAME,
-    ORDER_NAME,
-    REMARK_NAME,
-    ROW_NUMBER_NAME,
-    SERIAL_NAME,
-    TAG_NAME,
-    suggests,
-)
+from rpcore.data.reading.vocabulary import Role, suggests
 
 _TEXT_COLUMNS = 50
 _UNIQUE = 0.9  # a column of names may have a few repeats or gaps
@@ -30,7 +20,7 @@ def identifier_columns(table: Table, row_numbers: bool = True) -> list[str]:
 
     Without `row_numbers`, other whole numbers that never repeat are offered in their place.
     """
-    options = {*table.named(IDENTIFIER_NAME, SERIAL_NAME), *table.text_columns(_TEXT_COLUMNS)}
+    options = {*table.named(Role.IDENTIFIER, Role.SERIAL), *table.text_columns(_TEXT_COLUMNS)}
     options.update(table.columns[:1], filter(None, [table.names_from]))
     ranks = {name: _rank(table, name, row_numbers) for name in options}
     found = [name for name in options if ranks[name] is not None]
@@ -42,14 +32,14 @@ def _rank(table: Table, name: str, row_numbers: bool) -> int | None:
     heads_columns = first and layout.samples_in == "columns" and layout.header_row
     if name == table.names_from or (heads_columns and layout.format is None):
         return 0
-    named, serial = suggests(name, IDENTIFIER_NAME), suggests(name, SERIAL_NAME)
+    named, serial = suggests(name, Role.IDENTIFIER), suggests(name, Role.SERIAL)
     numbers, enough = table.numbers(name), _UNIQUE * len(table.grid)
     if numbers is None:
         if named:
             return 1
         if len(set(table.text(name)) - {""}) < enough:
             return None
-        return 7 if suggests(name, REMARK_NAME, ORDER_NAME) else 2 if serial else 3 if first else 5
+        return 7 if suggests(name, Role.REMARK, Role.ORDER) else 2 if serial else 3 if first else 5
     known = numbers[~np.isnan(numbers)]
     unique = len(np.unique(known)) >= enough
     if (known % 1 > 0).any():
@@ -59,10 +49,10 @@ def _rank(table: Table, name: str, row_numbers: bool) -> int | None:
         return 2 if dotted and len(set(cells)) >= enough else None
     if not len(known):
         return None
-    if suggests(name, ROW_NUMBER_NAME) and counts_up(numbers) and numbers[0] <= 1:
+    if suggests(name, Role.ROW_NUMBER) and counts_up(numbers) and numbers[0] <= 1:
         return 6 if row_numbers else None
     # Further right, "NO" is as likely to be nitric oxide.
-    if named or (unique and serial and (first or suggests(name, TAG_NAME))):
+    if named or (unique and serial and (first or suggests(name, Role.TAG))):
         return 2
     # An unnamed first column above a header's empty corner holds row names.
     if first and name.startswith("Column ") and layout.header_row and unique:
@@ -70,13 +60,13 @@ def _rank(table: Table, name: str, row_numbers: bool) -> int | None:
     return 6 if unique and not row_numbers else None
 
 
-def name_samples(table: Table, unfit: Collection[str] = ()) -> Table:
-    """Name the samples by `names_from`, or by the best column for it, or else 1, 2, 3."""
+def name_samples(table: Table, options: list[str] | None = None) -> Table:
+    """Name the samples by `names_from`, or by the best of the options, or else 1, 2, 3."""
     count, column = len(table.grid), table.names_from
     if column is None:
-        options = [name for name in identifier_columns(table) if name not in unfit]
+        options = identifier_columns(table) if options is None else options
         if len(options) > 1:
-            options.sort(key=lambda c: -min(len(set(table.text(c))), _UNIQUE * count))
+            options = sorted(options, key=lambda c: -min(len(set(table.text(c))), _UNIQUE * count))
         column = next(iter(options), None)
     names = [""] * count if column is None else table.text(column)
     if "" in names:
@@ -87,7 +77,7 @@ def name_samples(table: Table, unfit: Collection[str] = ()) -> Table:
 
 
 def is_batch(name: str, values: np.ndarray | pd.Series) -> bool:
-    if not suggests(name, BATCH_NAME):
+    if not suggests(name, Role.BATCH):
         return False
     known = pd.Series(values).dropna()
     # A "plate" of 2.5 or 3.1 is a measurement.

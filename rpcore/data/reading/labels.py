@@ -7,19 +7,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.names import counted, find, fold, fold_all, listing, tidy
+from rpcore.data.reading.layout import NO_HEADER
+from rpcore.data.reading.names import alike, classes_in_names, counted, find, fold, listing, tidy
 from rpcore.data.reading.parsing.spellings import GAP_WORDS
 from rpcore.data.reading.summaries import count_values, is_whole
-from rpcore.data.reading.table import NO_HEADER, Table
-from rpcore.data.reading.vocabulary import (
-    COVARIATE_NAME,
-    IDENTIFIER_NAME,
-    LABEL_NAME,
-    OUTCOME_NAME,
-    REPLICATE_NAME,
-    suggests,
-)
+from rpcore.data.reading.table import Column, Table
+from rpcore.data.reading.vocabulary import Role, suggests
 
+FROM_NAMES = "Class in the sample name"
 MOST_CLASSES = 50
 _MOST_CANDIDATES = 100
 _SEARCHED_COLUMNS = 1000  # further in, only its name makes a column of numbers a candidate
@@ -47,7 +42,7 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
     inner = [name for name in own[:2] if name != table.names_from][:1]
     ends = [*own[-1:]] if table.layout.header_row == NO_HEADER else [*inner, *own[-1:]]
     text = table.text_columns(_MOST_CANDIDATES)
-    named = table.named(LABEL_NAME)[:_MOST_CANDIDATES]
+    named = table.named(Role.LABEL)[:_MOST_CANDIDATES]
     described = [name for name in [*table.sample_sheet, *table.metadata] if _is_coded(table, name)]
     counts = _coded_columns(table, ends, most)
     # Counted as written, 01 and 1 are two classes.
@@ -58,10 +53,10 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
     def merit(name: str) -> tuple[int, ...]:
         return (
             name in table.sample_sheet,
-            not suggests(name, IDENTIFIER_NAME),
+            not suggests(name, Role.IDENTIFIER),
             2 * counts[name] <= count,
-            not suggests(name, COVARIATE_NAME, REPLICATE_NAME),
-            suggests(name, OUTCOME_NAME),
+            not suggests(name, Role.COVARIATE, Role.REPLICATE),
+            suggests(name, Role.OUTCOME),
             name in named,
             name in text,
             name in ends,
@@ -71,17 +66,15 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
         )
 
     found = [name for name in counts if 2 <= counts[name] <= most and name not in table.flagged]
-    given = [] if label is None else columns_called(table, label)
+    given = [] if label is None else alike(label, table.columns)
     ranked = [*given, *table.label_candidates, *sorted(found, key=merit, reverse=True)]
     return tuple(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
 
 
-def columns_called(table: Table, name: str) -> list[str]:
-    """The column of that name, or else those that differ from it in case or spaces."""
-    if name in table.headings or name in table.sample_sheet:
-        return [name]
-    folded = np.array(fold_all(table.columns), dtype=object)
-    return [table.columns[j] for j in np.flatnonzero(folded == fold(str(name)))]
+def add_classes_from_names(table: Table) -> Table:
+    """ctrl_1 and ko_1 may be all that a file says of its classes."""
+    labels = classes_in_names(list(table.index))
+    return table if labels is None else table.with_columns({FROM_NAMES: Column(labels)})
 
 
 def _is_coded(table: Table, column: str) -> bool:

@@ -1,31 +1,28 @@
 """Which names of two lists mean the same sample."""
 
 import re
-from collections import Counter
-from itertools import takewhile
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product, takewhile
 
 import numpy as np
 
-from rpcore.data.reading.names import heading, without_extension, without_folder
+from rpcore.data.reading.names import heading, positions, without_extension, without_folder
 
 # What a block of columns may hold, the most fitting for a comparison of samples first.
 _QUANTITIES = ["lfq", "normali[sz]ed", "area", "intensity|abundance|signal|beta", "height"]
 _QUANTITIES += ["count|reads", "tpm|[fr]pkm|cpm|ibaq", "peptides|p.?val|detection"]
-_TRIED_NAMES, _TRIED_AFFIXES = 20, 50
+# A number without its leading zeros, or letters up to a capital as in "ctrlAligned".
+_WORD = re.compile(r"0*(\d+)|((?:[^\W\d_](?!(?<=[a-z])[A-Z]))*[^\W\d_])")
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple((number or letters).lower() for number, letters in _WORD.findall(name))
 
 
 def loose(name: str) -> str:
-    """A sample name without what R and spreadsheets do to it: X01.a and 1-A are alike."""
-    return re.sub(r"^x?0*(?=\d)", "", _plain(heading(without_extension(name))))
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", ".", name).lower()
-
-
-def _positions(names: list[str], among: list[str]) -> np.ndarray:
-    first = dict(zip(among[::-1], range(len(among))[::-1], strict=True)) | {"": -1}
-    return np.array([first.get(name, -1) for name in names], dtype=int)
+    """A sample name without what R, spreadsheets and typists do to it: X01.a and 1A are alike."""
+    return re.sub(r"^x (?=\d)", "", " ".join(_words(heading(without_extension(name)))))
 
 
 def shared(rows: np.ndarray) -> int:
@@ -34,13 +31,13 @@ def shared(rows: np.ndarray) -> int:
 
 def match_directly(ours: list[str], theirs: list[str]) -> np.ndarray:
     """For each of our names, the first position of its like among theirs, or -1."""
-    best = _positions(ours, theirs)
+    best = positions(ours, theirs)
     for spell in (loose, lambda name: loose(without_folder(name))):
         if shared(best) == min(len(set(ours)), len(set(theirs))):
             break
         spelled = [list(map(spell, names)) for names in (ours, theirs)]
         if [len(set(names)) for names in spelled] == [len(set(ours)), len(set(theirs))]:
-            best = max(best, _positions(*spelled), key=shared)
+            best = max(best, positions(*spelled), key=shared)
     return best
 
 
@@ -50,15 +47,15 @@ def match_by_affix(ours: list[str], theirs: list[str]) -> dict[str, np.ndarray]:
     There is one result for each block of our names, the most fitting first. A lone result has
     the key "".
     """
-    for names in (theirs, _stripped(theirs)):
+    for names in dict.fromkeys([tuple(theirs), _stripped(theirs)]):
         if found := _embedded(ours, names):
-            ranks = {title: _quantity(title) for title in found}
-            if len(found) > 1 and min(ranks.values()) < len(_QUANTITIES):
-                return {title: found[title] for title in sorted(found, key=ranks.__getitem__)}
+            if len(found) > 1 and min(map(_quantity, found)) < len(_QUANTITIES):
+                return {title: found[title] for title in sorted(found, key=_quantity)}
             # Endings such as _1 and _2 are repeats of a sample, not other quantities.
-            return {"": np.max(list(found.values()), axis=0)}
+            blocks = list(found.values())
+            return {"": np.select([rows >= 0 for rows in blocks], blocks, -1)}
     for back in _embedded(theirs, ours).values():
-        return {"": _positions(ours, [ours[i] if i >= 0 else "" for i in back])}
+        return {"": positions(ours, [ours[i] if i >= 0 else "" for i in back])}
     return {}
 
 
@@ -67,51 +64,50 @@ def _quantity(title: str) -> int:
     return next(fits, len(_QUANTITIES))
 
 
-def _stripped(names: list[str]) -> list[str]:
+def _stripped(names: list[str]) -> tuple[str, ...]:
     """Without the folder, and the words at the end that all names share."""
     parts = [re.split(r"(?=[\W_])", without_folder(name))[::-1] for name in names]
     end = len(list(takewhile(lambda words: len(set(words)) == 1, zip(*parts, strict=False))))
-    return ["".join(words[end:][::-1]) for words in parts]
+    return tuple("".join(words[end:][::-1]) for words in parts)
 
 
-def _embedded(long: list[str], short: list[str]) -> dict[str, np.ndarray]:
-    """For each prefix and suffix that surround many short names, where each long name's is."""
-    best: dict[str, np.ndarray] = {}
-    wanted = list(map(_plain, short))
+def _embedded(long: Sequence[str], short: Sequence[str]) -> dict[str, np.ndarray]:
+    """For each affix that surrounds many short names, the fullest first: each long name's row."""
+    best: dict[str, dict[int, int]] = {}
+    most = 1
     # Folders may differ from sample to sample, or be all that tells the samples apart.
-    for names in ([without_folder(name) for name in long], long):
-        plain = list(map(_plain, names))
-        found = {}
-        for (prefix, suffix), title in _affixes(names, plain, wanted).items():
-            inner = [
-                name[len(prefix) : len(name) - len(suffix)]
-                if name.startswith(prefix) and name.endswith(suffix)
-                else ""
-                for name in plain
-            ]
-            found[title] = _positions(inner, wanted)
-        most = max(map(shared, found.values()), default=0)
-        if most > max(map(shared, best.values()), default=1):
-            best = {title: rows for title, rows in found.items() if 2 * shared(rows) > most}
-    return best
+    for names in dict.fromkeys([tuple(map(without_folder, long)), tuple(long)]):
+        places = list(_places(names, short))
+        # A sequencer or an instrument also numbers the files: WT1_S7_L001.
+        for ignored in "$^", r"\d+":
+            found: dict[str, dict[int, int]] = defaultdict(dict)
+            for i, row, affix in places:
+                found[re.sub(ignored, "#", affix)][i] = row
+            counts = {affix: len(set(rows.values())) for affix, rows in found.items()}
+            ranked = sorted(found, key=counts.__getitem__, reverse=True)
+            if ranked and counts[ranked[0]] > most:
+                most, first = counts[ranked[0]], found[ranked[0]]
+                best = {affix: found[affix] for affix in ranked if 2 * counts[affix] > most}
+                # In S3_S1_L001, either number may be the sample's.
+                rivals = (found[affix].items() for affix in ranked if counts[affix] == most)
+                if any(first.get(i, row) != row for rows in rivals for i, row in rows):
+                    best = {}
+    return {
+        " ".join(affix.split()): np.array([rows.get(i, -1) for i in range(len(long))])
+        for affix, rows in best.items()
+    }
 
 
-def _affixes(names: list[str], plain: list[str], wanted: list[str]) -> dict[tuple[str, str], str]:
-    """The commonest prefixes and suffixes around the wanted names, with a title for each pair."""
-    counts: Counter[tuple[str, str]] = Counter()
-    titles = {}
-    for inner in filter(None, wanted[:: len(wanted) // _TRIED_NAMES + 1]):
-        for name, text in zip(names, plain, strict=True):
-            for match in re.finditer(re.escape(inner), text) if inner in text else ():
-                start, end = match.span()
-                if _is_boundary(name, start) and _is_boundary(name, end) and text != inner:
-                    counts[affix := (text[:start], text[end:])] += 1
-                    parts = (part.strip(" ._-:") for part in (name[:start], name[end:]))
-                    titles[affix] = " ".join(parts).strip()
-    return {affix: titles[affix] for affix, _ in counts.most_common(_TRIED_AFFIXES)}
-
-
-def _is_boundary(name: str, at: int) -> bool:
-    """S1 is not in S12, nor "treated" in "untreated"."""
-    pair = name[max(at - 1, 0) : at + 1]
-    return not re.fullmatch(r"\d\d|[a-z]{2}|[A-Z][A-Za-z]", pair)
+def _places(long: Sequence[str], short: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """The positions of a long name and of a short one among its words, and what surrounds it."""
+    uses = Counter(map(_words, set(short)))  # CD4+ and CD4- have the same words
+    row_of = {_words(name): row for row, name in reversed(list(enumerate(short)))}
+    sizes = {len(words) for words in uses} - {0}
+    for i, name in enumerate(long):
+        words = _words(name)
+        for start, size in product(range(len(words)), sizes):
+            inner = words[start : start + size]
+            if len(inner) == size < len(words) and uses[inner] == 1:
+                spans = list(_WORD.finditer(name))
+                parts = name[: spans[start].start()], name[spans[start + size - 1].end() :]
+                yield i, row_of[inner], "\t".join(part.strip(" ._-:") for part in parts)

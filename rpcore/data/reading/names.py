@@ -4,12 +4,14 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
 
 from rpcore.data.dataset import DataError
 
 _EXTENSIONS = re.compile(
-    r"(?i)(\.(sorted|[bs]am|cel|fastq|fq|gz|raw|d|wiff|mzx?ml|cdf|fcs|txt|csv))+$"
+    r"(?i)(\.(sorted|[bs]am|cel|fastq|fq|gz|raw|d|dia|wiff|mzx?ml|cdf|fcs|txt|csv))+$"
 )
 
 
@@ -57,14 +59,24 @@ def short_names(files: list[str]) -> list[str]:
 
 
 def classes_in_names(names: list[str]) -> list[str] | None:
-    """ctrl and ko, from ctrl_1 and ko_rep2, if there are a few classes of at least three."""
-    stems, found = [], set()
+    """ctrl and ko, from ctrl_1 and ko_rep2, if a few such stems name most of the samples.
+
+    A name whose stem is its own, such as "total", gets no class.
+    """
+    stems, counts = [], Counter[str]()
     for name in names:
         stems.append(re.sub(r"(?i)([\W_]+rep)?[\W_]*\d+$", "", name))
-        found.add(stems[-1])
-        if not stems[-1] or len(found) > min(10, len(names) / 3):
+        counts[stems[-1]] += 1
+        if not stems[-1] or len(counts) > min(10, len(names) / 3):
             return None
-    return stems if len(found) > 1 else None
+    stems = [stem if counts[stem] > 1 else "" for stem in stems]
+    return stems if len(set(stems) - {""}) > 1 else None
+
+
+def positions(names: Iterable[Hashable], among: Sequence[Hashable]) -> np.ndarray:
+    """For each name, its first position among the others, or -1. An empty name is nowhere."""
+    first = dict(zip(among[::-1], range(len(among))[::-1], strict=True))
+    return np.array([first.get(name, -1) if name else -1 for name in names], dtype=int)
 
 
 def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
@@ -86,16 +98,20 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return result
 
 
+def alike(name: str, options: Sequence[str]) -> list[str]:
+    """The option of that name, or else those that differ from it in case or spaces."""
+    if name in options:
+        return [name]
+    wanted, folded = fold(name), fold_all(tidy_all(list(options)))
+    return [option for option, form in zip(options, folded, strict=True) if form == wanted]
+
+
 def find(name: str, options: Sequence[str], what: str) -> str:
     """The option that the user means by `name`."""
-    name = str(name)
-    if name in options:
-        return name
-    folded = fold(name)
-    alike = [option for option in options if fold(option) == folded]
-    if len(alike) == 1:
-        return alike[0]
-    close = alike or difflib.get_close_matches(name, options) or options
+    found = alike(name := str(name), options)
+    if len(found) == 1:
+        return found[0]
+    close = found or difflib.get_close_matches(name, options) or options
     raise DataError(f'There is no {what} "{name}". Choose another, such as {listing(close)}.')
 
 

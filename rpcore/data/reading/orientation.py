@@ -5,26 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rpcore.data.reading.labels import MOST_CLASSES
 from rpcore.data.reading.matching import match_by_affix, match_directly, shared
 from rpcore.data.reading.names import classes_in_names, fold_all
-from rpcore.data.reading.parsing.cells import TEXT
-from rpcore.data.reading.parsing.grid import Grid
-from rpcore.data.reading.summaries import count_values, is_whole
-from rpcore.data.reading.vocabulary import (
-    ANNOTATION_NAME,
-    AXIS_NAME,
-    COUNT_SUMMARY,
-    FEATURE_NAME,
-    LABEL_NAME,
-    OUTCOME_NAME,
-    VARIABLE_NAME,
-    Headings,
-    suggests,
-)
+from rpcore.data.reading.parsing.grid import NUMBER, TEXT, Grid
+from rpcore.data.reading.summaries import count_values, is_ordered, is_whole
+from rpcore.data.reading.vocabulary import SUMMARY_ROW, Headings, Role, suggests
 
 _NAME_COLUMNS, _TEXT_COLUMNS, _TOP_ROWS = 8, 20, 20
 _COMPARED = 3000  # names on each side are enough to see which side a sample sheet matches
-_MOST_CLASSES = 50
+_SEARCHED = 500  # and these, where each is searched for the sheet's names
+_AXIS_STEPS = 8  # so many numbers are seldom in order by chance
 # Ensembl, Illumina and Affymetrix identifiers, and numbered taxa.
 _FEATURE_CODE = re.compile(r"ENS[A-Z]*[GT]\d{11}.*|cg\d{8}|ILMN_\d+|.+_at|(?i:otu|asv)_?\d+")
 
@@ -36,11 +27,13 @@ class Expected:
     Attributes:
         variables: folded names of columns: the label, or the variables of a model.
         samples: a sample sheet's columns of names.
+        decimal: the usual decimal mark, which counts only where the file leaves it open.
         new_samples: whether every sample counts, even one without a value.
     """
 
     variables: frozenset[str] = frozenset()
     samples: list[list[str]] = field(default_factory=list)
+    decimal: str | None = None
     new_samples: bool = False
 
     def variables_among(self, names: list[str]) -> int:
@@ -52,7 +45,7 @@ class Expected:
             counts.append(shared(match_directly(names, theirs)))
             # Numbers lie inside the names of variables too.
             if counts[-1] < 2 and not "".join(theirs).isdigit():
-                counts += map(shared, match_by_affix(names, theirs).values())
+                counts += map(shared, match_by_affix(names[:_SEARCHED], theirs).values())
         return max(counts)
 
 
@@ -84,31 +77,35 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
     label_rows = _label_rows(grid, body, text)
     ends = [body.cell(i, j) for i in (0, -1) for j in {0, *text[:2]}]
     # A named row of classes outweighs annotations that repeat, such as a gene's type.
-    if (header and any(label_rows)) or any(map(COUNT_SUMMARY.fullmatch, ends)):
+    if (header and any(label_rows)) or any(map(SUMMARY_ROW.fullmatch, ends)):
         return True
     if not header:
         return bool(label_rows) and not any(repeats(body.column(j)) for j in text[:_TEXT_COLUMNS])
 
     headings = Headings(header)
-    annotations = set(headings.where(ANNOTATION_NAME))
+    annotations = set(headings.where(Role.ANNOTATION))
     is_taxonomy = any(header[j].lower() == "phylum" for j in annotations)
-    labels = set() if is_taxonomy else set(headings.where(LABEL_NAME)) - annotations - {0}
+    labels = set() if is_taxonomy else set(headings.where(Role.LABEL)) - annotations - {0}
     corner = header[0]
-    if suggests(corner, FEATURE_NAME) or any(map(_FEATURE_CODE.fullmatch, ends)):
+    if suggests(corner, Role.FEATURE) or any(map(_FEATURE_CODE.fullmatch, ends)):
         # Genes too may be what is classified, but then a column says so.
-        return not any(suggests(header[j], OUTCOME_NAME) or body.numeric[j] for j in labels)
+        return not any(suggests(header[j], Role.OUTCOME) or body.numeric[j] for j in labels)
     repeating = {j for j in text[:_TEXT_COLUMNS] if repeats(body.column(j))}
     if labels or (repeating - annotations and not is_taxonomy):
         return False
-    if suggests(corner, AXIS_NAME) or (repeating and (len(annotations) > 1 or not corner)):
-        return True
-    if not body.numeric[0] and (classes_across or suggests(corner, VARIABLE_NAME)):
-        return True
-    # ctrl_1 and ko_1 are samples, unless a column at either end could hold classes.
     numbers = body.columns(np.array([min(1, len(header) - 1), -1, 0])).numbers
-    coded = is_whole(numbers) & np.isin(count_values(numbers), range(2, min(10, len(body) // 2)))
+    coded = _coded(numbers)
+    # Numbers under "ppm" or "length" are measurements, if a column at either end could be classes.
+    is_named = not body.numeric[0] or is_ordered(numbers[:, 2])
+    if suggests(corner, Role.AXIS) and (is_named or not coded.any()):
+        return True
+    if repeating and (not corner or (len(annotations) > 1 and (is_named or is_whole(numbers)[2]))):
+        return True
+    if not body.numeric[0] and (classes_across or suggests(corner, Role.VARIABLE)):
+        return True
+    # ctrl_1 and ko_1 are samples.
     in_names = len(header) < _COMPARED and classes_in_names(header[1:]) is not None
-    return bool(label_rows) or (in_names and not coded.any() and _names_rows(body))
+    return bool(label_rows or (in_names and is_named and not coded.any()))
 
 
 def _label_rows(grid: Grid, body: Grid, text: np.ndarray) -> list[bool]:
@@ -120,21 +117,35 @@ def _label_rows(grid: Grid, body: Grid, text: np.ndarray) -> list[bool]:
     for i in {*range(min(_TOP_ROWS, len(grid))), len(grid) - 1, *np.flatnonzero(wordy)[:100]}:
         name = grid.cell(i, side)
         words = wordy[i] and len(text) and name and "unit" not in name.lower()
-        named = suggests(name, LABEL_NAME)
+        named = suggests(name, Role.LABEL)
         if (words or named) and repeats(measured.row(i)):
             found.append(bool(words and named and grid.lines[i] >= body.lines[0]))
     return found
 
 
-def _names_rows(body: Grid) -> bool:
-    """Whether the first column holds names, or the steps of an axis."""
-    steps = np.diff(body.columns(slice(1)).numbers[:, 0])
-    return bool(not body.numeric[0] or (steps > 0).all() or (steps < 0).all())
+def names_rows(body: Grid, j: int) -> bool:
+    """Whether a column holds distinct names, or the steps of an axis."""
+    if not body.numeric[j]:
+        return len(set(names := body.rows(slice(_COMPARED)).column(j))) == len(names)
+    steps = body.values(j)[body.kinds[:, j] == NUMBER]
+    return len(steps) > _AXIS_STEPS and bool(is_ordered(steps))
+
+
+def has_names_last(body: Grid) -> bool:
+    """Whether the last column names the rows, while the first holds measurements."""
+    if not body.numeric[0] or not names_rows(body, -1) or names_rows(body, 0):
+        return False
+    return not _coded(body.columns(slice(1)).numbers)[0]
+
+
+def _coded(values: np.ndarray) -> np.ndarray:
+    """Which columns hold a few whole numbers, as classes do."""
+    return is_whole(values) & np.isin(count_values(values), range(2, min(10, len(values) // 2)))
 
 
 def repeats(values: list[str]) -> bool:
     values = [value for value in values if value]
-    return 2 <= len(set(values)) <= min(len(values) / 2, _MOST_CLASSES)
+    return 2 <= len(set(values)) <= min(len(values) / 2, MOST_CLASSES)
 
 
 def name_columns(body: Grid) -> list[int]:

@@ -7,34 +7,30 @@ import numpy as np
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.annotations import with_annotations
 from rpcore.data.reading.header import check_widths, detect_header, drop_remarks, first_row
+from rpcore.data.reading.layout import NO_HEADER
 from rpcore.data.reading.names import counted, fold, listing
-from rpcore.data.reading.orientation import Expected, detect_orientation, name_columns, repeats
-from rpcore.data.reading.parsing.cells import EMPTY, NUMBER, TEXT
-from rpcore.data.reading.parsing.grid import Grid
-from rpcore.data.reading.parsing.page import TYPED, Page
-from rpcore.data.reading.table import NO_HEADER, SAMPLE, Table, make_table
-from rpcore.data.reading.vocabulary import (
-    ANNOTATION_NAME,
-    AXIS_NAME,
-    IDENTIFIER_NAME,
-    LABEL_NAME,
-    REMARK_NAME,
-    TRAIT_NAME,
-    VARIABLE_NAME,
-    Headings,
-    suggests,
+from rpcore.data.reading.orientation import (
+    Expected,
+    detect_orientation,
+    has_names_last,
+    name_columns,
+    names_rows,
+    repeats,
 )
+from rpcore.data.reading.parsing.grid import EMPTY, NUMBER, TEXT, Grid
+from rpcore.data.reading.parsing.page import TYPED, Page
+from rpcore.data.reading.summaries import is_ordered
+from rpcore.data.reading.table import SAMPLE, Table, make_table
+from rpcore.data.reading.vocabulary import Headings, Role, suggests
 
 _METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
 
 
-def read_plain(
-    page: Page, header_row: int | None, samples_in: str | None, expected: Expected
-) -> Table:
-    grid, notes = page.grid, []
-    if header_row is None or page.kind in TYPED:
+def read_plain(page: Page, expected: Expected) -> Table:
+    grid, header_row, notes = page.grid, page.layout.header_row, []
+    if header_row is None:
         sheet_names = {fold(name) for names in expected.samples for name in names}
-        header_row = page.header_row or detect_header(grid, expected.variables or sheet_names)
+        header_row = detect_header(grid, expected.variables or sheet_names)
     has_header = header_row != NO_HEADER
     start = first_row(grid, header_row)
     if start + has_header == len(grid):
@@ -42,24 +38,26 @@ def read_plain(
             f"There is no data below line {header_row}. Choose another file, sheet or header row."
         )
     check_widths(page, slice(start, None), has_header)
-    if start and page.header_row is None:
+    if start and page.layout.kind != "arff":
         notes.append(f"The table starts on line {grid.lines[start]}, below other text.")
     if not has_header:
         notes.append("The file is read as having no header, so its first row is data.")
 
     header = grid.row(start) if has_header else []
     body = grid.rows(slice(start + has_header, None))
-    if samples_in is None and page.kind != "arff":
-        samples_in = detect_orientation(grid, body, header, expected)
-    if samples_in == "columns":
-        return _turn(page, header_row, start, body, expected, notes)
+    matrix, below, top = grid, body, header
+    if header and not page.index_width and has_names_last(body):
+        order = np.roll(np.arange(len(header)), 1)
+        matrix, below, top = grid.columns(order), body.columns(order), [header[j] for j in order]
+    if (page.layout.samples_in or detect_orientation(matrix, below, top, expected)) == "columns":
+        return _turn(replace(page, grid=matrix), header_row, start, below, expected, notes)
     names = header or [""] * len(grid.places)
-    if page.kind not in TYPED:
+    if page.layout.kind not in TYPED:
         body = drop_remarks(body, names, notes, expected.new_samples)
     table = make_table(page, header_row, "rows", names, body, notes)
     # pandas writes its index under an empty corner.
     unnamed = has_header and not names[0] and table.numeric[0]
-    index_width = page.index_width or int(unnamed and not (body.numbers[:, 0] % 1 > 0).any())
+    index_width = page.index_width or int(unnamed and not (body.values(0) % 1 > 0).any())
     return replace(table, metadata=frozenset(table.headings.names[:index_width]))
 
 
@@ -89,7 +87,7 @@ def _turn(
     # The corner cell heads the variables' names, unless the header holds classes.
     if has_header and not (names[0] and repeats(values.column(0))):
         names[0] = SAMPLE
-    if page.kind not in TYPED:
+    if page.layout.kind not in TYPED:
         values = drop_remarks(values, names, notes, expected.new_samples)
     table = make_table(page, header_row, "columns", names, values, notes)
     table = with_annotations(table, rows.columns(others), [header[j] for j in others], skip=1)
@@ -103,8 +101,8 @@ def _sample_columns(
     numbers, words = body.count(NUMBER), body.count(TEXT)
     is_sample = (numbers > 0) & (2 * numbers >= words)
     if expected.new_samples:
-        is_sample |= (words == 0) & [bool(h) and not suggests(h, REMARK_NAME) for h in header]
-    for j in Headings(header).where(ANNOTATION_NAME):
+        is_sample |= (words == 0) & [bool(h) and not suggests(h, Role.REMARK) for h in header]
+    for j in Headings(header).where(Role.ANNOTATION):
         is_sample[j] &= header.count(header[j]) > 1
 
     def merit(j: int) -> tuple[int, int, bool]:
@@ -119,13 +117,11 @@ def _sample_columns(
 
 def _starts_with_names(corner: str, body: Grid) -> bool:
     """Whether a first column of numbers names the variables, as wavelengths or gene codes do."""
-    if not corner or suggests(corner, IDENTIFIER_NAME, VARIABLE_NAME, AXIS_NAME):
+    if not corner or suggests(corner, Role.IDENTIFIER, Role.VARIABLE, Role.AXIS):
         return True
-    if any(suggests(cell, LABEL_NAME) for cell in body.rows(body.kinds[:, 0] == TEXT).column(0)):
+    if any(suggests(cell, Role.LABEL) for cell in body.rows(body.kinds[:, 0] == TEXT).column(0)):
         return True
-    steps = np.diff(body.numbers[body.kinds[:, 0] == NUMBER, 0])
-    ordered = (steps > 0).all() or (steps < 0).all()
-    return bool(ordered and (len(steps) >= 8 or body.numeric.all()))
+    return names_rows(body, 0) or bool(body.numeric.all() and is_ordered(body.values(0)))
 
 
 def _metadata_rows(table: Table, above_header: int) -> frozenset[str]:
@@ -134,10 +130,10 @@ def _metadata_rows(table: Table, above_header: int) -> frozenset[str]:
     So does a row such as "age" at the top of a large matrix.
     """
     top = table.headings.names[:_METADATA_ROWS]
-    named = [j for j, name in enumerate(top) if suggests(name, IDENTIFIER_NAME)]
+    named = [j for j, name in enumerate(top) if suggests(name, Role.IDENTIFIER)]
     end = next((j for j in named if j), 0) if top[0] != SAMPLE else 0
     # With nothing below it, the row of names is simply the last of a table.
     end = end if table.numeric[end:].sum() > end else 0
-    traits = [name for name in top if suggests(name, TRAIT_NAME)]
+    traits = [name for name in top if suggests(name, Role.TRAIT)]
     is_large = len(table.headings.names) > _METADATA_ROWS
     return frozenset([*top[: max(end, above_header)], *(traits if is_large else [])])

@@ -10,7 +10,7 @@ from rpcore.data.reading.identifiers import identifier_columns
 from rpcore.data.reading.matching import loose, match_by_affix, match_directly, shared
 from rpcore.data.reading.names import counted, distinct, find, fold, listing
 from rpcore.data.reading.table import SAMPLE, Column, Table
-from rpcore.data.reading.vocabulary import IDENTIFIER_NAME, ROW_NUMBER_NAME, Headings, suggests
+from rpcore.data.reading.vocabulary import Headings, Role, suggests
 
 
 class _Match(NamedTuple):
@@ -18,26 +18,18 @@ class _Match(NamedTuple):
     key: str
     their_key: str
     blocks: dict[str, np.ndarray]  # each sample's row of the sheet, or -1
-    by_affix: bool
 
 
-def add_columns(table: Table, columns: dict[str, Column]) -> Table:
-    names = distinct(columns, taken=table.columns)
-    added = dict(zip(names, columns.values(), strict=True))
-    return replace(table, sample_sheet=table.sample_sheet | added)
-
-
-def join(table: Table, sheet: Table, block: str | None) -> Table:
+def join(table: Table, sheet: Table) -> Table:
     """The table with the sheet's columns, cut to one block of samples if it has several."""
     match = _best_match(table, sheet)
     notes = [*table.notes, *(f"In {sheet.name}: {note}" for note in sheet.notes)]
     notes.append(f'The sample sheet was joined by the names in its column "{match.their_key}".')
     rows, *others = match.blocks.values()
     if others:
-        block = find(block or next(iter(match.blocks)), list(match.blocks), "block of columns")
-        notes.append(
-            f'Of {len(match.blocks)} blocks of columns, the values are those of "{block}".'
-        )
+        titles = list(match.blocks)
+        block = find(table.layout.block or titles[0], titles, "block of columns")
+        notes.append(f'Of {len(titles)} blocks of columns, the values are those of "{block}".')
         kept = (match.blocks[block] >= 0) | (np.max([rows, *others], axis=0) < 0)
         rows = match.blocks[block][kept]
         table = replace(
@@ -55,7 +47,7 @@ def join(table: Table, sheet: Table, block: str | None) -> Table:
         if names:
             notes.append(f"The {owner} lacks {counted(len(names), 'sample')}: {listing(names)}.")
 
-    row_numbers = sheet.metadata.intersection(sheet.named(ROW_NUMBER_NAME)) - {match.their_key}
+    row_numbers = sheet.metadata.intersection(sheet.named(Role.ROW_NUMBER)) - {match.their_key}
     columns = {c: _take(sheet, c, rows) for c in sheet.columns if c not in row_numbers}
     their_names = columns.pop(match.their_key).written
     table = replace(
@@ -64,13 +56,13 @@ def join(table: Table, sheet: Table, block: str | None) -> Table:
     if table.layout.samples_in == "columns" and match.key == SAMPLE and SAMPLE in columns:
         # That heading is the reader's own, so it gives way to the sheet's.
         table = _rename(table, SAMPLE, distinct(["Sample name"], [*table.columns, *columns])[0])
-    if match.by_affix and sum(map(len, their_names)) < sum(map(len, ours)):
+    plain = [theirs or name for theirs, name in zip(their_names, ours, strict=True)]
+    if sum(map(len, plain)) < sum(map(len, ours)):
         # The sheet's names are the plainer. Where they repeat, they name subjects.
-        plain = [theirs or name for theirs, name in zip(their_names, ours, strict=True)]
-        table = add_columns(table, {match.their_key: Column(plain)})
+        table = table.with_columns({match.their_key: Column(plain)})
         if len(set(plain)) == len(set(ours)):
             table = replace(table, names_from=table.columns[-1])
-    return add_columns(table, columns)
+    return table.with_columns(columns)
 
 
 def _rename(table: Table, old: str, new: str) -> Table:
@@ -113,7 +105,7 @@ def _best_match(table: Table, sheet: Table) -> _Match:
                     # Two columns of serial numbers match by chance; two of words do not.
                     words = not all(loose(theirs[row]).isdigit() for row in rows if row >= 0)
                     score = (words, count, fold(key) == fold(column))
-                    found.append(_Match(score, key, column, blocks, by_affix))
+                    found.append(_Match(score, key, column, blocks))
         if found:
             return max(found, key=lambda match: match.score)
     ours_shown = listing(next(iter(keys.values())), 3) if keys else "no sample names"
@@ -126,10 +118,11 @@ def _best_match(table: Table, sheet: Table) -> _Match:
 def _match_inside(table: Table, key: str, sheet: Table, column: str) -> dict[str, np.ndarray]:
     """Numbers lie inside almost any names, so they must be identifiers and fit nearly all."""
     numbered = [name for t, name in ((table, key), (sheet, column)) if t.numbers(name) is not None]
-    if not all(suggests(n, IDENTIFIER_NAME) and not suggests(n, ROW_NUMBER_NAME) for n in numbered):
+    if not all(suggests(n, Role.IDENTIFIER) and not suggests(n, Role.ROW_NUMBER) for n in numbered):
         return {}
     blocks = match_by_affix(table.text(key), sheet.text(column))
-    matched = sum((rows >= 0).sum() for rows in blocks.values())
+    # Sample 1 is not both ctrl_1 and ko_1.
+    matched = sum(map(shared, blocks.values()))
     return {} if numbered and matched < 0.9 * len(table.grid) else blocks
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,24 +11,25 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.controls import find_controls
 from rpcore.data.reading.identifiers import identifier_columns, name_samples
-from rpcore.data.reading.labels import is_gap, label_candidates, read_labels
-from rpcore.data.reading.loading import (
+from rpcore.data.reading.labels import (
     FROM_NAMES,
-    Options,
     add_classes_from_names,
-    read_with_labels,
+    choose_label,
+    is_gap,
+    label_candidates,
+    read_labels,
 )
+from rpcore.data.reading.layout import Layout
+from rpcore.data.reading.loading import other_sheets, read_with_labels
 from rpcore.data.reading.names import counted, find, fold, heading, listing
 from rpcore.data.reading.orientation import Expected
-from rpcore.data.reading.parsing.cells import NUMBER, TEXT
-from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.parsing.grid import NUMBER, TEXT, Grid
 from rpcore.data.reading.parsing.source import Source
 from rpcore.data.reading.subjects import Group, read_subjects, subject_columns
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.variables import INDICATOR, categories, describe_gaps, indicator
-from rpcore.data.reading.vocabulary import COVARIATE_NAME, REMARK_NAME, suggests
+from rpcore.data.reading.vocabulary import Role, suggests
 
-_MOST_SHEETS = 10
 _MOST_NAME_CANDIDATES = 50
 
 
@@ -39,6 +39,7 @@ def read_samples(
     *,
     names_from: str | None = None,
     preferred_names: str | None = None,
+    preferred_decimal: str | None = None,
     label: str | None = None,
     labels_from: Source | None = None,
     group: Group = None,
@@ -50,10 +51,10 @@ def read_samples(
     Args:
         names_from: the column that names the samples.
         preferred_names: the training file's name column, which is taken if this file has it.
+        preferred_decimal: its decimal mark, which counts only where this file leaves it open.
         label, labels_from, group: as in `read_table`, for a labelled second cohort.
         allow_missing: return absent variables as gaps, unless over half of them are absent.
-        layout: the options of `Layout`, and `preferred_decimal`: the training file's decimal
-            mark, which counts only where this file leaves it open.
+        layout: the options of `Layout`.
 
     Returns:
         A frame indexed by sample name, whose `attrs` hold lists and dicts: `notes`, `missing`
@@ -64,8 +65,12 @@ def read_samples(
     spellings = {fold(name.split(INDICATOR)[0]) for name in wanted}
     spellings |= {spell(name) for name in wanted for spell in (fold, heading)}
     spellings |= set() if label is None else {fold(str(label))}
-    expected = Expected(frozenset(spellings), new_samples=True)
-    table = _read(path, Options(**layout), expected, labels_from, wanted, label)
+    expected = Expected(frozenset(spellings), decimal=preferred_decimal, new_samples=True)
+    given = Layout(**layout)
+    table = read_with_labels(path, given, expected, labels_from)
+    if given.sheet is None and len(table.layout.sheets) > 1:
+        others = other_sheets(table, path, given, expected, labels_from)
+        table = _best_sheet([replace(table, notes=table.notes[1:]), *others], wanted, label)
 
     column_of = _match(wanted, table)
     sources = {name.split(INDICATOR)[0] for name in wanted if name not in column_of}
@@ -94,37 +99,22 @@ def read_samples(
         "identifiers": {
             name: table.text(name)
             for name in identifier_columns(table)
-            if name in candidates and name != table.names_from and not suggests(name, REMARK_NAME)
+            if name in candidates and name != table.names_from and not suggests(name, Role.REMARK)
         },
         "layout": asdict(table.layout),
     }
     return X
 
 
-def _read(
-    path: Source,
-    options: Options,
-    expected: Expected,
-    labels_from: Source | None,
-    wanted: list[str],
-    label: str | None,
-) -> Table:
-    """Of several sheets, the one that has the variables, and classes only if they are asked for."""
-    table = read_with_labels(path, options, expected, labels_from)
-    if options.sheet is not None or len(table.layout.sheets) < 2:
-        return table
-    tables = [replace(table, notes=table.notes[1:])]
-    for sheet in [s for s in table.layout.sheets if s != table.layout.sheet][:_MOST_SHEETS]:
-        with suppress(DataError):
-            other = replace(options, sheet=sheet)
-            tables.append(read_with_labels(path, other, expected, labels_from))
+def _best_sheet(tables: list[Table], wanted: list[str], label: str | None) -> Table:
+    """The sheet that has the variables, and classes only if they are asked for."""
 
     def merit(table: Table) -> tuple[bool, bool, int]:
         found = _match(wanted, table).values()
         if label is not None:
             return 2 * len(found) >= len(wanted), bool(_match([label], table)), len(found)
         labels = set(label_candidates(table, None)).difference(found, identifier_columns(table))
-        is_new = all(suggests(name, COVARIATE_NAME, REMARK_NAME) for name in labels)
+        is_new = all(suggests(name, Role.COVARIATE, Role.REMARK) for name in labels)
         return 2 * len(found) >= len(wanted), is_new, len(found)
 
     best = max(tables, key=merit)
@@ -161,10 +151,10 @@ def _choose_names(
         for column in _match([preferred], table).values():
             if any(table.text(column)):
                 table = replace(table, names_from=column)
-    table = name_samples(table, unfit=set(identifier_columns(table)).difference(candidates))
+    options = [name for name in identifier_columns(table) if name in candidates]
     # Distinct whole numbers that are none of the model's variables are names.
-    if table.names_from is None and candidates and table.numbers(candidates[0]) is not None:
-        table = name_samples(replace(table, names_from=candidates[0]))
+    numbers = [name for name in candidates[:1] if table.numbers(name) is not None]
+    table = name_samples(table, options or numbers)
     if table.names_from is None:
         return table, ["No column names the samples, so they are numbered in the file's order."]
     if table.names_from not in candidates:
@@ -208,11 +198,11 @@ def _rebuild_indicators(table: Table, names: list[str], notes: list[str]) -> dic
 
 def _cohort(
     table: Table, label: str, group: Group, cells: Grid, notes: list[str]
-) -> dict[str, Any]:
+) -> dict[str, object]:
     """Each row's label, or None, and its subject where subjects have several rows."""
     table = add_classes_from_names(table) if label == FROM_NAMES else table
-    options = list(dict.fromkeys([*label_candidates(table, None), *table.columns]))
-    label = find(label, options, "column or row")
+    table = replace(table, label_candidates=label_candidates(table, None))
+    label = choose_label(table, label, notes)
     labels = read_labels(table, label, notes)
     labels[np.logical_or(*find_controls(table, label, labels, [], notes))] = ""
     labels[[is_gap(name) for name in labels]] = ""

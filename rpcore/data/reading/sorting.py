@@ -1,38 +1,25 @@
 """Tell a table of measurements from the files that describe its samples and its variables."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.formats.cls import is_cls
 from rpcore.data.reading.header import detect_header, first_row
 from rpcore.data.reading.identifiers import identifier_columns
-from rpcore.data.reading.loading import Options, read_file
+from rpcore.data.reading.layout import Layout
+from rpcore.data.reading.loading import read_file
 from rpcore.data.reading.names import fold_all, listing
 from rpcore.data.reading.orientation import Expected
-from rpcore.data.reading.parsing.cells import NUMBER, TEXT
+from rpcore.data.reading.parsing.grid import NUMBER, TEXT
 from rpcore.data.reading.parsing.page import read_page
-from rpcore.data.reading.parsing.source import File, Source, Upload, name_of
-from rpcore.data.reading.parsing.spellings import Marks
+from rpcore.data.reading.parsing.source import File, Source, errors_naming, name_of
 from rpcore.data.reading.table import Table
-from rpcore.data.reading.vocabulary import (
-    ANNOTATION_NAME,
-    COVARIATE_NAME,
-    IDENTIFIER_NAME,
-    LABEL_NAME,
-    OUTCOME_NAME,
-    REPLICATE_NAME,
-    SAMPLE_NAME,
-    SUBJECT_NAME,
-    VARIABLE_NAME,
-    Headings,
-)
+from rpcore.data.reading.vocabulary import Headings, Role
 
-AnyFile = TypeVar("AnyFile", bound=str | Path | Upload)
+AnyFile = TypeVar("AnyFile", bound=File)
 _LINES = 300  # of each file, enough to judge it
 _LABELLED = 0.2  # a file with a label counts for less, since labels are what a sheet is for
 
@@ -78,13 +65,11 @@ def _describes_variables(other: _Glance, table: _Glance) -> int:
     return other.of_variables + 2 * (table.has_label and heads)
 
 
-def _glance(source: str | Path | Upload) -> _Glance:
-    try:
-        if is_cls(File(source)):
+def _glance(file: File) -> _Glance:
+    with errors_naming(file):
+        if is_cls(file):
             return _Glance(of_variables=-1)
-        grid = read_page(source, None, Marks(preferred="."), most_lines=_LINES).grid
-    except DataError as error:
-        raise DataError(f"In {name_of(source)}: {error}") from error
+        grid = read_page(file, Layout(), usual_decimal=".", most_lines=_LINES).grid
     top = grid.rows(slice(_LINES))
     if top.cell(0, 0).startswith("!S"):  # a series matrix, with or without a table
         values = top.rows(np.array([not key.startswith("!") for key in top.column(0)]))
@@ -92,10 +77,10 @@ def _glance(source: str | Path | Upload) -> _Glance:
     start = first_row(top, detect_header(top))
     header, body = Headings(top.row(start)), top.rows(slice(start + 1, None))
     numbers = body.count(NUMBER) * (body.count(NUMBER) > body.count(TEXT))
-    numbers[header.where(ANNOTATION_NAME, COVARIATE_NAME, IDENTIFIER_NAME, LABEL_NAME)] = 0
-    annotations = header.where(VARIABLE_NAME, ANNOTATION_NAME)
-    has_label = len(np.setdiff1d(header.where(LABEL_NAME), annotations)) > 0
-    of_samples = header.where(SAMPLE_NAME, SUBJECT_NAME, COVARIATE_NAME)
+    numbers[header.where(Role.ANNOTATION, Role.COVARIATE, Role.IDENTIFIER, Role.LABEL)] = 0
+    annotations = header.where(Role.VARIABLE, Role.ANNOTATION)
+    has_label = len(np.setdiff1d(header.where(Role.LABEL), annotations)) > 0
+    of_samples = header.where(Role.SAMPLE, Role.SUBJECT, Role.COVARIATE)
     return _Glance(
         numbers.sum() * len(grid) / len(top) * (_LABELLED if has_label else 1),
         frozenset(fold_all(list(header.names))),
@@ -109,10 +94,10 @@ def _glance(source: str | Path | Upload) -> _Glance:
 
 def looks_like_sample_sheet(file: Source | Table) -> bool:
     """Whether a file, or a loaded table, names and describes samples but hardly measures them."""
-    if not isinstance(file, Table | pd.DataFrame) and is_cls(File(file)):
+    if isinstance(file, File) and is_cls(file):
         return True
-    table = file if isinstance(file, Table) else read_file(file, Options(), Expected())
+    table = file if isinstance(file, Table) else read_file(file, Layout(), Expected())
     names = identifier_columns(table)
-    roles = COVARIATE_NAME, REPLICATE_NAME, LABEL_NAME, OUTCOME_NAME
+    roles = Role.COVARIATE, Role.REPLICATE, Role.LABEL
     measured = set(table.headings.names[table.numeric]).difference(names, table.named(*roles))
     return bool(names) and len(measured) < 2 and len(table.columns) - len(measured) > 1

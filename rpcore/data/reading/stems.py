@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from rpcore.data.reading.names import without_extension
-from rpcore.data.reading.vocabulary import BATCH
+from rpcore.data.reading.vocabulary import BATCH_WORDS
 
 FEWEST_SUBJECTS = 4
 _GLANCE = 1000  # names that are enough to see that none has a stem
@@ -22,9 +22,9 @@ _OCCASIONS = re.compile(
 )
 # Batches, groups and doses.
 _KIND = re.compile(
-    rf"({BATCH}|group|grp|day|week|dose)[ _-]?\d+|g\d|[\d.]+ ?[afpnuµm](mol|m|g)", re.I
+    rf"({BATCH_WORDS}|group|grp|day|week|dose)[ _-]?\d+|g\d|[\d.]+ ?[afpnuµm](mol|m|g)", re.I
 )
-DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}\b")
+DATE = re.compile(r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}\b|(\d+ days? )?\d\d?:\d\d")  # or a time
 
 
 def has_stems(names: list[str]) -> bool:

@@ -12,19 +12,12 @@ from rpcore.data.reading.names import find, fold_all
 from rpcore.data.reading.parsing.grid import Grid
 from rpcore.data.reading.stems import DATE, FEWEST_SUBJECTS, has_stems, shared_stems
 from rpcore.data.reading.table import Table
-from rpcore.data.reading.vocabulary import (
-    COVARIATE_NAME,
-    LABEL_NAME,
-    REPLICATE_NAME,
-    ROW_NUMBER_NAME,
-    SUBJECT_NAME,
-    suggests,
-)
+from rpcore.data.reading.vocabulary import Role, suggests
 
 Group = str | bool | Sequence[str] | None
 
 # Classes that one subject can be in, in turn or at once.
-_OCCASION = re.compile(
+_OCCASION = (
     r"(before|after|pre|post|baseline|follow ?up|visit|day|week|month|time|left|right|adjacent"
     r"|tumou?r|lesion)\w*( .*)?|.* (before|after|pre|post)|[tvdw] ?\d+|\d+ ?(h|min|d|wk)"
 )
@@ -42,10 +35,10 @@ def subject_columns(table: Table) -> list[str]:
         if len(codes) >= 8 and all(re.search(r"\d", c) and not DATE.match(c) for c in codes):
             options.append(first)
     options = [n for n in options if not _names_kinds(table, n) and _may_repeat(table.text(n))]
-    options.sort(key=lambda name: not suggests(name, SUBJECT_NAME))
+    options.sort(key=lambda name: not suggests(name, Role.SUBJECT))
     found = []
     for name in options:
-        fewest = 3 if suggests(name, SUBJECT_NAME) else FEWEST_SUBJECTS
+        fewest = 3 if suggests(name, Role.SUBJECT) else FEWEST_SUBJECTS
         if fewest <= len(set(_subjects(table, name))) < len(table.grid):
             found.append(name)
     return found
@@ -56,11 +49,13 @@ def _may_repeat(cells: list[str]) -> bool:
 
 
 def _names_kinds(table: Table, column: str) -> bool:
-    """`Plate ID`, `group_id` and a stacked DataFrame's index repeat, but not as a subject does."""
+    """`Plate ID`, times and a stacked DataFrame's index repeat, but not as a subject does."""
+    if DATE.match(table.text(column)[0]) and not suggests(column, Role.IDENTIFIER):
+        return True
     kind = re.sub(r"(?i)[\W_]*id$", "", column)
     is_index = column in table.metadata or not column.startswith("Column ")
-    is_index &= suggests(column, ROW_NUMBER_NAME) and table.numbers(column) is not None
-    return is_index or suggests(kind, COVARIATE_NAME, LABEL_NAME, REPLICATE_NAME)
+    is_index &= suggests(column, Role.ROW_NUMBER) and table.numbers(column) is not None
+    return is_index or suggests(kind, Role.COVARIATE, Role.LABEL, Role.REPLICATE)
 
 
 def _subjects(table: Table, column: str, chosen: bool = False) -> list[str]:
@@ -90,7 +85,7 @@ def pairing_columns(table: Table, y: Sequence[str] | np.ndarray) -> list[str]:
     used = labels != ""
     classes, found = len(set(labels[used])), []
     for name in dict.fromkeys([*table.text_columns(20), *table.sample_sheet]):
-        if name == table.names_from or suggests(name, COVARIATE_NAME, REPLICATE_NAME):
+        if name == table.names_from or suggests(name, Role.COVARIATE, Role.REPLICATE):
             continue
         cells = np.array(table.text(name), dtype=object)[used]
         values = len(set(cells))

@@ -3,6 +3,7 @@
 import numpy as np
 
 _GLANCE = 16  # rows that are enough to rule out nearly every column of measurements
+_HIGHEST_ANSWER = 10
 
 
 def count_values(values: np.ndarray) -> np.ndarray:
@@ -20,6 +21,16 @@ def is_whole(values: np.ndarray) -> np.ndarray:
 def counts_up(values: np.ndarray) -> np.ndarray:
     """Whether the values rise by one from row to row."""
     return (np.diff(values, axis=0) == 1).all(axis=0) & (len(values) > 2)
+
+
+def is_ordered(values: np.ndarray) -> np.ndarray:
+    """Whether the values rise from row to row, or fall, as those of an axis do."""
+    return np.abs(np.sign(np.diff(values, axis=0)).sum(axis=0)) == len(values) - 1
+
+
+def is_answer(values: np.ndarray) -> np.ndarray:
+    """Whether the values are whole numbers on a survey's scale."""
+    return is_whole(values) & ~((values < 0) | (values > _HIGHEST_ANSWER)).any(axis=0)
 
 
 def class_ranges(values: np.ndarray, members: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,59 +1,24 @@
 """A file as it was read, before any column is given a role."""
 
-import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rpcore.data.reading.layout import Layout
 from rpcore.data.reading.limits import check_shape
 from rpcore.data.reading.names import distinct, fold, listing, tidy_all
-from rpcore.data.reading.parsing.cells import TEXT
-from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.parsing.grid import TEXT, Grid
 from rpcore.data.reading.parsing.page import Page
 from rpcore.data.reading.parsing.spellings import GAP_WORDS
 from rpcore.data.reading.summaries import count_values
 from rpcore.data.reading.vocabulary import Headings, suggests
 
-NO_HEADER = 0
 SAMPLE = "Sample"  # the column that the header becomes, where samples are in columns
 # Among categories, None is an answer, as in None, Mild, Severe.
 NO_LEVEL = (GAP_WORDS - {"none"}) | {""}
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What was detected or given. The fields marked * are options of `load_table`.
-
-    Attributes:
-        kind: "text", "workbook", "parquet", "frame", "arff" or "gct".
-        sheets: the sheets of a workbook.
-        sheet: * the one that was read.
-        separator: * between the cells of a text file; " " stands for any run of spaces.
-        decimal: * "." or ",".
-        header_row: * the header's line in the file, from 1, or NO_HEADER.
-        samples_in: * "rows" or "columns".
-        format: whose output the file was recognised as, such as "MaxQuant".
-        blocks: the blocks of columns that each hold all samples, such as "Intensity" and "iBAQ".
-        block: * the one that was read.
-        cls_orders: the readings of a CLS file, where they differ.
-        cls_order: * the one that was taken.
-    """
-
-    kind: str
-    sheets: tuple[str, ...]
-    sheet: str | None
-    separator: str | None
-    decimal: str
-    header_row: int
-    samples_in: str
-    format: str | None = None
-    blocks: tuple[str, ...] = ()
-    block: str | None = None
-    cls_orders: tuple[str, ...] = ()
-    cls_order: str | None = None
 
 
 class Column(NamedTuple):
@@ -101,7 +66,7 @@ class Table:
     subject_candidates: tuple[str, ...] = ()
     not_in_sheet: tuple[str, ...] = ()
     not_in_table: tuple[str, ...] = ()
-    options: dict[str, Any] | None = None
+    options: dict[str, object] | None = None
     used_once: bool = field(default=False, repr=False)
 
     @cached_property
@@ -118,6 +83,11 @@ class Table:
             for name in [*self.headings.names[~self.numeric], *self.sample_sheet]
         }
         return pd.concat([numbers, pd.DataFrame(rest, self.index)], axis=1)[self.columns]
+
+    def with_columns(self, columns: dict[str, Column]) -> "Table":
+        """With more columns about the samples. A name that is taken gets a number."""
+        added = zip(distinct(columns, taken=self.columns), columns.values(), strict=True)
+        return replace(self, sample_sheet=self.sample_sheet | dict(added))
 
     def position(self, column: str) -> int:
         if column in self.sample_sheet:
@@ -141,14 +111,14 @@ class Table:
         if column in self.sample_sheet:
             return self.sample_sheet[column].numbers
         j = self.headings.at(column)
-        return self.grid.columns(slice(j, j + 1)).numbers[:, 0] if self.numeric[j] else None
+        return self.grid.values(j) if self.numeric[j] else None
 
     def values(self, column: str) -> np.ndarray:
         """A column's numbers, or else its text, with gaps missing."""
         numbers = self.numbers(column)
         return text_values(self.text(column)) if numbers is None else numbers
 
-    def named(self, *roles: re.Pattern[str]) -> list[str]:
+    def named(self, *roles: str) -> list[str]:
         """The columns whose names suggest any of the roles."""
         own = self.headings.names[self.headings.where(*roles)]
         return [*own, *(name for name in self.sample_sheet if suggests(name, *roles))]
@@ -180,9 +150,7 @@ def make_table(
     numeric, words = body.numeric.copy(), body.count(TEXT)
     mixed = numeric & (words >= max(5, len(body) / 5))
     numeric[mixed] = count_values(body.columns(mixed).numbers) > np.minimum(10, words[mixed])
-    layout = Layout(
-        page.kind, page.sheets, page.sheet, page.separator, page.decimal, header_row, samples_in
-    )
+    layout = replace(page.layout, header_row=header_row, samples_in=samples_in)
     return Table(page.name, layout, notes, body, headings, numeric)
 
 

@@ -1,6 +1,5 @@
 """Which columns are variables, and what the user should know about them."""
 
-import re
 from collections.abc import Iterable
 from math import lgamma, log
 
@@ -11,17 +10,18 @@ from rpcore.data.reading.header import closing_totals
 from rpcore.data.reading.identifiers import identifier_columns, is_batch
 from rpcore.data.reading.labels import level, merge_spellings
 from rpcore.data.reading.names import counted, fold, listing
-from rpcore.data.reading.parsing.cells import MARK, TEXT
-from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.parsing.grid import MARK, TEXT, Grid
 from rpcore.data.reading.summaries import (
     class_members,
     class_ranges,
     count_values,
     counts_up,
+    is_answer,
+    is_ordered,
     is_whole,
 )
 from rpcore.data.reading.table import NO_LEVEL, Table
-from rpcore.data.reading.vocabulary import BATCH_NAME, COUNT_SUMMARY, ORDER_NAME, OUTCOME_NAME
+from rpcore.data.reading.vocabulary import SUMMARY_ROW, Role
 
 MOST_LEVELS = 50
 INDICATOR = " = "
@@ -41,7 +41,6 @@ METADATA = "describes the samples"
 WORDS = "text"
 FREE_TEXT = "text with too many different values"
 
-_SUMMARY_WORDS = re.compile(r"(x |n )?(no|too|not|alignment|ambiguous|unmapped|multimapping).*")
 _GLANCE = 6  # rows of a class that clear nearly every column of measurements
 _ROWS_TO_A_CODE = 5  # with fewer, a code may fall within one class by chance
 
@@ -61,14 +60,15 @@ def audit(
         found[suspects] = np.concatenate([part[key] for part in parts])
     # In a few rows, a measurement can count up by chance.
     counting = facts["counts up"] & (len(used) >= 6 or np.arange(len(names)) == 0)
-    first = table.grid.columns(slice(1)).numbers
     # Sorting the table shuffles the numbers in its first column.
-    counting[0] |= counts_up(np.sort(first, axis=0))[0] and len(first) >= 10
+    counting[0] |= counts_up(np.sort(table.grid.values(0))) and len(used) >= 10
     recodes = facts["recodes"] & _beyond_chance(members, (facts["codes"] | facts["recodes"]).sum())
-    whole = set(names[facts["whole"]]) if table.named(BATCH_NAME, ORDER_NAME) else set()
+    batches = set(table.named(Role.BATCH, Role.ORDER))
+    batches -= _answers(table) if batches else set()
+    clocks = [j for j in table.headings.where(Role.CLOCK) if is_ordered(table.grid.values(j))]
     tests: list[tuple[str, Iterable[str]]] = [
-        (SUMMARY, [*_count_summaries(table), *closing_totals(table)]),
-        (BATCH, [name for name in table.named(BATCH_NAME) if is_batch(name, table.values(name))]),
+        (SUMMARY, [*_summary_rows(table), *closing_totals(table)]),
+        (BATCH, [name for name in batches if is_batch(name, table.values(name))]),
         (EMPTY, names[facts["empty"]]),
         (ROW_NUMBER, names[counting & (table.layout.format is None)]),
         (IDENTIFIER, identifier_columns(table)),
@@ -77,7 +77,8 @@ def audit(
         (CONSTANT, names[facts["constant"]]),
         (GIVES_LABEL, names[recodes]),
         (OTHER_LABEL, names[_other_labels(table, used, facts["codes"])]),
-        (BATCH, whole.intersection(table.named(BATCH_NAME, ORDER_NAME))),
+        (BATCH, batches.intersection(names[facts["whole"]]) if batches else ()),
+        (BATCH, names[clocks] if len(used) >= 10 else ()),
     ]
     reasons = dict(table.flagged)
     for reason, columns in tests:
@@ -139,20 +140,33 @@ def _beyond_chance(members: list[np.ndarray], columns: int) -> bool:
     return orders > log(2 * max(columns, 1))
 
 
-def _count_summaries(table: Table) -> list[str]:
-    options = table.named(_SUMMARY_WORDS)
-    found = [name for name in options if COUNT_SUMMARY.fullmatch(name)]
-    # Early versions of HTSeq wrote no underscores.
-    return [*found, "ambiguous"] if found and "ambiguous" in options else found
+def _summary_rows(table: Table) -> list[str]:
+    found = table.headings.spelled(SUMMARY_ROW.pattern)
+    # Early HTSeq and MetaPhlAn 3 use words that are summaries only in such company.
+    doubtful = [name for name in ("ambiguous", "UNKNOWN") if name in table.headings]
+    return found + doubtful if doubtful and (found or table.headings.spelled("[ks]__.+")) else found
+
+
+def _answers(table: Table) -> set[str]:
+    """In a survey, a "site" or "run" that is rated as most other items are is one of them."""
+    at = np.flatnonzero(table.numeric)[:500]
+    values = table.grid.rows(slice(1000)).columns(at).numbers
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    rated = is_answer(values) & (high - low >= 3)
+    rated &= 2 * (rated & (low == low[:, None]) & (high == high[:, None])).sum(axis=1) > len(at)
+    # The rows of a batch tend to stand together.
+    rated &= (np.diff(values, axis=0) != 0).mean(axis=0) > 0.5
+    names = table.headings.names[at[rated]]
+    return {name for name in names if name.isalpha() and not fold(name).endswith(("batch", "id"))}
 
 
 def _other_labels(table: Table, used: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Codes under a name such as "class", and their indicators, which would leak as they do."""
     found = np.zeros(len(codes), dtype=bool)
-    named = table.headings.where(OUTCOME_NAME)
+    named = table.headings.where(Role.OUTCOME)
     for j in named[codes[named]]:
         found[j] = True
-        classes = table.grid.columns(slice(j, j + 1)).numbers[:, 0]
+        classes = table.grid.values(j)
         known = used & ~np.isnan(classes)
         members = class_members(classes[known])
         if known.sum() >= _ROWS_TO_A_CODE * len(members) and _beyond_chance(members, codes.sum()):

@@ -9,73 +9,74 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _SUBJECT = "subject|subj|patient|participant|person|individual|donor|volunteer|animal|mouse|rat"
-_SUBJECT += "|usubjid|pid|mrn"
+_SUBJECT += "|respondent|usubjid|pid|mrn"
 _SERIAL = "id|identifier|no|nr|num|number|code|name"
-SUBJECT_NAME = re.compile(rf"({_SUBJECT})s?( ?({_SERIAL}))?")
-SAMPLE_NAME = re.compile(rf"(sample|specimen|file)s?( ?({_SERIAL}))?")
-ROW_NUMBER_NAME = re.compile(
-    r"column \d+|unnamed \d+|(index )?level \d|idx|index|row( ?(no|nr|num|number))?|x"
-)
-IDENTIFIER_NAME = re.compile(
-    rf"({_SUBJECT}|sample|specimen|record|row|obs|observation|file)s?( ?({_SERIAL}))?"
-    r"|(.* )?(id|identifier)|id (no|number)|case (no|number)|idx|index|name|unnamed 0"
-    r"|(index )?level 0"
-)
-TAG_NAME = re.compile(rf"(.* )?(barcode|accession)|(tube|vial)( ?({_SERIAL}))?")
-SERIAL_NAME = re.compile(rf"{_SERIAL}|case|serial|{TAG_NAME.pattern}")
-REMARK_NAME = re.compile(r"(.* )?(comment|remark|note|description)s?")
-REPLICATE_NAME = re.compile(rf"(.* )?(rep|replicate|repeat)( ?({_SERIAL}))?")
-
-OUTCOME_NAME = re.compile(r"(.* )?(class|classes|label|labels|target|outcome|diagnosis)")
-LABEL_NAME = re.compile(
-    OUTCOME_NAME.pattern + r"|(.* )?(groups?|status|condition|phenotype|type|category)"
-    r"|y|dx|disease( state)?|response|(.* )?treatment|genotype|subtype"
-)
-
-BATCH = "batch|plate|run|lane|flow ?cell|chip|slide|lot|site|cent(?:er|re)|cohort|operator"
-BATCH += "|instrument|sentrix|plex"
-# Other words before these make a measurement or a trait: "home run", "tumour site".
+BATCH_WORDS = "batch|plate|run|lane|flow ?cell|chip|slide|lot|site|cent(?:er|re)|cohort|operator"
+BATCH_WORDS += "|instrument|sentrix|plex"
+# Other words before those make a measurement or a trait: "home run", "tumour site".
 _STEP = "run|scan|seq|sequencing|extraction|prep|library|assay|analysis|analytical|acquisition"
 _STEP += "|injection|processing|hybridi[sz]ation|measurement|ms|lc ms|pcr|array|tmt|kit|reagent"
 _PLACE = "study|clinical|collection|recruitment|recruiting|trial|source|sample"
-BATCH_NAME = re.compile(
-    rf"((.* )?batch|(({_STEP}|{_PLACE}) )?({BATCH}))( ?({_SERIAL}|label|group|barcode))?"
-    rf"|({_STEP}|batch) (date|day)"
-)
-ORDER_NAME = re.compile(rf"(({_STEP}) ?)?order|injection( ({_SERIAL}))?|(.* )?date")
-TRAIT_NAME = re.compile(r"sex|gender|smok\w+( status)?|age( group| years)?|bmi")
-COVARIATE_NAME = re.compile("|".join(r.pattern for r in (TRAIT_NAME, BATCH_NAME, ORDER_NAME)))
-
 _NAMED = "s?( ?(id|name|symbol|description|accession( number)?)s?)?"
-# What only a matrix has in its rows. Compounds are also classified, and a German Probe is a sample.
-FEATURE_NAME = re.compile(
-    rf"(ensembl |entrez )?(gene|transcript|probe ?set|otu|asv|cp ?g|mi ?rna){_NAMED}|id ref"
-)
-VARIABLE_NAME = re.compile(
-    FEATURE_NAME.pattern
-    + rf"|(probe|feature|variable|metabolite|protein|compound|peak|taxon|clade){_NAMED}"
-    + "|(hgnc )?symbol"
-)
-AXIS_NAME = re.compile(
-    r"(wave ?(number|length)s?|(raman|chemical) shift|m ?z)( .*)?|ppm|nm|cm 1|2 ?theta"
-)
-ANNOTATION_NAME = re.compile(
-    r"chr|chrom(osome)?|start|end|stop|strand|position|(gene |effective )?len(gth)?|entrez.*"
-    r"|(row |average )?(m ?z|mass|rt|retention time)( min)?|(gene|transcript) ?(bio)?type|biotype"
-    r"|(gene )?(symbol|description)|gene name|taxonomy|kingdom|phylum|adduct|formula"
-    r"|(super |sub )?pathway|hmdb( id)?|kegg( id)?"
-)
-# The lines that HTSeq (with or without underscores) and STAR add to their counts, as written.
-COUNT_SUMMARY = re.compile(
+
+
+class Role:
+    """The names that each kind of column goes by."""
+
+    SUBJECT = rf"({_SUBJECT})s?( ?({_SERIAL}))?"
+    SAMPLE = rf"(sample|specimen|file)s?( ?({_SERIAL}))?"
+    ROW_NUMBER = r"column \d+|unnamed \d+|(index )?level \d|idx|index|row( ?(no|nr|num|number))?|x"
+    IDENTIFIER = (
+        rf"{SUBJECT}|{SAMPLE}|(record|row|obs|observation)s?( ?({_SERIAL}))?|(.* )?(id|identifier)"
+        r"|(id|case) (no|number)|idx|index|name|unnamed 0|(index )?level 0"
+    )
+    TAG = rf"(.* )?(barcode|accession)|(tube|vial)( ?({_SERIAL}))?"
+    SERIAL = rf"{_SERIAL}|case|serial|{TAG}"
+    REMARK = r"(.* )?(comment|remark|note|description)s?"
+    REPLICATE = rf"(.* )?(rep|replicate|repeat)( ?({_SERIAL}))?"
+
+    OUTCOME = r"(.* )?(class|classes|label|labels|target|outcome|diagnosis)"
+    LABEL = (
+        rf"{OUTCOME}|(.* )?(groups?|status|condition|phenotype|type|category|treatment)"
+        r"|y|dx|disease( state)?|response|genotype|subtype"
+    )
+
+    BATCH = (
+        rf"((.* )?batch|(({_STEP}|{_PLACE}) )?({BATCH_WORDS}))( ?({_SERIAL}|label|group|barcode))?"
+        rf"|({_STEP}|batch) (date|day)"
+    )
+    ORDER = rf"(({_STEP}) ?)?order|injection( ({_SERIAL}))?|(.* )?date|time ?stamp"
+    CLOCK = r"((unix|epoch|elapsed|date) ?)?time( ?stamp)?( (s|sec|ms|min|h|utc))?"
+    TRAIT = r"sex|gender|smok\w+( status)?|age( group| years)?|bmi"
+    COVARIATE = f"{TRAIT}|{BATCH}|{ORDER}"
+
+    # Only a matrix has these in its rows. Compounds are classified, and a German Probe is a sample.
+    FEATURE = rf"(ensembl |entrez )?(gene|transcript|probe ?set|otu|asv|cp ?g|mi ?rna){_NAMED}"
+    FEATURE += "|id ref"
+    VARIABLE = rf"(probe|feature|variable|metabolite|protein|compound|peak|taxon|clade){_NAMED}"
+    VARIABLE += f"|{FEATURE}|(hgnc )?symbol"
+    AXIS = r"(wave ?(number|length)s?|(raman|chemical) shift|m ?z)( .*)?|ppm|nm|cm 1|2 ?theta"
+    ANNOTATION = (
+        r"chr|chrom(osome)?|start|end|stop|strand|position|(gene |effective )?len(gth)?|entrez.*"
+        r"|(row |average )?(m ?z|mass|rt|retention time)( min)?|(gene|transcript) ?(bio)?type"
+        r"|biotype|(gene )?(symbol|description)|gene name|taxonomy|kingdom|phylum|adduct|formula"
+        r"|(super |sub )?pathway|hmdb( id)?|kegg( id)?|ncbi tax id"
+        r"|base ?mean|ave expr|log2? ?(fc|cpm|fold ?change)|lfc se|(adj )?[pq] ?val(ue)?|padj|fdr"
+    )
+
+
+# The rows that HTSeq (with or without underscores), STAR, MetaPhlAn and HUMAnN add, as written.
+SUMMARY_ROW = re.compile(
     r"(X?__)?(no_feature|too_low_aQual|not_aligned|alignment_not_unique)|X?__ambiguous"
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"|N_(unmapped|multimapping|noFeature|ambiguous)|UNCLASSIFIED"
+    r"|((READS_)?UNMAPPED|UNINTEGRATED|UNGROUPED)([|.:].*)?"
 )
 
 
-def suggests(name: str, *roles: re.Pattern[str]) -> bool:
+def suggests(name: str, *roles: str) -> bool:
     """Whether the words of `MouseID`, `mouse_id` or `Mouse id.` fit any of the roles."""
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name))).lower()
-    return any(role.fullmatch(words) for role in roles)
+    return any(re.fullmatch(role, words) for role in roles)
 
 
 class Headings:
@@ -85,7 +86,7 @@ class Headings:
         names = list(names)
         self.names = np.fromiter(names, object, len(names))
         self.index = pd.Index(self.names, dtype=object, copy=False)
-        text = pa.array(names, pa.large_string())
+        text = self._text = pa.array(names, pa.large_string())
         # No role's name ends in a serial number, and most variables' names do.
         self._at = np.flatnonzero(~np.asarray(pc.match_substring_regex(text, r"\d\d$")))
         text = pc.replace_substring_regex(text.take(self._at), "([a-z])([A-Z])", r"\1 \2")
@@ -98,7 +99,12 @@ class Headings:
     def at(self, name: str) -> int:
         return self.index.get_loc(name)
 
-    def where(self, *roles: re.Pattern[str]) -> np.ndarray:
+    def spelled(self, pattern: str) -> list[str]:
+        """The names that fit a pattern just as they are written."""
+        fits = pc.match_substring_regex(self._text, f"^({pattern})$")
+        return list(self.names[np.asarray(fits)])
+
+    def where(self, *roles: str) -> np.ndarray:
         """The positions of the names that suggest any of the roles."""
-        pattern = "|".join(role.pattern for role in roles)
-        return self._at[np.asarray(pc.match_substring_regex(self._words, f"^({pattern})$"))]
+        fits = pc.match_substring_regex(self._words, f"^({'|'.join(roles)})$")
+        return self._at[np.asarray(fits)]

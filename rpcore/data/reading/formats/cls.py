@@ -3,21 +3,18 @@
 import re
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.parsing.source import File
+from rpcore.data.reading.parsing.source import File, read_start, read_text
 
 _CLS = re.compile(r"\s*(\d{1,9})[ \t]+(\d+)[ \t]+1\s*#(.*)\n((?s:.*))")
-CLS_ORDERS = ("appearance", "codes")
 
 
 def is_cls(file: File) -> bool:
-    return re.match(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]+1\s*#", file.start()) is not None
+    return re.match(rb"(\xef\xbb\xbf)?\s*\d+[ \t]+\d+[ \t]+1\s*#", read_start(file)) is not None
 
 
 def read_cls(file: File, order: str | None) -> tuple[list[str], bool]:
     """The classes, and whether `order` decided between two readings."""
-    if order not in (None, *CLS_ORDERS):
-        raise DataError('The order of a CLS file must be "appearance" or "codes".')
-    match = _CLS.fullmatch(file.text())
+    match = _CLS.fullmatch(read_text(file))
     if match is None or len(match[4].split()) != int(match[1]):
         raise DataError("Line 3 must hold as many labels as line 1 announces. Mend the CLS file.")
     names, labels = match[3].split(), match[4].split()

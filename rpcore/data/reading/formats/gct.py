@@ -29,8 +29,9 @@ def read_gct(page: Page) -> Table | None:
     header, first = grid.row(2), int(np.searchsorted(grid.places, annotations + 2))
     columns = {j: header[j] for j in range(first, len(header))}
     table = matrix_table(page, "GCT", slice(2, None), columns, annotations=range(1, first))
+    kind = "gct" if page.layout.kind == "text" else page.layout.kind
     return replace(
         table,
-        layout=replace(table.layout, kind="gct" if page.kind == "text" else page.kind),
+        layout=replace(table.layout, kind=kind),
         metadata=frozenset(table.headings.names[:metadata]),
     )

@@ -1,7 +1,6 @@
 """GEO's series matrix: lines about the samples, then a table that may be empty."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 import pandas as pd
 
@@ -46,8 +45,7 @@ def read_series_matrix(page: Page) -> Table | None:
             others.append((name.replace("_", " "), cells))
     found = [*traits.items(), *others]
     names = distinct((name for name, _ in found), taken=table.columns)
-    columns = {name: _column(cells) for name, (_, cells) in zip(names, found, strict=True)}
-    return replace(table, sample_sheet=table.sample_sheet | columns)
+    return table.with_columns({n: _column(c) for n, (_, c) in zip(names, found, strict=True)})
 
 
 def _column(cells: list[str]) -> Column:

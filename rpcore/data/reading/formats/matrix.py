@@ -7,7 +7,6 @@ import numpy as np
 
 from rpcore.data.reading.annotations import with_annotations
 from rpcore.data.reading.header import check_widths
-from rpcore.data.reading.names import distinct
 from rpcore.data.reading.parsing.page import Page
 from rpcore.data.reading.table import SAMPLE, Column, Table, make_table
 
@@ -36,10 +35,5 @@ def matrix_table(
     table = make_table(page, int(grid.lines[0]), "columns", names, values, notes)
     at = np.array(list(annotations), dtype=int)
     table = with_annotations(table, body.columns(at), [header[j] for j in at])
-    key = distinct([SAMPLE], table.columns)[0] if SAMPLE in table.headings else SAMPLE
-    return replace(
-        table,
-        layout=replace(table.layout, format=format),
-        sample_sheet={key: Column(list(samples.values()))},
-        names_from=key,
-    )
+    table = table.with_columns({SAMPLE: Column(list(samples.values()))})
+    return replace(table, layout=replace(table.layout, format=format), names_from=table.columns[-1])

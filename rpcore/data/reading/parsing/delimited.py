@@ -4,20 +4,20 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import LIMITS, check_shape
-from rpcore.data.reading.parsing.cells import Scanned
+from rpcore.data.reading.parsing.grid import Cells
 from rpcore.data.reading.parsing.scanning import scan
-from rpcore.data.reading.parsing.source import read_lines
+from rpcore.parallel import check_cancelled
 
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")
-_SAMPLE_LINES = 1000
+_LINE = re.compile(r".*\n")
+_SAMPLE_SIGNS, _SAMPLE_LINES = 2**20, 1000
 _FIRST_BLOCK, _BLOCK = 2**16, 2**19  # signs
 _FIRST_LINES = 5
 _CELL_END, _ROW_END = "\0", "\x1e"  # for cells that may themselves hold separators and line ends
@@ -29,11 +29,18 @@ class _Block(NamedTuple):
     lines: np.ndarray
 
 
+def line_end(text: str, at: int, lines: int = 1) -> int:
+    """The position after so many more line ends."""
+    for _ in range(lines):
+        at = text.find("\n", at) + 1 or len(text)
+    return at
+
+
 def detect_separator(text: str) -> str:
     """The separator that splits most lines alike; in a tie, the one that sets most numbers free."""
     # The later lines lie below any titles.
-    head = [line for line in text.split("\n")[:_SAMPLE_LINES] if line.strip()][-50:]
-    head = [re.sub(r'"[^"]*"', "q", line) for line in head]
+    head = text[: line_end(text, _SAMPLE_SIGNS)].split("\n")[:_SAMPLE_LINES]
+    head = [re.sub(r'"[^"]*"', "q", line) for line in list(filter(str.strip, head))[-50:]]
     scores = {}
     for separator in "\t;|,":
         split = [line for line in head if separator in line]
@@ -44,14 +51,12 @@ def detect_separator(text: str) -> str:
     return max(scores, key=scores.__getitem__, default=" ")
 
 
-def split(
-    stream: TextIO, separator: str, quote: str, height: int, most_rows: int | None = None
-) -> tuple[Scanned, np.ndarray, np.ndarray]:
-    """The cells of about `height` lines, each row's line number, and how many cells it had."""
+def split(text: str, separator: str, quote: str) -> tuple[Cells, np.ndarray, np.ndarray]:
+    """The cells, each row's line number, and how many cells it had."""
     numbers, styles = np.empty((0, 0)), np.empty((0, 0), np.uint8)
-    lines, widths, word_rows, word_columns, words = [], [], [], [], []
-    top = 0
-    for block in _blocks(stream, separator, quote):
+    height, top, parts = text.count("\n"), 0, []
+    for block in _blocks(text, separator, quote):
+        check_cancelled()
         bottom, width = top + len(block.lines), numbers.shape[1]
         if not top:
             counts = np.array([row.count(_CELL_END) + 1 for row in block.text.split(_ROW_END)[:-1]])
@@ -59,57 +64,53 @@ def split(
             width = int(counts.max())
         while True:  # again if a row is wider than all before it
             check_shape(bottom, width)
-            if width > numbers.shape[1] or bottom > len(numbers):
-                height = height if bottom <= height else bottom + bottom // 4
-                numbers = _enlarge(numbers[:top], height, width, np.nan)
-                styles = _enlarge(styles[:top], height, width, 0)
-            counts, at, found = scan(block.text, block.ends, numbers[top:], styles[top:], not top)
+            if width > numbers.shape[1]:
+                numbers = _widen(numbers[:top], height, width, np.nan)
+                styles = _widen(styles[:top], height, width, 0)
+            counts, at, words = scan(block.text, block.ends, numbers[top:], styles[top:], not top)
             if counts.max() <= width:
                 break
             width = int(counts.max())
-        word_rows.append(top + at // width)
-        word_columns.append(at % width)
-        words.append(found)
-        lines.append(block.lines)
-        widths.append(counts)
+        parts.append((words, block.lines, counts, top + at // width, at % width))
         top = bottom
-        if most_rows and top >= most_rows:
-            break
     if not top:
         raise DataError("The table is empty. Choose another file or sheet.")
-    word_at = np.concatenate(word_rows) * numbers.shape[1] + np.concatenate(word_columns)
-    scanned = Scanned(numbers[:top], styles[:top], word_at, pa.concat_arrays(words))
-    return scanned, np.concatenate(lines), np.concatenate(widths)
+    words, *others = zip(*parts, strict=True)
+    lines, widths, rows, columns = map(np.concatenate, others)
+    cells = Cells(numbers[:top], styles[:top], rows * width + columns, pa.concat_arrays(words))
+    return cells, lines, widths
 
 
-def _enlarge(filled: np.ndarray, height: int, width: int, padding: float) -> np.ndarray:
+def _widen(filled: np.ndarray, height: int, width: int, padding: float) -> np.ndarray:
     # One long line must not reserve room for a table that will be refused.
-    larger = np.empty((min(height, LIMITS.cells // width), width), filled.dtype)
-    larger[: len(filled)] = padding
-    larger[: len(filled), : filled.shape[1]] = filled
-    return larger
+    wider = np.empty((min(height, LIMITS.cells // width), width), filled.dtype)
+    wider[: len(filled)] = padding
+    wider[: len(filled), : filled.shape[1]] = filled
+    return wider
 
 
-def _blocks(stream: TextIO, separator: str, quote: str) -> Iterator[_Block]:
+def _blocks(text: str, separator: str, quote: str) -> Iterator[_Block]:
     """Whole rows. Only the first block, and those with awkward quoting, need the slower `csv`."""
     edge = re.escape(separator) + r"\n"
     simple = re.compile(rf"{quote}(?<![^{edge}]{quote})([^{quote}{edge}]*){quote}(?=[{edge}])")
-    line, width = 1, 0
-    while text := read_lines(stream, *((_BLOCK, 1) if width else (_FIRST_BLOCK, _FIRST_LINES))):
-        if width and separator != " ":
-            # Splitting keeps the group, and is much faster than substituting it.
-            bare = "".join(simple.split(text)) if quote in text else text
-            if quote not in bare:
-                count = bare.count("\n")
-                yield _Block(bare, separator + "\n", np.arange(line, line + count))
-                line += count
-                continue
-        rows, line = _rows(text, stream, line, width, separator, quote)
+    at, line, width = 0, 1, 0
+    while at < len(text):
+        size, lines = (_BLOCK, 1) if width else (_FIRST_BLOCK, _FIRST_LINES)
+        part = text[at : (end := line_end(text, at + size, lines))]
+        count = part.count("\n")
+        # Splitting keeps the group, and is much faster than substituting it.
+        bare = "".join(simple.split(part)) if quote in part else part
+        if width and separator != " " and quote not in bare:
+            yield _Block(bare, separator + "\n", np.arange(line, line + count))
+            at, line = end, line + count
+            continue
+        rows, read = _rows(part, _LINE.finditer(text, at), line, width, separator, quote)
+        at, line = line_end(text, end, read - count), line + read
         if rows:
             cells = list(rows.values()) if width else _restore_corner(list(rows.values()))
             width = max(width, *map(len, cells))
-            text = "".join(_CELL_END.join(row).replace(_ROW_END, " ") + _ROW_END for row in cells)
-            yield _Block(text, _CELL_END + _ROW_END, np.array(list(rows)))
+            part = "".join(_CELL_END.join(row).replace(_ROW_END, " ") + _ROW_END for row in cells)
+            yield _Block(part, _CELL_END + _ROW_END, np.array(list(rows)))
 
 
 def _evenly_spaced(line: str) -> str:
@@ -118,15 +119,14 @@ def _evenly_spaced(line: str) -> str:
 
 
 def _rows(
-    text: str, rest: TextIO, first: int, width: int, separator: str, quote: str
+    text: str, lines: Iterator[re.Match[str]], first: int, width: int, separator: str, quote: str
 ) -> tuple[dict[int, list[str]], int]:
-    """The rows that start in `text`, by their line, and the number of the next line."""
+    """The rows that start in `text`, by their line, and how many of `lines` they take."""
     spaced, count = separator == " ", text.count("\n")
     top = text[: text.index("\n")]
     check_shape(1, len(top.split(None, 2 * LIMITS.columns)) if spaced else top.count(separator))
-    lines = chain(re.findall(r".*\n", text), iter(lambda: read_lines(rest, 0, 1), ""))
     reader = csv.reader(
-        map(_evenly_spaced, lines) if spaced else lines,
+        (_evenly_spaced(line[0]) if spaced else line[0] for line in lines),
         delimiter=separator,
         quotechar=quote,
         skipinitialspace=spaced or f"{separator} {quote}" in text,
@@ -147,7 +147,7 @@ def _rows(
             f"A cell on line {first + done} does not end. Remove or close its quotation mark, "
             "or choose another separator."
         ) from error
-    return rows, first + reader.line_num
+    return rows, reader.line_num
 
 
 def _restore_corner(rows: list[list[str]]) -> list[list[str]]:

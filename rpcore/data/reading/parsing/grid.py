@@ -5,13 +5,66 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.names import tidy_all
-from rpcore.data.reading.parsing.cells import EMPTY, MARK, NUMBER, TEXT, Cells
+from rpcore.parallel import check_cancelled
 
 Position = int | np.integer
 _CELLS_AT_ONCE = 2**20
+
+# A MARK, such as <LOD, is a gap among numbers but a value of its own among text.
+EMPTY, GAP, MARK, NUMBER, TEXT = range(5)
+
+# A style is a number of decimals, or STORED where only the value is kept, plus these flags.
+STORED = 31
+COMMA = 32  # the decimal mark is a comma
+DOUBTFUL = 64  # as in 1,234, the mark may be one of thousands
+THOUSANDS = 128  # and so it was read
+
+_SWAP_MARKS = str.maketrans(".,", ",.")
+
+
+@dataclass(eq=False)
+class Cells:
+    """A file's cells in ten bytes each: a value, a kind, and a style that restores the spelling.
+
+    `words` holds the text of the filled cells that are no plain numbers, and `word_at` their
+    row-major positions. `interpret` gives the words their values, and every cell its kind.
+    """
+
+    numbers: np.ndarray
+    styles: np.ndarray
+    word_at: np.ndarray
+    words: pa.Array
+    kinds: np.ndarray = field(init=False, repr=False)
+
+    def written(self, rows: np.ndarray, columns: np.ndarray) -> list[str]:
+        """The text of the cells at these pairs of positions."""
+        rows, columns = np.broadcast_arrays(rows, columns)
+        wanted = rows * self.numbers.shape[1] + columns
+        text = np.full(len(wanted), "", dtype=object)
+        is_word = np.zeros(len(wanted), dtype=bool)
+        if len(self.word_at):
+            at = np.searchsorted(self.word_at, wanted).clip(max=len(self.word_at) - 1)
+            is_word = self.word_at[at] == wanted
+            text[is_word] = self.words.take(at[is_word]).to_numpy(zero_copy_only=False)
+        rest = np.flatnonzero(~is_word)
+        place = rows[rest], columns[rest]
+        values, styles = self.numbers[place], self.styles[place]
+        plain = ~np.isnan(values)
+        text[rest[plain]] = list(map(_spell, values[plain].tolist(), styles[plain].tolist()))
+        text[rest[self.kinds[place] == MARK]] = "inf"
+        return text.tolist()
+
+
+def _spell(value: float, style: int) -> str:
+    if style & STORED == STORED:
+        text = repr(value).removesuffix(".0")
+    else:
+        text = f"{value:,.0f}" if style & THOUSANDS else f"{value:.{style & STORED}f}"
+    return text.translate(_SWAP_MARKS) if style & COMMA else text
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +105,10 @@ class Grid:
             return whole[rows, columns]
         return whole[np.ix_(rows, columns)]
 
+    def values(self, j: Position) -> np.ndarray:
+        """One column of `numbers`."""
+        return self.columns(np.array([j])).numbers[:, 0]
+
     def row(self, i: Position) -> list[str]:
         return self.transposed().column(i)
 
@@ -87,6 +144,7 @@ class Grid:
         """The values, a few columns at a time, so that work on them needs little memory."""
         step = max(_CELLS_AT_ONCE // max(len(self), 1), 16)
         for start in range(0, max(len(self.places), 1), step):
+            check_cancelled()
             yield self.columns(slice(start, start + step)).numbers
 
     def count(self, kind: int) -> np.ndarray:

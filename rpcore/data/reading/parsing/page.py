@@ -1,24 +1,21 @@
 """Recognise a file by its content and read it as a grid."""
 
-import io
 import re
 from dataclasses import dataclass, replace
-from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.parsing.delimited import detect_separator, split
+from rpcore.data.reading.layout import Layout
+from rpcore.data.reading.parsing.delimited import detect_separator, line_end, split
 from rpcore.data.reading.parsing.grid import Grid
-from rpcore.data.reading.parsing.source import File, Source, name_of
-from rpcore.data.reading.parsing.spellings import Marks, interpret
+from rpcore.data.reading.parsing.source import Source, name_of, read_start, read_text
+from rpcore.data.reading.parsing.spellings import interpret
 from rpcore.data.reading.parsing.typed import read_parquet, scan_frame
 from rpcore.data.reading.parsing.workbook import read_sheet
 
 TYPED = ("frame", "parquet")
-_HEAD = 2**20  # signs that are enough to tell the kind of text
-_SEPARATOR = re.compile(r'(?a)[^\d.eE+"\r\n\0\x80-\U0010ffff-]')  # ASCII, and no part of a number
 _ATTRIBUTE = re.compile(
     r"""^[ \t]*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)"|([^\s{]+))""", re.I | re.M
 )
@@ -30,78 +27,55 @@ _ARFF_EXTRA = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """A file's cells, with what its kind says of them.
+    """A file's cells, with the layout as far as it is given or follows from the kind of file.
 
     `widths` counts each row's fields, and `index_width` the columns that a DataFrame's index takes.
     """
 
     name: str
-    kind: str
+    layout: Layout
     grid: Grid
-    decimal: str
-    separator: str | None = None
-    widths: np.ndarray | None = None
-    header_row: int | None = None
-    sheets: tuple[str, ...] = ()
-    sheet: str | None = None
-    index_width: int = 0
+    widths: np.ndarray | None
+    index_width: int
 
 
 def read_page(
-    source: Source, sheet: str | None, marks: Marks, most_lines: int | None = None
+    source: Source, given: Layout, usual_decimal: str | None = None, most_lines: int | None = None
 ) -> Page:
     """The cells of a file. Of a text file, `most_lines` may be enough."""
-    if not {marks.given, marks.preferred} <= {None, ".", ","}:
-        raise DataError('The decimal mark must be "." or ",".')
-    separator, name = marks.separator, name_of(source)
-    if separator is not None and not _SEPARATOR.fullmatch(separator):
-        raise DataError("The separator must be one sign, such as a comma, a tab or a space.")
-    if isinstance(source, pd.DataFrame):
-        return _typed(name, "frame", source, marks)
-    file = File(source)
-    start = file.start()
-    if start.startswith(b"PAR1\x15"):
-        with file.open() as binary:
-            return _typed(name, "parquet", read_parquet(binary), marks)
-    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        scanned, sheets, sheet = read_sheet(file.read(), sheet)
-        lines = np.arange(len(scanned.numbers)) + 1
-        cells, decimal = interpret(scanned, lines, marks._replace(separator=None))
-        grid = Grid.of(cells, lines).trimmed()
-        return Page(name, "workbook", grid, decimal, sheets=sheets, sheet=sheet)
-    head = file.text(_HEAD)
-    if re.match(r"(\s*%.*\n)*+\s*@relation", head, re.I):
-        return _arff(name, file.text())
-    if re.match(r'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', head, re.I):
-        raise DataError("The file is a document, not a table. Save the table as xlsx or CSV.")
-    marks = marks._replace(separator=separator or detect_separator(head))
-    with file.open_text() as stream:
-        return _text(name, stream, file.survey[0] + 1, marks, most_rows=most_lines)
+    name, layout = name_of(source), replace(given, sheet=None, separator=None)
+    lines, widths, index_width = None, None, 0
+    if isinstance(source, pd.DataFrame) or (start := read_start(source)).startswith(b"PAR1\x15"):
+        frame = source if isinstance(source, pd.DataFrame) else read_parquet(source)
+        layout = replace(layout, kind="frame" if frame is source else "parquet", header_row=1)
+        cells, index_width = scan_frame(frame)
+    elif start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        cells, sheets, sheet = read_sheet(source, given.sheet)
+        layout = replace(layout, kind="workbook", sheets=sheets, sheet=sheet)
+    else:
+        text, quote = read_text(source), '"'
+        if re.match(r'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', text, re.I):
+            raise DataError("The file is a document, not a table. Save the table as xlsx or CSV.")
+        if re.match(r"(\s*%.*\n)*+\s*@relation", text, re.I):
+            text, quote, layout = _arff_as_csv(text, layout)
+        else:
+            text = text[: most_lines and line_end(text, 0, most_lines)]
+            separator = given.separator or detect_separator(text)
+            layout = replace(layout, kind="text", separator=separator)
+        cells, lines, widths = split(text, layout.separator or ",", quote)
+        del text
+    lines = np.arange(len(cells.numbers)) + 1 if lines is None else lines
+    layout = replace(layout, decimal=interpret(cells, lines, layout, usual_decimal))
+    grid = Grid.of(cells, lines)
+    grid = grid if layout.kind in TYPED else grid.trimmed()
+    return Page(name, layout, grid, None if widths is None else widths[grid.row_at], index_width)
 
 
-def _text(
-    name: str,
-    stream: TextIO,
-    height: int,
-    marks: Marks,
-    quote: str = '"',
-    most_rows: int | None = None,
-) -> Page:
-    scanned, lines, widths = split(stream, marks.separator or " ", quote, height, most_rows)
-    cells, decimal = interpret(scanned, lines, marks)
-    grid = Grid.of(cells, lines).trimmed()
-    return Page(name, "text", grid, decimal, marks.separator, widths[grid.row_at])
+def _arff_as_csv(text: str, layout: Layout) -> tuple[str, str, Layout]:
+    """CSV on the same lines, its quotation mark and its layout.
 
-
-def _typed(name: str, kind: str, frame: pd.DataFrame, marks: Marks) -> Page:
-    scanned, index_width = scan_frame(frame)
-    lines = np.arange(len(frame) + 1) + 1
-    cells, decimal = interpret(scanned, lines, marks._replace(separator=None))
-    return Page(name, kind, Grid.of(cells, lines), decimal, header_row=1, index_width=index_width)
-
-
-def _arff(name: str, text: str) -> Page:
-    """Rewrite as CSV on the same lines. SciPy's reader refuses string attributes and accents."""
+    SciPy's reader refuses string attributes and accents.
+    """
     start = re.search(r"^[ \t]*@data[ \t]*(%.*)?$", text, re.I | re.M)
     if start is None:
         raise DataError("The ARFF file has no @data line. Export it again.")
@@ -112,9 +86,9 @@ def _arff(name: str, text: str) -> Page:
     quote = max("'\"", key=body.count)
     names = ["".join(groups).replace("\\'", "'") for groups in _ATTRIBUTE.findall(head)]
     body = re.sub(r"(?m)[ \t]+$", "", body.replace("\\" + quote, quote * 2))
-    separator = detect_separator(body[:_HEAD])
+    separator = detect_separator(body)
     header = separator.join(quote + name.replace(quote, quote * 2) + quote for name in names)
     above = head.count("\n")
-    stream = io.StringIO("\n" * above + header + body)
-    page = _text(name, stream, text.count("\n"), Marks(".", None, separator), quote)
-    return replace(page, kind="arff", header_row=above + 1)
+    layout = replace(layout, kind="arff", separator=separator, decimal=".", header_row=above + 1)
+    layout = replace(layout, samples_in=layout.samples_in or "rows")
+    return "\n" * above + header + body, quote, layout

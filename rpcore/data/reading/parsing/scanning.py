@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rpcore.compiling import inline, kernel
-from rpcore.data.reading.parsing.cells import COMMA, DOUBTFUL, STORED
+from rpcore.data.reading.parsing.grid import COMMA, DOUBTFUL, STORED
 
 _SPACE, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _E = b" +,-.0e"
 _LOWER_CASE = 32

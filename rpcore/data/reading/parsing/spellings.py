@@ -1,13 +1,12 @@
 """The ways in which people write gaps and numbers, and which mark is the decimal one."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.parsing.cells import (
+from rpcore.data.reading.layout import Layout
+from rpcore.data.reading.parsing.grid import (
     COMMA,
     DOUBTFUL,
     EMPTY,
@@ -18,7 +17,6 @@ from rpcore.data.reading.parsing.cells import (
     TEXT,
     THOUSANDS,
     Cells,
-    Scanned,
 )
 
 GAP_WORDS = frozenset(
@@ -43,32 +41,26 @@ _REWRITES = (
 _LARGEST = 1e300  # some programs write the largest float for infinity
 
 
-class Marks(NamedTuple):
-    """What is known of the decimal mark. `preferred` counts only where the file leaves it open."""
+def interpret(cells: Cells, lines: np.ndarray, layout: Layout, usual_decimal: str | None) -> str:
+    """Complete `cells` in place, and tell the decimal mark.
 
-    given: str | None = None
-    preferred: str | None = None
-    separator: str | None = None
-
-
-def interpret(scanned: Scanned, lines: np.ndarray, marks: Marks) -> tuple[Cells, str]:
-    """Complete the two-dimensional arrays of `scanned`, in place, and tell the decimal mark."""
-    numbers, styles, word_at, words = scanned
-    kinds = (numbers == numbers).view(np.uint8)
+    `usual_decimal` counts only where the layout and the file leave the mark open.
+    """
+    numbers, styles, separator = cells.numbers, cells.styles, layout.separator
+    kinds = cells.kinds = (numbers == numbers).view(np.uint8)
     kinds *= NUMBER
-    at = np.unravel_index(word_at, numbers.shape)
-    numbers[at], kinds[at], styles[at] = _study(words)
-    suspects = numbers[at] if marks.separator else numbers  # plain numbers in text are smaller
+    at = np.unravel_index(cells.word_at, numbers.shape)
+    numbers[at], kinds[at], styles[at] = _study(cells.words)
+    suspects = numbers[at] if separator else numbers  # plain numbers in text are smaller
     high, low = (extreme.reduce(suspects, None, initial=0) for extreme in (np.fmax, np.fmin))
     if max(high, -low) > _LARGEST:
         overflow = np.abs(numbers) > _LARGEST
         numbers[overflow], kinds[overflow] = np.nan, MARK
-    cells = Cells(numbers, kinds, styles, word_at, words)
     seen = np.bitwise_or.reduce(styles, None)
-    thousands_points = seen == DOUBTFUL | 3 and marks.separator != ","
-    if marks.given == "," or marks.separator == ";" or seen & COMMA or thousands_points:
-        return cells, _settle(cells, lines, marks)
-    return cells, "."
+    thousands_points = seen == DOUBTFUL | 3 and separator != ","
+    if layout.decimal == "," or separator == ";" or seen & COMMA or thousands_points:
+        return _settle(cells, lines, layout, usual_decimal)
+    return "."
 
 
 def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -107,45 +99,40 @@ def _readings(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _settle(cells: Cells, lines: np.ndarray, marks: Marks) -> str:
+def _settle(cells: Cells, lines: np.ndarray, layout: Layout, usual: str | None) -> str:
     """Read cells such as 1,234 as the rest of their column does, or else the rest of the file."""
-    styles, decimal = cells.styles, marks.given
+    styles, decimal = cells.styles, layout.decimal
     doubtful, comma = styles & DOUBTFUL > 0, styles & COMMA > 0
     lean = np.zeros(styles.shape[1])
     if decimal is None:
         lean = (comma & ~doubtful).sum(axis=0) - ((styles > 0) & (styles < STORED)).sum(axis=0)
         decimal = "," if lean.sum() > 0 else "."
         if not lean.any() and doubtful.any():
-            decimal = _guess(cells, doubtful, lines, marks)
+            decimal = _guess(cells, doubtful, layout.separator) or usual
+    if decimal is None:
+        i, j = np.unravel_index(doubtful.argmax(), doubtful.shape)
+        cell, small = cells.written(np.array([i]), np.array([j]))[0].strip(), cells.numbers[i, j]
+        raise DataError(
+            f'Line {lines[i]} holds "{cell}", which may mean {small:g} or {small * 1000:g}. '
+            "Choose the decimal mark."
+        )
     thousands = doubtful & (comma != np.where(lean == 0, decimal == ",", lean > 0))
     cells.numbers[thousands] = np.round(cells.numbers[thousands] * 1000, 6)
     styles[thousands] ^= THOUSANDS | COMMA
     return decimal
 
 
-def _guess(cells: Cells, doubtful: np.ndarray, lines: np.ndarray, marks: Marks) -> str:
+def _guess(cells: Cells, doubtful: np.ndarray, separator: str | None) -> str | None:
     """The decimal mark of a file in which every mark may also be one of thousands."""
-    i, j = np.unravel_index(doubtful.argmax(), doubtful.shape)
-    has_comma, separator = cells.styles[i, j] & COMMA, marks.separator
     whole = ~doubtful & ~np.isnan(cells.numbers)
     # Among counts such as 870, the mark is one of thousands.
     hundreds = whole & (cells.numbers >= 100) & (cells.numbers < 1000)
     among_counts = hundreds[:, doubtful.sum(axis=0) >= 5].any()
-    if has_comma and separator == ";":
+    if not cells.styles[doubtful][0] & COMMA:
+        return "," if among_counts and separator != "," else None if separator == ";" else "."
+    if separator == ";":
         return ","
-    if has_comma and (among_counts or (separator == "," and whole.sum() >= doubtful.sum())):
-        return "."
-    if not has_comma and among_counts and separator != ",":
-        return ","
-    if not has_comma and separator != ";":
-        return "."
-    if marks.preferred:
-        return marks.preferred
-    small = cells.numbers[i, j]
-    raise DataError(
-        f'Line {lines[i]} holds "{cells.written(np.array([i]), np.array([j]))[0].strip()}", which '
-        f"may mean {small:g} or {small * 1000:g}. Choose the decimal mark."
-    )
+    return "." if among_counts or (separator == "," and whole.sum() >= doubtful.sum()) else None
 
 
 def _matches(words: pa.Array, pattern: str) -> np.ndarray:

@@ -1,7 +1,5 @@
 """DataFrames and Parquet files, whose numbers never pass through text."""
 
-from typing import IO
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -10,14 +8,13 @@ from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.limits import check_bytes, check_shape
-from rpcore.data.reading.parsing.cells import STORED, Scanned
-from rpcore.data.reading.parsing.grid import as_slice
-from rpcore.data.reading.parsing.source import CHUNK
+from rpcore.data.reading.parsing.grid import STORED, Cells, as_slice
+from rpcore.data.reading.parsing.source import CHUNK, File, open_binary
 
 _EXACT = 2**53  # larger whole numbers are codes, and a float would change their last digits
 
 
-def scan_frame(frame: pd.DataFrame) -> tuple[Scanned, int]:
+def scan_frame(frame: pd.DataFrame) -> tuple[Cells, int]:
     """The cells below a row of column names, and how many columns the index takes on the left."""
     if frame.empty:
         raise DataError("The table is empty. Choose one with rows and columns.")
@@ -49,7 +46,7 @@ def scan_frame(frame: pd.DataFrame) -> tuple[Scanned, int]:
     at = np.concatenate(word_at)
     order = np.argsort(at, kind="stable")
     styles = np.full(numbers.shape, STORED, np.uint8, order="F")
-    return Scanned(numbers, styles, at[order], pa.concat_arrays(words).take(order)), len(levels)
+    return Cells(numbers, styles, at[order], pa.concat_arrays(words).take(order)), len(levels)
 
 
 def _heading(name: object) -> str:
@@ -67,20 +64,21 @@ def _mixed(column: pd.Series) -> tuple[np.ndarray, np.ndarray, list[str]]:
     return np.where(is_float, values, np.nan), rows, list(map(str, values[rows]))
 
 
-def read_parquet(stream: IO[bytes]) -> pd.DataFrame:
-    try:
-        file = pq.ParquetFile(stream)
-        about = file.metadata
-        check_shape(about.num_rows, about.num_columns)
-        check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-        # Repeated text is stored once, so its full size shows only after a look at the codes.
-        text = [f.name for f in file.schema_arrow if not pa.types.is_primitive(f.type)]
-        table = pq.ParquetFile(stream, read_dictionary=text).read()
-        columns = (table.column(i) for n in text for i in table.schema.get_all_field_indices(n))
-        check_bytes(sum(_unpacked_size(piece) for column in columns for piece in column.chunks))
-        return table.to_pandas(split_blocks=table.num_rows > table.num_columns)
-    except (pa.ArrowException, OSError, KeyError) as error:
-        raise DataError("The Parquet file is damaged. Save it again.") from error
+def read_parquet(file: File) -> pd.DataFrame:
+    with open_binary(file) as stream:
+        try:
+            about = pq.read_metadata(stream)
+            check_shape(about.num_rows, about.num_columns)
+            groups = map(about.row_group, range(about.num_row_groups))
+            check_bytes(sum(group.total_byte_size for group in groups))
+            # Repeated text is stored once, so its full size shows only after a look at the codes.
+            fields = about.schema.to_arrow_schema()
+            text = [field.name for field in fields if not pa.types.is_primitive(field.type)]
+            table = pq.ParquetFile(stream, metadata=about, read_dictionary=text).read()
+            check_bytes(sum(_unpacked_size(part) for c in table.columns for part in c.chunks))
+            return table.to_pandas(split_blocks=table.num_rows > table.num_columns)
+        except (pa.ArrowException, OSError, KeyError) as error:
+            raise DataError("The Parquet file is damaged. Save it again.") from error
 
 
 def _unpacked_size(values: pa.Array) -> int:

@@ -19,19 +19,23 @@ from python_calamine import (
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.limits import check_bytes, check_shape
+from rpcore.data.reading.limits import LIMITS, check_bytes, check_shape
 from rpcore.data.reading.names import find
-from rpcore.data.reading.parsing.cells import STORED, Scanned
-from rpcore.data.reading.parsing.source import CHUNK
-from rpcore.data.reading.vocabulary import LABEL_NAME, suggests
+from rpcore.data.reading.parsing.grid import STORED, Cells
+from rpcore.data.reading.parsing.source import CHUNK, File, open_binary
+from rpcore.data.reading.vocabulary import Role, suggests
+from rpcore.parallel import check_cancelled
 
 _ROW_NUMBER = re.compile(rb"""[^>]*?\sr=["'](\d+)""")
 _REFERENCE = re.compile(rb"""[^>]*?\sr=["']([A-Z]+\d+)""")
 _LONGEST_ROW = 2**26  # bytes: four thousand for each of a sheet's 16,384 columns
 
 
-def read_sheet(data: bytes, name: str | None) -> tuple[Scanned, tuple[str, ...], str]:
+def read_sheet(file: File, name: str | None) -> tuple[Cells, tuple[str, ...], str]:
     """The cells, the sheets on view and the one used. A hidden sheet is read only by name."""
+    with open_binary(file) as stream:
+        data = stream.read(LIMITS.bytes + 1)
+    check_bytes(len(data))
     try:
         if data.startswith(b"PK"):
             _check_archive(data)
@@ -49,6 +53,7 @@ def read_sheet(data: bytes, name: str | None) -> tuple[Scanned, tuple[str, ...],
         ) from error
     if sheet is None or sheet.end is None:
         raise DataError("The table is empty. Choose another file or sheet.")
+    check_cancelled()
     rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     _fill_merged(rows, sheet.merged_cell_ranges if merges else [])
     values = np.array(rows, dtype=object)
@@ -56,8 +61,8 @@ def read_sheet(data: bytes, name: str | None) -> tuple[Scanned, tuple[str, ...],
     word_at = np.flatnonzero(~stored & (values != ""))
     words = pa.array(map(_text, values.ravel()[word_at]), pa.large_string())
     numbers = np.where(stored, values, np.nan).astype(float)
-    scanned = Scanned(numbers, np.full(numbers.shape, STORED, np.uint8), word_at, words)
-    return scanned, tuple(dict.fromkeys([*shown, sheet.name])), sheet.name
+    cells = Cells(numbers, np.full(numbers.shape, STORED, np.uint8), word_at, words)
+    return cells, tuple(dict.fromkeys([*shown, sheet.name])), sheet.name
 
 
 def _fill_merged(rows: list[list], ranges: list) -> None:
@@ -66,7 +71,7 @@ def _fill_merged(rows: list[list], ranges: list) -> None:
     for (top, left), (bottom, right) in ranges:
         if top >= len(rows) or left >= len(rows[top]):
             continue
-        if left == right or ((top, 0) not in merged and suggests(str(rows[top][0]), LABEL_NAME)):
+        if left == right or ((top, 0) not in merged and suggests(str(rows[top][0]), Role.LABEL)):
             for row in rows[top : bottom + 1]:
                 row[left : right + 1] = [rows[top][left]] * len(row[left : right + 1])
 
