@@ -28,14 +28,15 @@ def check_bytes(size: int) -> None:
         )
 
 
+def check_count(count: float, unit: str) -> None:
+    if count > (limit := getattr(LIMITS, unit)):
+        raise DataError(
+            f"The table has more than the limit of {limit:,} {unit}. Save a copy with fewer "
+            "samples or variables, and with nothing outside the table."
+        )
+
+
 def check_shape(rows: int, columns: int, margin: float = _MARGIN) -> None:
-    for count, limit, unit in (
-        (rows, LIMITS.rows * margin, "rows"),
-        (columns, LIMITS.columns * margin, "columns"),
-        (rows * columns, LIMITS.cells, "cells"),
-    ):
-        if count > limit:
-            raise DataError(
-                f"The table has more than the limit of {getattr(LIMITS, unit):,} {unit}. Save a "
-                "copy with fewer samples or variables, and with nothing outside the table."
-            )
+    check_count(rows / margin, "rows")
+    check_count(columns / margin, "columns")
+    check_count(rows * columns, "cells")

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.limits import check_bytes, check_shape
+from rpcore.data.reading.limits import check_bytes, check_count, check_shape
 from rpcore.parallel import check_cancelled
 
 CHUNK = 2**20
@@ -98,4 +98,5 @@ def _check_size(stream: IO[bytes]) -> None:
         between = codes == separator
         lines += int(np.count_nonzero(codes == ord("\n")))
         cells += int(np.count_nonzero(between[1:] > between[:-1]))  # a run of spaces counts once
-        check_shape(lines, cells // (lines + 1))
+        check_shape(lines, 1)
+        check_count(cells, "cells")
