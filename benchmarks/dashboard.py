@@ -36,6 +36,7 @@ def cpu(address: str) -> float:
 
 def wait_until_idle(address: str) -> None:
     before = -1.0
+    time.sleep(2)  # the other kernels begin to compile only now
     while (now := cpu(address)) - before > IDLE_SHARE:
         before = now
         time.sleep(1)
@@ -67,6 +68,7 @@ def first_screen(browser: Any, folder: Path) -> Iterator[Row]:
             tab.page.goto(address)
             tab.main.locator(FIGURE).first.wait_for()
             yield f"From the command to Fig. 1, {name}", time.monotonic() - start, "s", cpu(address)
+            wait_until_idle(address)
             tab.page.context.close()
 
 

@@ -36,7 +36,7 @@ def fitted(with_list: bool) -> InUse | None:
         with_list,
     )
     name = f"{analysis.method}, fitted to {analysis.data.name}"
-    return model and InUse(model, (current.key(), with_list), name)
+    return InUse(model, (current.key(), with_list), name) if model else None
 
 
 def in_use(with_list: bool) -> InUse | None:
@@ -46,7 +46,7 @@ def in_use(with_list: bool) -> InUse | None:
     model = private(
         "Opening the model", lambda _: as_fitted_model(model_from_bytes(file.data)), file
     )
-    return model and InUse(model, file, file.name)
+    return InUse(model, file, file.name) if model else None
 
 
 def options_of(draft: Draft) -> dict[str, Any]:

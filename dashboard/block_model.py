@@ -1,5 +1,7 @@
 """The controls of Weihs and Kassner's model, which the sidebar and their page both have."""
 
+from typing import Any
+
 import streamlit as st
 
 import controls
@@ -12,7 +14,7 @@ def block_model_controls(prefix: str) -> tuple[str, str, float, float, float]:
     case = controls.select("Case", list(CASES), f"{prefix}case")
     st.caption(f"{CASES[case]}.")
     blocks = controls.select("Block size (b)", BLOCKS, f"{prefix}b", list(BLOCKS)[2])
-    tenths = {"step": 0.1, "format": "%.1f"}
+    tenths: dict[str, Any] = {"step": 0.1, "format": "%.1f"}
     correlation = controls.slider(
         "Correlation (κ)", 0.0, 0.9, f"{prefix}kappa", 0.3, show=blocks != "1", **tenths
     )

@@ -27,7 +27,8 @@ NO_CLASS = "*"
 
 
 def normalising(source: Source, show: bool = False) -> dict[str, Any]:
-    default = {True: "auto", False: "none"}.get(given := source.defaults.normalise, given)  # type: ignore[call-overload]
+    given = source.defaults.normalise
+    default = given if isinstance(given, str) else "auto" if given else "none"
     return {
         "normalise": controls.select(
             "Kind of values", NORMALISE, "normalise", default, show=show, width=300
@@ -86,7 +87,8 @@ def working_point(source: Source, analysis: Analysis, show: bool = False) -> dic
     )
     point: dict[str, Any] = dict.fromkeys(("costs", "sensitivity", "threshold"))
     point["balance"] = {"balanced": True, "error": False}.get(rule, "auto")
-    whose, style = literal(f"'{name}'"), {"show": show, "format": "%g"}
+    style: dict[str, Any] = {"show": show, "format": "%g"}
+    whose = literal(f"'{name}'")
     if rule == "costs" and name is not None:
         usual = float(given.costs.get(name, 1) if given.costs else 2)
         label = f"Cost of missing {whose}, against 1"
@@ -112,7 +114,7 @@ def listing(source: Source, analysis: Analysis, show: bool = False) -> dict[str,
     level = controls.select("Level", levels, "level", given.level, show=show)
     contrast: Any = given.contrast
     if len(classes) > 2:
-        first, second, *_ = *(contrast if isinstance(contrast, list | tuple) else [contrast]), None
+        first, second = contrast if isinstance(contrast, list | tuple) else (contrast, None)
         options = {NO_CLASS: "All classes"} | classes
         first = controls.select("Compare", options, "contrast", first, show=show)
         contrast = None if first == NO_CLASS else first

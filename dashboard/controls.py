@@ -71,7 +71,7 @@ def select(
     titles, default, value = _chosen(label, options, key, default)
     if show:
         bound = _bound(key, value, default, titles, also)
-        st.selectbox(label, titles, list(titles).index(value), titles.get, **bound, **style)
+        st.selectbox(label, titles, list(titles).index(value), titles.__getitem__, **bound, **style)
     return value
 
 
@@ -178,5 +178,5 @@ def several(
         value = value or default
     if show:
         bound = _bound(key, value, default, titles)
-        st.multiselect(label, titles, value, titles.get, select_all=False, **bound, **style)
+        st.multiselect(label, titles, value, titles.__getitem__, select_all=False, **bound, **style)
     return value

@@ -44,7 +44,9 @@ def choose(
 
     Those of the positive class and the working point are drawn in `slot`, if they are `shown`.
     """
-    plan = choices.normalising(source) | choices.adjusting(source) | {"random_state": seed}
+    plan: dict[str, Any] = (
+        choices.normalising(source) | choices.adjusting(source) | {"random_state": seed}
+    )
     results = source.store.results
 
     def prepare(_: object) -> Analysis:

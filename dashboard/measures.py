@@ -19,5 +19,6 @@ HOW_TO_READ = (
 def draw_measures(result: Evaluation) -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute", border=True):
         for name, (value, interval) in measures_table(result).iterrows():
-            style = {"delta_color": "off", "delta_arrow": "off", "width": "content"}
-            st.metric(literal(name), value, interval or None, **style)
+            st.metric(
+                literal(name), value, interval or None, "off", width="content", delta_arrow="off"
+            )

@@ -12,6 +12,7 @@ from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.style import figure_config
 
 LONG = 150  # signs: more would push the figure out of a small screen
+MOST_READY_CELLS = 100_000  # a larger table is not written anew in every run
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit turns these into arrows, emoji and links even when they are escaped.
@@ -77,8 +78,11 @@ def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options:
     options = {"key": f"chart {name}"} | options
     with st.container(gap=None, horizontal_alignment="right"):
         event = st.plotly_chart(figure, config=figure_config(name, figure), **options)
-        if numbers is not None:
-            style = {"type": "tertiary", "size": "small"}
+        style: dict[str, Any] = {"type": "tertiary", "size": "small"}
+        if numbers is not None and (
+            numbers.size <= MOST_READY_CELLS
+            or st.button(":gray[Prepare these numbers]", f"prepare {name}", **style)
+        ):
             download(":gray[These numbers]", f"{name}.csv", csv_bytes(numbers), **style)
     return event
 

@@ -17,7 +17,7 @@ from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import PROJECTION_NAMES, Recipe
 from rpcore.preparation.scaling import PREPROCESSING
-from sources import LECTURE
+from sources import LECTURE, Source
 
 BASES = {
     "auto": "Auto",
@@ -116,7 +116,8 @@ def draw(path: str) -> bool:
             more = "Your own file: add a sheet, or correct it" if name == address.OWN else None
             uploads.drop_zone(more or "Your own file", "study")
 
-    source, default = None, LECTURE
+    source: Source | None = None
+    default: Model = LECTURE
     if name in (address.OWN, address.STUDY):
         slot = "study" if name == address.OWN else "example"
         source = uploads.source(slot)

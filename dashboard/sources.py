@@ -107,4 +107,4 @@ def simulated(make: Callable[..., Dataset], keywords: dict[str, Any]) -> Source 
 
 def example(name: str) -> Source | None:
     data = shared("Loading the example", lambda _: load_example(name), name, patience=10)
-    return data and Source(name, data, memory.SHARED)
+    return Source(name, data, memory.SHARED) if data else None

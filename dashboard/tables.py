@@ -7,8 +7,6 @@ import streamlit as st
 
 from rpcore.export.findings import HELP, TITLES, titled
 
-__all__ = ["draw_list", "draw_table", "titled"]
-
 MOST_ROWS = 10_000
 SHARES = {
     *(TITLES[name] for name in ("stability", "qc_spread", "projection_importance")),

@@ -80,7 +80,7 @@ def _take(key: str, slot: str, role: str | None) -> None:
 def drop_zone(label: str, slot: str, role: str | None = None, **style: Any) -> None:
     """It is emptied at once, since `list_files` shows what is held, also after a reload."""
     key = f"drop {slot} {role} {session.tab().n_drops}"
-    arguments = {"key": key, "on_change": _take, "args": (key, slot, role)}
+    arguments: dict[str, Any] = {"key": key, "on_change": _take, "args": (key, slot, role)}
     st.file_uploader(label, accept_multiple_files=True, **arguments, **style)
 
 
@@ -188,7 +188,7 @@ def _project(file: Upload) -> Source | None:
     saved = private(OPENING, work, file, id(results), quiet=True, patience=4)
     if trouble := failure(OPENING):
         _trouble(file.name, trouble)
-    return saved and Source(file, saved.data, store, saved.choices, saved.test, saved)
+    return Source(file, saved.data, store, saved.choices, saved.test, saved) if saved else None
 
 
 def read_draft(slot: str) -> Reading | None:
@@ -213,7 +213,7 @@ def source(slot: str) -> Source | None:
         if read.trouble:
             _trouble(file.name, read.trouble)
         home = memory.SHARED if slot == "example" else store
-        found = read.data and Source(read.usable, read.data, home)
+        found = Source(read.usable, read.data, home) if read.data else None
     if found and slot == "study":
         store.accepted = memory.Accepted(store.files, store.choices)
     return found

@@ -9,6 +9,7 @@ The work runs on a thread, so it may call no `st.*`. It is cancelled through `jo
 on after a change of page, and stops when it is cancelled or the controls have moved on.
 """
 
+import logging
 import time
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
@@ -28,6 +29,11 @@ Work = Callable[[Job], Result]
 PATIENCE = 1.5  # seconds for which a page is held back, in the hope of drawing it finished
 POLL_SECONDS = 0.4
 REDRAW_SECONDS = 1.5  # between early results, since a redraw takes CPU from the work
+
+# A progress bar's last poll may arrive after its job has ended. That is no news for the terminal.
+logging.getLogger("streamlit.runtime.app_session").addFilter(
+    lambda record: "does not exist anymore" not in str(record.msg)
+)
 
 
 def _duration(seconds: float) -> str:

@@ -8,6 +8,8 @@ from rpcore.data.reading import read_table
 from rpcore.ensemble.warm_up import compile_kernels
 from rpcore.variables.ranking import score_variables
 
+DRAWING_SECONDS = 1.5  # the browser needs the cores first
+
 
 def _compile() -> None:
     files = example_study()
@@ -18,4 +20,6 @@ def _compile() -> None:
 
 @cache
 def start() -> None:
-    threading.Thread(target=_compile, daemon=True).start()
+    timer = threading.Timer(DRAWING_SECONDS, _compile)
+    timer.daemon = True
+    timer.start()

@@ -20,8 +20,8 @@ def draw() -> None:
     )
     st.caption(
         "CSV, text, Excel, Parquet, ARFF or GCT, with samples in rows or in columns; the output of "
-        "GEO, featureCounts, MaxQuant, MZmine and the like; or a saved project. Your files stay on "
-        "this computer, in memory, and no other browser can see them."
+        "GEO, featureCounts, MaxQuant, MZmine and the like; or a saved project or model. Your "
+        "files stay on this computer, in memory, and no other browser can see them."
     )
     for column, (title, text) in zip(st.columns(3, border=True), STEPS.items(), strict=True):
         column.markdown(f"**{title}**\n\n:gray[{text}]")

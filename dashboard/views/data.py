@@ -149,7 +149,8 @@ if found:
 elif shown:
     draw_facts(analysis)
 if shown:
-    if rules := rules_of_thumb(*analysis.plan.data.X.shape, analysis.class_counts):
+    n, p = analysis.plan.data.X.shape
+    if rules := rules_of_thumb(n, p, analysis.class_counts):
         with st.expander("Weihs and Kassner's rules of thumb for such data"):
             bullets(rules)
     how_to_read(

@@ -15,6 +15,7 @@ from tables import draw_table
 from waiting import failure, is_finished, of_analysis, required
 
 N_SHUFFLES = 39  # the fewest that can give p = 0.025
+BY_BATCH = "Holding whole batches out"
 HEIGHT = 320
 
 analysis = current.analysis()
@@ -77,18 +78,18 @@ if is_complete:
     heading("Further checks")
     if analysis.plan.folds.covariates.batch_names:
         by_batch = of_analysis(
-            "Holding whole batches out",
+            BY_BATCH,
             lambda job: analysis.evaluate(by_batch=True, progress=job.progress),
             patience=0.3,
             quiet=True,
         )
-        say(by_batch and batch_remark(by_batch), failure("Holding whole batches out"))
+        say(batch_remark(by_batch) if by_batch else failure(BY_BATCH))
     shuffled = of_analysis(
         "Shuffling labels",
         lambda job: analysis.evaluate(n_shuffles=N_SHUFFLES, progress=job.progress),
         button="Check against shuffled labels",
     )
-    say(shuffled and shuffled.shuffle_verdict)
+    say(shuffled.shuffle_verdict if shuffled else None)
     if analysis.choices.model == "auto":
         heading("What Auto chose")
         if using := applying.fitted(with_list=False):

@@ -21,7 +21,8 @@ MOST_REASONS = 3  # the table has them all
 draft, table = uploads.draft_in(SLOT), None
 
 
-def classify(using: applying.InUse) -> tuple[pd.DataFrame, bytes, bytes]:
+def classify(_: object) -> tuple[pd.DataFrame, bytes, bytes]:
+    assert using
     assert draft.table
     found = predict_samples(using.model, draft.table, **applying.options_of(draft))
     return found, csv_bytes(found), xlsx_bytes({"predictions": found})
@@ -41,7 +42,7 @@ with st.container(gap="xsmall"):
         needed = f"{count:,} variable{'s' * (count > 1)}"
         answer(f"The model is ready for new samples with the same {needed}.")
         note(f"Model: {using.name}.")
-    elif using and (done := private(CLASSIFYING, lambda _: classify(using), using.key, draft)):
+    elif using and (done := private(CLASSIFYING, classify, using.key, draft)):
         table, as_csv, as_xlsx = done
         answer(prediction_answer(table))
         note(f"The samples of {draft.table and draft.table.name}. Model: {using.name}.")

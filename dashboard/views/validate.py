@@ -12,8 +12,9 @@ from reading import Reading
 from reading_controls import draw_unmatched, label_control, subject_control
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note
+from rpcore.export.findings import titled
 from rpcore.prediction.validation import Validation
-from tables import draw_list, draw_table, titled
+from tables import draw_list, draw_table
 from waiting import failure
 
 SLOT = "cohort"
@@ -37,7 +38,7 @@ def draw_result(result: Validation, model_name: str) -> None:
 
 def role_controls(found: Reading) -> None:
     if found.table:
-        label = result and result.label
+        label = result.label if result else None
         label_control(SLOT, found.table, label)
         subject_control(SLOT, found.table, label, None)
 

@@ -14,12 +14,12 @@ from navigation import next_step
 from parts import answer, chart, download, heading, how_to_read, note, say
 from rpcore import figures
 from rpcore.ensemble.importance import MEASURES
-from rpcore.export.findings import ranking_remarks
+from rpcore.export.findings import ranking_remarks, titled
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.style import add_title
 from rpcore.figures.variables import SHOWN
 from rpcore.variables.ranking import near_copies, ranking_answer
-from tables import draw_list, titled
+from tables import draw_list
 from waiting import is_finished, of_analysis, required
 
 MOST_ROWS = 2000
@@ -104,7 +104,7 @@ def draw_companions() -> None:
             pair = pairs[
                 titles[controls.select("Pair", titles, "pair", label_visibility="collapsed")]
             ]
-            chart(figures.pair_figure(data, *pair, ranking), "pair", with_class(*pair))
+            chart(figures.pair_figure(data, pair[0], pair[1], ranking), "pair", with_class(*pair))
         else:
             say("No two of the listed variables clearly say more together than apart.")
     with right:
