@@ -9,17 +9,14 @@ sys.path.insert(0, str(ROOT / "tests"))
 from browser import Tab, chromium, dashboard  # noqa: E402
 
 FOLDER = ROOT / "assets" / "screenshots"
+PICTURES = {
+    "projections": ("", {}),
+    "lesson": ("lessons", {"lesson": 5}),
+    "data": ("data", {"data": "study"}),
+    "variables": ("variables", {"data": "study"}),
+}
 
 with dashboard() as address, chromium() as browser:
-    tab = Tab(browser, address, height=880)
-
-    def save(name: str) -> None:
-        tab.page.mouse.move(0, 0)
-        tab.page.screenshot(path=FOLDER / f"{name}.png")
-
-    tab.open()
-    save("projections")
-    tab.go("Lessons").switch("5")
-    save("lesson")
-    tab.open("variables", data="Leukaemia genes").press("Test which")
-    save("variables")
+    tab = Tab(browser, address, width=1366, height=860)
+    for name, (page, query) in PICTURES.items():
+        tab.open(page, **query).page.screenshot(path=FOLDER / f"{name}.png")
