@@ -88,4 +88,4 @@ def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options:
 
 
 def percent_columns(*names: str) -> dict[str, Any]:
-    return {name: st.column_config.NumberColumn(format="percent", step=0.001) for name in names}
+    return {name: st.column_config.NumberColumn(format="percent") for name in names}

@@ -17,19 +17,21 @@ RATES = {"error", "balanced error", "interval low", "interval high", "difference
 
 def draw_table(table: pd.DataFrame, **options: Any) -> None:
     helps = {TITLES[name]: text for name, text in HELP.items() if name in TITLES}
-    columns: dict[str, Any] = {}
+    table, columns = table.head(MOST_ROWS).copy(), {}
     for name, kind in table.dtypes.items():
         style: dict[str, Any] = {"help": helps.get(name)}
         if name in SHARES or name in RATES:
-            step = 0.01 if name in SHARES else 0.001
-            columns[name] = st.column_config.NumberColumn(format="percent", step=step, **style)
+            # Rounded here, as the sentences are. Streamlit's percent format would cut digits off.
+            digits = int(name in RATES)
+            table[name] = [round(100 * float(share), digits) for share in table[name]]
+            columns[name] = st.column_config.NumberColumn(format=f"%.{digits}f%%", **style)
         elif pd.api.types.is_float_dtype(kind):
             columns[name] = st.column_config.NumberColumn(format="%.3g", **style)
         else:
             columns[name] = st.column_config.Column(**style)
     if len(table) < 9:
         options.pop("height", None)
-    st.dataframe(table.head(MOST_ROWS), column_config=columns, placeholder="", **options)
+    st.dataframe(table, column_config=columns, placeholder="", **options)
 
 
 def draw_list(ranking: pd.DataFrame, **options: Any) -> None:

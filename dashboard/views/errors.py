@@ -17,6 +17,7 @@ from waiting import failure, is_finished, of_analysis, required
 N_SHUFFLES = 39  # the fewest that can give p = 0.025
 BY_BATCH = "Holding whole batches out"
 HEIGHT = 320
+FEW_CLASSES = 5  # more need the page's whole width
 
 analysis = current.analysis()
 with st.container(gap="xsmall"):
@@ -24,17 +25,14 @@ with st.container(gap="xsmall"):
     is_complete = is_finished(current.EVALUATING)
     answer("So far: " * (not is_complete) + result.details)
     measures.draw_measures(result)
-    left, right = st.columns(2, gap="medium")
-    is_large = len(result.classes) > 6
-    with st.container() if is_large else left:
-        height = None if is_large else HEIGHT
-        chart(figures.confusion_figure(result.confusion, height), "confusion", result.confusion)
-    with left if is_large else right:
-        chart(
-            figures.roc_figure(result).update_layout(height=HEIGHT + 80 * is_large),
-            "roc",
-            result.roc,
-        )
+    is_large = len(result.classes) > FEW_CLASSES
+    left, right = (st.container(), st.container()) if is_large else st.columns(2, gap="medium")
+    with left:
+        figure = figures.confusion_figure(result.confusion, 400 if is_large else HEIGHT)
+        chart(figure, "confusion", result.confusion)
+    with right:
+        figure = figures.roc_figure(result).update_layout(height=400 if is_large else HEIGHT)
+        chart(figure, "roc", result.roc)
     means = "The counts are means over the repeats." * (result.repeats > 1)
     note(measures_note(result), means, current.model_note())
 

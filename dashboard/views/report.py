@@ -1,7 +1,7 @@
 """The report, and everything else that can be taken away."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -15,101 +15,103 @@ from rpcore.export.script import PROJECT_NAME, script
 from rpcore.export.spreadsheets import csv_archive, xlsx_bytes
 from rpcore.storage.model_file import model_bytes
 from rpcore.variables.ranking import ranking_answer
-from waiting import failure, is_finished, private, required
+from waiting import failure, is_finished, private
 
 analysis = current.analysis()
-head = st.container(gap="xsmall")
-with head:
-    result = current.evaluation()
-    ranking = current.variables()
-    if not (result and is_finished(current.TESTING)) and not failure(current.EVALUATING):
-        st.stop()
-    if result:
-        panel, panel_answer = required(current.panel())
-        using = required(applying.fitted(with_list=True))
-        validation = applying.validation(using)
-        if uploads.draft_in("cohort").table and not validation and not failure(applying.SCORING):
-            st.stop()
-        saved = current.saved_validations()
-        saved = [each for each in saved if not validation or each.cohort != validation.cohort]
-        analysis.validations = [*saved, *filter(None, [validation])]
-finished = frozenset(
-    (kind, arguments)
-    for kind, arguments, _ in analysis.steps.finished()
-    if kind in ("evaluation", "shuffles")
-)
-key = current.key(), finished, uploads.draft_in("cohort")
 
 
-def offer(title: str, text: str, name: str, make: Callable[[], bytes | str], **style: Any) -> None:
-    """One file after another, the report first, so that none waits for a slower one."""
-    global is_busy
-    with grid.container(border=True, height="stretch", gap="xsmall"):
-        job = f"Writing {name}"
-        with st.container(gap=None):
-            if not is_busy and (file := private(job, lambda _: make(), key, patience=1)):
-                download(title, name, file, width="stretch", **style)
-            elif not failure(job):
-                is_busy = True
-        st.caption(text)
+class Offer(NamedTuple):
+    title: str
+    name: str
+    make: Callable[[], bytes | str]
+    purpose: str
 
 
-def tables() -> dict[str, Any]:
-    return Findings.of(analysis).tables
-
-
-is_busy, grid = False, st.grid(4, min_column_width=170)
-if result:
-    with head:
-        answer(result.headline)
-        sentences = [ranking_answer(ranking), panel_answer]
-        bullets([result.details, *sentences, *(each.answer for each in analysis.validations)])
-        note(f"Data: {analysis.data.name}.", current.model_note())
-    offer(
-        "Report",
-        "For a co-author: one file that opens offline, with figures and a methods paragraph.",
-        "report.html",
-        lambda: report_html(analysis),
-        type="primary",
-    )
-offer(
+PROJECT = Offer(
     "Project file",
-    "The data, your choices and the finished results. Drop it on the Data page to go on.",
     PROJECT_NAME,
     analysis.to_bytes,
+    "The data, your choices and the finished results. Drop it on the Data page to go on.",
 )
-if result:
-    offer(
-        "Model file",
-        "For next month's samples, on the Predict page. It can hold your training data.",
-        "model.rpcore",
-        lambda: model_bytes(using.model),
-    )
-    offer(
-        "Tables for Excel",
-        "The measures, the list, the panel and every sample's votes, a sheet for each.",
-        "tables.xlsx",
-        lambda: xlsx_bytes(tables()),
-    )
-    offer(
-        "Tables as CSV",
-        "The same tables, in one zip file.",
-        "tables.zip",
-        lambda: csv_archive(tables()),
-    )
-    offer(
-        "Python script",
-        "It gives the same numbers again. Run it in the folder of your files.",
-        "reproduce.py",
-        lambda: script(Findings.of(analysis)),
-    )
-    if panel:
-        offer(
-            "Panel model",
-            "A model that needs only the panel's variables.",
-            "panel.rpcore",
-            lambda: model_bytes(analysis.panel_model()),
-        )
+REPORT = Offer(
+    "Report",
+    "report.html",
+    lambda: report_html(analysis),
+    "For a co-author: one file that opens offline, with figures and a methods paragraph.",
+)
+MODEL = Offer(
+    "Model file",
+    "model.rpcore",
+    lambda: model_bytes(analysis.fitted_model()),
+    "For next month's samples, on the Predict page. It can hold your training data.",
+)
+PANEL = Offer(
+    "Panel model",
+    "panel.rpcore",
+    lambda: model_bytes(analysis.panel_model()),
+    "A model that needs only the panel's variables.",
+)
+SCRIPT = Offer(
+    "Python script",
+    "reproduce.py",
+    lambda: script(Findings.of(analysis)),
+    "It gives the same numbers again. Run it in the folder of your files.",
+)
+WORKBOOK = Offer(
+    "Tables for Excel",
+    "tables.xlsx",
+    lambda: xlsx_bytes(Findings.of(analysis).tables),
+    "The measures, the list, the panel and every sample's votes, a sheet for each.",
+)
+ARCHIVE = Offer(
+    "Tables as CSV",
+    "tables.zip",
+    lambda: csv_archive(Findings.of(analysis).tables),
+    "The same tables, in one zip file.",
+)
+
+
+def draw_summary() -> list[Offer]:
+    """Returns what can be had. Until all is finished, that is the project as it stands."""
+    result, ranking = current.evaluation(), current.variables()
+    if not result or ranking is None or not is_finished(current.TESTING):
+        return [PROJECT]
+    if not (found := current.panel()) or not (using := applying.fitted(with_list=True)):
+        return [PROJECT]
+    cohort = applying.validation(using)
+    if uploads.draft_in("cohort").table and not cohort and not failure(applying.SCORING):
+        return [PROJECT]
+    saved = [old for old in analysis.validations if not cohort or old.cohort != cohort.cohort]
+    analysis.validations = [*saved, cohort] if cohort else saved
+    panel, panel_answer = found
+    answer(result.headline)
+    cohorts = [each.answer for each in analysis.validations]
+    bullets([result.details, ranking_answer(ranking), panel_answer, *cohorts])
+    note(f"Data: {analysis.data.name}.", current.model_note())
+    return [REPORT, PROJECT, MODEL, *[PANEL] * bool(panel), SCRIPT, WORKBOOK, ARCHIVE]
+
+
+def draw_offers(offers: list[Offer]) -> None:
+    """One file is written after another, so that the report waits for no slower one."""
+    # The report itself looks at the samples, and must not outdate itself by that.
+    finished = frozenset(each[:2] for each in analysis.steps.finished() if each.kind != "samples")
+    key = current.key(), finished, *(each.answer for each in analysis.validations)
+    grid, is_busy = st.grid(4, min_column_width=170), False
+    for offer in offers:
+        job, kind = f"Writing {offer.name}", "primary" if offer is REPORT else "secondary"
+        with grid.container(border=True, height="stretch", gap="xsmall"):
+            with st.container(gap=None):
+                file = None if is_busy else private(job, lambda _, o=offer: o.make(), key)  # type: ignore[misc]
+                if file:
+                    download(offer.title, offer.name, file, width="stretch", type=kind)
+                is_busy = is_busy or not (file or failure(job))
+            st.caption(offer.purpose)
+
+
+analysis.validations = current.saved_validations()
+with st.container(gap="xsmall"):
+    offers = draw_summary()
+draw_offers(offers)
 how_to_read(
     "The report holds whatever is finished for these settings. To add the comparison of methods, "
     "the shuffled labels or the error on whole batches, let them run on their pages first. The "

@@ -17,7 +17,7 @@ with st.container(gap="xsmall"):
     result = required(current.evaluation())
     classes, focus = result.classes.tolist(), result.working_point.positive
     answer_slot = st.container(gap="xsmall")
-    left, right = st.columns([5, 2], gap="medium")
+    left, right = st.columns([2, 1], gap="medium")
     if focus is None:
         with right:
             names = analysis.class_counts.index.tolist()
@@ -27,6 +27,7 @@ with st.container(gap="xsmall"):
             "Trying each threshold", lambda _: analysis.views.threshold_curves(focus), focus
         )
     )
+has_long_names = any(len(str(name)) > 6 for name in classes)
 with answer_slot:
     answer(curves.answer)
     current.headline(result)
@@ -53,7 +54,8 @@ with right, st.container(gap="xsmall"):
         width="stretch",
     )
     if len(classes) <= FEW_CLASSES:
-        chart(confusion_figure(counts, 220), "confusion", counts)
+        figure = confusion_figure(counts, 240).update_xaxes(tickangle=-30 * has_long_names)
+        chart(figure, "confusion", counts)
 if len(classes) > FEW_CLASSES:
     chart(confusion_figure(counts), "confusion", counts)
 with left:

@@ -76,8 +76,7 @@ def example_study() -> StudyFiles:
         names[:N_STUDY],
     ).reindex(names)
     sheet = sheet.fillna({"Diagnosis": "QC"}).assign(Batch=[f"B{b + 1}" for b in batch])
-    masses, times = rng.uniform(80, 900, N_VARIABLES), rng.uniform(0.5, 14, N_VARIABLES)
-    full = [f"m/z {mass:.3f} at {time:.1f} min" for mass, time in zip(masses, times, strict=True)]
+    full = [f"m/z {mass:.2f}" for mass in rng.uniform(80, 900, N_VARIABLES)]
 
     new = measured(subjects(np.arange(N_NEW) % 2), _names("N", N_NEW))
     new.iloc[4] = np.log2(new.iloc[4])  # exported on the wrong scale

@@ -70,7 +70,9 @@ def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
     words = app.text
     assert app.go("variables").answer == ranking_answer(library.variables())
     listed = app.test.dataframe[0].value
-    pd.testing.assert_frame_equal(listed, titled(library.variables()), check_dtype=False)
+    expected, shares = titled(library.variables()), ["Stability", "Use in projections"]
+    expected[shares] = (100 * expected[shares]).round()
+    pd.testing.assert_frame_equal(listed, expected, check_dtype=False)
     assert listed.index[listed["Passes"]].tolist() == printed["selected"]
     words += app.text
     assert library.panel_answer() in app.go("panel").text
@@ -82,6 +84,7 @@ def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
     for page in "threshold", "projections", "compare":
         assert f"{result.error:.1%}" in app.go(page).text, page
     assert library.compare(methods).answer in app.text
+    assert f"{app.test.dataframe[0].value['error']['Auto']}%" == f"{result.error:.1%}"
     app.go("predict").upload("New samples", path)
     assert prediction_answer(library.predict(path)) in app.text
     assert library.validate(path).answer in app.go("validate").upload("A second cohort", path).text
