@@ -92,6 +92,7 @@ def stream_ranking(
 
     In the early one each variable has been tested alone, `attrs["is_complete"]` is False, and
     `stability` and `projection_importance` are NaN. What passes in it also passes in the last.
+    Where nothing can be tested there is only the complete table.
     """
     check_error_rate(error_rate, level)
     data, seed = labelled(X, y, groups), seed_from(random_state)
