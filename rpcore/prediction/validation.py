@@ -208,7 +208,7 @@ def validate_model(
         values, y, model.classes_, independent_units(values, groups), X.index, X.columns
     )
     predicted, shares, reasons = model.examine(X, absent)
-    seen = model.training_range.seen if model.training_range else []
+    seen = model.training_range.seen if model.training_range else np.zeros(0, int)
     point = model.working_point
     if point.positive is None:
         point = replace(point, positive=positive_class(model.classes_, y))

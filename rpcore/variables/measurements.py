@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from rpcore.data.classes import positive_class
 from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled
 from rpcore.preparation.kinds import FEWEST_VARIABLES, column_means
@@ -67,7 +68,9 @@ def _contrasted(data: Labelled, contrast: Any) -> tuple[np.ndarray, np.ndarray, 
     """The rows to compare, their class numbers, and the classes' names."""
     classes = data.classes.tolist()
     if contrast is None:
-        return np.arange(len(data.y)), data.y, classes
+        if (positive := positive_class(data.classes, data.y)) is None:
+            return np.arange(len(data.y)), data.y, classes
+        contrast = classes[positive]
     names = list(contrast) if isinstance(contrast, tuple | list) else [contrast]
     places = pd.Index(map(str, classes)).get_indexer([str(name) for name in names])
     if len(places) not in (1, 2) or min(places) < 0 or len(set(places)) < len(places):

@@ -23,7 +23,7 @@ from rpcore.variables.panel_classifier import (
     learn_scale,
 )
 from rpcore.variables.ranking import score_variables
-from rpcore.variables.sentences import NEAR_COPY
+from rpcore.variables.sentences import NEAR_COPY, with_full_name
 
 SIZES = 1, 2, 3, 5, 8, 12, 20
 SHORTLIST = 200
@@ -89,9 +89,7 @@ class Panel:
         return table
 
     def title(self, variable: str) -> str:
-        """Its name, with its full name if that says more."""
-        full = self.full_names.get(variable, variable)
-        return str(variable) if full == variable else f"{variable} ({full})"
+        return with_full_name(variable, self.full_names)
 
     @property
     def answer(self) -> str:

@@ -169,7 +169,8 @@ def rank_variables(
         normalise: as for `Normaliser`.
         error_rate: "discovery" selects by `q_value`, and "family" by `p_value`.
         level: the largest such value that is selected.
-        contrast: a class to set against the rest, or two, the first against the second.
+        contrast: a class to set against the rest, or two, the first against the second. Of two
+            classes, it is by default the positive one, as in `evaluate`.
         progress: told (steps done, steps in all). It cancels the work by raising.
 
     Returns:
@@ -184,7 +185,7 @@ def rank_variables(
         q_value: adjusted for the false discovery rate (Benjamini and Hochberg).
         role: "level", "spread", "detection" or "interaction"; "untested" if it was left out.
         higher_in: the class with the highest adjusted mean, as text.
-        effect, effect_low, effect_high: the second sorted class less the first, or the `contrast`,
+        effect, effect_low, effect_high: the positive class less the other, or the `contrast`,
             or of more classes `higher_in` less the others, with a 95% interval. It is a log2 fold
             change if `attrs["is_log2"]`, and otherwise in the variable's own units.
         auc: the chance that a sample of `higher_in` has a larger value than another sample.

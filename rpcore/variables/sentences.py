@@ -1,5 +1,8 @@
 """What the list means, in words: its answer, its method, and the near copies in it."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +12,7 @@ from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
 from rpcore.variables.ranks import centred_ranks
 
 NEAR_COPY = 0.9
+LONGEST_NAME = 32  # letters of a full name, in a sentence
 CLEAR_LEVEL_P, CLEAR_LEVEL_RATIO = 0.01, 1.1
 BATCH_CELLS = 4_000_000
 ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 1979"}
@@ -16,6 +20,14 @@ ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 197
 
 def _listed(words: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
+    """A variable's name, with its full name if that says more."""
+    full = full_names.get(variable)
+    if not isinstance(full, str) or full in str(variable):
+        return str(variable)
+    return f"{variable} ({full if len(full) <= LONGEST_NAME else full[: LONGEST_NAME - 1] + '…'})"
 
 
 def _error_rate(table: pd.DataFrame) -> str:
@@ -36,7 +48,7 @@ def ranking_answer(table: pd.DataFrame) -> str:
     total = f"{facts['n_tested']:,} {'tested ' * bool(facts['n_left_out'])}variable"
     total += "s" * (facts["n_tested"] > 1)
     if len(passed):
-        leaders = _listed([str(name) for name in passed[:3]])
+        leaders = _listed([with_full_name(name, table.get("full_name", {})) for name in passed[:3]])
         verb, link = (
             "passes" if len(passed) == 1 else "pass",
             ", led by" if passed[3:].size else ":",
