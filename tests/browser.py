@@ -19,6 +19,7 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-gpu",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 PATIENCE = 120_000
 
@@ -69,11 +70,12 @@ class Tab:
         )
         self.address, self.page, self.outside = address, context.new_page(), []
         self.page.set_default_timeout(PATIENCE)
-        context.route(
-            lambda url: url.startswith("http") and urlsplit(url).hostname != "127.0.0.1",
-            lambda route: (self.outside.append(route.request.url), route.abort()),
-        )
+        self.page.on("request", lambda request: self._record(request.url))
         self.main = self.page.get_by_test_id("stMain")
+
+    def _record(self, url):
+        if url.startswith("http") and urlsplit(url).hostname != "127.0.0.1":
+            self.outside.append(url)
 
     def open(self, path="", **query):
         return self.begin(path, **query).settle()

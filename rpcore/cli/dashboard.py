@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import threading
 from pathlib import Path
 
 PROJECT_VARIABLE = "RPCORE_PROJECT"
@@ -13,6 +14,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
+def _compile_for_the_first_screen() -> None:
+    """On a thread, while the browser opens. The dashboard compiles the other kernels later."""
+    from rpcore.data.simulation import simulate
+    from rpcore.ensemble.recipe import Recipe
+
+    data, ensemble = simulate(1, 30, 4, random_state=0), Recipe("qda", "gaussian", 2, 2, "none", 2)
+    fit = ensemble.estimator(0).fit
+    threading.Thread(target=lambda: fit(data.X, data.y).predict(data.X), daemon=True).start()
+
+
 def run(args: argparse.Namespace) -> None:
     from streamlit.web.cli import main as streamlit
 
@@ -22,6 +33,7 @@ def run(args: argparse.Namespace) -> None:
     if args.project:
         unpack("project", Path(args.project).read_bytes())  # a wrong file is refused here
         os.environ[PROJECT_VARIABLE] = str(Path(args.project).resolve())
+    _compile_for_the_first_screen()
     os.chdir(APP_ROOT)  # Streamlit looks for the theme in the working folder
     options = [f"--server.port={args.port}"] * bool(args.port)
     options += ["--server.headless=true"] * args.no_browser
