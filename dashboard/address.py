@@ -67,13 +67,13 @@ def write(values: Mapping[str, object]) -> None:
     Call it from a button's `on_click`, or before the controls are drawn.
     """
     tab = session.tab()
-    before = dict(tab.address)
+    before, homes = dict(tab.address), {key: _home(key) for key in values}
     for key, value in values.items():
         if value is None:
-            _home(key).pop(key, None)
+            homes[key].pop(key, None)
         else:
             several = value if isinstance(value, list) else [value]
-            _home(key)[key] = [as_text(each) for each in several] or [""]
+            homes[key][key] = [as_text(each) for each in several] or [""]
     if tab.address != before:
         tab.outdated.append((time.monotonic(), before))
         st.query_params.from_dict(tab.address)

@@ -132,12 +132,13 @@ _tabs: set[Tab] = set()
 _lock = threading.RLock()
 
 
-def private_store(tab: Tab) -> Store:
+def private_store(tab: Tab, number: int | None = None) -> Store:
+    owner = tab.owner if number is None else (tab.secret, str(number))
     with _lock:
         _tabs.add(tab)
-        if tab.owner not in _private:
-            _private[tab.owner] = Store()
-        return _private[tab.owner]
+        if owner not in _private:
+            _private[owner] = Store()
+        return _private[owner]
 
 
 def number_of_its_own(tab: Tab) -> int | None:

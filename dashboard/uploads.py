@@ -4,7 +4,7 @@ A `slot` is a field of `Files`. Models and projects go to their own, wherever th
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -36,17 +36,22 @@ def change(**fields: Any) -> None:
     store.files = replace(store.files, **fields)
 
 
-def _open_own(is_other_data: bool) -> None:
-    """Other data open on the defaults, as in the command line."""
-    was_own, had_data = address.is_own(), bool(session.store().accepted)
-    if is_other_data:
-        if number := memory.number_of_its_own(session.tab()):  # the other tab keeps its study
-            address.write({"file": number})
-        session.store().choices, session.store().is_new = {}, False
-    if not was_own or (is_other_data and had_data):
-        cleared = dict.fromkeys(("seed", *address.MODEL, *address.SIMULATION))
-        address.write(cleared | address.forget_the_data())
-    address.write({"data": address.OWN})
+def _on_the_defaults() -> dict[str, object]:
+    """The controls with which an upload opens, so that it gets the command line's numbers."""
+    cleared = dict.fromkeys(("seed", *address.MODEL, *address.SIMULATION))
+    return {**cleared, **address.forget_the_data(), "data": address.OWN}
+
+
+def _take_other_data(messages: Iterable[str] = (), **fields: Any) -> None:
+    """A click can end this run at any call to Streamlit, so the files are stored in between."""
+    tab, store = session.tab(), session.store()
+    controls = _on_the_defaults() if store.accepted or not address.is_own() else {}
+    store.dropped = None
+    if number := memory.number_of_its_own(tab):  # the other tab keeps its study
+        store, controls["file"] = memory.private_store(tab, number), number
+    store.files = Files(model=store.files.model, **fields)
+    store.choices, store.messages, store.is_new = {}, list(messages), False
+    address.write(controls)
 
 
 def _take(key: str, slot: str, role: str | None) -> None:
@@ -59,10 +64,10 @@ def _take(key: str, slot: str, role: str | None) -> None:
             tables.append(upload)
             continue
         if kind == "project":
-            _open_own(is_other_data=True)
-            change(new_samples=Draft(), cohort=Draft())
-        change(**{kind: upload})
-        if kind == "model" and session.tab().page not in ("predict", "validate"):
+            _take_other_data(project=upload)
+            continue
+        change(model=upload)
+        if session.tab().page not in ("predict", "validate"):
             store.messages.append(
                 f"{upload.name} is a saved model. Predict and Validate now use it."
             )
@@ -73,8 +78,8 @@ def _take(key: str, slot: str, role: str | None) -> None:
         change(**{slot: replace(draft_in(slot), **{role: tables[0]})})  # type: ignore[arg-type]
     elif tables:
         store.dropped = slot, tuple(tables)
-        if slot == "study":
-            _open_own(is_other_data=False)
+        if slot == "study" and not address.is_own():
+            address.write(_on_the_defaults())
 
 
 def drop_zone(label: str, slot: str, role: str | None = None, **style: Any) -> None:
@@ -96,18 +101,15 @@ def place_dropped() -> bool:
     )
     if found is None and not (trouble := failure(SORTING)) and not is_stopped(SORTING):
         return False
-    store.dropped = None
     session.tab().release(SORTING)
     if found is None:
+        store.dropped = None
         store.messages.append(f"The files were not taken. {trouble or 'You cancelled.'}")
-        return True
-    if slot == "study":
-        _open_own(found.is_other_data or store.files.project is not None)
-        change(project=None)
-        if found.is_other_data:
-            change(new_samples=Draft(), cohort=Draft())
-    change(**{slot: found.draft})
-    session.store().messages += found.messages
+    elif slot == "study" and (found.is_other_data or store.files.project):
+        _take_other_data(found.messages, study=found.draft)
+    else:
+        store.files, store.dropped = replace(store.files, **{slot: found.draft}), None  # type: ignore[arg-type]
+        store.messages += found.messages
     return True
 
 

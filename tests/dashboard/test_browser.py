@@ -57,13 +57,12 @@ def test_the_address_equals_the_controls(new_tab):
     tab.open("threshold", B2=5).choose("Data", "Wine").switch("LDA").go("Your data", "Variables")
     assert tab.query == {"B2": "5", "data": "wine", "base": "lda"}
     tab.main.locator(".scatterlayer .point").nth(4).click(force=True)
-    expect(tab.main.locator(".gtitle")).not_to_have_text(
-        tab.answer.split("led by ")[1].split(",")[0]
-    )
+    tab.page.wait_for_url(lambda url: "variable=" in url)
     clicked = tab.settle().query["variable"]
+    expect(tab.main.locator(".gtitle")).to_have_text([clicked])
     student = new_tab()
     student.page.goto(tab.page.url)
-    expect(student.main.locator(".gtitle")).to_have_text(clicked)
+    expect(student.main.locator(".gtitle")).to_have_text([clicked])
     assert student.settle().answer == tab.answer
     tab.back().back().back().back()
     assert tab.query == {"B2": "5", "data": "wine"}
@@ -100,7 +99,7 @@ def test_a_reload_and_a_correction_keep_the_work_and_no_one_else_gets_it(
     second = with_quick_model(new_tab(beside=tab))
     assert second.answer == honest
     second.drop("Your own file", awkward_file)
-    expect(second.page.get_by_test_id("stSidebar")).to_contain_text("awkward.csv")
+    expect(second.main).to_contain_text("How awkward.csv was read")
     second.page.close()
     assert tab.reload().answer == honest
 
