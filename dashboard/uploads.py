@@ -45,7 +45,8 @@ def _on_the_defaults() -> dict[str, object]:
 def _take_other_data(messages: Iterable[str] = (), **fields: Any) -> None:
     """A click can end this run at any call to Streamlit, so the files are stored in between."""
     tab, store = session.tab(), session.store()
-    controls = _on_the_defaults() if store.accepted or not address.is_own() else {}
+    is_set_for_it = address.is_own() and not store.accepted and "project" not in fields
+    controls = {} if is_set_for_it else _on_the_defaults()
     store.dropped = None
     if number := memory.number_of_its_own(tab):  # the other tab keeps its study
         store, controls["file"] = memory.private_store(tab, number), number
