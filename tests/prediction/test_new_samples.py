@@ -40,7 +40,7 @@ def test_ordinary_samples_get_a_class_and_faulty_ones_a_reason(kind, request):
 
 def test_depth_is_no_reason_and_one_variable_in_other_units_is(genes, sensors):
     analysis, new = genes
-    deeper = analysis.predict(replace(new, X=new.X * 10))
+    deeper = analysis.predict(counts(100, depth=10, fold=4, seed=1))
     assert np.mean(deeper["predicted"] == new.y) > 0.85
     analysis, new = sensors
     for factor in 1000, 0.001:
