@@ -14,10 +14,7 @@ from rpcore.evaluation.holdout import Holdout
 from rpcore.prediction.validation import Validation
 from rpcore.storage import result_records as records
 from rpcore.storage.archive import pack
-from rpcore.storage.estimator_records import (
-    estimator_from,
-    estimator_record,
-)
+from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.member_records import recipe_from, recipe_record
 from rpcore.storage.record_fields import Record, count, field, floats, option
 from rpcore.storage.result_records import Finished
