@@ -10,7 +10,7 @@ import streamlit as st
 
 import session
 from memory import Address
-from rpcore.data.covariates import quoted
+from rpcore.data.words import quoted
 
 OWN, STUDY = "own", "study"  # as values of "data": an upload, and the simulated study
 SIMULATION = (

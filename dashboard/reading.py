@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from files import Draft
 from rpcore.analysis.results import Results
-from rpcore.data.covariates import quoted
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.reading import (
     Table,
@@ -18,6 +17,7 @@ from rpcore.data.reading import (
     make_dataset,
     sort_files,
 )
+from rpcore.data.words import quoted
 
 ROLES = {
     "label": "the label",

@@ -10,10 +10,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.data.classes import position_of, positive_class
-from rpcore.data.covariates import Covariates, quoted
+from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.labelled import Labelled
 from rpcore.data.reading import batch_columns
+from rpcore.data.words import quoted
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.working_point import RARE_SHARE, WorkingPoint
 

@@ -40,6 +40,12 @@ class Results:
         with self._changed:
             return list(self._finished.items())
 
+    def keep(self, key: Hashable, result: object) -> None:
+        """Unless there is a result for this key already, or this one alone is over the limit."""
+        with self._changed:
+            if self._finished.getsizeof(result) <= self._finished.maxsize:
+                self._finished.setdefault(key, result)
+
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """The result, computed only if no one has done so, or is doing so now."""
         with self._changed:
@@ -51,9 +57,7 @@ class Results:
             self._running.add(key)
         try:
             result = compute()
-            with self._changed:
-                if self._finished.getsizeof(result) <= self._finished.maxsize:
-                    self._finished[key] = result
+            self.keep(key, result)
             return result
         finally:
             with self._changed:

@@ -103,7 +103,7 @@ class Steps:
 
     def restore(self, finished: list[Finished]) -> None:
         for kind, arguments, result in finished:
-            self.once(kind, lambda result=result: result, *arguments)  # type: ignore[misc]
+            self.results.keep(self.key(kind, *arguments), result)
 
     @property
     def method(self) -> str:

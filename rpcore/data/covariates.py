@@ -10,12 +10,6 @@ from scipy import linalg
 NEGLIGIBLE = 1e-8  # of a sum of squares: what is left of it is rounding error
 
 
-def quoted(names: object) -> str:
-    """'a', 'b' and 'c'."""
-    *others, last = (f"'{name}'" for name in np.atleast_1d(np.asarray(names, object)))
-    return " and ".join(filter(None, [", ".join(others), last]))
-
-
 def residuals(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:
     """What an intercept and the design's columns leave of `values`, and its degrees of freedom."""
     basis = linalg.orth(np.c_[np.ones(len(design)), design], rcond=NEGLIGIBLE)

@@ -114,7 +114,8 @@ def evaluate(
     else:
         holdout = Holdout.with_test_set((X, y, groups), test, seed)
     data = holdout.data
-    point = WorkingPoint(positive=positive_class(data.classes, data.y[: len(y)], positive))  # type: ignore[arg-type]
+    known = data.y[: len(np.asarray(y))]  # a test set's classes have no say
+    point = WorkingPoint(positive=positive_class(data.classes, known, positive))
     label = y.name if isinstance(y, pd.Series) and isinstance(y.name, str) else None
     result = judge(holdout, vote(estimator, holdout, n_jobs), point, label)
     return with_shuffle_test(result, estimator, n_shuffles, n_jobs) if n_shuffles else result

@@ -53,8 +53,7 @@ class Comparison:
     @property
     def measure(self) -> str:
         """The column that the methods are judged by: "error" or "balanced error"."""
-        is_balanced = any(result.is_judged_balanced for result in self.finished.values())
-        return "balanced error" if is_balanced else "error"
+        return next((result.judged_name for result in self.finished.values()), "error")
 
     @property
     def table(self) -> pd.DataFrame:
@@ -64,7 +63,7 @@ class Comparison:
             if isinstance(result, str):
                 rows[name] = {"note": result}
                 continue
-            low, high = result.intervals[self.measure.replace(" ", "_")]
+            low, high = result.judged_interval
             rows[name] = {
                 "error": result.error,
                 self.measure: result.judged_error,

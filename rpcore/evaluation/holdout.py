@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from rpcore.data.covariates import Covariates, quoted
+from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled, labelled
 from rpcore.data.resampling import (
@@ -18,6 +18,7 @@ from rpcore.data.resampling import (
     subjects_per_class,
     subsample,
 )
+from rpcore.data.words import quoted
 
 MOST_FOLDS = 5
 MOST_BATCH_FOLDS = 10

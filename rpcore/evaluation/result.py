@@ -157,9 +157,9 @@ class Evaluation:
         sides = found / len(self._detected), found * (1 - 1 / len(self._detected))
         if (position := self.working_point.positive) is not None:
             is_positive = self.truth == position
-            found, rest = sides = tuple(  # type: ignore[assignment]
-                effective_size(self.subjects[side]) for side in (is_positive, ~is_positive)
-            )
+            found = effective_size(self.subjects[is_positive])
+            rest = effective_size(self.subjects[~is_positive])
+            sides = found, rest
         return {
             "error": self.interval,
             "balanced_error": rate_interval(self.balanced_error, balanced),
@@ -263,8 +263,26 @@ class Evaluation:
         return self.working_point.rule != "error"
 
     @property
+    def judged_measure(self) -> str:
+        """The key, in `summary` and `intervals`, of the error that this result is judged by."""
+        return "balanced_error" if self.is_judged_balanced else "error"
+
+    @property
+    def judged_name(self) -> str:
+        return self.judged_measure.replace("_", " ")
+
+    @property
     def judged_error(self) -> float:
         return self.balanced_error if self.is_judged_balanced else self.error
+
+    @property
+    def judged_interval(self) -> Interval:
+        return self.intervals[self.judged_measure]
+
+    @property
+    def guessing_error(self) -> float:
+        """The judged error of always predicting the largest class."""
+        return 1 - 1 / len(self.classes) if self.is_judged_balanced else self.majority_error
 
     @cached_property
     def headline(self) -> str:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rpcore.data.covariates import quoted
-from rpcore.evaluation.uncertainty import TAIL
+from rpcore.data.words import counted, quoted
+from rpcore.evaluation.uncertainty import TAIL, Interval
 
 if TYPE_CHECKING:
     from rpcore.evaluation.result import Evaluation
@@ -23,6 +23,7 @@ MEASURE_TITLES = {
 }
 # A study that gets so far, and still cannot rule out luck, is too small to say no.
 PROMISING_AUC, PROMISING_P = 0.75, 0.05
+ROUNDING = 1e-9
 
 
 def _classes(result: Evaluation) -> str:
@@ -40,7 +41,9 @@ def headline(result: Evaluation) -> str:
             "show which of them any difference is due to."
         )
     if result.has_skill:
-        if result.is_judged_balanced or result.interval[1] < result.majority_error:
+        # The test vouches for a balanced gain, unless the threshold throws all of it away.
+        error = result.balanced_error if result.is_judged_balanced else result.interval[1]
+        if error < result.guessing_error - ROUNDING:
             return f"Better than guessing: {classes} can be told apart{beyond}."
         return (
             f"Some signal: {classes} can be told apart{beyond}, but not clearly with fewer "
@@ -64,20 +67,25 @@ def headline(result: Evaluation) -> str:
     return f"No better than guessing: the classifier cannot tell {classes} apart{beyond}."
 
 
-def _span(result: Evaluation, measure: str, style: str = ".1%") -> str:
-    low, high = result.intervals[measure]
-    return f"{low:{style}} to {high:{style}}"
+def interval_in_words(interval: Interval) -> str:
+    return f"(95% interval {interval[0]:.1%} to {interval[1]:.1%})"
+
+
+def error_in_words(result: Evaluation) -> str:
+    """The judged error, as a clause."""
+    span = interval_in_words(result.judged_interval)
+    return f"the {result.judged_name} is {result.judged_error:.1%} {span}"
 
 
 def _how_well(result: Evaluation) -> str:
-    error = f"{result.error:.1%} (95% interval {_span(result, 'error')})"
+    error = f"{result.error:.1%} {interval_in_words(result.interval)}"
     against = f"against {result.majority_error:.1%} for always predicting the largest class"
     if not result.is_judged_balanced or np.isnan(result.auc):
         return f"The error on new samples is {error}, {against}."
     if result.positive is None:
         return (
             f"With each class counted equally, the error is {result.balanced_error:.1%}, against "
-            f"{1 - 1 / len(result.classes):.1%} for guessing. The plain error is {error}."
+            f"{result.guessing_error:.1%} for guessing. The plain error is {error}."
         )
     return (
         f"Of new samples, {result.sensitivity:.1%} of '{result.positive}' are found and "
@@ -90,9 +98,8 @@ def details(result: Evaluation) -> str:
     sentences = [_how_well(result), result.working_point.describe(result.classes)]
     covariates = result.holdout.covariates
     if result.baseline:
-        kind = "balanced error" if result.is_judged_balanced else "error"
         sentences.append(
-            f"From {quoted(covariates.names)} alone, the {kind} is "
+            f"From {quoted(covariates.names)} alone, the {result.judged_name} is "
             f"{result.baseline.judged_error:.1%}."
         )
     explained = covariates.explained_classes(result.holdout.data.y)
@@ -114,14 +121,14 @@ def shuffle_verdict(result: Evaluation) -> str | None:
     errors, p_value = result.shuffled_errors, result.shuffled_p_value
     if errors is None or p_value is None:
         return None
-    kind = "balanced error" if result.is_judged_balanced else "error"
     within = " within batches" * bool(result.holdout.covariates.batch_names)
     meaning = "unlikely to be luck" if p_value <= 0.05 else "what luck can give"
     if p_value > 0.05 and p_value == 1 / (1 + len(errors)):
         meaning = "lower than in all of them, but they are too few to rule out luck"
     return (
-        f"With labels shuffled{within}, the {kind} averages {errors.mean():.1%} over {len(errors)} "
-        f"shuffles. The real {result.judged_error:.1%} is {meaning} (p = {p_value:.3f})."
+        f"With labels shuffled{within}, the {result.judged_name} averages {errors.mean():.1%} over "
+        f"{counted(len(errors), 'shuffle')}. The real {result.judged_error:.1%} is {meaning} "
+        f"(p = {p_value:.3f})."
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from rpcore.analysis import Analysis
 from rpcore.evaluation.comparison import METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
-from rpcore.evaluation.verdict import measure_title
+from rpcore.evaluation.verdict import error_in_words, measure_title
 from rpcore.inspection.samples import SampleCheck, technical_finding
 from rpcore.variables.panel import Panel
 from rpcore.variables.ranking import (
@@ -48,12 +48,7 @@ def ranking_remarks(ranking: pd.DataFrame) -> list[str]:
 
 
 def batch_remark(by_batch: Evaluation) -> str:
-    kind = "balanced_error" if by_batch.is_judged_balanced else "error"
-    low, high = by_batch.intervals[kind]
-    return (
-        f"With whole batches held out, the {kind.replace('_', ' ')} is {by_batch.judged_error:.1%} "
-        f"(95% interval {low:.1%} to {high:.1%})."
-    )
+    return f"With whole batches held out, {error_in_words(by_batch)}."
 
 
 def summary_table(result: Evaluation) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from rpcore.data.covariates import quoted
+from rpcore.data.words import quoted
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.export.findings import Findings
 from rpcore.preparation.normalising import describe_kind

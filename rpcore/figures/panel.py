@@ -43,11 +43,10 @@ def panel_figure(panel: Panel) -> go.Figure:
 def panel_size_figure(panel: Panel) -> go.Figure:
     """The held-out error at each fixed size, and with the size chosen inside the folds."""
     result, sizes = panel.evaluation, panel.curve.index
-    kind = "balanced_error" if result.is_judged_balanced else "error"
     figure = go.Figure()
     line = {"color": NEUTRAL, "width": 2}
     figure.add_scatter(x=sizes, y=panel.curve["error"], name="At a fixed size", line=line)
-    error, (low, high) = np.array([result.judged_error]), result.intervals[kind]
+    error, (low, high) = np.array([result.judged_error]), result.judged_interval
     figure.add_scatter(
         x=[len(panel.variables)],
         y=error,
@@ -56,11 +55,10 @@ def panel_size_figure(panel: Panel) -> go.Figure:
         mode="markers",
         marker={"color": ACCENT, "size": 13, "symbol": "diamond"},
     )
-    guessing = 1 - 1 / len(result.classes) if result.is_judged_balanced else result.majority_error
-    add_level(figure, "Guessing", [1, sizes[-1]], [guessing] * 2)
+    add_level(figure, "Guessing", [1, sizes[-1]], [result.guessing_error] * 2)
     figure.update_xaxes(type="log", tickvals=sizes)
     figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero")
-    return finish(figure, "Variables", f"Held-out {kind.replace('_', ' ')}", 320)
+    return finish(figure, "Variables", f"Held-out {result.judged_name}", 320)
 
 
 def replication_figure(validation: Validation) -> go.Figure:

@@ -7,9 +7,10 @@ import pandas as pd
 from scipy import stats
 from sklearn.decomposition import PCA
 
-from rpcore.data.covariates import Covariates, quoted
+from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
+from rpcore.data.words import quoted
 from rpcore.preparation.normalising import Normaliser
 from rpcore.preparation.scaling import Preprocessor
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rpcore.data.words import listed
 from rpcore.ensemble.recipe import BASE_NAMES
 from rpcore.inspection.gallery import PAPER_BASES
 from rpcore.lessons.exhibits import Planes
@@ -10,10 +11,6 @@ from rpcore.lessons.setting import PLAIN, Setting
 
 CLEAR_GAIN, FAR_BEHIND = 0.03, 0.1
 SETTING = Setting(1, 200, 10, replace(PLAIN, projection="haar"), view={"bases": True})
-
-
-def _listed(items: list[str], word: str) -> str:
-    return f" {word} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def run(seed: int, p: int, n_candidates: int) -> Finding:
@@ -28,9 +25,9 @@ def run(seed: int, p: int, n_candidates: int) -> Finding:
         (helped if gains else others).append(change)
     takeaway = f"Taking the best of {n_candidates} planes, and not a random one,"
     if helped:
-        takeaway += f" cuts the mean error of {_listed(helped, 'and')}."
+        takeaway += f" cuts the mean error of {listed(helped)}."
     if others:
-        takeaway += f"{' It' * bool(helped)} does little for {_listed(others, 'or')}."
+        takeaway += f"{' It' * bool(helped)} does little for {listed(others, 'or')}."
     if galleries["LDA"].winner_error - galleries["QDA"].winner_error >= FAR_BEHIND:
         takeaway += " LDA stays far behind: no straight line parts a cross."
     blocks = [gallery.blocks[0] for gallery in galleries.values()]

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from rpcore.data.dataset import DataError
+from rpcore.data.words import counted
 from rpcore.ensemble.threshold import Threshold, decide
 from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
@@ -80,7 +81,7 @@ class FittedModel:
     def summary(self) -> str:
         """What the model predicts, from what, and how well it did."""
         classes = ", ".join(f"'{name}'" for name in self.classes_)
-        count = f"{self.n_features_in_:,} variable{'s' * (self.n_features_in_ > 1)}"
+        count = counted(self.n_features_in_, "variable")
         if (card := self.card) is None:
             return (
                 f"The model tells {classes} apart by {count}. Its file records no held-out error."

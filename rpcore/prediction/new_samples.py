@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from rpcore.data.covariates import quoted
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.reading import read_samples
 from rpcore.data.reading.parsing.source import Source
+from rpcore.data.words import counted, quoted
 from rpcore.evaluation.fitting import share_columns
 from rpcore.evaluation.working_point import cut_of
 from rpcore.prediction.model import FittedModel, as_fitted_model
@@ -44,7 +44,8 @@ def new_values(model: FittedModel, new: Samples, **reading: Any) -> pd.DataFrame
         if not isinstance(values, np.ndarray | pd.DataFrame):
             raise DataError("The model knows no variable names to match. Fit it to a DataFrame.")
         if values.ndim != 2 or values.shape[1] != model.n_features_in_:
-            raise DataError(f"The model needs a table with {model.n_features_in_:,} variables.")
+            needed = counted(model.n_features_in_, "variable")
+            raise DataError(f"The model needs a table of just its {needed}, in their order.")
         X = pd.DataFrame(values, columns=names, dtype=float)
         return _from_dataset(new, X.columns) if isinstance(new, Dataset) else X
     if isinstance(new, Dataset):
@@ -106,7 +107,7 @@ def predict_samples(
 
 def prediction_answer(table: pd.DataFrame) -> str:
     counts, withheld = table["predicted"].value_counts(), int(table["predicted"].isna().sum())
-    opening = f"Of {len(table):,} new sample{'s' * (len(table) != 1)}"
+    opening = f"Of {counted(len(table), 'new sample')}"
     if not len(counts):
         return f"{opening}, the model can judge none. The reason is in each row."
     parts = ", ".join(f"{count:,} as '{name}'" for name, count in counts.items())

@@ -9,14 +9,14 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.data.classes import position_of, positive_class
-from rpcore.data.covariates import quoted
 from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled
 from rpcore.data.resampling import independent_units, subjects_per_class
+from rpcore.data.words import counted, quoted
 from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
-from rpcore.evaluation.verdict import measure_title, measures_table, shown
+from rpcore.evaluation.verdict import error_in_words, measure_title, measures_table, shown
 from rpcore.prediction.model import FittedModel, as_fitted_model
 from rpcore.prediction.new_samples import Samples, new_values
 from rpcore.prediction.training_range import fingerprints
@@ -48,20 +48,16 @@ class Validation(Evaluation):
     notes: list[str] = field(default_factory=list)
 
     @property
-    def _measure(self) -> str:
-        has_all_classes = len(np.unique(self.truth)) == len(self.classes)
-        return "balanced_error" if self.is_judged_balanced and has_all_classes else "error"
-
-    @property
-    def _guessing(self) -> float:
-        return self.majority_error if self._measure == "error" else 1 - 1 / len(self.classes)
+    def is_judged_balanced(self) -> bool:
+        """A cohort that lacks a class has no balanced error to compare."""
+        return super().is_judged_balanced and len(np.unique(self.truth)) == len(self.classes)
 
     @property
     def carries_over(self) -> bool | None:
         """None where the cohort cannot tell, or the model had nothing to carry."""
-        value, (low, high) = getattr(self, self._measure), self.intervals[self._measure]
-        guessing = self._guessing
-        expected, _, expected_high = self.expected.get(self._measure, (np.nan,) * 3)
+        value, (low, high) = self.judged_error, self.judged_interval
+        guessing = self.guessing_error
+        expected, _, expected_high = self.expected.get(self.judged_measure, (np.nan,) * 3)
         if low > expected and value > min(expected_high, expected + NOTABLE_LOSS):
             return False
         if self.n_seen > MOST_SEEN * len(self.truth):
@@ -72,20 +68,15 @@ class Validation(Evaluation):
 
     @property
     def answer(self) -> str:
-        measure = self._measure
-        low, high = self.intervals[measure]
-        figures = (
-            f"the {measure.replace('_', ' ')} is {getattr(self, measure):.1%} (95% interval "
-            f"{low:.1%} to {high:.1%})"
-        )
-        if measure in self.expected:
-            figures += f", against {self.expected[measure][0]:.1%} in cross-validation"
+        figures = error_in_words(self)
+        if expected := self.expected.get(self.judged_measure):
+            figures += f", against {expected[0]:.1%} in cross-validation"
         opening = {
             True: f"The model carries over to {self.cohort}",
             False: f"The model does not carry over to {self.cohort}",
             None: f"It is not clear that the model works on {self.cohort}",
         }[self.carries_over]
-        if self.carries_over is False and high < self._guessing:
+        if self.carries_over is False and self.judged_interval[1] < self.guessing_error:
             opening = f"The model carries over only in part to {self.cohort}"
         answer = f"{opening}: {figures}."
         if self.n_seen:
@@ -119,7 +110,7 @@ class Validation(Evaluation):
             return None
         counts = self.replication["outcome"].value_counts()
         parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
-        return f"The {len(self.replication):,} listed variables in this cohort: {parts}."
+        return f"The {counted(len(self.replication), 'listed variable')} in this cohort: {parts}."
 
 
 def _outcome(before: pd.Series, after: pd.Series) -> str:

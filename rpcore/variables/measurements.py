@@ -52,7 +52,9 @@ class Measurements:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Contrast:
+    """The classes that are set against each other, with the variables that can be tested."""
+
     measurements: Measurements
     tested: np.ndarray  # positions among the user's variables
     classes: list[Any]  # with two, an effect is the second against the first
@@ -147,7 +149,7 @@ def _normalised(
 
 def compare_classes(
     data: Labelled, covariates: Any, normalise: str | bool, contrast: Any
-) -> Comparison:
+) -> Contrast:
     kind = measurement_kind(data.X, normalise)
     rows, y, classes = _contrasted(data, contrast)
     columns, factors = covariate_columns(covariates, len(data.y))
@@ -166,4 +168,4 @@ def compare_classes(
         values = group_means(values, units)
         is_detected = group_means(is_detected.astype(np.float32), units)
     measurements = Measurements(design, kind, values, is_detected, is_censored[is_tested])
-    return Comparison(measurements, np.flatnonzero(is_tested), classes, levels)
+    return Contrast(measurements, np.flatnonzero(is_tested), classes, levels)

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rpcore.data.covariates import quoted
+from rpcore.data.words import counted, quoted
 from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.cross_validation import FoldVotes, plurality
 from rpcore.evaluation.holdout import MOST_FOLDS, Holdout
 from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.verdict import interval_in_words
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.parallel import Progress, run_tasks
 from rpcore.variables.panel_classifier import (
@@ -98,12 +99,9 @@ class Panel:
         names = quoted(titles)
         if count > NAMED_IN_A_SENTENCE:
             names = f"led by {quoted(titles[:3])}"
-        kind = "balanced_error" if result.is_judged_balanced else "error"
-        low, high = result.intervals[kind]
         return (
-            f"A panel of {count} variable{'s' * (count > 1)}, {names}, has "
-            f"{result.judged_error:.1%} "
-            f"{kind.replace('_', ' ')} (95% interval {low:.1%} to {high:.1%})."
+            f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
+            f"{result.judged_name} {interval_in_words(result.judged_interval)}."
         )
 
 

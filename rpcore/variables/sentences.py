@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rpcore.data.words import counted, listed
 from rpcore.preparation.kinds import column_means
 from rpcore.preparation.normalising import Normaliser, describe_kind
 from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
@@ -16,10 +17,6 @@ LONGEST_NAME = 32  # letters of a full name, in a sentence
 CLEAR_LEVEL_P, CLEAR_LEVEL_RATIO = 0.01, 1.1
 BATCH_CELLS = 4_000_000
 ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 1979"}
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
@@ -38,17 +35,16 @@ def _error_rate(table: pd.DataFrame) -> str:
 def ranking_answer(table: pd.DataFrame) -> str:
     """What a table from `rank_variables` shows, in a sentence or two."""
     facts, passed = table.attrs, table.index[table["selected"]]
-    adjusted = _listed(facts["covariates"] or ["the subjects"])
+    adjusted = listed(facts["covariates"] or ["the subjects"])
     if facts["is_confounded"]:
         return f"No variable can pass: the classes cannot be told apart from {adjusted}."
     if not facts["n_tested"]:
         if facts["n_left_out"] == len(table):
             return "No variable can be tested: each is constant, or hardly ever detected."
         return f"No variable can be tested: too few samples are left after allowing for {adjusted}."
-    total = f"{facts['n_tested']:,} {'tested ' * bool(facts['n_left_out'])}variable"
-    total += "s" * (facts["n_tested"] > 1)
+    total = counted(facts["n_tested"], "tested variable" if facts["n_left_out"] else "variable")
     if len(passed):
-        leaders = _listed([with_full_name(name, table.get("full_name", {})) for name in passed[:3]])
+        leaders = listed([with_full_name(name, table.get("full_name", {})) for name in passed[:3]])
         verb, link = (
             "passes" if len(passed) == 1 else "pass",
             ", led by" if passed[3:].size else ":",
@@ -107,15 +103,15 @@ def ranking_methods(table: pd.DataFrame) -> str:
     also = [words for name, words in others.items() if name in tests]
     factors = facts["hidden_factors"]
     sentences += [
-        (True, f"Each variable's mean was tested in a linear model of {_listed(terms)}."),
+        (True, f"Each variable's mean was tested in a linear model of {listed(terms)}."),
         (facts["shares_variances"], "Variances were moderated by empirical Bayes (Smyth, 2004)."),
         (
             factors,
-            f"The test was repeated with {factors} hidden factor{'s' * (factors > 1)} of shared "
+            f"The test was repeated with {counted(factors, 'hidden factor')} of shared "
             "noise, estimated from the variables that did not seem to differ (compare Leek and "
             "Storey, 2007); effects come from that model.",
         ),
-        (also, f"Each variable was also tested for a difference {_listed(also or [''])}."),
+        (also, f"Each variable was also tested for a difference {listed(also)}."),
         (
             True,
             f"A p-value was raised wherever up to {SHUFFLES} shuffles of the labels, pooled over "

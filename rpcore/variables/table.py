@@ -9,7 +9,7 @@ from scipy import stats
 from rpcore.variables.design import group_means
 from rpcore.variables.effects import class_effects, own_auc
 from rpcore.variables.linear_model import FTest
-from rpcore.variables.measurements import Comparison
+from rpcore.variables.measurements import Contrast
 from rpcore.variables.scoring import Scoring
 from rpcore.variables.single_tests import Evidence, combined
 
@@ -148,7 +148,7 @@ def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.nda
     }
 
 
-def _level_difference(comparison: Comparison) -> dict[str, Any] | None:
+def _level_difference(comparison: Contrast) -> dict[str, Any] | None:
     design, levels = comparison.measurements.design, comparison.levels
     if comparison.measurements.kind == "none" or not design.terms:
         return None
@@ -161,7 +161,7 @@ def _level_difference(comparison: Comparison) -> dict[str, Any] | None:
     }
 
 
-def facts(comparison: Comparison, p: int, covariates: Any) -> dict[str, Any]:
+def facts(comparison: Contrast, p: int, covariates: Any) -> dict[str, Any]:
     design, kind = comparison.measurements.design, comparison.measurements.kind
     classes = [str(name) for name in comparison.classes]
     named = pd.DataFrame(covariates).columns
@@ -188,7 +188,7 @@ def facts(comparison: Comparison, p: int, covariates: Any) -> dict[str, Any]:
 
 
 def tabulate(
-    names: pd.Index, comparison: Comparison, columns: dict[str, np.ndarray], known: dict[str, Any]
+    names: pd.Index, comparison: Contrast, columns: dict[str, np.ndarray], known: dict[str, Any]
 ) -> pd.DataFrame:
     """The table of all variables, best first, from the columns of the tested ones."""
     full = {}

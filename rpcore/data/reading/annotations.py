@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rpcore.data.reading.names import counted, distinct, fold_all, positions
+from rpcore.data.reading.names import distinct, fold_all, positions
 from rpcore.data.reading.parsing.grid import EMPTY, Grid
 from rpcore.data.reading.table import Table, text_values
 from rpcore.data.reading.vocabulary import suggests
+from rpcore.data.words import counted
 
 FULL_NAME = "full name"
 _LINEAGE = r"taxonomy|(consensus ?)?lineage|taxon"

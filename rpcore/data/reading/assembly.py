@@ -14,12 +14,13 @@ from rpcore.data.reading.controls import find_controls
 from rpcore.data.reading.labels import choose_label, read_labels, rows_with_classes
 from rpcore.data.reading.limits import check_shape
 from rpcore.data.reading.loading import load_table
-from rpcore.data.reading.names import counted, find, listing
+from rpcore.data.reading.names import find, listing
 from rpcore.data.reading.parsing.source import Source
 from rpcore.data.reading.sorting import looks_like_sample_sheet
 from rpcore.data.reading.subjects import Group, read_subjects
 from rpcore.data.reading.table import SAMPLE, Table
 from rpcore.data.reading.vocabulary import Role
+from rpcore.data.words import counted
 from rpcore.parallel import check_cancelled
 
 _MOST_COVARIATES = 50  # a longer list of columns to leave out is one of unwanted variables

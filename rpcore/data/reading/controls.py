@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.reading.labels import is_gap
-from rpcore.data.reading.names import counted, listing
+from rpcore.data.reading.names import listing
 from rpcore.data.reading.summaries import is_answer
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.vocabulary import Role, suggests
+from rpcore.data.words import counted
 
 _QC = r"([pst] ?)?q ?cs?|quality controls?|pool(ed)? ?qcs?|qc ?pools?"
 _POOL = r"pool(s|ed)?"

@@ -8,11 +8,12 @@ import numpy as np
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.layout import NO_HEADER
-from rpcore.data.reading.names import alike, classes_in_names, counted, find, fold, listing, tidy
+from rpcore.data.reading.names import alike, classes_in_names, find, fold, listing, tidy
 from rpcore.data.reading.parsing.spellings import GAP_WORDS
 from rpcore.data.reading.summaries import count_values, is_whole
 from rpcore.data.reading.table import Column, Table
 from rpcore.data.reading.vocabulary import Role, suggests
+from rpcore.data.words import counted
 
 FROM_NAMES = "Class in the sample name"
 MOST_CLASSES = 50

@@ -14,7 +14,7 @@ from rpcore.data.reading.formats.cls import is_cls, read_cls
 from rpcore.data.reading.identifiers import identifier_columns, name_samples
 from rpcore.data.reading.labels import FROM_NAMES, add_classes_from_names, label_candidates
 from rpcore.data.reading.layout import CLS_ORDERS, Layout
-from rpcore.data.reading.names import alike, counted, find, fold, fold_all, listing
+from rpcore.data.reading.names import alike, find, fold, fold_all, listing
 from rpcore.data.reading.orientation import Expected
 from rpcore.data.reading.parsing.page import read_page
 from rpcore.data.reading.parsing.source import File, Source, Upload, errors_naming
@@ -22,6 +22,7 @@ from rpcore.data.reading.plain import read_plain
 from rpcore.data.reading.sample_sheet import join
 from rpcore.data.reading.subjects import pairing_columns, subject_columns
 from rpcore.data.reading.table import Column, Table
+from rpcore.data.words import counted
 from rpcore.parallel import check_cancelled
 
 _OTHER_SHEETS = 10

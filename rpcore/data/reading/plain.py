@@ -8,7 +8,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.reading.annotations import with_annotations
 from rpcore.data.reading.header import check_widths, detect_header, drop_remarks, first_row
 from rpcore.data.reading.layout import NO_HEADER
-from rpcore.data.reading.names import counted, fold, listing
+from rpcore.data.reading.names import fold, listing
 from rpcore.data.reading.orientation import (
     Expected,
     detect_orientation,
@@ -22,6 +22,7 @@ from rpcore.data.reading.parsing.page import TYPED, Page
 from rpcore.data.reading.summaries import is_ordered
 from rpcore.data.reading.table import SAMPLE, Table, make_table
 from rpcore.data.reading.vocabulary import Headings, Role, suggests
+from rpcore.data.words import counted
 
 _METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
 

@@ -8,9 +8,10 @@ import numpy as np
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.identifiers import identifier_columns
 from rpcore.data.reading.matching import loose, match_by_affix, match_directly, shared
-from rpcore.data.reading.names import counted, distinct, find, fold, listing
+from rpcore.data.reading.names import distinct, find, fold, listing
 from rpcore.data.reading.table import SAMPLE, Column, Table
 from rpcore.data.reading.vocabulary import Headings, Role, suggests
+from rpcore.data.words import counted
 
 
 class _Match(NamedTuple):

@@ -21,7 +21,7 @@ from rpcore.data.reading.labels import (
 )
 from rpcore.data.reading.layout import Layout
 from rpcore.data.reading.loading import other_sheets, read_with_labels
-from rpcore.data.reading.names import counted, find, fold, heading, listing
+from rpcore.data.reading.names import find, fold, heading, listing
 from rpcore.data.reading.orientation import Expected
 from rpcore.data.reading.parsing.grid import NUMBER, TEXT, Grid
 from rpcore.data.reading.parsing.source import Source
@@ -29,6 +29,7 @@ from rpcore.data.reading.subjects import Group, read_subjects, subject_columns
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.variables import INDICATOR, categories, describe_gaps, indicator
 from rpcore.data.reading.vocabulary import Role, suggests
+from rpcore.data.words import counted
 
 _MOST_NAME_CANDIDATES = 50
 

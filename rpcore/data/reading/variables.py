@@ -9,7 +9,7 @@ import pandas as pd
 from rpcore.data.reading.header import closing_totals
 from rpcore.data.reading.identifiers import identifier_columns, is_batch
 from rpcore.data.reading.labels import level, merge_spellings
-from rpcore.data.reading.names import counted, fold, listing
+from rpcore.data.reading.names import fold, listing
 from rpcore.data.reading.parsing.grid import MARK, TEXT, Grid
 from rpcore.data.reading.summaries import (
     class_members,
@@ -22,6 +22,7 @@ from rpcore.data.reading.summaries import (
 )
 from rpcore.data.reading.table import NO_LEVEL, Table
 from rpcore.data.reading.vocabulary import SUMMARY_ROW, Role
+from rpcore.data.words import counted
 
 MOST_LEVELS = 50
 INDICATOR = " = "
