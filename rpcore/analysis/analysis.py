@@ -229,9 +229,11 @@ class Analysis:
             training_size: train on random sets of so many rows, as the paper does.
         """
         methods = METHODS if methods is None else methods
+        methods = [methods] if isinstance(methods, str) else methods
         if unknown := set(methods) - set(METHODS):
             raise ValueError(f"Unknown methods {sorted(unknown)}. Choose from {list(METHODS)}.")
-        return self.steps.comparison(methods, training_size or "folds", progress, early)
+        scheme = int(training_size) if training_size else "folds"
+        return self.steps.comparison(methods, scheme, progress, early)
 
     def fitted_model(
         self, *, with_list: bool = True, progress: Progress | None = None
@@ -256,7 +258,7 @@ class Analysis:
     def validate(self, cohort: Samples, label: str | None = None, **options: Any) -> Validation:
         """Score the fitted model on a second, labelled cohort, as `validate_model` does."""
         result = validate_model(self.fitted_model(), cohort, label, n_jobs=self.n_jobs, **options)
-        self.validations = [*(v for v in self.validations if v.cohort != result.cohort), result]
+        self.validations = [*(v for v in self.validations if not result.supersedes(v)), result]
         return result
 
     def report(self, path: FilePath, *, with_list: bool = True) -> None:

@@ -17,6 +17,7 @@ from rpcore.data.reading import batch_columns
 from rpcore.data.words import quoted
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.working_point import RARE_SHARE, WorkingPoint
+from rpcore.variables.table import check_error_rate
 
 Model: TypeAlias = Literal["auto"] | Recipe | BaseEstimator
 
@@ -39,15 +40,16 @@ class Choices:
     random_state: int = 0
 
     def __post_init__(self) -> None:
+        if isinstance(self.adjust_for, pd.Index | np.ndarray):  # such as `data.samples.columns`
+            object.__setattr__(self, "adjust_for", self.adjust_for.tolist())
         if not isinstance(self.model, Recipe) and not hasattr(self.model, "fit"):
             _require(self.model == "auto", "model", "'auto', a Recipe or a classifier", self.model)
         seed = self.random_state
         is_seed = isinstance(seed, Integral) and 0 <= seed < 2**31
         _require(is_seed, "The seed", "a whole number from 0 to 2147483647", seed)
         _require(self.balance in ("auto", True, False), "balance", "'auto' or a bool", self.balance)
-        rates = "discovery", "family"
-        _require(self.error_rate in rates, "error_rate", "'discovery' or 'family'", self.error_rate)
-        for name in "sensitivity", "threshold", "level":
+        check_error_rate(self.error_rate, self.level)
+        for name in "sensitivity", "threshold":
             value = getattr(self, name)
             is_share = value is None or (isinstance(value, Real) and 0 <= float(value) <= 1)
             _require(is_share, name, "a number from 0 to 1", value)

@@ -76,6 +76,10 @@ class Plan:
     def data(self) -> Labelled:
         return self.folds.data
 
+    def as_fitted(self, recipe: Recipe) -> Recipe:
+        """A projection has no more dimensions than the table has variables."""
+        return replace(recipe, d=min(recipe.d, len(self.data.variables)))
+
     def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
         """The unfitted classifier, after the steps that the table needs.
 

@@ -107,8 +107,10 @@ class Steps:
 
     @property
     def method(self) -> str:
-        if isinstance(self.model, str | Recipe):
-            return AUTO if isinstance(self.model, str) else self.model.describe()
+        if isinstance(self.model, str):
+            return AUTO
+        if isinstance(self.model, Recipe):
+            return self.plan.as_fitted(self.model).describe()
         return " ".join(repr(self.model).split())
 
     @property
@@ -206,6 +208,14 @@ class Steps:
     def ranking(
         self, progress: Progress | None = None, early: Early[pd.DataFrame] = None
     ) -> pd.DataFrame:
+        return self._ranking(self._contrast, progress, early)
+
+    def _ranking(
+        self,
+        contrast: Hashable,
+        progress: Progress | None = None,
+        early: Early[pd.DataFrame] = None,
+    ) -> pd.DataFrame:
         def compute() -> pd.DataFrame:
             data, covariates = self.plan.data, self.plan.folds.covariates
             for table in stream_ranking(
@@ -216,21 +226,25 @@ class Steps:
                 self.plan.seed,
                 covariates=covariates.table if covariates else None,
                 normalise=self.plan.measurement,
-                contrast=self._contrast,
+                contrast=contrast,
                 progress=progress,
             ):
                 if early and not table.attrs["is_complete"]:
                     early(table)
             return table
 
-        return self.once("variables", compute)
+        with serial_blas():
+            return self.results.once(self.key("variables")._replace(choices=contrast), compute)
 
     def panel(self, progress: Progress | None = None) -> Panel | str:
         def compute() -> Panel | str:
-            if not self.ranking()["selected"].any():
-                return (
-                    "There is no panel, since no variable passes at a false discovery rate of 5%."
+            # A panel is for all the classes, whichever of them the list sets against each other.
+            is_binary = len(self.plan.data.classes) == 2
+            if not self._ranking(self._contrast if is_binary else None, progress)["selected"].any():
+                test = (
+                    "no variable passes" if is_binary else "no variable passes over all the classes"
                 )
+                return f"There is no panel, since {test} at a false discovery rate of 5%."
             plan, label = self.plan, self.data.label
             return choose_panel(
                 plan.folds, self.point, label, plan.measurement, self.n_jobs, progress

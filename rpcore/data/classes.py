@@ -22,13 +22,18 @@ def is_named_like_a_control(name: object) -> bool:
     return str(name) in _CONTROL_CODES or bool(_CONTROL_WORDS.search(words))
 
 
+def _loosely(name: object) -> str:
+    """Whatever the case, and 1.0 as 1."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", str(name).strip().casefold())
+
+
 def position_of(name: object, classes: np.ndarray) -> int:
     """Where a class stands in `classes`. It may be given as text, as on a command line."""
-    for spell in str, lambda each: str(each).strip().casefold():
+    for spell in str, _loosely:
         for position, each in enumerate(classes):
             if spell(each) == spell(name):
                 return position
-    if name in classes.tolist():  # 1.0 for 1
+    if name in classes.tolist():  # 1 for True
         return classes.tolist().index(name)
     raise DataError(f"There is no class '{name}'. Choose from {', '.join(map(str, classes))}.")
 

@@ -1,10 +1,11 @@
 """The labelled table that every analysis starts from."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 
 class DataError(ValueError):
@@ -33,6 +34,9 @@ class Call(NamedTuple):
 class Dataset:
     """Samples with their classes.
 
+    `dataclasses.replace(data, X=..., y=...)` gives other rows or columns of it. What is known of
+    the samples and of the variables follows them by name.
+
     Attributes:
         X: float64 variables in use, indexed by sample name. A gap is NaN.
         y: the class of each row.
@@ -48,7 +52,8 @@ class Dataset:
         variables: what is known of each variable, indexed by X's columns. The column "full name",
             where there is one, is what results show beside the variable's own name.
         quality_controls: the values of the pooled QC samples, with X's columns. They are no class.
-        call: the function of rpcore, and its keywords, that give these data again.
+        call: the function of rpcore, and its keywords, that give these data again. A changed
+            copy has none.
     """
 
     X: pd.DataFrame
@@ -64,9 +69,54 @@ class Dataset:
     samples: pd.DataFrame = field(default_factory=pd.DataFrame)
     variables: pd.DataFrame = field(default_factory=pd.DataFrame)
     quality_controls: pd.DataFrame | None = None
-    call: Call | None = None
+    call: Call | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        for name, axis in ("samples", self.X.index), ("variables", self.X.columns):
-            if getattr(self, name).shape[1] == 0:
-                object.__setattr__(self, name, pd.DataFrame(index=axis))
+        X = self.X if isinstance(self.X, pd.DataFrame) else pd.DataFrame(self.X)
+        pools = self.quality_controls
+        if pools is not None:
+            pools = _following(pools.T, X.columns, "quality_controls", may_lack=True).T
+        variables = _following(self.variables, X.columns, "variables", may_lack=True)
+        # scikit-learn knows columns only by text, and would take others by their position.
+        if X.columns.inferred_type != "string" and not X.columns.equals(pd.RangeIndex(X.shape[1])):
+            names = X.columns.to_flat_index().map(str)
+            X, variables = X.set_axis(names, axis=1), variables.set_axis(names)
+            pools = None if pools is None else pools.set_axis(names, axis=1)
+        parts = {
+            "X": X,
+            "y": _one_to_a_row(self.y, X, "y"),
+            "groups": None if self.groups is None else _one_to_a_row(self.groups, X, "groups"),
+            "samples": _following(self.samples, X.index, "samples"),
+            "variables": variables,
+            "quality_controls": pools,
+        }
+        for name, part in parts.items():
+            object.__setattr__(self, name, part)
+
+    def made_by(self, call: Call | None) -> Self:
+        """Record, on data that were just made, the call that made them."""
+        object.__setattr__(self, "call", call)
+        return self
+
+
+def _one_to_a_row(values: ArrayLike, X: pd.DataFrame, name: str) -> np.ndarray:
+    array = np.asarray(values.infer_objects() if isinstance(values, pd.Series) else values)
+    if array.shape != (len(X),):
+        raise DataError(f"{name} must have one value for each of the {len(X):,} rows of X.")
+    return array
+
+
+def _following(
+    table: pd.DataFrame, axis: pd.Index, name: str, may_lack: bool = False
+) -> pd.DataFrame:
+    """A row for each name in `axis`: by name or, where the names were changed, by position."""
+    if not table.shape[1]:
+        return pd.DataFrame(index=axis)
+    if table.index.equals(axis):
+        return table
+    is_known = axis.isin(table.index) & table.index.is_unique
+    if len(table) == len(axis) and not is_known.all() and not (may_lack and is_known.any()):
+        return table.set_axis(axis)
+    if table.index.is_unique and (may_lack or is_known.all()):
+        return table.reindex(axis)
+    raise DataError(f"{name} cannot be matched to X. Give both the same names.")

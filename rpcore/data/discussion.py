@@ -78,7 +78,7 @@ def make_kent(
     keywords = {"n": n, "p": p, "correlation": correlation, "random_state": random_state}
     call = Call.if_repeatable("make_kent", keywords)
     name = "Kent's correlated normals"
-    return _dataset(X, y, len(direction), name=name, bayes_risk=KENT_RISK, call=call)
+    return _dataset(X, y, len(direction), name=name, bayes_risk=KENT_RISK).made_by(call)
 
 
 @lru_cache(maxsize=16)
@@ -115,4 +115,4 @@ def make_hennig_viroli(
     call = Call.if_repeatable("make_hennig_viroli", keywords)
     risk = _skewed_risk(min(n_signals, SURE_SIGNALS))
     name = "Hennig and Viroli's skewed data"
-    return _dataset(X, y, n_signals, name=name, bayes_risk=risk, call=call)
+    return _dataset(X, y, n_signals, name=name, bayes_risk=risk).made_by(call)

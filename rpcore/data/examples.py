@@ -39,7 +39,7 @@ def load_example(name: str) -> Dataset:
     X = pd.DataFrame(table.to_numpy(float), pd.RangeIndex(1, len(y) + 1), table.columns)
     title, credit = EXAMPLES[name]
     call = Call("load_example", {"name": name})
-    return Dataset(X, y, notes=[f"Data by {credit}."], name=title, call=call)
+    return Dataset(X, y, notes=[f"Data by {credit}."], name=title).made_by(call)
 
 
 def published_errors() -> pd.DataFrame:

@@ -56,8 +56,12 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
         for name in X.select_dtypes(exclude=["number", "bool", "object"]):
             raise DataError(f"The variable '{name}' is not numeric. Leave it out, or encode it.")
     values, labels = check_X_y(
-        X, plain_labels(y), dtype=np.float64, order="C", ensure_all_finite="allow-nan"
+        X, plain_labels(y), dtype=np.float64, order="C", ensure_all_finite=False
     )
+    axes = X.axes if isinstance(X, pd.DataFrame) else map(pd.RangeIndex, values.shape)
+    samples, variables = (axis.to_flat_index() for axis in axes)
+    for name in variables[np.isinf(values).any(axis=0)]:
+        raise DataError(f"The variable '{name}' holds infinity. Make that a gap (NaN).")
     classes, codes = encode_classes(labels)
     subjects = independent_units(values, groups)
     for name, count in zip(classes, subjects_per_class(codes, subjects), strict=True):
@@ -67,9 +71,7 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
                 "rows, count once), so it cannot be both learned and tested. Leave it out of the "
                 "classes to compare, or add samples."
             )
-    axes = X.axes if isinstance(X, pd.DataFrame) else map(pd.RangeIndex, values.shape)
-    axes = [axis.to_flat_index() for axis in axes]
-    return Labelled(values, codes, classes, subjects, *axes)
+    return Labelled(values, codes, classes, subjects, samples, variables)
 
 
 def seed_from(random_state: Any) -> int:

@@ -184,5 +184,4 @@ def simulate(
         name=MODELS[model].title + ", with shuffled labels" * shuffle_labels,
         bayes_risk=risk,
         relevant=tuple(relevant),
-        call=Call.if_repeatable("simulate", keywords),
-    )
+    ).made_by(Call.if_repeatable("simulate", keywords))

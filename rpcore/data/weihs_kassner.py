@@ -153,5 +153,4 @@ def make_weihs_kassner(
         name=f"Weihs and Kassner, Case {case}",
         bayes_risk=model.bayes_risk,
         relevant=tuple(names[j] for j in np.flatnonzero(model.shift)),
-        call=Call.if_repeatable("make_weihs_kassner", keywords),
-    )
+    ).made_by(Call.if_repeatable("make_weihs_kassner", keywords))

@@ -106,6 +106,8 @@ class Holdout:
         y, rng = self.data.y, np.random.default_rng(self.seed)
         parts = [subsample(y, self.data.subjects, (n - 1) / len(y), rng) for _ in range(repeats)]
         splits = [(part, np.setdiff1d(np.arange(len(y)), part)) for part in parts]
+        if n < 2 or not all(len(test) for _, test in splits):
+            raise DataError(f"Training sets of {n:,} cannot be drawn with rows left to test on.")
         scheme = f"the rows left out of random training sets of about {n}{{repeats}}"
         return replace(self, splits=splits, round_size=1, scheme=scheme)
 

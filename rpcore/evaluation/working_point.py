@@ -98,7 +98,7 @@ class WorkingPoint:
         return {
             "error": "",
             "balanced": f"The threshold balances {kinds}, so that a rare class is not overlooked.",
-            "sensitivity": f"The threshold aims to find {self.value:.0%} of {name}.",
+            "sensitivity": f"The threshold aims to find {100 * self.value:.4g}% of {name}.",
             "threshold": f"The threshold for {name} is fixed at {self.value:.3g}. If that was "
             "picked by the held-out results, they flatter it.",
         }[self.rule]

@@ -2,15 +2,24 @@
 
 from importlib.metadata import version
 
-from rpcore.data.words import quoted
+import numpy as np
+
+from rpcore.analysis.choices import Model
+from rpcore.data.words import counted, quoted
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
+from rpcore.evaluation.fitting import fills_gaps
 from rpcore.export.findings import Findings
 from rpcore.preparation.normalising import describe_kind
 from rpcore.preparation.scaling import PREPROCESSING
+from rpcore.variables.measurements import REST
 from rpcore.variables.panel import SIZES
 from rpcore.variables.ranking import ranking_methods
 
 LIBRARIES = "rpcore", "numpy", "scipy", "scikit-learn", "pandas", "numba"
+_BASES = BASE_NAMES | {
+    "random": "LDA, QDA or kNN, drawn for each projection,",
+    "best": "the best of LDA, QDA and kNN for each projection",
+}
 
 # How each work is cited in a paragraph, and where it appeared.
 REFERENCES = {
@@ -29,6 +38,11 @@ REFERENCES = {
 }
 
 
+def _fills_medians(model: Model) -> bool:
+    """A classifier of the user's own may have its own way with gaps."""
+    return isinstance(model, str | Recipe) or not fills_gaps(model)
+
+
 def _preparation(findings: Findings) -> list[str]:
     analysis, plan = findings.analysis, findings.analysis.plan
     (n, p), covariates = plan.data.X.shape, plan.folds.covariates
@@ -39,7 +53,7 @@ def _preparation(findings: Findings) -> list[str]:
     ]
     if plan.measurement != "none":
         sentences.append(describe_kind(plan.measurement))
-    elif analysis.data.X.isna().any(axis=None):
+    elif np.isnan(plan.data.X).any() and _fills_medians(analysis.choices.model):
         sentences.append("For classification, a gap was filled with the variable's median.")
     if covariates:
         sentences.append(
@@ -54,11 +68,12 @@ def _classifier(findings: Findings) -> str:
     model = findings.analysis.choices.model
     opening = "Samples were classified by"
     if isinstance(model, Recipe):
+        d = findings.analysis.plan.as_fitted(model).d
         return (
             f"{opening} a random-projection ensemble (Cannings and Samworth, 2017): in each of "
             f"{model.n_estimators} blocks, the best of {model.n_candidates} projections (type: "
-            f"{PROJECTION_NAMES[model.projection]}) to {model.d} dimensions was kept, with "
-            f"{BASE_NAMES[model.base]} as the base classifier, and the winners voted (scaling: "
+            f"{PROJECTION_NAMES[model.projection]}) to {counted(d, 'dimension')} was kept, with "
+            f"{_BASES[model.base]} as the base classifier, and the winners voted (scaling: "
             f"{PREPROCESSING[model.preprocessing].lower()})."
         )
     if not isinstance(model, str):
@@ -73,12 +88,14 @@ def _evaluation(findings: Findings) -> list[str]:
     result = findings.evaluation
     covariates, errors = result.holdout.covariates, result.shuffled_errors
     beyond = f", given {quoted(covariates.names)}" if covariates else ""
+    is_fixed = result.working_point.rule == "threshold"
+    learned = "All preparation was" if is_fixed else "All preparation, and the threshold, were"
     sentences = [
         _classifier(findings),
         result.working_point.describe(result.classes),
         f"Errors were measured on {result.holdout.description}.",
         "A subject's samples were never parted." * (findings.analysis.data.groups is not None),
-        "All preparation, and the threshold, were learned without the held-out samples.",
+        f"{learned} learned without the held-out samples.",
         "Intervals are at 95% and count each subject once, for rates (Clopper and Pearson, 1934) "
         "and for the AUC (Newcombe, 2006).",
         f"The classes count as told apart if the ranks of the held-out votes go with them{beyond}, "
@@ -87,10 +104,19 @@ def _evaluation(findings: Findings) -> list[str]:
         + ".",
     ]
     if errors is not None:
-        sentences.append(
-            f"One round of the evaluation was repeated on {len(errors)} shuffles of the labels."
-        )
+        shuffles = counted(len(errors), "shuffle")
+        sentences.append(f"One round of the evaluation was repeated on {shuffles} of the labels.")
     return sentences
+
+
+def _contrast(findings: Findings) -> str:
+    """Of two classes, there is no other contrast to make."""
+    contrast = findings.ranking is not None and findings.ranking.attrs["contrast"]
+    if not contrast or len(findings.evaluation.classes) == 2:
+        return ""
+    first, second = contrast
+    against = second if second == REST else f"'{second}'"
+    return f"The list sets '{first}' against {against}."
 
 
 def _panel(findings: Findings) -> list[str]:
@@ -98,15 +124,14 @@ def _panel(findings: Findings) -> list[str]:
         return []
     model = findings.panel.model
     scale = " on a log scale, without levelling the samples" * (model.measurement != "none")
+    shape = "quadratic" if model.curved else "linear"
+    over = ", over all the classes" * (len(model.classes_) > 2)
     return [
-        "The panel holds the leading variables of that ranking, less near copies, and "
-        "classifies by "
-        f"regularised {'quadratic' if model.curved else 'linear'} discriminant analysis (Friedman, "
-        f"1989){scale}.",
+        f"The panel holds the leading variables by those tests{over}, less near copies, and "
+        f"classifies by regularised {shape} discriminant analysis (Friedman, 1989){scale}.",
         f"Its size (up to {SIZES[-1]}) and shape minimised the Brier score of an inner "
         "cross-validation, with a small price for each variable. Its error is from five "
-        "outer folds, "
-        "each of which repeated the ranking and both choices.",
+        "outer folds, each of which repeated the ranking and both choices.",
     ]
 
 
@@ -124,7 +149,7 @@ def methods(findings: Findings) -> tuple[list[str], list[str]]:
     parts = [
         _preparation(findings),
         _evaluation(findings),
-        [listing.replace(described, "").strip(), *_panel(findings)],
+        [_contrast(findings), listing.replace(described, "").strip(), *_panel(findings)],
         [*cohorts, f"The seed was {analysis.choices.random_state}. Software: {versions}."],
     ]
     paragraphs = [" ".join(filter(None, part)) for part in parts if any(part)]

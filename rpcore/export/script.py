@@ -13,9 +13,8 @@ PROJECT_NAME = "project.rpcore"
 
 
 def _code(value: object) -> str:
-    if isinstance(value, Recipe):
-        return f"rpcore.{value!r}"
-    return repr(value.item() if isinstance(value, np.generic) else value)
+    with np.printoptions(legacy="1.25"):  # NumPy's scalars as Python's, at any depth
+        return f"rpcore.{value!r}" if isinstance(value, Recipe) else repr(value)
 
 
 def _opening(analysis: Analysis) -> list[str]:

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
-from rpcore.data.words import quoted
+from rpcore.data.words import counted, quoted
 from rpcore.preparation.normalising import Normaliser
 from rpcore.preparation.scaling import Preprocessor
 
@@ -107,9 +107,10 @@ def technical_finding(ranking: pd.DataFrame) -> str | None:
     if "qc_spread" not in ranking or not ranking["selected"].any():
         return None
     spreads = ranking["qc_spread"][ranking["selected"]]
+    count = (spreads > ACCEPTABLE_QC_SPREAD).sum()
     return (
-        f"In the QC pools, {(spreads > ACCEPTABLE_QC_SPREAD).sum():,} of the {len(spreads):,} "
-        f"listed variables vary by over {ACCEPTABLE_QC_SPREAD:.0%}."
+        f"In the QC pools, {count:,} of the {counted(len(spreads), 'listed variable')} "
+        f"{'varies' if count == 1 else 'vary'} by over {ACCEPTABLE_QC_SPREAD:.0%}."
     )
 
 

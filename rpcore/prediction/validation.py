@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.data.classes import position_of, positive_class
-from rpcore.data.dataset import DataError
+from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.labelled import Labelled
 from rpcore.data.resampling import independent_units, subjects_per_class
 from rpcore.data.words import counted, quoted
@@ -22,6 +22,7 @@ from rpcore.prediction.new_samples import Samples, new_values
 from rpcore.prediction.training_range import fingerprints
 from rpcore.variables.ranking import rank_variables
 
+UNNAMED = "the new cohort"
 REPEAT_LEVEL = 0.05
 FEWEST_TO_REPEAT = 3  # subjects of each class, for the variables to be tested again
 MOST_SEEN = 0.1  # a cohort with more training samples than this is no test
@@ -40,7 +41,7 @@ class Validation(Evaluation):
         replication: for each variable that the model's study listed, whether its effect repeats.
     """
 
-    cohort: str = "the new cohort"
+    cohort: str = UNNAMED
     expected: dict[str, tuple[float, ...]] = field(default_factory=dict)
     n_outside: int = 0
     n_seen: int = 0
@@ -104,6 +105,12 @@ class Validation(Evaluation):
         }
         return table.assign(**{"cross-validated": earlier} if earlier else {})
 
+    def supersedes(self, other: "Validation") -> bool:
+        """Whether both are of one cohort. Tables that have no name are known by their votes."""
+        is_named = self.cohort not in (UNNAMED, Dataset.name)
+        is_same = is_named or np.array_equal(self.shares, other.shares)
+        return self.cohort == other.cohort and is_same
+
     @property
     def replication_answer(self) -> str | None:
         if self.replication.empty:
@@ -163,10 +170,10 @@ def _class_codes(labels: list[Any], classes: np.ndarray) -> tuple[np.ndarray, li
     if not codes:
         found = f", but {quoted(strangers[:5])}" if strangers else ""
         raise DataError(f"The cohort has none of the model's classes ({quoted(classes)}){found}.")
-    unknown = (
-        f", or have a class that the model lacks ({quoted(strangers[:5])})" if strangers else ""
-    )
-    return y, [f"Set aside {np.sum(y < 0):,} samples that have no label{unknown}."] * any(y < 0)
+    if (y >= 0).all():
+        return y, []
+    unknown = f", or a class that the model lacks ({quoted(strangers[:5])})" if strangers else ""
+    return y, [f"Set aside {counted(np.sum(y < 0), 'sample')} with no label{unknown}."]
 
 
 def validate_model(
@@ -209,7 +216,7 @@ def validate_model(
         [FoldVotes(predicted, shares, model.threshold_in_use, shares[:0], y[:0])],
         point,
         label,
-        cohort=PurePath(name).name if isinstance(name, str) else "the new cohort",
+        cohort=PurePath(name).name if isinstance(name, str) else UNNAMED,
         expected=model.card.figures if model.card else {},
         n_seen=int(np.isin(fingerprints(values), seen).sum()),
         n_outside=int(reasons.astype(bool).sum()),

@@ -59,8 +59,8 @@ def dataset_record(data: Dataset) -> Record:
     pools = data.quality_controls
     return {
         "values": _matrix_record(data.X),
-        "classes": values_record(np.asarray(data.y)),
-        "subjects": None if data.groups is None else values_record(np.asarray(data.groups)),
+        "classes": values_record(data.y),
+        "subjects": None if data.groups is None else values_record(data.groups),
         "notes": data.notes,
         "name": data.name,
         "label": data.label,
@@ -92,5 +92,4 @@ def dataset_from(record: Record) -> Dataset:
         samples=frame_from(record["samples"]),
         variables=frame_from(record["variables"]),
         quality_controls=None if pools is None else _matrix_from(pools),
-        call=call and Call(field(call, "function", str), field(call, "keywords", dict)),
-    )
+    ).made_by(call and Call(field(call, "function", str), field(call, "keywords", dict)))

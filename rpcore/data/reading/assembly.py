@@ -111,8 +111,7 @@ def make_dataset(
         samples=_samples(table, left_out, used),
         variables=table.variables.reindex(X.columns).dropna(axis=1, how="all"),
         quality_controls=controls,
-        call=None if table.options is None else Call("read_table", table.options | choices),
-    )
+    ).made_by(None if table.options is None else Call("read_table", table.options | choices))
 
 
 def _resolve(names: Iterable[str], options: Sequence[str] | pd.Index, what: str) -> list[str]:

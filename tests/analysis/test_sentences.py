@@ -1,0 +1,79 @@
+"""The verdict, the methods and the script are true at unusual settings too."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+import rpcore
+from rpcore import Analysis, DataError
+from rpcore.export.findings import Findings
+from rpcore.export.methods import methods
+from rpcore.export.script import script
+from studies import QUICK, study
+
+
+def methods_of(analysis, with_list=False):
+    return " ".join(methods(Findings.of(analysis, with_list))[0])
+
+
+def test_a_threshold_that_calls_everyone_is_not_better_than_guessing():
+    analysis = Analysis(study(shift=2), QUICK, threshold=0.0)
+    assert analysis.evaluate().balanced_error == pytest.approx(0.5)
+    assert analysis.evaluate().headline.startswith("Some signal")
+    assert "and the threshold, were learned" not in methods_of(analysis)
+    assert analysis.with_choices(threshold=0.5).evaluate().headline.startswith("Better than")
+
+
+def test_the_methods_give_the_settings_that_were_used():
+    analysis = Analysis(study(p=2, shift=2), QUICK, sensitivity=0.995)
+    assert analysis.fitted_model(with_list=False).n_components_ == 2
+    assert "d = 2" in analysis.method
+    assert "to 2 dimensions" in methods_of(analysis)
+    assert "find 99.5% of 'case'" in methods_of(analysis)
+
+
+def test_medians_are_claimed_only_where_they_fill_the_gaps():
+    data = study(p=4, shift=2)
+    data.X.iloc[0, 0] = np.nan
+    assert "median" in methods_of(Analysis(data, LogisticRegression()))
+    assert "median" not in methods_of(Analysis(data, HistGradientBoostingClassifier(max_iter=1)))
+
+
+def test_the_panel_is_for_all_classes_whatever_the_list_contrasts():
+    data = study(45, 4, shift=3, cases=1 / 3)
+    data = replace(data, y=np.repeat([*"abc"], 15))
+    analysis = Analysis(data, QUICK, contrast=("b", "c"))
+    assert not analysis.variables()["selected"].any()
+    assert analysis.panel_answer() == Analysis(data, QUICK).panel().answer
+    assert "The list sets 'b' against 'c'." in methods_of(analysis, with_list=True)
+
+
+def test_the_script_runs_with_numpy_scalars_among_the_choices(capsys):
+    data = rpcore.simulate(model=1, n=30, p=4, random_state=0)
+    analysis = Analysis(data, replace(QUICK, d=np.int64(2)), costs={data.y[0]: np.float64(3)})
+    exec(script(Findings.of(analysis, with_list=False)), {})
+    assert analysis.evaluate().verdict in capsys.readouterr().out
+
+
+def test_a_training_size_is_used_or_refused():
+    analysis = Analysis(study(shift=2), QUICK)
+    entries = analysis.compare("Shrinkage LDA", training_size=np.int64(20)).finished
+    assert "training sets of about 20" in entries["Shrinkage LDA"].holdout.description
+    with pytest.raises(DataError, match="Training sets of 40"):
+        analysis.plan.splits(40)
+
+
+def test_two_cohorts_without_names_are_both_kept():
+    analysis = Analysis(study(p=4, shift=2), QUICK)
+    for seed in 1, 2, 2:
+        analysis.validate(study(p=4, shift=2, seed=seed))
+    assert len(analysis.validations) == 2
+
+
+def test_a_class_is_the_same_as_1_and_as_1_0():
+    data = study(p=4, shift=2)
+    analysis = Analysis(replace(data, y=(data.y == "case") * 1.0), QUICK, positive="1")
+    assert analysis.validate(data.X.assign(group=(data.y == "case") * 1)).error < 0.2
