@@ -1,6 +1,7 @@
 """A data set, the choices made about it, and the results that follow."""
 
-from rpcore.analysis.analysis import Analysis, compare
+from rpcore.analysis.analysis import Analysis
+from rpcore.analysis.arrays import compare
 from rpcore.analysis.choices import Choices
 from rpcore.analysis.results import Results
 

@@ -9,7 +9,6 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from rpcore.analysis.choices import Choices, Model
@@ -302,30 +301,3 @@ class Analysis:
     def load(cls, path: FilePath, n_jobs: int | None = None) -> Self:
         """Open a project file. What was finished is not computed again."""
         return cls.from_bytes(Path(path).read_bytes(), n_jobs)
-
-
-def compare(
-    X: ArrayLike,
-    y: ArrayLike,
-    groups: ArrayLike | None = None,
-    estimator: BaseEstimator | None = None,
-    n_jobs: int | None = None,
-    random_state: Any = None,
-    *,
-    methods: Sequence[str] = METHODS,
-) -> Comparison:
-    """Cross-validate Auto, twelve peers and `estimator` (if given) on the same folds.
-
-    X is used as given, and methods are judged by their plain error, as in `evaluate`.
-
-    Args:
-        groups: each sample's subject.
-        methods: some of the names that the default's `table` shows.
-    """
-    data = Dataset(pd.DataFrame(X), np.asarray(y), None if groups is None else np.asarray(groups))
-    seed = random_state if isinstance(random_state, int) else seed_from(random_state)
-    model = "auto" if estimator is None else estimator
-    analysis = Analysis(
-        data, model, normalise="none", balance=False, n_jobs=n_jobs, random_state=seed
-    )
-    return analysis.compare(methods)

@@ -52,7 +52,7 @@ class Steps:
         self._model_key = model_key(choices.model)
         self._contrast = self._resolved_contrast(choices.contrast)
 
-    def _resolved_contrast(self, contrast: Any) -> Hashable:
+    def _resolved_contrast(self, contrast: object) -> Hashable:
         classes = self.plan.data.classes
         if contrast is None:
             return classes.tolist()[self.point.positive or 0] if len(classes) == 2 else None

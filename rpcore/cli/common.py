@@ -4,7 +4,7 @@ import argparse
 import json
 import math
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -51,7 +51,7 @@ def add_reading_options(parser: argparse.ArgumentParser, with_labels: bool) -> N
     add_options(parser.add_argument_group("the file's layout (detected unless given)"), _LAYOUT)
 
 
-def given(args: argparse.Namespace, names: Any) -> dict[str, Any]:
+def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 

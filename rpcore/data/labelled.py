@@ -1,6 +1,6 @@
 """A table checked and turned into arrays: values, class codes and subjects."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ from sklearn.utils.validation import check_X_y
 
 from rpcore.data.dataset import DataError
 from rpcore.data.resampling import independent_units, subjects_per_class
+
+Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
 FEWEST_SUBJECTS = 2
 MOST_CLASSES = 127  # a vote is one byte
@@ -74,7 +76,7 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
     return Labelled(values, codes, classes, subjects, samples, variables)
 
 
-def seed_from(random_state: Any) -> int:
+def seed_from(random_state: Seed) -> int:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31))
     return int(np.random.default_rng(random_state).integers(2**31))

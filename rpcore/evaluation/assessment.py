@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rpcore.data.classes import positive_class
 from rpcore.data.covariates import Covariates
-from rpcore.data.labelled import labelled, seed_from
+from rpcore.data.labelled import Seed, labelled, seed_from
 from rpcore.evaluation.cross_validation import FoldVotes, cross_validate
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
@@ -71,6 +70,8 @@ def with_shuffle_test(
     progress: Progress | None = None,
 ) -> Evaluation:
     """Add the errors under shuffled labels. One round of folds each is conservative."""
+    if n_shuffles < 1:
+        raise ValueError(f"n_shuffles must be a whole number from 1, not {n_shuffles!r}.")
     task = partial(_shuffled_error, estimator, result.holdout, result.working_point)
     errors = run_tasks(task, range(n_shuffles), n_jobs, progress)
     return replace(result, shuffled_errors=np.array(errors))
@@ -81,7 +82,7 @@ def evaluate(
     X: ArrayLike,
     y: ArrayLike,
     groups: ArrayLike | None = None,
-    random_state: Any = None,
+    random_state: Seed = None,
     *,
     test: tuple[ArrayLike, ...] | None = None,
     positive: object = None,

@@ -97,7 +97,7 @@ def _members_on_split(
     return votes, time.thread_time() - start
 
 
-def out_of_fold_votes(holdout: Holdout, each: list[Any], first: int = 0) -> OutOfFoldVotes:
+def out_of_fold_votes(holdout: Holdout, each: list[np.ndarray], first: int = 0) -> OutOfFoldVotes:
     """Join the members' votes on consecutive splits, from number `first` on."""
     tests = [test for _, test in holdout.splits[first : first + len(each)]]
     rows, fold = (
@@ -151,10 +151,11 @@ def fit_all_rows(
     """The model for new samples. Auto weighs its members by the votes that `folds` holds."""
     data = holdout.data
     rows = holdout.splits[0][0] if holdout.is_fresh else np.arange(len(data.y))
-    if not folds or folds[0].member_votes is None:
+    each = [fold.member_votes for fold in folds or () if fold.member_votes is not None]
+    if not each:
         return fit_rows(estimator, holdout, rows)
     model = fresh_copy(estimator, holdout)
-    votes = out_of_fold_votes(holdout, [fold.member_votes for fold in folds])
+    votes = out_of_fold_votes(holdout, each)
     prepared = prepare_rows(model, holdout, rows)
     last_step(model).fit_from_votes(prepared, data.classes[data.y], data.subjects, votes)
     return model

@@ -173,7 +173,7 @@ def _class_codes(labels: list[Any], classes: np.ndarray) -> tuple[np.ndarray, li
     if (y >= 0).all():
         return y, []
     unknown = f", or a class that the model lacks ({quoted(strangers[:5])})" if strangers else ""
-    return y, [f"Set aside {counted(np.sum(y < 0), 'sample')} with no label{unknown}."]
+    return y, [f"Set aside {counted(int(np.sum(y < 0)), 'sample')} with no label{unknown}."]
 
 
 def validate_model(

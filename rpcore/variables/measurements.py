@@ -52,7 +52,7 @@ class Measurements:
 
 
 @dataclass(frozen=True, eq=False)
-class Contrast:
+class ComparedClasses:
     """The classes that are set against each other, with the variables that can be tested."""
 
     measurements: Measurements
@@ -66,7 +66,7 @@ class Contrast:
         return bool(len(self.tested) and design.terms and design.freedom >= 1)
 
 
-def _contrasted(data: Labelled, contrast: Any) -> tuple[np.ndarray, np.ndarray, list[Any]]:
+def _contrasted(data: Labelled, contrast: object) -> tuple[np.ndarray, np.ndarray, list[Any]]:
     """The rows to compare, their class numbers, and the classes' names."""
     classes = data.classes.tolist()
     if contrast is None:
@@ -148,8 +148,8 @@ def _normalised(
 
 
 def compare_classes(
-    data: Labelled, covariates: Any, normalise: str | bool, contrast: Any
-) -> Contrast:
+    data: Labelled, covariates: Any, normalise: str | bool, contrast: object
+) -> ComparedClasses:
     kind = measurement_kind(data.X, normalise)
     rows, y, classes = _contrasted(data, contrast)
     columns, factors = covariate_columns(covariates, len(data.y))
@@ -168,4 +168,4 @@ def compare_classes(
         values = group_means(values, units)
         is_detected = group_means(is_detected.astype(np.float32), units)
     measurements = Measurements(design, kind, values, is_detected, is_censored[is_tested])
-    return Contrast(measurements, np.flatnonzero(is_tested), classes, levels)
+    return ComparedClasses(measurements, np.flatnonzero(is_tested), classes, levels)

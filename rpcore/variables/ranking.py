@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from rpcore.data.labelled import labelled, seed_from
+from rpcore.data.labelled import Seed, labelled, seed_from
 from rpcore.parallel import Progress, cancellable, run_tasks, serial_blas
 from rpcore.variables.interactions import SHUFFLES, against_shuffles
 from rpcore.variables.leaders import (
@@ -53,12 +54,12 @@ __all__ = [
 
 
 def score_variables(
-    X: Any,
-    y: Any,
-    groups: Any = None,
-    random_state: Any = None,
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
+    random_state: Seed = None,
     *,
-    covariates: Any = None,
+    covariates: pd.DataFrame | ArrayLike | None = None,
     normalise: str | bool = "auto",
 ) -> np.ndarray:
     """Score each variable (variables,) by the tests of `rank_variables`, without any shuffle.
@@ -75,17 +76,17 @@ def score_variables(
 
 
 def stream_ranking(
-    X: Any,
-    y: Any,
-    groups: Any = None,
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
     n_jobs: int | None = None,
-    random_state: Any = None,
+    random_state: Seed = None,
     *,
-    covariates: Any = None,
+    covariates: pd.DataFrame | ArrayLike | None = None,
     normalise: str | bool = "auto",
     error_rate: str = "discovery",
     level: float = 0.05,
-    contrast: Any = None,
+    contrast: object = None,
     progress: Progress | None = None,
 ) -> Iterator[pd.DataFrame]:
     """Yield the table of `rank_variables` twice: early, and when it is complete.
@@ -142,17 +143,17 @@ def stream_ranking(
 
 
 def rank_variables(
-    X: Any,
-    y: Any,
-    groups: Any = None,
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: ArrayLike | None = None,
     n_jobs: int | None = None,
-    random_state: Any = None,
+    random_state: Seed = None,
     *,
-    covariates: Any = None,
+    covariates: pd.DataFrame | ArrayLike | None = None,
     normalise: str | bool = "auto",
     error_rate: str = "discovery",
     level: float = 0.05,
-    contrast: Any = None,
+    contrast: object = None,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
     """Test every variable, and say why and by how much it differs between the classes.

@@ -1,6 +1,6 @@
 """The tested list as a step of a scikit-learn pipeline."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rpcore.data.labelled import plain_labels
+from rpcore.data.labelled import Seed, plain_labels
 from rpcore.variables.ranking import rank_variables
 
 
@@ -34,7 +34,7 @@ class VariableSelector(SelectorMixin, BaseEstimator):
     __metadata_request__fit = {"groups": True}  # noqa: RUF012
 
     def __init__(
-        self, level: float = 0.05, n_jobs: int | None = None, random_state: Any = None
+        self, level: float = 0.05, n_jobs: int | None = None, random_state: Seed = None
     ) -> None:
         self.level = level
         self.n_jobs = n_jobs

@@ -1,5 +1,6 @@
 """The columns of the list, and the facts that travel with it."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import stats
 from rpcore.variables.design import group_means
 from rpcore.variables.effects import class_effects, own_auc
 from rpcore.variables.linear_model import FTest
-from rpcore.variables.measurements import Contrast
+from rpcore.variables.measurements import ComparedClasses
 from rpcore.variables.scoring import Scoring
 from rpcore.variables.single_tests import Evidence, combined
 
@@ -78,7 +79,7 @@ COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {"full_name": "As t
 def check_error_rate(error_rate: str, level: float) -> None:
     if error_rate not in ERROR_RATES:
         raise ValueError(f"error_rate must be one of {', '.join(ERROR_RATES)}: {error_rate!r}.")
-    if not 0 < level < 1:
+    if not isinstance(level, Real) or not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1: {level!r}.")
 
 
@@ -148,7 +149,7 @@ def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.nda
     }
 
 
-def _level_difference(comparison: Contrast) -> dict[str, Any] | None:
+def _level_difference(comparison: ComparedClasses) -> dict[str, Any] | None:
     design, levels = comparison.measurements.design, comparison.levels
     if comparison.measurements.kind == "none" or not design.terms:
         return None
@@ -161,7 +162,7 @@ def _level_difference(comparison: Contrast) -> dict[str, Any] | None:
     }
 
 
-def facts(comparison: Contrast, p: int, covariates: Any) -> dict[str, Any]:
+def facts(comparison: ComparedClasses, p: int, covariates: Any) -> dict[str, Any]:
     design, kind = comparison.measurements.design, comparison.measurements.kind
     classes = [str(name) for name in comparison.classes]
     named = pd.DataFrame(covariates).columns
@@ -188,7 +189,10 @@ def facts(comparison: Contrast, p: int, covariates: Any) -> dict[str, Any]:
 
 
 def tabulate(
-    names: pd.Index, comparison: Contrast, columns: dict[str, np.ndarray], known: dict[str, Any]
+    names: pd.Index,
+    comparison: ComparedClasses,
+    columns: dict[str, np.ndarray],
+    known: dict[str, Any],
 ) -> pd.DataFrame:
     """The table of all variables, best first, from the columns of the tested ones."""
     full = {}

@@ -66,6 +66,13 @@ def test_a_training_size_is_used_or_refused():
         analysis.plan.splits(40)
 
 
+def test_impossible_settings_are_refused():
+    with pytest.raises(ValueError, match="n_shuffles must be"):
+        Analysis(study(), QUICK).evaluate(n_shuffles=-1)
+    with pytest.raises(ValueError, match="level must"):
+        Analysis(study(), level=None)
+
+
 def test_two_cohorts_without_names_are_both_kept():
     analysis = Analysis(study(p=4, shift=2), QUICK)
     for seed in 1, 2, 2:

@@ -41,7 +41,8 @@ def test_ordinary_samples_get_a_class_and_faulty_ones_a_reason(kind, request):
 def test_depth_is_no_reason_and_one_variable_in_other_units_is(genes, sensors):
     analysis, new = genes
     deeper = analysis.predict(counts(100, depth=10, fold=4, seed=1))
-    assert np.mean(deeper["predicted"] == new.y) > 0.85
+    assert deeper["reason"].isna().mean() >= 0.95
+    assert np.mean(deeper["predicted"] == new.y) > analysis.fitted_model().score(new.X, new.y) - 0.1
     analysis, new = sensors
     for factor in 1000, 0.001:
         reasons = analysis.predict(new.X.assign(v4=new.X["v4"] * factor))["reason"]
