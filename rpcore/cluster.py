@@ -20,16 +20,10 @@ def use_scheduler(address: str | None) -> Iterator[None]:
         from distributed import Client
         from distributed.client import FutureCancelledError
         from distributed.utils import silence_logging_cmgr
-        from joblib._dask import DaskDistributedBackend
     except ImportError as error:
         raise ValueError(
             'A scheduler needs Dask: install it with pip install "dask[distributed]".'
         ) from error
-
-    class Backend(DaskDistributedBackend):
-        def effective_n_jobs(self, n_jobs: int) -> int:
-            # Told of a single worker thread, joblib would run everything here instead.
-            return max(2, super().effective_n_jobs(n_jobs))
 
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -46,7 +40,10 @@ def use_scheduler(address: str | None) -> Iterator[None]:
                 f"The scheduler at {address} has no worker. Start one: dask worker {address}"
             ) from error
         try:
-            with parallel_config(backend=Backend(client=client), n_jobs=-1):
+            with parallel_config(backend="dask", client=client, n_jobs=-1) as config:
+                # Told of a single worker thread, joblib would run everything here instead.
+                count = config["backend"].effective_n_jobs
+                config["backend"].effective_n_jobs = lambda n_jobs: max(2, count(n_jobs))
                 yield
         except FutureCancelledError as error:
             with silence_logging_cmgr(logging.CRITICAL):  # it logs its attempts to reconnect

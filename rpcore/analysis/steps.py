@@ -21,6 +21,7 @@ from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison
 from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows
 from rpcore.evaluation.fitting import last_step
 from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.parallel import Progress, serial_blas
 from rpcore.prediction.model import FittedModel, ModelCard, levelled
@@ -76,6 +77,13 @@ class Steps:
             "balance": self.point.rule == "balanced",
         }
 
+    @property
+    def _point_for_others(self) -> WorkingPoint:
+        """A fixed threshold means nothing on another classifier's scale, so those balance."""
+        if self.point.rule != "threshold":
+            return self.point
+        return WorkingPoint("balanced", positive=self.point.positive)
+
     def key(self, kind: str, *arguments: Hashable) -> Key:
         model: Hashable = self._model_key
         if kind in ("variables", "panel", "training range", "samples"):
@@ -87,6 +95,8 @@ class Steps:
             "samples": kind == "samples" and self._known_of_samples,
             **dict.fromkeys(("evaluation", "shuffles", "panel"), (self.point, self.data.label)),
         }
+        if kind == "evaluation" and arguments[0] != self.name_of_current:
+            choices[kind] = self._point_for_others, self.data.label
         return Key(kind, arguments, self.plan.digest, model, choices.get(kind))
 
     def once(self, kind: str, compute: Callable[[], Result], *arguments: Hashable) -> Result:
@@ -156,13 +166,16 @@ class Steps:
         progress: Progress | None = None,
         early: Early[Evaluation] = None,
     ) -> Evaluation:
+        is_current = self._name(method) == self.name_of_current
+        point = self.point if is_current else self._point_for_others
+
         def so_far(folds: list[FoldVotes]) -> None:
             if early:
-                early(judge(self.plan.splits(scheme), folds, self.point, self.data.label))
+                early(judge(self.plan.splits(scheme), folds, point, self.data.label))
 
         def compute() -> Evaluation:
             votes = self.votes(method, scheme, progress, so_far)
-            result = judge(votes.holdout, votes.folds, self.point, self.data.label)
+            result = judge(votes.holdout, votes.folds, point, self.data.label)
             # Batches that were never seen predict nothing, and the peers need no baseline.
             return (
                 with_baseline(result) if scheme == "folds" and method in (CURRENT, AUTO) else result
@@ -247,7 +260,7 @@ class Steps:
                 return f"There is no panel, since {test} at a false discovery rate of 5%."
             plan, label = self.plan, self.data.label
             return choose_panel(
-                plan.folds, self.point, label, plan.measurement, self.n_jobs, progress
+                plan.folds, self._point_for_others, label, plan.measurement, self.n_jobs, progress
             )
 
         return self.once("panel", compute)
@@ -293,10 +306,10 @@ class Steps:
         ranking: pd.DataFrame | None,
     ) -> FittedModel:
         threshold = None
-        if self.point.rule != "error":
+        if (point := result.working_point).rule != "error":
             threshold = result.folds[0].threshold
             if not result.holdout.is_fresh:
-                threshold = self.point.choose(result.shares, result.truth)
+                threshold = point.choose(result.shares, result.truth)
         listed = pd.DataFrame()
         if ranking is not None:
             listed = ranking.loc[ranking["selected"], ["role", "higher_in", "effect"]]
@@ -306,4 +319,4 @@ class Steps:
         reading = {"names_from": X.index.name, "decimal": X.attrs.get("decimal")}
         facts = self.data.label, self.data.name, method, result.verdict, result.holdout.description
         card = ModelCard(*facts, figures, self.plan.measurement, listed, reading)
-        return FittedModel(estimator, threshold, self.point, training_range, card)
+        return FittedModel(estimator, threshold, point, training_range, card)

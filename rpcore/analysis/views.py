@@ -1,4 +1,4 @@
-"""What an analysis's ensemble sees. For Auto, that is its leading member."""
+"""What an analysis's ensemble sees. For Auto, that is its heaviest finite ensemble."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,6 +1,7 @@
 """The project file: the data, the choices and the finished results."""
 
 from collections.abc import Callable, Iterable, Mapping
+from importlib.metadata import version
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -118,6 +119,10 @@ def detected_from(document: Record) -> dict[str, Any]:
 
 
 def results_from(document: Record, table: Holdout) -> list[Finished]:
+    if document["written_by"] != version("rpcore"):  # Auto may have other members now
+        for part in field(document, "results", list):
+            for fold in part["result"].get("folds", ()):
+                fold["member_votes"] = None
     return [
         Finished(
             option(part, "kind", _RESULTS),

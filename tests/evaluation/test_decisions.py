@@ -88,6 +88,14 @@ def test_costs_give_a_threshold_nearly_as_cheap_as_the_ideal_one(rare):
         assert ours < min(1.15 * ideal, plain)
 
 
+def test_a_fixed_threshold_is_not_forced_on_the_panel_or_the_peers(rare):
+    fixed = rare.with_choices(threshold=0.99)
+    assert fixed.evaluate().sensitivity < 0.05
+    peer = fixed.compare(["LDA alone"]).entries["LDA alone"]
+    assert min(peer.sensitivity, fixed.panel().evaluation.sensitivity) > 0.5
+    assert fixed.panel_model().working_point.rule == "balanced"
+
+
 def test_a_folds_threshold_ignores_its_own_rows(rare):
     votes, point = rare.steps.votes(), rare.steps.point
     before, test = point.apply(votes.holdout, votes.folds), votes.holdout.splits[0][1]

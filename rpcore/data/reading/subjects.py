@@ -135,6 +135,12 @@ def read_subjects(
                 if len(set(groups)) == len(groups):
                     return [], None
         return [column], _announce(table, column, groups, used, notes)
+    # Animals that live together are alike, and where they share their class, that passes as skill.
+    for column in (name for name in table.columns if suggests(name, Role.HOUSING)):
+        groups = np.array(_subjects(table, column))[used]
+        cells = pd.crosstab(groups, y) > 0
+        if (cells.sum(axis=1) == 1).all() and cells.sum().min() > 1 and len(cells) < len(groups):
+            return [column], _announce(table, column, groups, used, notes)
     labels = np.full(len(used), "", dtype=object)
     labels[used] = y
     for column in pairing_columns(table, labels)[:1]:

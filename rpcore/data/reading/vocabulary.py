@@ -24,6 +24,7 @@ class Role:
     """The names that each kind of column goes by."""
 
     SUBJECT = rf"({_SUBJECT})s?( ?({_SERIAL}))?"
+    HOUSING = rf"(cage|litter|tank|pen|herd|household)s?( ?({_SERIAL}))?"
     SAMPLE = rf"(sample|specimen|file)s?( ?({_SERIAL}))?"
     ROW_NUMBER = r"column \d+|unnamed \d+|(index )?level \d|idx|index|row( ?(no|nr|num|number))?|x"
     IDENTIFIER = (
