@@ -9,10 +9,9 @@ import current
 import session
 import uploads
 from files import Draft
-from parts import heading, literal, note, say
+from parts import heading, note, say
 from reading import Reading
 from reading_controls import layout_controls
-from rpcore.evaluation.verdict import measure_title, shown
 from rpcore.prediction.model import FittedModel, as_fitted_model
 from rpcore.prediction.validation import Validation, validate_model
 from rpcore.storage.model_file import model_from_bytes
@@ -53,7 +52,7 @@ def options_of(draft: Draft) -> dict[str, Any]:
     return {"labels_from": draft.labels, **dict(draft.layout)}
 
 
-def validation(using: InUse) -> Validation | None:
+def validation(using: InUse, quiet: bool = False) -> Validation | None:
     draft = uploads.draft_in("cohort")
     if (file := draft.table) is None:
         return None
@@ -65,9 +64,11 @@ def validation(using: InUse) -> Validation | None:
     if label is None and table and not (card and card.label in table.columns):
         label = next(iter(table.label_candidates), None)
     options = options_of(draft) | {"group": roles.get("group"), "n_jobs": current.ALL_CORES}
-    return private(
-        SCORING, lambda _: validate_model(using.model, file, label, **options), using.key, draft
-    )
+
+    def score(_: object) -> Validation:
+        return validate_model(using.model, file, label, **options)
+
+    return private(SCORING, score, using.key, draft, quiet=quiet)
 
 
 def draw_zones(label: str, slot: str) -> None:
@@ -97,8 +98,4 @@ def draw_card(using: InUse) -> None:
         say(model.summary)
         if card:
             say(card.verdict)
-            with st.container(horizontal=True, horizontal_alignment="distribute"):
-                for name, (value, *_) in card.figures.items():
-                    title = literal(measure_title(name, model.positive))
-                    st.metric(title, shown(name, value), width="content")
             note(f"Measured on {card.measured_on}. Model: {card.method}.")

@@ -5,12 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from files import Draft
 from rpcore.analysis.results import Results
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.reading import (
     Table,
     Upload,
+    batch_columns,
     class_names,
     load_table,
     looks_like_sample_sheet,
@@ -49,6 +52,7 @@ class Reading(NamedTuple):
     data: Dataset | None = None
     trouble: str | None = None
     idle: tuple[str, ...] = ()
+    is_sheet: bool = False  # it describes samples, and their measurements are still to come
 
 
 class Placement(NamedTuple):
@@ -83,8 +87,10 @@ def _applicable(draft: Draft, table: Table) -> tuple[Draft, tuple[str, ...]]:
                 f"which {table.name} lacks."
             )
             rest = tuple(name for name in names if name in known)
-            is_whole = role in ("label", "group") or (role == "classes" and len(rest) < 2)
+            is_whole = role in ("label", "group")
             roles[role] = None if is_whole else rest or None
+    if len(roles.get("classes") or ()) == 1:  # they are picked one at a time
+        roles["classes"] = None
     kept = tuple(item for item in roles.items() if item[1] is not None)
     return replace(draft, roles=kept), tuple(idle)
 
@@ -98,7 +104,23 @@ def read(draft: Draft, results: Results) -> Reading:
     try:
         return Reading(usable, table, make_dataset(table, **dict(usable.roles)), None, idle)
     except DataError as error:
-        return Reading(usable, table, None, str(error), idle)
+        is_sheet = len(draft.uploads) == 1 and looks_like_sample_sheet(table)
+        return Reading(usable, table, None, str(error), idle, is_sheet)
+
+
+def subject_question(data: Dataset) -> tuple[str, str] | None:
+    """A column that may name subjects, and what to ask: only the user knows a cage from a type."""
+    if data.subject:
+        return None
+    for name in data.samples.columns.difference(batch_columns(data.samples), sort=False):
+        groups = pd.Series(data.y).groupby(data.samples[name].to_numpy())
+        classes, k = groups.nunique(), len(set(data.y))
+        question = f"Do rows with the same '{name}' belong together, like one subject's?"
+        if (classes == 1).all() and 2 * k <= len(classes) <= len(data.y) / 2:
+            return name, f"{question} If so, this result may be far too good."
+        if (classes == k).all() and len(classes) * k == len(data.y):
+            return name, f"{question} If so, the classes can be compared within each."
+    return None
 
 
 def _or_none(attempt: Callable[[], Any]) -> Any:
@@ -146,6 +168,25 @@ def _arranged(held: Draft, uploads: Sequence[Upload], results: Results) -> Draft
     if pair and _describes(pair.labels or pair.variables, pair, results):
         return replace(held, **pair.uploads)  # type: ignore[arg-type]
     return replace(held, table=new)
+
+
+def with_sheet_of(study: Draft, found: Placement, results: Results) -> Placement:
+    """Give a cohort without classes the study's sheet, if that has spare rows for all its samples.
+
+    Rows that the study uses do not count: two cohorts may both number their samples from 1.
+    """
+    cohort, first = found.draft, read(study, results) if study.labels else None
+    if cohort.labels or not (study.labels and first and first.table and first.data):
+        return found
+    joined = replace(cohort, labels=study.labels)
+    alone = _or_none(lambda: _load(cohort, results))
+    table = _or_none(lambda: _load(joined, results))
+    if not alone or not table or first.data.label in alone.columns:
+        return found
+    if len(set(first.table.not_in_table) - set(table.not_in_table)) < len(alone.index):
+        return found
+    message = f"The cohort's classes are taken from your sample sheet, {study.labels.name}."
+    return found._replace(draft=joined, messages=(*found.messages, message))
 
 
 def place(held: Draft, uploads: Sequence[Upload], results: Results) -> Placement:

@@ -8,6 +8,7 @@ from files import Draft
 from parts import literal, note
 from reading import Reading
 from rpcore.data.reading import Table, class_names, preview
+from rpcore.data.reading.labels import is_gap
 from uploads import draft_in, drop_zone, editing
 
 DETECT = "\0"  # no option of a file is called this
@@ -35,6 +36,13 @@ def _columns(table: Table, *first: Any) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
+def _label(found: Reading) -> str | None:
+    assert found.table
+    if found.data:
+        return found.data.label
+    return dict(found.usable.roles).get("label") or next(iter(found.table.label_candidates), None)
+
+
 def pick(
     slot: str, name: str, label: str, titles: dict[Any, str], detected: Any = None, **style: Any
 ) -> None:
@@ -58,6 +66,18 @@ def label_control(slot: str, table: Table, detected: str | None) -> None:
     pick(
         slot, "label", "Label (the classes to predict)", names, detected, accept_new_options=is_long
     )
+
+
+def classes_control(slot: str, found: Reading) -> None:
+    """Drawn only where there is a choice."""
+    assert found.table
+    draft = draft_in(slot)
+    label, chosen = _label(found), dict(draft.roles).get("classes", ())
+    classes = class_names(found.table, label) if label else []
+    if len(classes) > 2 or chosen:
+        _several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
+    if len(chosen) == 1:
+        note("Pick a second class.")
 
 
 def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None:
@@ -134,12 +154,9 @@ def samples_control(slot: str, found: Reading) -> None:
 def role_controls(slot: str, found: Reading) -> None:
     draft, table, data = found.usable, found.table, found.data
     assert table
-    roles = dict(draft.roles)
-    label = data.label if data else roles.get("label") or next(iter(table.label_candidates), None)
+    roles, label = dict(draft.roles), _label(found)
     left, right = st.columns(2, gap="medium")
     with left:
-        classes = class_names(table, label) if label else []
-        _several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
         subject_control(slot, table, label, data and (data.subject or "None"))
         samples_control(slot, found)
     with right:
@@ -147,9 +164,13 @@ def role_controls(slot: str, found: Reading) -> None:
         left_out = [
             c for c in (data.left_out if data else ()) if c not in roles.get("leave_out", ())
         ]
-        _several(slot, "keep", "Columns to put back", left_out, "None", draft)
+        if left_out or "keep" in roles:
+            _several(slot, "keep", "Columns to put back", left_out, "None", draft)
         _tick(slot, "text_as_indicators", "Turn text columns into 0/1 variables", draft)
-        _tick(slot, "gap_labels_as_class", "A label such as NA or None is a class", draft)
+        if "gap_labels_as_class" in roles or (
+            label and any(map(is_gap, class_names(table, label)))
+        ):
+            _tick(slot, "gap_labels_as_class", "A label such as NA or None is a class", draft)
 
 
 def draw_unmatched(table: Table) -> None:

@@ -12,7 +12,7 @@ import session
 import sources
 import uploads
 from navigation import DATA, MODEL, SEED
-from reading_controls import label_control
+from reading_controls import classes_control, label_control
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import PROJECTION_NAMES, Recipe
@@ -81,6 +81,7 @@ def _own_files(slot: str, path: str) -> None:
         uploads.list_files("project" if has_project else slot)
     if found and found.table:
         label_control(slot, found.table, found.data and found.data.label)
+        classes_control(slot, found)
     if found and found.trouble and path != "data":
         navigation.link("data", "Correct how the file is read")
 
@@ -92,6 +93,8 @@ def draw(path: str) -> bool:
     with st.sidebar:
         slots = [st.container(gap="xsmall") for _ in range(5)]
         file_slot, data_slot, model_slot, point_slot, seed_slot = slots
+        if navigation.PAGES[path].section == navigation.ANALYSIS:  # the classes before the model
+            model_slot, point_slot = point_slot, model_slot
         session.remember_browser()
     if DATA in shown and not uploads.place_dropped():
         st.stop()

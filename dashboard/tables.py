@@ -1,5 +1,6 @@
 """Tables on screen. Their columns have the names that they have in the downloads."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -8,11 +9,18 @@ import streamlit as st
 from rpcore.export.findings import HELP, TITLES, titled
 
 MOST_ROWS = 10_000
+LONG_NAME = 28  # signs
+IN_VIEW = 8  # rows
 SHARES = {
     *(TITLES[name] for name in ("stability", "qc_spread", "projection_importance")),
     *("chosen in folds", "misclassified", "weight"),
 }
 RATES = {"error", "balanced error", "interval low", "interval high", "difference", "margin"}
+
+
+def _width(names: Iterable[object]) -> int | None:
+    """Long names are cut, so that the numbers beside them stay in view."""
+    return 170 if any(len(str(name)) > LONG_NAME for name in names) else None
 
 
 def draw_table(table: pd.DataFrame, **options: Any) -> None:
@@ -26,9 +34,12 @@ def draw_table(table: pd.DataFrame, **options: Any) -> None:
             table[name] = [round(100 * float(share), digits) for share in table[name]]
             columns[name] = st.column_config.NumberColumn(format=f"%.{digits}f%%", **style)
         elif pd.api.types.is_float_dtype(kind):
-            columns[name] = st.column_config.NumberColumn(format="%.3g", **style)
+            pattern = "%.3f" if str(name).startswith(("vote share", "threshold")) else "%.3g"
+            columns[name] = st.column_config.NumberColumn(format=pattern, **style)
         else:
-            columns[name] = st.column_config.Column(**style)
+            width = _width(table[name].iloc[:IN_VIEW]) if name == TITLES["full_name"] else None
+            columns[name] = st.column_config.Column(width=width, **style)
+    columns["_index"] = st.column_config.Column(width=_width(table.index[:IN_VIEW]))
     if len(table) < 9:
         options.pop("height", None)
     st.dataframe(table, column_config=columns, placeholder="", **options)

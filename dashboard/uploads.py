@@ -16,7 +16,7 @@ import memory
 import reading
 import session
 from files import Draft, Files
-from parts import complain, literal
+from parts import answer, complain, literal, note
 from reading import Reading
 from rpcore.analysis import Analysis
 from rpcore.analysis.results import Results
@@ -83,11 +83,11 @@ def _take(key: str, slot: str, role: str | None) -> None:
             address.write(_on_the_defaults())
 
 
-def drop_zone(label: str, slot: str, role: str | None = None, **style: Any) -> None:
+def drop_zone(label: str, slot: str, role: str | None = None) -> None:
     """It is emptied at once, since `list_files` shows what is held, also after a reload."""
-    key = f"drop {slot} {role} {session.tab().n_drops}"
+    key = f"drop {label} {session.tab().n_drops}"
     arguments: dict[str, Any] = {"key": key, "on_change": _take, "args": (key, slot, role)}
-    st.file_uploader(label, accept_multiple_files=True, **arguments, **style)
+    st.file_uploader(label, accept_multiple_files=True, **arguments)
 
 
 def place_dropped() -> bool:
@@ -97,9 +97,12 @@ def place_dropped() -> bool:
         return True
     slot, uploads = store.dropped
     held, results = getattr(store.files, slot), store.results
-    found = private(
-        SORTING, lambda _: reading.place(held, uploads, results), held, uploads, quiet=True
-    )
+    study = store.files.study if slot == "cohort" else Draft()
+
+    def place(_: object) -> reading.Placement:
+        return reading.with_sheet_of(study, reading.place(held, uploads, results), results)
+
+    found = private(SORTING, place, held, uploads, study, quiet=True)
     if found is None and not (trouble := failure(SORTING)) and not is_stopped(SORTING):
         return False
     session.tab().release(SORTING)
@@ -213,7 +216,11 @@ def source(slot: str) -> Source | None:
         if read.idle:
             st.warning(literal(" ".join(read.idle)))
             st.button("Forget those choices", on_click=change, kwargs={slot: read.usable})
-        if read.trouble:
+        if read.is_sheet and not store.accepted:
+            answer(f"{file.name} looks like a sample sheet.")
+            drop_zone("Now add the table of measurements", slot)
+            note("If this is the table itself, turn its text into variables on the Data page.")
+        elif read.trouble:
             _trouble(file.name, read.trouble)
         home = memory.SHARED if slot == "example" else store
         found = Source(read.usable, read.data, home) if read.data else None

@@ -6,6 +6,7 @@ import address
 import choices
 import current
 import measures
+import reading
 import reading_controls
 import session
 import uploads
@@ -42,6 +43,20 @@ def draw_verdict() -> None:
             link("variables", ":violet[See the list :material/arrow_forward:]")
 
 
+def ask_about_subjects() -> None:
+    """Above the verdict, which depends on the answer."""
+    draft = uploads.draft_in(slot)
+    if not (found and found.data) or "group" in dict(draft.roles):
+        return
+    if asked := reading.subject_question(found.data):
+        name, question = asked
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.warning(literal(question))
+            for label, group in ("Yes", name), ("No", False):
+                changed = {slot: draft.with_role("group", group)}
+                st.button(label, on_click=uploads.change, kwargs=changed)
+
+
 def leave_out(names: list[str]) -> None:
     draft = uploads.draft_in(slot)
     earlier = dict(draft.roles).get("leave_out_samples", ())
@@ -54,7 +69,8 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
     if colour_by == "batch":
         drawn.append(("samples by batch", figures.components_figure(check, "batch")))
     if "level before" in check.table:
-        drawn.append(("sample levels", figures.levels_figure(check, colour_by)))
+        levels = figures.levels_figure(check, colour_by)  # the figure before it has the legend
+        drawn.append(("sample levels", levels.update_layout(showlegend=False, margin_t=25)))
     for place, (name, figure) in enumerate(drawn):
         if place % 2 == 0:
             columns = st.columns(2, gap="medium")
@@ -93,7 +109,7 @@ def draw_reading() -> None:
     bullets(found.data.notes if found.data else found.table.notes if found.table else [])
     if found.table:
         reading_controls.draw_unmatched(found.table)
-    if slot == "study" and not found.data:
+    if slot == "study" and not found.data and not found.is_sheet:
         reading_controls.companion_zones(slot)
     if found.data:
         reading_controls.role_controls(slot, found)
@@ -138,6 +154,8 @@ def draw_facts(analysis: Analysis) -> None:
 with st.container(gap="xsmall"):
     if shown:
         analysis = shown.analysis
+        with st.container():  # always there, so that what follows keeps its place
+            ask_about_subjects()
         draw_verdict()
         check = of_analysis("Looking at the samples", lambda _: analysis.check(), patience=0.5)
         with st.container():

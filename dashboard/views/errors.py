@@ -6,7 +6,7 @@ import applying
 import controls
 import current
 import measures
-from navigation import next_step
+from navigation import link, next_step
 from parts import answer, chart, heading, how_to_read, literal, note, say
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note, shown
@@ -61,6 +61,7 @@ with right:
             "often any other call rightly rules it out. They are as uncertain as the sensitivity "
             "and the specificity."
         )
+    link("threshold", ":violet[Trade one kind of mistake for the other :material/arrow_forward:]")
 
 heading("The samples that are misclassified most often")
 missed = result.votes.query("misclassified > 0")

@@ -8,7 +8,7 @@ import streamlit as st
 import applying
 import current
 import uploads
-from parts import answer, bullets, download, how_to_read, note
+from parts import answer, bullets, download, how_to_read, note, say
 from rpcore.export.findings import Findings
 from rpcore.export.report import report_html
 from rpcore.export.script import PROJECT_NAME, script
@@ -78,7 +78,7 @@ def draw_summary() -> list[Offer]:
         return [PROJECT]
     if not (found := current.panel()) or not (using := applying.fitted(with_list=True)):
         return [PROJECT]
-    cohort = applying.validation(using)
+    cohort = applying.validation(using, quiet=True)
     if uploads.draft_in("cohort").table and not cohort and not failure(applying.SCORING):
         return [PROJECT]
     saved = [old for old in analysis.validations if not cohort or old.cohort != cohort.cohort]
@@ -87,6 +87,8 @@ def draw_summary() -> list[Offer]:
     answer(result.headline)
     cohorts = [each.answer for each in analysis.validations]
     bullets([result.details, ranking_answer(ranking), panel_answer, *cohorts])
+    if failure(applying.SCORING):
+        say("The second cohort is left out, since it could not be scored. Validate says why.")
     note(f"Data: {analysis.data.name}.", current.model_note())
     return [REPORT, PROJECT, MODEL, *[PANEL] * bool(panel), SCRIPT, WORKBOOK, ARCHIVE]
 

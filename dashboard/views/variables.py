@@ -16,7 +16,6 @@ from rpcore import figures
 from rpcore.ensemble.importance import MEASURES
 from rpcore.export.findings import ranking_remarks, titled
 from rpcore.export.spreadsheets import csv_bytes
-from rpcore.figures.style import add_title
 from rpcore.figures.variables import SHOWN
 from rpcore.variables.ranking import near_copies, ranking_answer
 from tables import draw_list
@@ -67,10 +66,6 @@ def draw_figures(listed: pd.DataFrame) -> None:
         variable = (listed if len(listed) else ranking).index[0]
     with right:
         figure = figures.distribution_figure(data, variable, ranking)
-        full = ranking["full_name"][variable] if "full_name" in ranking else None
-        add_title(figure, variable if pd.isna(full) or full == variable else f"{variable}: {full}")
-        is_raw = ranking.attrs["kind"] == "none"
-        figure.update_layout(yaxis_title="Value" if is_raw else "Normalised value")
         chart(figure.update_layout(height=HEIGHT), "variable by class", with_class(variable))
 
 
@@ -146,7 +141,9 @@ def draw_importances() -> None:
             else current.model_note()
         )
     with left:
-        figure = figures.importance_figure(found, relevant, ranking.index[ranking["selected"]])
+        figure = figures.importance_figure(
+            found, relevant, ranking.index[ranking["selected"]], ranking
+        )
         chart(figure, "untested importance", found.values.head(MOST_ROWS).to_frame())
 
 

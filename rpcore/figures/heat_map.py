@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rpcore.data.dataset import Dataset
-from rpcore.figures.style import class_colour, finish, literal, name_axis
+from rpcore.figures.style import NEUTRAL, class_colour, finish, literal, name_axis, translucent
 from rpcore.figures.variables import SHOWN, drawn_values, hover_names, tick_names
 from rpcore.preparation.kinds import column_means, evenly
 
@@ -35,7 +35,7 @@ def _add_strip(figure: go.Figure, title: str, of: np.ndarray, row: int, is_class
 def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = None) -> go.Figure:
     """The leading variables of `table` in each sample, in standard deviations from their means.
 
-    Those that pass are drawn or, if none does, those at the top. A gap or non-detect is blank.
+    Those that pass are drawn or, if none does, those at the top. A gap or non-detect is grey.
 
     Args:
         dataset: the data that `table` was computed from.
@@ -70,7 +70,13 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     for row, (title, of) in enumerate(strips):
         _add_strip(figure, title, of[rows], row, is_class=row == 0)
     lines = max(len(leaders), 8) + len(strips) + 0.3
-    finish(figure, "Samples, by class", None, int(100 + 16 * lines))
+    x_title = "Samples, by class"
+    if np.isnan(Z[rows]).any():  # left blank, a gap would look like a value at the mean
+        is_raw = table.attrs.get("kind", "none") == "none"
+        x_title += f" (grey: {'missing' if is_raw else 'not detected'})"
+        frame = {"xref": "x domain", "yref": "y domain", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
+        figure.add_shape(**frame, fillcolor=translucent(NEUTRAL, 0.6), line_width=0, layer="below")
+    finish(figure, x_title, None, int(100 + 16 * lines))
     titles = name_axis([title for title, _ in strips]) | {"tickvals": [0.4, 1.4][: len(strips)]}
     return figure.update_layout(
         barmode="overlay",

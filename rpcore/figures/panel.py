@@ -35,7 +35,7 @@ def panel_figure(panel: Panel) -> go.Figure:
             customdata=[literal(each) for each in table.index[part]],
             hovertemplate="%{customdata}: %{x:.0%} of the folds<extra></extra>",
         )
-    figure.update_xaxes(tickformat=".0%", range=[0, 1]).update_layout(barmode="overlay")
+    figure.update_xaxes(tickformat=".0%", range=[0, 1.04]).update_layout(barmode="overlay")
     figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
     return finish(figure, "Folds that chose it", "Variable", 150 + 17 * max(len(table), 10))
 
@@ -45,13 +45,13 @@ def panel_size_figure(panel: Panel) -> go.Figure:
     result, sizes = panel.evaluation, panel.curve.index
     figure = go.Figure()
     line = {"color": NEUTRAL, "width": 2}
-    figure.add_scatter(x=sizes, y=panel.curve["error"], name="At a fixed size", line=line)
+    figure.add_scatter(x=sizes, y=panel.curve["error"], name="Fixed size", line=line)
     error, (low, high) = np.array([result.judged_error]), result.judged_interval
     figure.add_scatter(
         x=[len(panel.variables)],
         y=error,
         error_y=whiskers(error, low, high),
-        name="The panel, size chosen in each fold",
+        name="Size chosen in each fold",
         mode="markers",
         marker={"color": ACCENT, "size": 13, "symbol": "diamond"},
     )

@@ -67,6 +67,12 @@ def literal(text: object, longest: int | None = None) -> str:
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 
 
+def class_title(name: object) -> str:
+    """For a legend. A word speaks for itself, and a number or a letter does not."""
+    text = literal(name, 30)
+    return text if sum(map(str.isalpha, str(name))) > 1 else f"Class {text}"
+
+
 def class_colour(position: int) -> str:
     return PALETTE[position % len(PALETTE)]
 
@@ -119,7 +125,7 @@ def finish(
 
 def add_title(figure: go.Figure, text: object) -> go.Figure:
     """A name above a figure that has no legend."""
-    title = {"text": literal(text, 44), "font": {"size": 15}, "x": 0.5, "xanchor": "center"}
+    title = {"text": literal(text, 40), "font": {"size": 15}, "x": 0.5, "xanchor": "center"}
     return figure.update_layout(title=title)
 
 
@@ -128,7 +134,7 @@ def class_points(
 ) -> go.Scatter:
     """One class's points. Hollow ones are held out."""
     symbol = class_marker(position) + "-open" * hollow
-    label = f"Class {literal(name, 30)}" + ", held out" * hollow
+    label = class_title(name) + ", held out" * hollow
     return go.Scatter(
         x=np.asarray(x),
         y=np.asarray(y),

@@ -10,6 +10,7 @@ from rpcore.figures.style import (
     NEUTRAL,
     add_level,
     class_colour,
+    class_title,
     finish,
     literal,
 )
@@ -49,9 +50,7 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
             "opacity": 0.6,
             "pattern": {"shape": PATTERNS[r % len(PATTERNS)], "fillmode": "overlay"},
         }
-        bars = go.Bar(
-            x=edges[1:] - edges[1] / 2, y=heights, name=f"Class {literal(name, 30)}", marker=marker
-        )
+        bars = go.Bar(x=edges[1:] - edges[1] / 2, y=heights, name=class_title(name), marker=marker)
         figure.add_trace(bars, 2, 1)
     figure.add_vline(curves.chosen, line_color=NEUTRAL, row=2, col=1)
     focus = literal(classes[curves.focus], 30)

@@ -13,6 +13,7 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
+    add_title,
     class_colour,
     class_points,
     finish,
@@ -38,7 +39,7 @@ GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread points evenly
 def _full_names(names: pd.Index, table: pd.DataFrame | None) -> list[str]:
     if table is None or "full_name" not in table:
         return [""] * len(names)
-    known = table["full_name"].loc[names].fillna("")
+    known = table["full_name"].reindex(names).fillna("")
     return ["" if full == name else full for name, full in known.items()]
 
 
@@ -101,11 +102,17 @@ def _bars(
 
 
 def importance_figure(
-    found: Importances, relevant: Collection[str] = (), passing: Collection[str] = ()
+    found: Importances,
+    relevant: Collection[str] = (),
+    passing: Collection[str] = (),
+    table: pd.DataFrame | None = None,
 ) -> go.Figure:
-    """What the selected projections lean on, with the variables `passing` the test marked."""
-    marked = found.values.index.isin(passing)
-    return _bars(found.values, marked, VERDICTS, relevant, "Importance (untested)")
+    """What the selected projections lean on, with the variables `passing` the test marked.
+
+    `table`, from `rank_variables`, gives their full names.
+    """
+    used = found.values[found.values != 0]
+    return _bars(used, used.index.isin(passing), VERDICTS, relevant, "Importance (untested)", table)
 
 
 def ranking_figure(table: pd.DataFrame, relevant: Collection[str] = ()) -> go.Figure:
@@ -142,11 +149,12 @@ def volcano_figure(table: pd.DataFrame) -> go.Figure:
     x, title = _volcano_axis(shown)
     x, y = x.fillna(0.5 * title.startswith("AUC")), shown["score"] / np.log(10)
     passes, is_level = shown["selected"], shown["role"] == "level"
-    by_level = "Passes by its level" if (passes & ~is_level).any() else VERDICTS[0]
+    other_roles = " or ".join(shown["role"][passes & ~is_level].unique())
+    by_level = "Passes by level" if other_roles else VERDICTS[0]
     for part, name, marker in (
         (~passes, VERDICTS[1], {"color": NEUTRAL, "size": 6, "opacity": 0.5}),
         (passes & is_level, by_level, {"color": ACCENT, "size": 8, "opacity": 0.8}),
-        (passes & ~is_level, "Passes otherwise", {"color": OTHER, "size": 9, "symbol": "diamond"}),
+        (passes & ~is_level, f"By {other_roles}", {"color": OTHER, "size": 9, "symbol": "diamond"}),
     ):
         if part.any():
             figure.add_scatter(
@@ -224,7 +232,9 @@ def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) ->
         line = {"color": translucent(NEUTRAL, 0.5), "width": 1}
         figure.add_scatter(x=ends[0], y=ends[1], mode="lines", line=line, hoverinfo="skip")
     _add_points(figure, dataset, x, values)
+    axis["title"] = "Value" if table.attrs.get("kind", "none") == "none" else "Normalised value"
     finish(figure, "Class", None, 400).update_layout(yaxis=axis, showlegend=False)
+    add_title(figure, tick_names(pd.Index([variable]), table)[0])
     if np.isnan(values).any():
         heights = np.where(np.isnan(values), np.arange(len(x)) % 5 / 4 - 0.5, np.nan)
         _add_points(figure, dataset, x, heights, yaxis="y2")

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from files import Draft
-from reading import place, read
+from reading import place, read, subject_question, with_sheet_of
 from rpcore.analysis.results import Results
 from rpcore.data.example_study import example_study
 from rpcore.data.reading import Upload
@@ -65,3 +65,29 @@ def test_a_wrong_separator_does_not_clear_the_choices(cages):
     wrong = draft.with_layout("separator", ";")
     assert read(wrong, Results()).trouble
     assert "v1" not in read(wrong.with_layout("separator", None), Results()).data.X
+
+
+@pytest.mark.parametrize(("first", "is_lent"), [(12, True), (0, False), (6, False)])
+def test_a_cohort_gets_only_the_spare_rows_of_the_studys_sheet(first, is_lent):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 4)), columns=list("abcd"))
+    X.insert(0, "sample", [f"s{i}" for i in range(24)])
+    sheet = as_file(X[["sample"]].assign(state=["new", "worn"] * 12), "sheet.csv")
+    study, results = Draft(as_file(X[:12], "first.csv"), sheet), Results()
+    cohort = place(Draft(), [as_file(X[first : first + 12], "second.csv")], results)
+    assert with_sheet_of(study, cohort, results).draft.labels == (sheet if is_lent else None)
+
+
+@pytest.mark.parametrize(
+    ("units", "words"),
+    [
+        (np.arange(24) // 3, "too good"),
+        (np.arange(24) % 12, "within each"),
+        (np.arange(24) % 2, None),
+    ],
+)
+def test_nested_and_pairing_columns_are_asked_about_and_crossed_ones_are_not(units, words):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 4)), columns=list("abcd"))
+    X = X.assign(shelf=[f"shelf {chr(65 + u)}" for u in units], state=["new"] * 12 + ["worn"] * 12)
+    draft = Draft(as_file(X, "table.csv")).with_role("label", "state")
+    asked = subject_question(read(draft, Results()).data)
+    assert words in asked[1] if words else asked is None

@@ -206,9 +206,33 @@ def test_a_bad_file_or_choice_loses_nothing(cages):
     before = app.text
     assert "empty" in app.upload("Your own file", Upload("empty.csv", b"")).test.error[0].value
     assert app.press("Go back to study.csv").text == before
-    assert not app.set("Classes to compare", ["ill"]).test.subheader
+    assert not app.set("Label", "v1").test.subheader
     assert app.press("Undo").text == before
     assert "Which of your" in app.press("×").test.header[0].value
+
+
+def test_classes_are_picked_one_at_a_time_without_an_error(sensors):
+    app = own(as_file(sensors.assign(state=["new", "worn", "bent"] * 10)))
+    before = app.text
+    assert app.set("Classes to compare", ["worn"]).text == before
+    assert set(app.set("Classes to compare", ["worn", "new"]).analysis.data.y) == {"worn", "new"}
+
+
+def test_a_column_that_may_name_subjects_is_asked_about(cages):
+    app = own(as_file(cages))
+    assert "same 'Rack'" in app.test.warning[0].value.replace("\\", "")
+    assert app.press("Yes").analysis.data.subject == "Rack"
+    assert not app.test.warning
+
+
+def test_a_sheet_may_come_first_and_also_serve_the_second_cohort(sensors):
+    named = sensors.assign(sample=[f"s{i}" for i in range(30)])
+    sheet, table = as_file(named[["sample", "state"]], "sheet.csv"), named.drop(columns="state")
+    app = own(sheet)
+    assert app.answer == "sheet.csv looks like a sample sheet."
+    app.upload("Now add", as_file(table[:20])).go("validate")
+    app.upload("A second cohort", as_file(table[20:], "later.csv"))
+    assert "Measured on 10 new samples" in app.text
 
 
 def test_unmatched_samples_are_named_on_both_sides():
