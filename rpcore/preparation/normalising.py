@@ -15,7 +15,7 @@ from rpcore.preparation.kinds import NORMALISE, column_means, evenly, measuremen
 __all__ = ["NORMALISE", "Normaliser", "describe_kind", "measurement_kind"]
 
 PRIOR_COUNT = 2  # added before the logarithm, to steady small counts; as in edgeR
-LARGEST_COUNT = 2.0**62
+LARGEST_COUNT = 2.0**31 - 1  # the most that can be thinned on every platform
 RELIABLY_DETECTED = 0.8  # share of samples, for a variable to help in setting the level
 RELIABLE_COUNT = 5
 FEWEST_REFERENCES, MOST_REFERENCES = 10, 2000
@@ -54,8 +54,9 @@ def thinned(counts: np.ndarray, excess: np.ndarray) -> np.ndarray:
     counts = np.fmax(counts, 0)
     for row, kept in zip(counts, 2.0**-excess, strict=True):
         if kept < 1:
-            whole = np.minimum(row, LARGEST_COUNT).round().astype(np.int64)
-            row[:] = np.random.default_rng(zlib.crc32(whole)).binomial(whole, kept) / kept
+            whole = np.minimum(row, LARGEST_COUNT).round().astype("<i4")
+            # NumPy keeps this generator's stream fixed, so a saved model keeps its votes.
+            row[:] = np.random.RandomState(zlib.crc32(whole)).binomial(whole, kept) / kept
     return counts
 
 

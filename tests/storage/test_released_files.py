@@ -1,4 +1,4 @@
-"""What earlier releases stored still opens, whole. The fixtures were written by those releases."""
+"""What a release stored opens in every later one. Its fixtures are never written again."""
 
 import json
 import shutil
@@ -8,13 +8,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rpcore import load_model
+from rpcore import Analysis, load_model, predict_samples
 from rpcore.study.design import Design
 from rpcore.study.runner import run_study
 
 MODELS = Path(__file__).parent / "version_1"
+SECOND = Path(__file__).parent / "version_2"
 STUDY = Path(__file__).parents[1] / "study" / "version_1"
 WITHOUT_GAP_FILLING = "bare_weighted", "scaler"
+
+
+def second_expected():
+    return json.loads((SECOND / "expected.json").read_text())
 
 
 @pytest.mark.parametrize("path", sorted(MODELS.glob("*.rpcore")), ids=lambda path: path.stem)
@@ -25,6 +30,33 @@ def test_a_model_of_format_1_gives_the_same_votes(path):
         X = X.fillna(0)
     expected = json.loads((MODELS / "probabilities.json").read_text())[path.stem]
     np.testing.assert_allclose(model.predict_proba(X), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", ["model", "panel"])
+def test_a_model_of_format_2_gives_the_same_votes(name):
+    model, expected = load_model(SECOND / f"{name}.rpcore"), second_expected()
+    table = predict_samples(model, SECOND / "samples.csv")
+    np.testing.assert_allclose(table["vote share: case"], expected[name], atol=1e-6)
+    assert (model.card.label, model.positive, model.working_point.rule) == (
+        "group",
+        "case",
+        "costs",
+    )
+
+
+def test_a_project_of_format_1_opens_with_its_results(monkeypatch):
+    for name in "vote", "stream_ranking", "choose_panel", "fit_all_rows":
+        monkeypatch.setattr(f"rpcore.analysis.steps.{name}", None)
+    analysis, expected = Analysis.load(SECOND / "project.rpcore"), second_expected()
+    assert (analysis.evaluate().error, analysis.evaluate().auc) == (
+        expected["error"],
+        expected["auc"],
+    )
+    assert analysis.variables().query("selected").index.tolist() == expected["selected"]
+    assert analysis.panel().variables == expected["panel_variables"]
+    assert analysis.validations[0].error == expected["cohort_error"]
+    shares = analysis.predict(SECOND / "samples.csv")["vote share: case"]
+    np.testing.assert_allclose(shares, expected["model"], atol=1e-6)
 
 
 def test_a_half_finished_study_of_format_1_is_resumed(tmp_path):
