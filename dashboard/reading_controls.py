@@ -4,12 +4,14 @@ from typing import Any
 
 import streamlit as st
 
+import address
+import session
 from files import Draft
 from parts import literal, note
-from reading import Reading
+from reading import Reading, subject_question
 from rpcore.data.reading import Table, class_names, preview
 from rpcore.data.reading.labels import is_gap
-from uploads import draft_in, drop_zone, editing
+from uploads import change, draft_in, drop_zone, editing
 
 DETECT = "\0"  # no option of a file is called this
 MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
@@ -143,6 +145,20 @@ def subject_control(slot: str, table: Table, label: str | None, detected: Any) -
             titles[name, label] = f"{name}: its numbers restart in each class"
     titles |= _named(name for name in _columns(table) if name not in titles)
     pick(slot, "group", "Subject column (rows that belong together)", titles, detected)
+
+
+def ask_about_subjects() -> None:
+    """Above a verdict on the user's own file, which depends on the answer."""
+    found, draft = session.tab().reading, draft_in("study")
+    place = st.container()  # always there, so that what follows keeps its place
+    if not (address.is_own() and found and found.data) or "group" in dict(found.usable.roles):
+        return
+    if asked := subject_question(found.data):
+        name, question = asked
+        with place.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.warning(literal(question))
+            for label, group in ("Yes", name), ("No", False):
+                st.button(label, on_click=change, kwargs={"study": draft.with_role("group", group)})
 
 
 def samples_control(slot: str, found: Reading) -> None:

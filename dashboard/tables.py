@@ -35,6 +35,11 @@ def draw_table(table: pd.DataFrame, **options: Any) -> None:
             columns[name] = st.column_config.NumberColumn(format=f"%.{digits}f%%", **style)
         elif pd.api.types.is_float_dtype(kind):
             pattern = "%.3f" if str(name).startswith(("vote share", "threshold")) else "%.3g"
+            if table[name].abs().max() >= 1000:  # whole, as in the report, and not 1580 for 1584
+                table[name] = [
+                    float(f"{v:.{'0f' if abs(v) >= 1000 else '3g'}}") for v in table[name]
+                ]
+                pattern = "%.15g"
             columns[name] = st.column_config.NumberColumn(format=pattern, **style)
         else:
             width = _width(table[name].iloc[:IN_VIEW]) if name == TITLES["full_name"] else None

@@ -6,7 +6,6 @@ import address
 import choices
 import current
 import measures
-import reading
 import reading_controls
 import session
 import uploads
@@ -41,20 +40,6 @@ def draw_verdict() -> None:
         with list_slot.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(f"**{literal(ranking_answer(ranking))}**")
             link("variables", ":violet[See the list :material/arrow_forward:]")
-
-
-def ask_about_subjects() -> None:
-    """Above the verdict, which depends on the answer."""
-    draft = uploads.draft_in(slot)
-    if not (found and found.data) or "group" in dict(draft.roles):
-        return
-    if asked := reading.subject_question(found.data):
-        name, question = asked
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.warning(literal(question))
-            for label, group in ("Yes", name), ("No", False):
-                changed = {slot: draft.with_role("group", group)}
-                st.button(label, on_click=uploads.change, kwargs=changed)
 
 
 def leave_out(names: list[str]) -> None:
@@ -154,8 +139,7 @@ def draw_facts(analysis: Analysis) -> None:
 with st.container(gap="xsmall"):
     if shown:
         analysis = shown.analysis
-        with st.container():  # always there, so that what follows keeps its place
-            ask_about_subjects()
+        reading_controls.ask_about_subjects()
         draw_verdict()
         check = of_analysis("Looking at the samples", lambda _: analysis.check(), patience=0.5)
         with st.container():

@@ -9,6 +9,7 @@ import applying
 import current
 import uploads
 from parts import answer, bullets, download, how_to_read, note, say
+from reading_controls import ask_about_subjects
 from rpcore.export.findings import Findings
 from rpcore.export.report import report_html
 from rpcore.export.script import PROJECT_NAME, script
@@ -112,6 +113,7 @@ def draw_offers(offers: list[Offer]) -> None:
 
 analysis.validations = current.saved_validations()
 with st.container(gap="xsmall"):
+    ask_about_subjects()
     offers = draw_summary()
 draw_offers(offers)
 how_to_read(

@@ -5,7 +5,7 @@ import streamlit as st
 import address
 import controls
 import current
-from parts import answer, chart, how_to_read, note
+from parts import answer, chart, how_to_read, literal, note
 from rpcore.figures import confusion_figure, threshold_figure
 from waiting import of_analysis, required
 
@@ -42,8 +42,10 @@ with right, st.container(gap="xsmall"):
     is_in_use = tried == curves.chosen
     error = result.error if is_in_use else curves.error_at(tried)
     counts = result.confusion if is_in_use else curves.confusion_at(tried)
+    found = counts.loc[classes[focus], classes[focus]] / counts.loc[classes[focus]].sum()
     st.markdown(
-        f"Held-out error {'as chosen' if is_in_use else f'at {tried:.2f}'}: **{error:.1%}**"
+        f"Held-out error {'as chosen' if is_in_use else f'at {tried:.2f}'}: **{error:.1%}**, "
+        f"with **{found:.1%}** of '{literal(classes[focus])}' found"
     )
     st.button(
         "Adopt this threshold",
@@ -63,9 +65,10 @@ with left:
 note(curves.remark)
 how_to_read(
     "A class is predicted when its share of the votes reaches the threshold α. The method picks "
-    "the α with the lowest **training error**; the **held-out error** shows what each α would "
-    "really give. The bars below are the held-out samples' vote shares: a good threshold lies "
-    "between the heaps, which need not be at ½. Move yours to trade one kind of mistake for the "
-    "other. Picking it by the held-out curve makes that error optimistic. With more than two "
-    "classes, the share is taken against the strongest rival class."
+    "the α with the lowest **training error**, or the one that weighs the mistakes as the sidebar "
+    "says; the **held-out error** shows what each α would really give. The bars below are the "
+    "held-out samples' vote shares: a good threshold lies between the heaps, which need not be at "
+    "½. Move yours to trade one kind of mistake for the other. Picking it by the held-out curve "
+    "makes that error optimistic. With more than two classes, the share is taken against the "
+    "strongest rival class."
 )

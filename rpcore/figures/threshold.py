@@ -21,9 +21,9 @@ PATTERNS = "", "/", ".", "x", "-", "\\", "|", "+"
 
 def _add_errors(figure: go.Figure, curves: ThresholdCurves, row: int, col: int) -> None:
     table, is_first = curves.table, (row, col) == (1, 1)
-    for column, colour, width in (
-        ("training error", LINE_COLOURS[2], 2),
-        ("held-out error", ACCENT, 3),
+    for column, colour, width in (  # the thin line last, since the two may coincide
+        ("held-out error", ACCENT, 4),
+        ("training error", LINE_COLOURS[2], 1.5),
     ):
         line = {"color": colour, "width": width}
         trace = go.Scatter(x=table.index, y=table[column], name=column.capitalize(), line=line)

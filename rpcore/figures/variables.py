@@ -29,6 +29,7 @@ from rpcore.variables.measurements import zeros_as_gaps
 SHOWN = 20
 MOST_POINTS = 2000
 MOST_JOINED = 200
+MOST_NAMED = 8  # points of a volcano: the names of more would cover each other
 LIKE_UNITS = 30  # the most that intervals differ in width, for effects to share an axis
 SKEWED = 10  # a maximum so many times the median calls for a log axis
 VERDICTS = "Passes the test", "Does not pass"
@@ -149,6 +150,7 @@ def volcano_figure(table: pd.DataFrame) -> go.Figure:
     x, title = _volcano_axis(shown)
     x, y = x.fillna(0.5 * title.startswith("AUC")), shown["score"] / np.log(10)
     passes, is_level = shown["selected"], shown["role"] == "level"
+    is_named = len(shown) <= MOST_NAMED
     other_roles = " or ".join(shown["role"][passes & ~is_level].unique())
     by_level = "Passes by level" if other_roles else VERDICTS[0]
     for part, name, marker in (
@@ -160,12 +162,16 @@ def volcano_figure(table: pd.DataFrame) -> go.Figure:
             figure.add_scatter(
                 x=x[part].tolist(),
                 y=y[part].tolist(),
-                mode="markers",
+                mode="markers+text" if is_named else "markers",
+                text=[literal(each, 16) for each in shown.index[part]] if is_named else None,
+                textposition="top center",
+                cliponaxis=False,
                 name=name,
                 marker=marker,
                 customdata=hover_names(shown.index[part], shown),
                 hovertemplate="%{customdata[1]}<br>%{x:.3g}<extra></extra>",
             )
+    figure.update_xaxes(rangemode="normal" if title.startswith("AUC") else "tozero")
     figure.update_yaxes(rangemode="tozero").update_layout(showlegend=True)
     return finish(figure, title, "Evidence (−log10 raw p)", 400)
 

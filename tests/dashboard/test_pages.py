@@ -15,6 +15,7 @@ from rpcore.data.reading import Upload
 from rpcore.evaluation.comparison import METHODS
 from rpcore.evaluation.verdict import measures_table
 from rpcore.export.findings import titled
+from rpcore.export.report import report_html
 from rpcore.prediction.new_samples import prediction_answer
 from rpcore.storage.model_file import model_bytes
 from rpcore.variables.ranking import ranking_answer
@@ -154,8 +155,10 @@ def test_shuffled_labels_and_a_rescaled_variable_are_settings():
 def test_an_adopted_threshold_gives_what_its_preview_showed(source):
     app = App("threshold", data=source, alpha=0.3, **SMALL)
     previewed = re.search(r"at 0.30: \*\*(.*?)\*\*", app.text)[1]
+    found = re.search(r"with \*\*(.*?)\*\*", app.text)[1]
     assert "fixed at 0.30" in app.press("Adopt").answer
     assert metrics(app.go("data"))["Held-out error"] == previewed
+    assert [v for name, v in metrics(app).items() if name.startswith("Sensitivity")] == [found]
 
 
 @pytest.mark.parametrize(
@@ -235,6 +238,15 @@ def test_a_sheet_may_come_first_and_also_serve_the_second_cohort(sensors):
     assert "Measured on 10 new samples" in app.text
 
 
+def test_long_names_and_gaps_do_not_spoil_the_report(sensors):
+    long = ";".join(f"P{n}" for n in range(10_000, 10_040))
+    table = sensors.assign(heat=sensors["heat"].mask(sensors.index < 2))
+    data = rpcore.read_table(table.rename(columns={"heat": long}))
+    page = report_html(rpcore.Analysis(data, rpcore.Recipe(n_estimators=5, n_candidates=2)))
+    assert f'<span class="long" title="{long}">' in page
+    assert "(grey: missing)" in page
+
+
 def test_unmatched_samples_are_named_on_both_sides():
     files = example_study()
     sheet = files.labels.data.replace(b"S07,", b"S7b,")
@@ -250,9 +262,11 @@ def test_restarting_patient_numbers_can_be_switched(sensors):
 
 
 def test_three_against_three_gets_its_list_and_its_project(sensors):
-    app = own(as_file(sensors.head(6)))
+    app = own(as_file(sensors.head(6).assign(heat=sensors["heat"] * 5000)))
     assert "of 5 variables" in app.text
     assert "of 5 variables" in app.go("variables").text
+    effect = app.analysis.variables()["effect"]["heat"]
+    assert app.test.dataframe[0].value["Effect"]["heat"] == round(effect) > 1000
     assert app.go("report").test.get("download_button")
 
 
