@@ -90,8 +90,10 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
     if suggests(corner, Role.FEATURE) or any(map(_FEATURE_CODE.fullmatch, ends)):
         # Genes too may be what is classified, but then a column says so.
         return not any(suggests(header[j], Role.OUTCOME) or body.numeric[j] for j in labels)
+    if labels:
+        return False
     repeating = {j for j in text[:_TEXT_COLUMNS] if repeats(body.column(j))}
-    if labels or (repeating - annotations and not is_taxonomy):
+    if repeating - annotations and not is_taxonomy:
         return False
     numbers = body.columns(np.array([min(1, len(header) - 1), -1, 0])).numbers
     coded = _coded(numbers)

@@ -136,7 +136,7 @@ def read_subjects(
                     return [], None
         return [column], _announce(table, column, groups, used, notes)
     # Animals that live together are alike, and where they share their class, that passes as skill.
-    for column in (name for name in table.columns if suggests(name, Role.HOUSING)):
+    for column in table.headings.names[table.headings.where(Role.HOUSING)]:
         groups = np.array(_subjects(table, column))[used]
         cells = pd.crosstab(groups, y) > 0
         if (cells.sum(axis=1) == 1).all() and cells.sum().min() > 1 and len(cells) < len(groups):
