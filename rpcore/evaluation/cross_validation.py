@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.ensemble.auto import AutoRPClassifier
@@ -20,6 +21,7 @@ from rpcore.evaluation.fitting import (
     fresh_copy,
     last_step,
     prepare_rows,
+    steps_of,
 )
 from rpcore.evaluation.holdout import Holdout
 from rpcore.parallel import Progress, stream_tasks
@@ -130,6 +132,10 @@ def cross_validate(
 ) -> Iterator[list[FoldVotes]]:
     """Yield the votes of all splits so far, each time that a round of folds is complete."""
     final = last_step(fresh_copy(estimator, holdout))
+    if all(type(step).__module__.startswith("rpcore.") for _, step in steps_of(estimator)):
+        # Ours need no names, and checking thousands in each fold takes as long as the fit.
+        numbers_only = holdout.data._replace(variables=pd.RangeIndex(len(holdout.data.variables)))
+        holdout = replace(holdout, data=numbers_only)
     is_stacked = isinstance(final, AutoRPClassifier) and holdout.round_size > 1
     task = partial(_members_on_split if is_stacked else vote_on_split, estimator, holdout)
     numbers = range(len(holdout.splits))
