@@ -1,5 +1,7 @@
 """The `rpcore` command. Each subcommand is a module with `configure(parser)` and `run(args)`."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -14,6 +16,7 @@ COMMANDS = {
     "study": "Run Weihs and Kassner's study of classifiers in high dimensions.",
 }
 INTERRUPTED = 130
+YOUNG_OBJECTS = 20_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,4 +55,8 @@ def console() -> None:
     signal.signal(signal.SIGINT, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy code page may lack a name's letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.argv[1:2] != ["dashboard"]:
+        # Looking for cycles among the libraries' objects costs most of a second, at start and exit.
+        gc.set_threshold(YOUNG_OBJECTS)
+        atexit.register(gc.freeze)
     sys.exit(main())

@@ -9,8 +9,9 @@ import numpy as np
 from rpcore.data.dataset import DataError
 
 _CONTROL_WORDS = re.compile(
-    r"\b(controls?|ctrls?|ctl|ctr|con|healthy|hc|hv|nc|normal|wt|wild ?type"
-    r"|untreated|untrt|unstimulated|naive"
+    r"\b(controls?|ctrls?|ctl|ctr|con|healthy|well|hc|hv|nc|normal|wt|wild ?type"
+    r"|unaffected|uninfected|unexposed|untreated"
+    r"|untrt|unstimulated|naive"
     r"|vehicle|dmso|placebo|mock|sham|baseline|before|pre|benign|negative|neg|reference|ref"
     r"|non[a-z]*|not?|without|absent|false)\b"
 )

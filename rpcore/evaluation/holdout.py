@@ -34,9 +34,13 @@ def _repeats(data: Labelled) -> int:
 
 
 def _rows_in_words(data: Labelled, rows: np.ndarray, kind: str) -> str:
-    n_subjects = len(np.unique(data.subjects[rows]))
-    together = f" of {n_subjects:,} subjects" if n_subjects < len(rows) else ""
-    return f"{len(rows):,} {kind} samples{together}"
+    _, firsts, owners = np.unique(data.subjects[rows], return_index=True, return_inverse=True)
+    later = firsts[owners] != np.arange(len(rows))
+    are_copies = np.array_equal(data.X[rows[later]], data.X[rows[firsts[owners][later]]], True)
+    together = f" of {len(firsts):,} subjects"
+    if are_copies and data.X.size:
+        together = f", {len(firsts):,} of them distinct"
+    return f"{len(rows):,} {kind} samples{together * bool(later.any())}"
 
 
 @dataclass(frozen=True, eq=False)

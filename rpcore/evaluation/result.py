@@ -160,12 +160,17 @@ class Evaluation:
             found = effective_size(self.subjects[is_positive])
             rest = effective_size(self.subjects[~is_positive])
             sides = found, rest
+        low, high = auc_interval(self.auc, *sides, not self.holdout.is_fresh)
+        # On a few subjects the test of skill is sharper, and rules out what the interval cannot.
+        is_open = low < 0.5 < self.auc and not self.pair_accuracy
+        if is_open and self.skill_of(self.shares, adjusted=False) <= TAIL:
+            low = 0.5
         return {
             "error": self.interval,
             "balanced_error": rate_interval(self.balanced_error, balanced),
             "sensitivity": rate_interval(self.sensitivity, found),
             "specificity": rate_interval(self.specificity, rest),
-            "auc": auc_interval(self.auc, *sides, not self.holdout.is_fresh),
+            "auc": (low, high),
         }
 
     @property

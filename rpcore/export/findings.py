@@ -42,9 +42,18 @@ def titled(table: pd.DataFrame) -> pd.DataFrame:
     return table[list(order)].rename(columns=TITLES)
 
 
+def _size_finding(ranking: pd.DataFrame) -> str | None:
+    """A precise study also lists changes that are too small to matter."""
+    effects = ranking["effect"][ranking["selected"]].abs()
+    if not ranking.attrs["is_log2"] or len(effects) < 2:
+        return None
+    return f"The change is at least twofold for {(effects >= 1).sum():,} of the {len(effects):,}."
+
+
 def ranking_remarks(ranking: pd.DataFrame) -> list[str]:
     """What follows the list's own sentence."""
-    return [remark for remark in (level_finding(ranking), technical_finding(ranking)) if remark]
+    remarks = level_finding(ranking), _size_finding(ranking), technical_finding(ranking)
+    return [remark for remark in remarks if remark]
 
 
 def batch_remark(by_batch: Evaluation) -> str:

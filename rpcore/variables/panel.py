@@ -101,7 +101,8 @@ class Panel:
             names = f"led by {quoted(titles[:3])}"
         return (
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
-            f"{result.judged_name} {interval_in_words(result.judged_interval)}."
+            f"{result.judged_name} {interval_in_words(result.judged_interval)}, against "
+            f"{result.guessing_error:.1%} for guessing."
         )
 
 

@@ -104,6 +104,24 @@ def test_three_against_three_gets_a_list_and_no_claim():
     assert "needs 5 subjects" in analysis.panel_answer()
 
 
+def test_the_aucs_interval_agrees_with_the_verdict_on_a_few_subjects():
+    result = Analysis(counts(8, 100, fold=30), QUICK).evaluate()
+    assert (result.auc, result.has_skill, result.intervals["auc"]) == (1, True, (0.5, 1))
+
+
+def test_identical_rows_are_not_called_subjects():
+    data = study()
+    copied = replace(data, X=data.X.where(data.X.index.to_series() != "s1", data.X.iloc[0], axis=1))
+    assert "samples, 39 of them distinct" in Analysis(copied).plan.folds.description
+    grouped = replace(data, groups=np.arange(40) // 2)
+    assert "samples of 20 subjects" in Analysis(grouped).plan.folds.description
+
+
+def test_the_list_says_how_many_changes_are_large():
+    listed = Analysis(counts(fold=1.6)).variables()
+    assert f"twofold for 0 of the {listed['selected'].sum()}." in ranking_remarks(listed)[-1]
+
+
 def test_outliers_are_named_and_qc_pools_give_each_variable_its_spread():
     data = counts(fold=4)
     X = data.X.copy()

@@ -85,8 +85,8 @@ def make_dataset(
     check_shape(len(X), X.shape[1], margin=1)
     if separating := [name for name in separating if name != label and name not in left_out]:
         notes.append(
-            f"The classes are separated perfectly by {listing(separating)}. Leave out any variable "
-            "that was derived from the label."
+            f"The classes are separated perfectly by {listing(separating)}. That is a finding only "
+            "for what was measured, not derived from the label."
         )
     choices: dict[str, object] = {
         "leave_out": leave_out,

@@ -115,7 +115,8 @@ def choose_label(table: Table, label: str | None, notes: list[str]) -> str:
         if label is None:
             problem = "No column looks like a label, with a few classes that repeat."
         raise DataError(
-            f"{problem} Add a sample sheet that gives the class of each sample, such as "
+            f"{problem} Add a sample sheet that gives the class of each sample; their names "
+            "begin with "
             f"{listing(table.index[:2])}. Or choose the label, or change whether samples are in "
             "rows or in columns."
         )
