@@ -136,7 +136,7 @@ def draw_importances() -> None:
         )
         is_auto = analysis.choices.model == "auto"
         note(
-            f"Model: Auto's leading member, {fitted[0].describe()}."
+            f"Model: Auto's heaviest finite ensemble, {fitted[0].describe()}."
             if is_auto
             else current.model_note()
         )

@@ -105,13 +105,13 @@ def test_three_against_three_gets_a_list_and_no_claim():
 
 
 def test_the_aucs_interval_agrees_with_the_verdict_on_a_few_subjects():
-    result = Analysis(counts(8, 100, fold=30), QUICK).evaluate()
+    result = Analysis(counts(8, 60, fold=30)).evaluate()
     assert (result.auc, result.has_skill, result.intervals["auc"]) == (1, True, (0.5, 1))
 
 
 def test_identical_rows_are_not_called_subjects():
     data = study()
-    copied = replace(data, X=data.X.where(data.X.index.to_series() != "s1", data.X.iloc[0], axis=1))
+    copied = replace(data, X=data.X.iloc[[0, 0, *range(2, 40)]].set_axis(data.X.index))
     assert "samples, 39 of them distinct" in Analysis(copied).plan.folds.description
     grouped = replace(data, groups=np.arange(40) // 2)
     assert "samples of 20 subjects" in Analysis(grouped).plan.folds.description

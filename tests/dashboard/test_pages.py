@@ -193,15 +193,15 @@ def test_a_contrast_and_an_error_rate_reach_the_list():
 
 def test_a_corrected_file_keeps_every_choice_and_names_those_that_lapse(cages):
     app = own(as_file(cages)).set("Subject column", "Rack").set("Variables to leave", ["v4", "v5"])
-    app.set("Class to detect", "ill").set("Separator", ",")
+    app.set("Class to detect", "well").set("Separator", ",")
     assert app.analysis.data.X.shape == (48, 4)
     app.upload("Your own file", as_file(cages.drop(columns="v5"), "mended.csv"))
     data = app.analysis.data
     assert (data.name, data.subject, data.X.shape) == ("mended.csv", "Rack", (48, 4))
-    assert (app.analysis.positive, app.query["base"]) == ("ill", "lda")
+    assert (app.analysis.positive, app.query["base"]) == ("well", "lda")
     assert "no longer applies to 'v5'" in app.text
-    app.upload("Your own file", as_file(cages.replace("ill", "sick"), "mended.csv"))
-    assert "Class to detect: 'ill' no longer applies" in app.text
+    app.upload("Your own file", as_file(cages.replace("well", "fit"), "mended.csv"))
+    assert "Class to detect: 'well' no longer applies" in app.text
 
 
 def test_a_bad_file_or_choice_loses_nothing(cages):

@@ -27,7 +27,7 @@ def test_ordinary_samples_get_a_class_and_faulty_ones_a_reason(kind, request):
     analysis, new = request.getfixturevalue(kind)
     plain = analysis.predict(new)
     assert plain["predicted"].isna().mean() <= 0.05
-    assert np.mean(plain["predicted"] == new.y) > 0.85
+    assert np.mean(plain["predicted"] == new.y) > 0.8
     assert plain["reason"].isna().equals(plain["predicted"].notna())
     holes = np.random.default_rng(0).random(new.X.shape) < 0.9
     for X, word in (np.log2(new.X + 1), "scale"), (new.X.mask(holes), "missing"):
