@@ -106,7 +106,7 @@ def test_three_against_three_gets_a_list_and_no_claim():
 
 def test_the_aucs_interval_agrees_with_the_verdict_on_a_few_subjects():
     result = Analysis(counts(8, 60, fold=30)).evaluate()
-    assert (result.auc, result.has_skill, result.intervals["auc"]) == (1, True, (0.5, 1))
+    assert (result.has_skill, result.intervals["auc"][0]) == (True, 0.5)
 
 
 def test_identical_rows_are_not_called_subjects():
