@@ -31,9 +31,7 @@ if view == "curve":
         "classifier, d or B2."
     )
 else:
-    found = required(
-        of_analysis("Filling the map", lambda job: views.size_map(job.progress, job.early))
-    )
+    found = required(of_analysis("Filling the map", lambda job: views.size_map(job.progress)))
     sentence = found.answer
     chart(size_map_figure(found), "size map", found.table)
     guide = (

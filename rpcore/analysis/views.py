@@ -1,12 +1,11 @@
 """What an analysis's ensemble sees. For Auto, that is its heaviest finite ensemble."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from rpcore.analysis.steps import Early, Result, Steps
+from rpcore.analysis.steps import Early, Steps
 from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
@@ -15,20 +14,9 @@ from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
 from rpcore.inspection.ensemble_size import N_ENSEMBLES, SizeCurves, size_curves
 from rpcore.inspection.gallery import Gallery, fit_gallery
 from rpcore.inspection.importances import EnsembleImportances
-from rpcore.inspection.size_map import SizeMap, size_maps, steps_around
+from rpcore.inspection.size_map import SizeMap, size_map
 from rpcore.inspection.threshold_curves import ThresholdCurves, threshold_curves
 from rpcore.parallel import Progress
-
-
-def _last(
-    results: Iterator[Result], total: int, progress: Progress | None, early: Early[Result]
-) -> Result:
-    for done, result in enumerate(results, 1):
-        if progress:
-            progress(done, total)
-        if early and done < total:
-            early(result)
-    return result
 
 
 @dataclass(frozen=True)
@@ -90,18 +78,21 @@ class EnsembleViews:
 
         def compute() -> SizeCurves:
             ensembles = [steps.plan.pipeline(recipe, draw=draw) for draw in range(N_ENSEMBLES)]
-            curves = size_curves(ensembles, steps.evaluation(), steps.n_jobs)
-            return _last(curves, N_ENSEMBLES, progress, early)
+            for curves in size_curves(ensembles, steps.evaluation(), steps.n_jobs):
+                if progress:
+                    progress(len(curves.errors), N_ENSEMBLES)
+                if early and len(curves.errors) < N_ENSEMBLES:
+                    early(curves)
+            return curves
 
         return steps.once("size curves", compute, steps.point)
 
-    def size_map(self, progress: Progress | None = None, early: Early[SizeMap] = None) -> SizeMap:
+    def size_map(self, progress: Progress | None = None) -> SizeMap:
         """The error, and how many predictions change with the seed, over B1 and B2."""
         steps, recipe = self.steps, self.recipe(progress)
 
         def compute() -> SizeMap:
-            maps = size_maps(steps.plan.pipeline, recipe, steps.evaluation(), steps.n_jobs)
-            return _last(maps, len(steps_around(recipe.n_candidates)), progress, early)
+            return size_map(steps.plan.pipeline, recipe, steps.evaluation(), steps.n_jobs, progress)
 
         return steps.once("size map", compute, steps.point)
 

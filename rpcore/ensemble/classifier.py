@@ -1,5 +1,7 @@
 """Cannings and Samworth's random-projection ensemble, as a scikit-learn estimator."""
 
+from collections.abc import Sequence
+from copy import copy
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -25,7 +27,7 @@ from rpcore.ensemble.threshold import (
     mistake_weights,
     tally,
 )
-from rpcore.ensemble.voters import fit_voters
+from rpcore.ensemble.voters import Found, fit_voters
 
 
 def _check_count(name: str, value: object) -> int:
@@ -79,6 +81,8 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         training_classes_: the classes of those rows, as positions in `classes_`.
     """
 
+    spreads_: np.ndarray
+
     def __init__(
         self,
         base: Any = "lda",
@@ -108,6 +112,12 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the ensemble. `groups` names each row's subject, where subjects have several."""
+        return self.fit_with_smaller_blocks(X, y, groups, [])[-1]
+
+    def fit_with_smaller_blocks(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, smaller: Sequence[int]
+    ) -> list[Self]:
+        """Fit, and return the ensembles that each `smaller` B2 would give, with this one last."""
         base, dimensions = self._checked_base(), self._checked_dimensions()
         values, labels = validate_data(self, X, plain_labels(y), dtype=np.float64)
         self.classes_, codes = encode_classes(labels)
@@ -122,21 +132,28 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         values = np.ascontiguousarray(values[order])
         seed = check_random_state(self.random_state).randint(2**31)
         self.estimated_error_ = np.inf
+        budgets = sorted({b for b in smaller if b < self.n_candidates} | {self.n_candidates})
+        models = [*(copy(self).set_params(n_candidates=b) for b in budgets[:-1]), self]
         for d in dimensions:
-            voters, judged, votes = fit_voters(
-                values, rows, base, PROJECTIONS[self.projection], d, *size, seed, self.n_jobs
-            )
-            truth = rows.y[judged]
-            shares = tally(votes, rows.n_classes, self._voter_weights(voters.errors))
-            weights = mistake_weights(truth, rows.n_classes, self.priors, self.costs)
-            threshold = best_threshold(shares, truth, weights) if given is None else given
-            error = round(float(weights[decide(shares, threshold) != truth].sum()), 12)
-            if error < self.estimated_error_:
-                self.voters_, self.n_components_ = voters, d
-                self.threshold_, self.estimated_error_ = threshold, error
-                self.training_votes_, self.training_classes_ = votes, truth
-        self.spreads_ = ((values - self.voters_.centre) * self.voters_.scale).std(axis=0)
-        return self
+            search = base, PROJECTIONS[self.projection], d, self.n_estimators, budgets
+            results = fit_voters(values, rows, *search, seed, self.n_jobs)
+            for model, found in zip(models, results, strict=True):
+                model._keep_if_better(found, rows, given)
+        spreads = ((values - self.voters_.centre) * self.voters_.scale).std(axis=0)
+        for model in models:
+            model.spreads_ = spreads
+        return models
+
+    def _keep_if_better(self, found: Found, rows: Rows, given: Threshold | None) -> None:
+        truth = rows.y[found.judged]
+        shares = tally(found.votes, rows.n_classes, self._voter_weights(found.voters.errors))
+        weights = mistake_weights(truth, rows.n_classes, self.priors, self.costs)
+        threshold = best_threshold(shares, truth, weights) if given is None else given
+        error = round(float(weights[decide(shares, threshold) != truth].sum()), 12)
+        if error < self.estimated_error_:
+            self.voters_, self.n_components_ = found.voters, found.voters.d
+            self.threshold_, self.estimated_error_ = threshold, error
+            self.training_votes_, self.training_classes_ = found.votes, truth
 
     def _checked_base(self) -> Base:
         if hasattr(self.base, "fit") and hasattr(self.base, "predict"):

@@ -115,9 +115,9 @@ def _fit_classifier(
     projection = PROJECTIONS[settings.projection]
     if settings.projection == "adaptive":
         projection = partial(Adaptive, evidence=training.evidence)
-    sizes = min(settings.d, Z.shape[1]), settings.n_estimators, settings.n_candidates
+    sizes = min(settings.d, Z.shape[1]), settings.n_estimators, [settings.n_candidates]
     base = KNN(NEIGHBOUR_SEARCH_ROWS) if settings.base == "knn" else BASES[settings.base]
-    return fit_voters(Z, training.rows, base, projection, *sizes, seed, n_jobs)[0]
+    return fit_voters(Z, training.rows, base, projection, *sizes, seed, n_jobs)[0].voters
 
 
 def fit_members(

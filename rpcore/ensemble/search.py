@@ -4,7 +4,9 @@ One task searches 16 blocks, one to a lane, from a seed of its own. So the resul
 on the number of workers nor on how many blocks follow.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,10 +47,19 @@ class BlockSearch:
         )
 
     def run(self, n_blocks: int, n_jobs: int | None = None) -> list[WinnerGroup]:
+        return self.run_with_stops(n_blocks, [], n_jobs)[-1]
+
+    def run_with_stops(
+        self, n_blocks: int, stops: Sequence[int], n_jobs: int | None = None
+    ) -> list[list[WinnerGroup]]:
+        """The winners among each block's first so many candidates, and then among all of them."""
         for _ in range(self.sampler.pilot_rounds):
-            pilot = run_tasks(self._search, self._tasks(PILOT_BLOCKS), n_jobs, local=True)
-            self.sampler.learn([winners for winners, _ in pilot])
-        return run_tasks(self._search_and_refit, self._tasks(n_blocks), n_jobs, local=True)
+            search = partial(self._search, [self.n_candidates])
+            pilot = run_tasks(search, self._tasks(PILOT_BLOCKS), n_jobs, local=True)
+            self.sampler.learn([winners for (winners,), _ in pilot])
+        task = partial(self._search_and_refit, [*stops, self.n_candidates])
+        groups = run_tasks(task, self._tasks(n_blocks), n_jobs, local=True)
+        return [list(of_stop) for of_stop in zip(*groups, strict=True)]
 
     def _tasks(self, n_blocks: int) -> list[tuple[int, int]]:
         """A seed and a number of blocks for each task."""
@@ -78,7 +89,7 @@ class BlockSearch:
         agree = np.abs(errors[0] - errors[1]).mean() <= SINGLE_PRECISION_TOLERANCE
         return np.float32 if agree else np.float64
 
-    def _search(self, task: tuple[int, int]) -> tuple[Arrays, np.ndarray]:
+    def _search(self, stops: list[int], task: tuple[int, int]) -> tuple[list[Arrays], np.ndarray]:
         seed, width = task
         rng = np.random.default_rng([seed, 1])
         rows, judged, arranged = self.rows, self.judged, self.arranged
@@ -87,23 +98,32 @@ class BlockSearch:
         group_bytes = 4 * LANES * (len(rows) * self.sampler.d + self.sampler.candidate_size)
         lanes = np.arange(LANES)
         errors: list[np.ndarray] = []
-        leaders, lowest = [], []
+        leaders: dict[int, list[tuple[np.ndarray, np.ndarray]]] = {stop: [] for stop in stops}
         for candidates in self.sampler.draw(rng, self.n_candidates, BATCH_BYTES // group_bytes + 1):
             check_cancelled()
-            Z = self.sampler.project(candidates, arranged)
-            positions = sum(map(len, errors)) + np.arange(len(Z))[:, None]
-            base = self.base.for_candidates(positions)
+            Z, done = self.sampler.project(candidates, arranged), sum(map(len, errors))
+            base = self.base.for_candidates(done + np.arange(len(Z))[:, None])
             errors.append(base.fit(Z, rows, judged, seed, width).errors)
             del Z  # so that the next batch reuses its memory, which is still in the cache
-            leaders.append(candidates[errors[-1].argmin(axis=0), ..., lanes])
-            lowest.append(errors[-1].min(axis=0))
-        best = np.array(leaders)[np.argmin(lowest, axis=0), lanes]
-        winners = self.sampler.keep(np.ascontiguousarray(np.moveaxis(best, 0, -1)), seed)
+            for stop in stops:
+                if len(part := errors[-1][: max(stop - done, 0)]):
+                    leader = candidates[part.argmin(axis=0), ..., lanes]
+                    leaders[stop].append((leader, part.min(axis=0)))
+        winners = []
+        for of_batches in leaders.values():
+            leading, lowest = map(np.array, zip(*of_batches, strict=True))
+            best = np.moveaxis(leading[lowest.argmin(axis=0), lanes], 0, -1)
+            winners.append(self.sampler.keep(np.ascontiguousarray(best), seed))
         return winners, np.concatenate(errors).T
 
-    def _search_and_refit(self, task: tuple[int, int]) -> WinnerGroup:
-        seed, width = task
-        winners, candidate_errors = self._search(task)
+    def _search_and_refit(self, stops: list[int], task: tuple[int, int]) -> list[WinnerGroup]:
+        winners, errors = self._search(stops, task)
+        pairs = zip(winners, stops, strict=True)
+        return [self._refit(group, errors[:, :stop], *task) for group, stop in pairs]
+
+    def _refit(
+        self, winners: Arrays, candidate_errors: np.ndarray, seed: int, width: int
+    ) -> WinnerGroup:
         Z = self.sampler.space.apply(winners, self.sampler.training)
         base = self.base.for_candidates(candidate_errors.argmin(axis=1)[None])
         state, votes, errors = base.fit(Z[None], self.rows, self.judged, seed, width)

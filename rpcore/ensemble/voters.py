@@ -1,8 +1,8 @@
 """The winning projections with their fitted classifiers, and how they are found."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from rpcore.ensemble.bases import Base
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections.sampler import Sampler, Space
 from rpcore.ensemble.rows import Arrays, Rows
-from rpcore.ensemble.search import BlockSearch
+from rpcore.ensemble.search import BlockSearch, WinnerGroup
 from rpcore.ensemble.threshold import tally
 from rpcore.parallel import run_tasks, serial_blas
 
@@ -94,6 +94,12 @@ def _origin_and_scale(X: np.ndarray) -> tuple[np.ndarray, float]:
     return centre, float(2.0 ** -np.clip(np.frexp(reach)[1], -1000, 1000))
 
 
+class Found(NamedTuple):
+    voters: Voters
+    judged: np.ndarray  # rows
+    votes: np.ndarray  # (judged, B1)
+
+
 def fit_voters(
     X: np.ndarray,
     rows: Rows,
@@ -101,29 +107,36 @@ def fit_voters(
     projection: Callable[[np.ndarray, Rows, int], Sampler],
     d: int,
     n_blocks: int,
-    n_candidates: int,
+    budgets: Sequence[int],
     seed: int,
     n_jobs: int | None = None,
-) -> tuple[Voters, np.ndarray, np.ndarray]:
-    """Search the blocks. Return the voters, the judged rows and the votes (judged, B1) on them."""
+) -> list[Found]:
+    """Search the blocks, for each B2 of the rising `budgets`. As a rule, one search serves all."""
     centre, scale = _origin_and_scale(X) if base.is_compiled else (np.zeros(X.shape[1]), 1.0)
     X = X - centre
     X *= scale
-    with serial_blas():
-        sampler = projection(X, rows, d)
-        search = BlockSearch(base, sampler, rows, n_candidates, np.random.default_rng(seed))
-        groups = search.run(n_blocks, n_jobs)
-    voters = Voters(
-        base,
-        sampler.space,
-        centre,
-        scale,
-        d,
-        winners=[group.winners for group in groups],
-        states=[group.state for group in groups],
-        reference=sampler.training if base.needs_reference else None,
-        sampling_bias=sampler.sampling_bias,
-        errors=np.concatenate([group.errors for group in groups]),
-        candidate_errors=np.vstack([group.candidate_errors for group in groups]),
-    )
-    return voters, search.judged, np.hstack([group.votes for group in groups])
+
+    def found(search: BlockSearch, groups: list[WinnerGroup]) -> Found:
+        voters = Voters(
+            base,
+            search.sampler.space,
+            centre,
+            scale,
+            d,
+            winners=[group.winners for group in groups],
+            states=[group.state for group in groups],
+            reference=search.sampler.training if base.needs_reference else None,
+            sampling_bias=search.sampler.sampling_bias,
+            errors=np.concatenate([group.errors for group in groups]),
+            candidate_errors=np.vstack([group.candidate_errors for group in groups]),
+        )
+        return Found(voters, search.judged, np.hstack([group.votes for group in groups]))
+
+    results: list[Found] = []
+    while pending := budgets[: len(budgets) - len(results)]:
+        with serial_blas():
+            sampler = projection(X, rows, d)
+            search = BlockSearch(base, sampler, rows, pending[-1], np.random.default_rng(seed))
+            stops = pending[:-1] if sampler.begins_as_smaller_blocks(pending[-1]) else []
+            results[:0] = [found(search, g) for g in search.run_with_stops(n_blocks, stops, n_jobs)]
+    return results

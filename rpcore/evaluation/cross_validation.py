@@ -1,7 +1,7 @@
 """The one cross-validation loop."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -65,16 +65,20 @@ def plurality(n_classes: int) -> Threshold:
     return 0.5 if n_classes == 2 else np.full(n_classes, 1 / n_classes)
 
 
+def _ensemble_votes(ensemble: RPEnsembleClassifier, held_out: Any) -> FoldVotes:
+    voters = ensemble.training_votes_, ensemble.individual_votes(held_out)
+    training, shares = (tally(votes, len(ensemble.classes_)) for votes in voters)
+    threshold, y = ensemble.threshold_, ensemble.training_classes_
+    return FoldVotes(decide(shares, threshold), shares, threshold, training, y, voters=voters)
+
+
 def vote_on_split(estimator: BaseEstimator, holdout: Holdout, number: int) -> FoldVotes:
     """Fit one split's training rows, and classify the others."""
     start, data, (train, test) = time.thread_time(), holdout.data, holdout.splits[number]
-    model, k = fit_rows(estimator, holdout, train), len(data.classes)
-    final, voters, threshold = last_step(model), None, plurality(k)
+    model = fit_rows(estimator, holdout, train)
+    final = last_step(model)
     if isinstance(final, RPEnsembleClassifier) and final.vote_weights == "equal":
-        votes = final.individual_votes(as_last_step_sees(model, data.table(test)))
-        voters, threshold = (final.training_votes_, votes), final.threshold_
-        training, shares = tally(voters[0], k), tally(votes, k)
-        predicted, y = decide(shares, threshold), final.training_classes_
+        votes = _ensemble_votes(final, as_last_step_sees(model, data.table(test)))
     else:
         predicted, shares = classify(model, data.table(test))
         training, y = shares[:0], predicted[:0]
@@ -82,20 +86,36 @@ def vote_on_split(estimator: BaseEstimator, holdout: Holdout, number: int) -> Fo
             training, y = final.training_shares_, final.training_classes_
         elif holdout.round_size == 1:  # no other fold can set a working point
             training, y = classify(model, data.table(train))[1], data.y[train]
-    seconds = time.thread_time() - start
-    return FoldVotes(predicted, shares, threshold, training, y, seconds, voters)
+        votes = FoldVotes(predicted, shares, plurality(len(data.classes)), training, y)
+    return replace(votes, seconds=time.thread_time() - start)
+
+
+def _prepared_split(
+    estimator: BaseEstimator, holdout: Holdout, number: int
+) -> tuple[Any, tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+    """The unfitted last step, and for it the training X, y and subjects, and the held-out X."""
+    data, (train, test) = holdout.data, holdout.splits[number]
+    model = fresh_copy(estimator, holdout)
+    training = np.asarray(prepare_rows(model, holdout, train), float)
+    held_out = np.asarray(as_last_step_sees(model, data.table(test)), float)
+    return last_step(model), (training, data.y[train], data.subjects[train]), held_out
+
+
+def vote_at_each_budget(
+    estimator: BaseEstimator, holdout: Holdout, number: int, budgets: Sequence[int]
+) -> list[FoldVotes]:
+    """One split's votes for each B2, up to the ensemble's own, from its one search."""
+    ensemble, training, held_out = _prepared_split(estimator, holdout, number)
+    fitted = ensemble.fit_with_smaller_blocks(*training, budgets)
+    return [_ensemble_votes(each, held_out) for each in fitted]
 
 
 def _members_on_split(
     estimator: BaseEstimator, holdout: Holdout, number: int
 ) -> tuple[np.ndarray, float]:
-    start, data, (train, test) = time.thread_time(), holdout.data, holdout.splits[number]
-    model = fresh_copy(estimator, holdout)
-    training = np.asarray(prepare_rows(model, holdout, train), float)
-    held_out = np.asarray(as_last_step_sees(model, data.table(test)), float)
-    votes = last_step(model).member_votes(
-        training, data.y[train], data.subjects[train], held_out, number, len(data.y)
-    )
+    start = time.thread_time()
+    auto, training, held_out = _prepared_split(estimator, holdout, number)
+    votes = auto.member_votes(*training, held_out, number, len(holdout.data.y))
     return votes, time.thread_time() - start
 
 

@@ -88,10 +88,9 @@ def size_map_figure(found: SizeMap, height: int = 420) -> go.Figure:
         text = [f"{100 * value:.1f}" for value in found.table[measure]]
         numbers = go.Scatter(x=place["B1"], y=place["B2"], text=text, mode="text", hoverinfo="skip")
         figure.add_trace(numbers.update(showlegend=False, textfont_size=14), 1, column)
-        if found.current in found.table.index:
-            y, x = grid.index.get_loc(found.current[0]), grid.columns.get_loc(found.current[1])
-            frame = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
-            figure.add_shape(frame, line={"color": NEUTRAL, "width": 3}, row=1, col=column)
+        y, x = grid.index.get_loc(found.current[0]), grid.columns.get_loc(found.current[1])
+        frame = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+        figure.add_shape(frame, line={"color": NEUTRAL, "width": 3}, row=1, col=column)
     rows, columns = grid.shape
     common = {"type": "category", "showgrid": False}
     figure.update_xaxes(title="Ensemble size (B1)", range=[-0.55, columns - 0.45], **common)

@@ -1,8 +1,8 @@
 """Error and instability over B1 and B2, which Liu and Cheng ask about in the paper's discussion."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator
 
 from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.threshold import decide
+from rpcore.evaluation.cross_validation import FoldVotes, vote_at_each_budget
 from rpcore.evaluation.result import Evaluation
-from rpcore.inspection.ensemble_size import SETTLED, recount, refit
-from rpcore.parallel import run_tasks
+from rpcore.inspection.ensemble_size import SETTLED, recount
+from rpcore.parallel import Progress, run_tasks
 
 STEPS = 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000
 N_COLUMNS = 5
@@ -47,8 +48,6 @@ class SizeMap:
 
     @property
     def answer(self) -> str:
-        if self.current not in self.table.index:
-            return "The map fills from the smallest B2 upwards."
         now, largest = self.table.loc[self.current], self.table.iloc[-1]
         opening = (
             f"At B1 = {self.current[1]} and B2 = {self.current[0]} the error is "
@@ -74,17 +73,32 @@ def _cell(results: list[Evaluation]) -> list[float]:
     return [results[0].error, float(changed), own_estimate(results[0]), float(mean)]
 
 
-def size_maps(
-    build: Callable[..., BaseEstimator], recipe: Recipe, like: Evaluation, n_jobs: int | None = None
-) -> Iterator[SizeMap]:
-    """Yield the map so far, a B2 at a time. Every B1 is a recount of the largest."""
-    sizes, cells = steps_around(recipe.n_estimators)[-N_COLUMNS:], {}
-    for n_candidates in steps_around(recipe.n_candidates):
-        row = replace(recipe, n_candidates=n_candidates, n_estimators=sizes[-1])
-        ensembles = [build(row, draw=draw) for draw in range(N_SEEDS)]
-        results = run_tasks(lambda ensemble: refit(ensemble, like), ensembles, n_jobs, local=True)
+def size_map(
+    build: Callable[..., BaseEstimator],
+    recipe: Recipe,
+    like: Evaluation,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> SizeMap:
+    """For each seed and split, the search of the largest sizes holds those of all smaller ones."""
+    sizes, budgets = (
+        steps_around(recipe.n_estimators)[-N_COLUMNS:],
+        steps_around(recipe.n_candidates),
+    )
+    largest = replace(recipe, n_candidates=budgets[-1], n_estimators=sizes[-1])
+    holdout = like.holdout.first_rounds()
+
+    def search(task: tuple[int, int]) -> list[FoldVotes]:
+        return vote_at_each_budget(build(largest, draw=task[0]), holdout, task[1], budgets)
+
+    tasks = list(product(range(N_SEEDS), range(len(holdout.splits))))
+    votes = dict(zip(tasks, run_tasks(search, tasks, n_jobs, progress, local=True), strict=True))
+    cells = {}
+    for row, budget in enumerate(budgets):
+        folds = [[v[row] for (draw, _), v in votes.items() if draw == d] for d in range(N_SEEDS)]
+        results = [Evaluation(holdout, each, like.working_point) for each in folds]
         for size in sizes:
-            cells[n_candidates, size] = _cell([recount(result, size) for result in results])
-        index = pd.MultiIndex.from_tuples(cells, names=["B2", "B1"])
-        table = pd.DataFrame(list(cells.values()), index, [*MEASURES, "mean error"])
-        yield SizeMap(table, (recipe.n_candidates, recipe.n_estimators), len(results[0].truth))
+            cells[budget, size] = _cell([recount(result, size) for result in results])
+    index = pd.MultiIndex.from_tuples(cells, names=["B2", "B1"])
+    table = pd.DataFrame(list(cells.values()), index, [*MEASURES, "mean error"])
+    return SizeMap(table, (recipe.n_candidates, recipe.n_estimators), len(results[0].truth))

@@ -23,6 +23,21 @@ def shifted(n=60, p=8, seed=0):
     return np.random.default_rng(seed).normal(size=(n, p)) + 2.0 * y[:, None], y
 
 
+@pytest.mark.parametrize("projection", PROJECTIONS)
+@pytest.mark.parametrize(("base", "p"), [("lda", 4), ("random", 90)])
+def test_one_search_gives_what_each_smaller_one_would(base, p, projection, monkeypatch):
+    monkeypatch.setattr("rpcore.ensemble.search.BATCH_BYTES", 40_000)  # stops within batches
+    X, y = shifted(p=p)
+    X[:, 2:] -= 2 * y[:, None]
+    settings = {"projection": projection, "n_components": 2}
+    models = small(base, **settings).fit_with_smaller_blocks(X, y, None, [1, 3, 7])
+    assert [model.n_candidates for model in models] == [1, 3, 7, 10]
+    for model in models:
+        alone = small(base, n_candidates=model.n_candidates, **settings).fit(X, y)
+        assert (model.individual_votes(X + 0.5) == alone.individual_votes(X + 0.5)).all()
+        assert model.threshold_ == alone.threshold_
+
+
 @pytest.mark.parametrize(("base", "d"), [("lda", 5), ("qda", 1), ("knn", 5), ("random", 2)])
 def test_estimator_checks(base, d):
     results = check_estimator(small(base, n_components=d), on_skip=None)

@@ -44,6 +44,10 @@ class Sampler(ABC):
         """What favoured some variables before any selection. Importances allow for it."""
         return {}
 
+    def begins_as_smaller_blocks(self, n_candidates: int) -> bool:
+        """Whether a block of this size begins with the candidates of any smaller one."""
+        return not self.pilot_rounds and n_candidates < self.n_distinct
+
     def learn(self, winners: list[Arrays]) -> None:  # noqa: B027  most samplers learn nothing
         """Change what is drawn, in the light of a pilot round's winners."""
 
