@@ -63,4 +63,8 @@ def script(findings: Findings) -> str:
     if findings.comparison:
         methods = [name for name in findings.comparison.entries if name in METHODS]
         lines.append(f"print(analysis.compare({methods!r}).table)")
+    for validation in findings.analysis.validations:
+        if validation.arguments:
+            given = ", ".join(f"{k}={_code(v)}" for k, v in validation.arguments.items())
+            lines.append(f"print(analysis.validate({given}).answer)")
     return "\n".join(lines) + "\n"

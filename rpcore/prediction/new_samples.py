@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.data.dataset import DataError, Dataset
-from rpcore.data.reading import read_samples
+from rpcore.data.reading import batch_columns, read_samples
 from rpcore.data.reading.parsing.source import Source
 from rpcore.data.words import counted, quoted
 from rpcore.evaluation.fitting import share_columns
@@ -33,6 +33,7 @@ def _from_dataset(data: Dataset, variables: pd.Index) -> pd.DataFrame:
         notes = [f"The new data lack {quoted(absent[:MOST_NAMED])}{more}, so those count as gaps."]
     groups = None if data.groups is None else list(data.groups)
     X.attrs = {"notes": notes, "missing": absent, "labels": list(data.y), "groups": groups}
+    X.attrs["batches"] = {n: list(map(str, data.samples[n])) for n in batch_columns(data.samples)}
     return X
 
 

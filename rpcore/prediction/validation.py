@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from rpcore.data.classes import position_of, positive_class
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.labelled import Labelled
+from rpcore.data.reading.parsing.source import recorded
 from rpcore.data.resampling import independent_units, subjects_per_class
 from rpcore.data.words import counted, quoted
 from rpcore.evaluation.cross_validation import FoldVotes
@@ -35,10 +36,12 @@ class Validation(Evaluation):
 
     Attributes:
         cohort: its name.
-        expected: the model's cross-validated measures, each with its interval's ends.
+        expected: the model's own held-out measures, each with its interval's ends.
+        is_cross_validated: whether those come from cross-validation, and not from a test set.
         n_outside: how many samples `predict_samples` would withhold. They are scored all the same.
         n_seen: how many are identical to a training sample.
         replication: for each variable that the model's study listed, whether its effect repeats.
+        arguments: those of `Analysis.validate` that give this again, if the cohort was a file.
     """
 
     cohort: str = UNNAMED
@@ -47,6 +50,8 @@ class Validation(Evaluation):
     n_seen: int = 0
     replication: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: list[str] = field(default_factory=list)
+    is_cross_validated: bool = True
+    arguments: dict[str, object] | None = None
 
     @property
     def is_judged_balanced(self) -> bool:
@@ -71,7 +76,8 @@ class Validation(Evaluation):
     def answer(self) -> str:
         figures = error_in_words(self)
         if expected := self.expected.get(self.judged_measure):
-            figures += f", against {expected[0]:.1%} in cross-validation"
+            source = "in cross-validation" if self.is_cross_validated else "on the test set"
+            figures += f", against {expected[0]:.1%} {source}"
         opening = {
             True: f"The model carries over to {self.cohort}",
             False: f"The model does not carry over to {self.cohort}",
@@ -97,13 +103,14 @@ class Validation(Evaluation):
 
     @property
     def table(self) -> pd.DataFrame:
-        """The measures as text, beside those of the cross-validation."""
+        """The measures as text, beside the model's own."""
         table = measures_table(self).rename(columns={"value": "this cohort"})
         earlier = {
             measure_title(name, self.positive): shown(name, figures[0])
             for name, figures in self.expected.items()
         }
-        return table.assign(**{"cross-validated": earlier} if earlier else {})
+        title = "cross-validated" if self.is_cross_validated else "test set"
+        return table.assign(**{title: earlier} if earlier else {})
 
     def supersedes(self, other: "Validation") -> bool:
         """Whether both are of one cohort. Tables that have no name are known by their votes."""
@@ -132,7 +139,7 @@ def _outcome(before: pd.Series, after: pd.Series) -> str:
 
 
 def _replication(
-    model: FittedModel, data: Labelled, absent: list[str], n_jobs: int | None
+    model: FittedModel, data: Labelled, batches: pd.DataFrame, absent: list[str], n_jobs: int | None
 ) -> pd.DataFrame:
     card, sizes = model.card, subjects_per_class(data.y, data.subjects)
     if not card or card.listed.empty or len(sizes) < len(data.classes):
@@ -147,15 +154,16 @@ def _replication(
         data.subjects,
         n_jobs,
         0,
+        covariates=batches if batches.size else None,
         normalise=card.measurement if has_levels else "none",
         contrast=card.listed.attrs.get("contrast"),
     ).reindex(card.listed.index)
-    again.attrs = {}
+    is_confounded, again.attrs = again.attrs["is_confounded"], {}
     table = card.listed[["higher_in", "effect"]].join(
         again[["effect", "effect_low", "effect_high", "raw_p_value"]].add_prefix("cohort_")
     )
     outcomes = [_outcome(card.listed.loc[name], again.loc[name]) for name in table.index]
-    return table.assign(outcome=outcomes)
+    return table.assign(outcome="not separable from the batch" if is_confounded else outcomes)
 
 
 def _class_codes(labels: list[Any], classes: np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -201,6 +209,7 @@ def validate_model(
     y, notes = _class_codes(facts["labels"], model.classes_)
     X, absent = X[y >= 0], facts.get("missing", [])
     groups = facts.get("groups") and np.asarray(facts["groups"], object)[y >= 0]
+    batches = pd.DataFrame(facts.get("batches", {}), range(len(y)))[y >= 0].reset_index(drop=True)
     values, y = X.to_numpy(float), y[y >= 0]
     data = Labelled(
         values, y, model.classes_, independent_units(values, groups), X.index, X.columns
@@ -211,6 +220,9 @@ def validate_model(
     if point.positive is None:
         point = replace(point, positive=positive_class(model.classes_, y))
     name = getattr(cohort, "name", cohort) if not isinstance(cohort, pd.DataFrame) else None
+    replication = _replication(model, data, batches, absent, n_jobs)
+    if replication.size and batches.size:
+        notes.append(f"The effects are tested within this cohort's {quoted(batches.columns)}.")
     return Validation(
         Holdout.without_training(data._replace(X=values[:, :0], variables=X.columns[:0])),
         [FoldVotes(predicted, shares, model.threshold_in_use, shares[:0], y[:0])],
@@ -220,6 +232,8 @@ def validate_model(
         expected=model.card.figures if model.card else {},
         n_seen=int(np.isin(fingerprints(values), seen).sum()),
         n_outside=int(reasons.astype(bool).sum()),
-        replication=_replication(model, data, absent, n_jobs),
+        replication=replication,
         notes=[*facts.get("notes", []), *notes],
+        is_cross_validated=not model.card or "cross-validation" in model.card.measured_on,
+        arguments=recorded({"cohort": cohort, "label": label, **reading}),
     )

@@ -180,6 +180,8 @@ def validation_record(result: Validation) -> Record:
         "n_seen": result.n_seen,
         "replication": frame_record(result.replication),
         "notes": result.notes,
+        "is_cross_validated": result.is_cross_validated,
+        "arguments": result.arguments,
     }
 
 
@@ -199,4 +201,6 @@ def validation_from(record: Record) -> Validation:
         n_seen=field(record, "n_seen", Integral),
         replication=frame_from(record["replication"]),
         notes=field(record, "notes", list),
+        is_cross_validated=field(record, "is_cross_validated", bool),
+        arguments=field(record, "arguments", dict | None),
     )

@@ -1,10 +1,13 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from rpcore import Analysis, DataError, Dataset, predict_samples, validate_model
+from rpcore import Analysis, DataError, Dataset, predict_samples, read_table, validate_model
+from rpcore.export.findings import Findings
+from rpcore.export.script import script
 from rpcore.prediction.new_samples import prediction_answer
 from studies import QUICK, counts, study
 
@@ -87,6 +90,36 @@ def test_a_model_that_does_not_carry_over_says_so(genes, fold, outcome):
     assert result.answer.startswith("The model does not carry over")
     count = (result.replication["outcome"][[f"g{j}" for j in range(5)]] == outcome).sum()
     assert count <= 1 if fold == 1 else count == 5
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+@pytest.mark.parametrize("in_step", [0.9, 1.0])
+def test_a_cohorts_batch_does_not_pass_for_a_repeated_effect(in_step, as_frame):
+    analysis, new = Analysis(study(60, 12, 2), QUICK), study(100, 12, seed=1, in_step=in_step)
+    new = replace(new, X=new.X.add(3.0 * (new.samples["batch"] == "B1"), axis=0))
+    cohort = new.X.join(new.samples).assign(group=new.y) if as_frame else new
+    result = analysis.validate(cohort)
+    assert "repeated" not in result.replication["outcome"].tolist()
+    assert ("not separable" in result.replication_answer) == (in_step == 1)
+    unadjusted = analysis.validate(replace(new, samples=pd.DataFrame()))
+    assert (unadjusted.replication["outcome"][["v0", "v1", "v2"]] == "repeated").all()
+
+
+def test_a_cohort_is_set_beside_a_test_set_by_that_name(sensors):
+    analysis, new = sensors
+    result = Analysis(analysis.data, QUICK, test=new).validate(new)
+    assert "on the test set" in result.answer
+    assert result.table.columns[-1] == "test set"
+
+
+def test_the_script_repeats_a_validation_also_from_a_project(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, made in ("a.csv", study(shift=2)), ("b.csv", study(shift=2, seed=1)):
+        made.X.assign(group=made.y).to_csv(name)
+    analysis = Analysis(read_table("a.csv", "group"), QUICK)
+    answer = analysis.validate(Path("b.csv"), separator=",").answer
+    exec(script(Findings.of(Analysis.from_bytes(analysis.to_bytes()))), {})
+    assert answer in capsys.readouterr().out
 
 
 def test_the_training_samples_are_no_second_cohort(genes):

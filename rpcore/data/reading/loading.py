@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import pandas as pd
-
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.annotations import join_descriptions
 from rpcore.data.reading.formats import read_known_format
@@ -17,7 +15,7 @@ from rpcore.data.reading.layout import CLS_ORDERS, Layout
 from rpcore.data.reading.names import alike, find, fold, fold_all, listing
 from rpcore.data.reading.orientation import Expected
 from rpcore.data.reading.parsing.page import read_page
-from rpcore.data.reading.parsing.source import File, Source, Upload, errors_naming
+from rpcore.data.reading.parsing.source import File, Source, errors_naming, recorded
 from rpcore.data.reading.plain import read_plain
 from rpcore.data.reading.sample_sheet import join
 from rpcore.data.reading.subjects import pairing_columns, subject_columns
@@ -77,20 +75,12 @@ def load_table(
     subjects += pairing_columns(table, table.text(candidates[0])) if candidates else []
 
     files = {"path": path, "labels_from": labels_from, "variables_from": variables_from}
-    options = {key: _recorded(file) for key, file in files.items() if file is not None}
-    options |= {k: v for k, v in (layout | {"names_from": names_from}).items() if v is not None}
     return replace(
         table,
         label_candidates=candidates,
         subject_candidates=tuple(dict.fromkeys(subjects)),
-        options=None if None in options.values() else options,
+        options=recorded(files | layout | {"names_from": names_from}),
     )
-
-
-def _recorded(source: Source) -> object:
-    if isinstance(source, pd.DataFrame):
-        return None
-    return source.name if isinstance(source, Upload) else str(source)
 
 
 def _has_label(table: Table, label: str | None) -> bool:

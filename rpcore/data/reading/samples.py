@@ -10,7 +10,7 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.controls import find_controls
-from rpcore.data.reading.identifiers import identifier_columns, name_samples
+from rpcore.data.reading.identifiers import identifier_columns, is_batch, name_samples
 from rpcore.data.reading.labels import (
     FROM_NAMES,
     add_classes_from_names,
@@ -60,7 +60,8 @@ def read_samples(
     Returns:
         A frame indexed by sample name, whose `attrs` hold lists and dicts: `notes`, `missing`
         (absent variables), `names_from`, `name_candidates`, `identifiers` (the other identifying
-        columns) and `layout`. With `label`, also `labels` and `groups`; see docs/files.md.
+        columns) and `layout`. With `label`, also `labels`, `groups` and `batches`; see
+        docs/files.md.
     """
     wanted = [str(name) for name in variables]
     spellings = {fold(name.split(INDICATOR)[0]) for name in wanted}
@@ -92,6 +93,9 @@ def read_samples(
         X = pd.concat([X, pd.DataFrame(rebuilt, X.index)], axis=1)
     X = X.reindex(columns=wanted)
     cohort = {} if label is None else _cohort(table, label, group, cells, notes)
+    if cohort:
+        names = [name for name in table.named(Role.BATCH) if name not in {*taken, label}]
+        cohort["batches"] = {n: table.text(n) for n in names if is_batch(n, table.values(n))}
     X.attrs = cohort | {
         "notes": table.notes + notes,
         "missing": missing,

@@ -3,7 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
@@ -14,7 +14,7 @@ import charset_normalizer
 import numpy as np
 import pandas as pd
 
-from rpcore.data.dataset import DataError
+from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.reading.limits import check_bytes, check_count, check_shape
 from rpcore.parallel import check_cancelled
 
@@ -39,6 +39,14 @@ def name_of(source: Source) -> str:
     if not isinstance(source, str | PathLike | Upload):
         raise DataError(f"Give a file's path or a DataFrame, not a {type(source).__name__}.")
     return (source if isinstance(source, Upload) else Path(source)).name.removesuffix(".gz")
+
+
+def recorded(arguments: Mapping[str, object]) -> dict[str, object] | None:
+    """The arguments that were given, with files by name. None if one is a table in memory."""
+    if any(isinstance(value, pd.DataFrame | Dataset | np.ndarray) for value in arguments.values()):
+        return None
+    named = {k: v.name if isinstance(v, Upload) else v for k, v in arguments.items()}
+    return {k: str(v) if isinstance(v, PathLike) else v for k, v in named.items() if v is not None}
 
 
 @contextmanager
