@@ -74,12 +74,6 @@ class Voters:
         group, lane = divmod(block, LANES)
         return self._classify(group, np.repeat(points[:, :, None], LANES, axis=2))[:, lane]
 
-    def variables_used(self, block: int) -> np.ndarray | None:
-        """An axis-aligned winner's variables; None for any other."""
-        group, lane = divmod(block, LANES)
-        entries = self.winners[group].get("entries")
-        return entries[:, 0, lane] if entries is not None and entries.shape[1] == 1 else None
-
     def matrices(self) -> Iterator[Any]:
         """Yield the projections a group at a time, stacked into a (winners × d, p) array."""
         for group, winners in enumerate(self.winners):
