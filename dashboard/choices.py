@@ -9,8 +9,8 @@ import address
 import controls
 from parts import literal
 from rpcore.analysis import Analysis
+from rpcore.data.kinds import NORMALISE
 from rpcore.data.reading import batch_columns
-from rpcore.preparation.kinds import NORMALISE
 from rpcore.variables.ranking import ERROR_RATES
 from sources import Source
 

@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rpcore.data.dataset import Dataset
+from rpcore.data.kinds import column_means, evenly
 from rpcore.figures.style import NEUTRAL, class_colour, finish, literal, name_axis, translucent
 from rpcore.figures.variables import SHOWN, drawn_values, hover_names, tick_names
-from rpcore.preparation.kinds import column_means, evenly
 
 MOST_SAMPLES = 300
 MOST_NAMED_BATCHES = 6

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rpcore.data.dataset import Dataset
+from rpcore.data.kinds import evenly
 from rpcore.data.resampling import subject_numbers
 from rpcore.figures.style import (
     ACCENT,
@@ -22,7 +23,6 @@ from rpcore.figures.style import (
     translucent,
 )
 from rpcore.inspection.importances import Importances
-from rpcore.preparation.kinds import evenly
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.measurements import zeros_as_gaps
 

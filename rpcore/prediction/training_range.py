@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import stats
 
-from rpcore.preparation.kinds import column_means
+from rpcore.data.kinds import column_means
 
 REACH = 5  # robust standard deviations of the training samples' own figures
 SIZE, CONTRAST, DISTANCE, FARTHEST = range(4)

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.data.covariates import NEGLIGIBLE, residuals
-from rpcore.preparation.kinds import column_means
+from rpcore.data.kinds import column_means
 
 PRIOR_FREEDOM = 4  # each variance borrows this many rows from the variable's overall spread
 

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rpcore.preparation.kinds import NORMALISE, column_means, evenly, measurement_kind, row_medians
+from rpcore.data.kinds import NORMALISE, column_means, evenly, measurement_kind, row_medians
 
 __all__ = ["NORMALISE", "Normaliser", "describe_kind", "measurement_kind"]
 

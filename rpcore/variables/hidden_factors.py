@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import linalg, stats
 
-from rpcore.preparation.kinds import evenly
+from rpcore.data.kinds import evenly
 from rpcore.variables.design import Design
 from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, sum_of_squares
 

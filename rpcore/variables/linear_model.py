@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from scipy import optimize, special, stats
 
+from rpcore.data.kinds import column_means, evenly
 from rpcore.ensemble.evidence import surprise
 from rpcore.parallel import check_cancelled
-from rpcore.preparation.kinds import column_means, evenly
 from rpcore.variables.design import Design
 
 SHUFFLES = 100  # a result beyond all of theirs occurs by chance in 1% of tables

@@ -8,8 +8,8 @@ import pandas as pd
 
 from rpcore.data.classes import positive_class
 from rpcore.data.dataset import DataError
+from rpcore.data.kinds import FEWEST_VARIABLES, column_means
 from rpcore.data.labelled import Labelled
-from rpcore.preparation.kinds import FEWEST_VARIABLES, column_means
 from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind, thinned
 from rpcore.variables.design import Design, covariate_columns, group_means
 from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, fill_gaps

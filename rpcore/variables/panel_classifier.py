@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.data.kinds import row_medians
 from rpcore.data.labelled import encode_classes
-from rpcore.preparation.kinds import row_medians
 
 TAIL_FREEDOM = 10  # the classes have Student's tails, so that one odd value cannot decide
 SMALLEST_VARIANCE = 0.01  # within a class, as a share of the variable's whole variance

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rpcore.data.kinds import column_means
 from rpcore.data.words import counted, listed
-from rpcore.preparation.kinds import column_means
 from rpcore.preparation.normalising import Normaliser, describe_kind
 from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
 from rpcore.variables.ranks import centred_ranks
