@@ -8,19 +8,49 @@ import numpy as np
 
 from rpcore.data.dataset import DataError
 
-_CONTROL_WORDS = re.compile(
-    r"\b(controls?|ctrls?|ctl|ctr|con|healthy|well|hc|hv|nc|normal|wt|wild ?type"
-    r"|unaffected|uninfected|unexposed|untreated"
-    r"|untrt|unstimulated|naive"
-    r"|vehicle|dmso|placebo|mock|sham|baseline|before|pre|benign|negative|neg|reference|ref"
-    r"|non[a-z]*|not?|without|absent|false)\b"
+# The plainest first: "normal tension glaucoma" is no control beside "healthy".
+_CONTROL_WORDS = (
+    r"controls?|ctrls?|ctl|ctr|healthy|hc|hv",
+    r"normal|nc|wt|wild ?type|unaffected|uninfected|unexposed|untreated|untrt|unstimulated"
+    r"|vehicle|dmso|placebo|mock|sham",
+    r"con|well|naive|benign|baseline|before|reference|ref|surviv\w+|alive|living",
 )
-_CONTROL_CODES = "0", "0.0", "-1", "-1.0"
+_CONTROL_CODES = "0", "-1"
+_NOT = r"\b(?:non ?|(?:not?|never|without) )"
+_LACKING = r"neg(?:ative)?|absent|free"
+# "No" needs no counterpart: "no finding" is a control beside anything, unlike "non-Hodgkin".
+_BARE_NEGATION = rf"{_LACKING}|n|non|not|none|never|false|pre|(no|without)( .*)?"
+_BARE_NEGATION += r"|pre ?(treat|op|dos|test|interven|therap)\w*"
+_OPPOSITES = {_LACKING: r"pos(itive)?|present", r"pre\w*": r"post\w*|after"}
+_STEM = 5  # letters that "diabetic" shares with "diabetes"
 
 
-def is_named_like_a_control(name: object) -> bool:
-    words = " ".join(re.findall(r"[^\W\d_]+", str(name).casefold()))
-    return str(name) in _CONTROL_CODES or bool(_CONTROL_WORDS.search(words))
+def _words(name: object) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+", str(name).casefold()))
+
+
+def _has(word: str, words: str) -> bool:
+    return re.search(rf"\b({word})\b", words) is not None
+
+
+def _negates(words: str, other: str) -> bool:
+    """As "non-smoker" does "smoker", and "ER negative" does "ER positive"."""
+    denied = re.findall(rf"{_NOT}(\w+)", words) + re.findall(rf"(\w+) (?:{_LACKING})\b", words)
+    stems = {word[:_STEM] for word in other.split()}
+    return any(word[:_STEM] in stems for word in denied) or any(
+        _has(ours, words) and _has(theirs, other) for ours, theirs in _OPPOSITES.items()
+    )
+
+
+def _control_likeness(name: object, other: object) -> tuple[bool, ...]:
+    """Sorts the class that is named more like a control after the other."""
+    words = _words(name)
+    affirmed = re.sub(rf"{_NOT}({'|'.join(_CONTROL_WORDS)})\b", "", words)
+    plainest, plain, weak = (_has(word, affirmed) for word in _CONTROL_WORDS)
+    is_bare = _loosely(name) in _CONTROL_CODES or re.fullmatch(_BARE_NEGATION, words) is not None
+    # A "non-survivor" negates a control, and so is the case.
+    is_negation = affirmed == words and (is_bare or _negates(words, _words(other)))
+    return plainest, plain, is_negation, weak
 
 
 def _loosely(name: object) -> str:
@@ -49,7 +79,7 @@ def positive_class(classes: np.ndarray, y: np.ndarray, wanted: object = None) ->
     if len(classes) > 2:
         return None
     sizes = np.bincount(y, minlength=2)
-    return min((1, 0), key=lambda r: (is_named_like_a_control(classes[r]), sizes[r]))
+    return min((1, 0), key=lambda r: (_control_likeness(classes[r], classes[1 - r]), sizes[r]))
 
 
 def natural_order(names: Sequence[Any] | np.ndarray) -> np.ndarray:
