@@ -14,6 +14,13 @@ from rpcore.data.reading.vocabulary import suggests
 from rpcore.data.words import counted
 
 FULL_NAME = "full name"
+CONTAMINANT, DECOY = "contaminant", "reverse or decoy hit"
+# MaxQuant's columns outlive its layout: in edited tables, and as Perseus's "C: Reverse".
+_FLAGS = {
+    "(c )?(potential )?contaminant": CONTAMINANT,
+    "(c )?(reverse|decoy)": DECOY,
+    "(c )?only identified by site": "identified only by site",
+}
 _LINEAGE = r"taxonomy|(consensus ?)?lineage|taxon"
 # Best first. A variable that lacks one gets the next.
 _READABLE = (
@@ -39,7 +46,19 @@ def with_annotations(table: Table, columns: Grid, header: list[str], skip: int =
         for j, name in enumerate(header)
         if name and uses[name] == 1 and (columns.kinds[:, j] != EMPTY).any()
     }
+    table = replace(table, flagged=table.flagged | _flagged(found, table.headings.names[skip:]))
     return _add(table, {name: np.append([np.nan] * skip, v) for name, v in found.items()})
+
+
+def _flagged(annotations: dict[str, np.ndarray], names: np.ndarray) -> dict[str, str]:
+    """The reason for each variable that a "+" marks as no measurement."""
+    flagged = {}
+    for role, reason in _FLAGS.items():
+        for heading, marks in annotations.items():
+            # Beside "-", a "+" is a strand.
+            if suggests(heading, role) and set(marks) <= {"+", None}:
+                flagged |= dict.fromkeys(names[marks == "+"], reason)
+    return flagged
 
 
 def join_descriptions(table: Table, other: Table, chosen: bool) -> Table | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from rpcore.data.dataset import DataError
+from rpcore.data.reading.annotations import CONTAMINANT, DECOY
 from rpcore.data.reading.formats.matrix import matrix_table
 from rpcore.data.reading.names import find, short_names
 from rpcore.data.reading.parsing.grid import NUMBER, TEXT, Grid
@@ -13,7 +14,6 @@ from rpcore.data.reading.parsing.page import Page
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.vocabulary import Headings, Role
 
-CONTAMINANT, DECOY, SITE_ONLY = "contaminant", "reverse or decoy hit", "identified only by site"
 _HEADER_LINES = 5
 _HEADER_CELLS = 200  # a program's own columns come first
 
@@ -29,8 +29,7 @@ class Program:
         blocks: for each block of columns, best first, a heading with the sample's name as a group.
         own: without blocks, its own columns of numbers. All others but annotations are samples.
         zeros_are_gaps: whether it writes 0 for what it did not detect. Counts of 0 stay.
-        flags: the reason for each column in which "+" marks a row as no measurement.
-        prefixes: the same, for the beginning of a variable's name.
+        prefixes: the reason for each beginning of a name that marks a row as no measurement.
     """
 
     title: str
@@ -39,33 +38,33 @@ class Program:
     blocks: dict[str, str] = field(default_factory=dict)
     own: str = ""
     zeros_are_gaps: bool = False
-    flags: dict[str, str] = field(default_factory=dict)
     prefixes: dict[str, str] = field(default_factory=dict)
 
 
 _PROTEIN_PREFIXES = {"CON__": CONTAMINANT, "contam_": CONTAMINANT, "REV__": DECOY, "rev_": DECOY}
+_MAXQUANT = Program(
+    "MaxQuant",
+    marks=("(Majority )?protein IDs",),
+    names=("Protein IDs", "Majority protein IDs"),
+    blocks={
+        "LFQ intensity": "LFQ intensity (.+)",
+        "Reporter intensity corrected": r"Reporter intensity corrected (\d+ .+)",
+        "Reporter intensity corrected, all runs": r"Reporter intensity corrected (\d+)",
+        "Reporter intensity": r"Reporter intensity (\d+ .+)",
+        "Intensity": r"Intensity (?!.*___\d$)(.+)",  # a site's ___1 to ___3 are parts of its sum
+        "iBAQ": "iBAQ (?!peptides$)(.+)",
+        "MS/MS count": "MS/MS count (.+)",
+    },
+    zeros_are_gaps=True,
+    prefixes=_PROTEIN_PREFIXES,
+)
 PROGRAMS = (
     Program("featureCounts", ("Geneid", "Chr", "Start", "End", "Strand", "Length"), ("Geneid",)),
-    Program(
-        "MaxQuant",
-        marks=("(Majority )?protein IDs",),
-        names=("Protein IDs", "Majority protein IDs"),
-        blocks={
-            "LFQ intensity": "LFQ intensity (.+)",
-            "Reporter intensity corrected": r"Reporter intensity corrected (\d+ .+)",
-            "Reporter intensity corrected, all runs": r"Reporter intensity corrected (\d+)",
-            "Reporter intensity": r"Reporter intensity (\d+ .+)",
-            "Intensity": "Intensity (.+)",
-            "iBAQ": "iBAQ (?!peptides$)(.+)",
-            "MS/MS count": "MS/MS count (.+)",
-        },
-        zeros_are_gaps=True,
-        flags={
-            "(Potential )?contaminant": CONTAMINANT,
-            "Reverse|Decoy": DECOY,
-            "Only identified by site": SITE_ONLY,
-        },
-        prefixes=_PROTEIN_PREFIXES,
+    _MAXQUANT,
+    replace(
+        _MAXQUANT,
+        marks=("Proteins", "Sequence|Positions within proteins"),
+        names=("Sequence", "Sequence window", "Proteins"),
     ),
     Program(
         "FragPipe",
@@ -160,7 +159,7 @@ def _read(page: Page, start: int, program: Program) -> Table | None:
         notes.append(
             f"Zeros are read as gaps: {program.title} writes 0 for what it did not detect."
         )
-    flagged = _flagged(program, header, body, table.headings.names)
+    flagged = _flagged(program, header, body, table.headings.names) | table.flagged
     return replace(table, layout=layout, notes=notes, flagged=flagged)
 
 
@@ -197,7 +196,4 @@ def _flagged(program: Program, header: list[str], body: Grid, names: np.ndarray)
         for name, protein in zip(names, body.column(j), strict=True):
             for prefix in filter(protein.startswith, program.prefixes):
                 flagged[name] = program.prefixes[prefix]
-    for pattern, reason in program.flags.items():
-        for j in _matches(pattern, header):
-            flagged |= dict.fromkeys(names[np.array(body.column(j)) == "+"], reason)
     return flagged
