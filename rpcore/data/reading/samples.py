@@ -172,7 +172,7 @@ def _values(table: Table, column_of: dict[str, str], notes: list[str]) -> tuple[
     own = {name: column for name, column in column_of.items() if column not in table.sample_sheet}
     at = np.array([table.headings.at(column) for column in own.values()], dtype=int)
     cells = table.grid.columns(at)
-    for j in np.flatnonzero(cells.count(TEXT) > cells.count(NUMBER)):
+    for j in np.flatnonzero((cells.count(TEXT) > cells.count(NUMBER)) & ~table.numeric[at]):
         word = cells.cell(np.argmax(cells.kinds[:, j] == TEXT), j)
         raise DataError(
             f'"{table.columns[at[j]]}" holds text, such as {listing([word])}, where the '

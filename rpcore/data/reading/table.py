@@ -9,8 +9,8 @@ import pandas as pd
 
 from rpcore.data.reading.layout import Layout
 from rpcore.data.reading.limits import check_shape
-from rpcore.data.reading.names import distinct, fold, listing, tidy_all
-from rpcore.data.reading.parsing.grid import TEXT, Grid
+from rpcore.data.reading.names import distinct, fold, fold_all, listing, tidy_all
+from rpcore.data.reading.parsing.grid import NUMBER, TEXT, Grid
 from rpcore.data.reading.parsing.page import Page
 from rpcore.data.reading.parsing.spellings import GAP_WORDS
 from rpcore.data.reading.summaries import count_values
@@ -19,6 +19,7 @@ from rpcore.data.reading.vocabulary import Headings, suggests
 SAMPLE = "Sample"  # the column that the header becomes, where samples are in columns
 # Among categories, None is an answer, as in None, Mild, Severe.
 NO_LEVEL = (GAP_WORDS - {"none"}) | {""}
+_FEWEST_VALUES, _MOST_CODES = 4, 10  # distinct numbers in a column that also holds words
 
 
 class Column(NamedTuple):
@@ -146,12 +147,22 @@ def make_table(
         headings = Headings(distinct(names))
         renamed = [new for new, old in zip(headings.names, names, strict=True) if new != old]
         notes = [*notes, f"Repeated names were numbered to keep them apart: {listing(renamed)}."]
-    # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
-    numeric, words = body.numeric.copy(), body.count(TEXT)
-    mixed = numeric & (words >= max(5, len(body) / 5))
-    numeric[mixed] = count_values(body.columns(mixed).numbers) > np.minimum(10, words[mixed])
     layout = replace(page.layout, header_row=header_row, samples_in=samples_in)
-    return Table(page.name, layout, notes, body, headings, numeric)
+    return Table(page.name, layout, notes, body, headings, _numeric_columns(body))
+
+
+def _numeric_columns(body: Grid) -> np.ndarray:
+    numeric, words, numbers = body.numeric.copy(), body.count(TEXT), body.count(NUMBER)
+    mixed = np.flatnonzero((numbers > 0) & (~numeric | (words >= max(5, len(body) / 5))))
+    values = count_values(body.columns(mixed).numbers)
+    # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
+    numeric[mixed] &= values > np.minimum(_MOST_CODES, words[mixed])
+    # Among measurements, one word stands for a non-detect, however often it occurs.
+    varied = (values >= _FEWEST_VALUES) & (values > np.minimum(_MOST_CODES, numbers[mixed] / 2))
+    for j in mixed[varied & ~numeric[mixed]]:
+        spellings = set(body.rows(body.kinds[:, j] == TEXT).column(j))
+        numeric[j] = len(set(fold_all(list(spellings)))) == 1
+    return numeric
 
 
 def preview(table: Table, rows: int = 8, columns: int = 8) -> pd.DataFrame:

@@ -23,8 +23,8 @@ GAP_WORDS = frozenset(
     {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "?", ".", "#n/a", "<na>", "\\n"}
 )
 _MARK = (
-    r"^([<>≤≥]=? ?([\d.,e+-]+|[lu]?lo[dq]|[mr]?dl)|n[./]?[dq]\.?|b[dq]l|blo?[dq]|l?lo[dq]"
-    r"|not detected|undetermined|[-–—]+|#[a-z/0]+[!?]|[+-]?(inf|infinity|∞))$"
+    r"^([<>≤≥]=? ?([\d.,e+-]+|[lu]?lo[dq]|[mr]?dl)|n[./]?[dfq]\.?|b[dq]l|blo?[dq]|l?lo[dq]"
+    r"|not (detected|found)|filtered|undetermined|[-–—]+|#[a-z/0]+[!?]|[+-]?(inf|infinity|∞))$"
 )
 _CODE = r"^[A-Za-z]\D*\d"  # as most words are: cg0042 needs no study
 _NUMBER_LIKE = r"^([^a-z]+(e[+-]?\d+[^a-z]*)?|true|false)$"
