@@ -10,6 +10,7 @@ import pandas as pd
 
 from rpcore.data.dataset import Call, DataError, Dataset
 from rpcore.data.reading import variables
+from rpcore.data.reading.ceilings import describe_ceilings
 from rpcore.data.reading.controls import find_controls
 from rpcore.data.reading.labels import choose_label, read_labels, rows_with_classes
 from rpcore.data.reading.limits import check_shape
@@ -171,6 +172,7 @@ def _variables(
         return pd.DataFrame(values, table.index[rows], names, copy=False)
 
     X = frame(used)
+    notes += describe_ceilings(cells.rows(used), names)
     notes += variables.describe_gaps(cells.rows(used), X)
     if table.layout.kind in ("text", "gct"):
         X.attrs["decimal"] = table.layout.decimal

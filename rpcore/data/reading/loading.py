@@ -7,6 +7,7 @@ from typing import Any
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.annotations import join_descriptions
+from rpcore.data.reading.ceilings import fill_overflows
 from rpcore.data.reading.formats import read_known_format
 from rpcore.data.reading.formats.cls import is_cls, read_cls
 from rpcore.data.reading.identifiers import identifier_columns, name_samples
@@ -100,6 +101,7 @@ def read_file(source: Source, given: Layout, expected: Expected) -> Table:
     ):
         # The user overrules the format, whose adapter may have erased zeros.
         table = read_plain(read_page(source, given, expected.decimal), expected)
+    fill_overflows(table.grid.columns(table.numeric))
     check_cancelled()
     if len(sheets := page.layout.sheets) > 1 and given.sheet is None:
         note = f'Of {len(sheets)} sheets, "{page.layout.sheet}" was read: it has most numbers.'

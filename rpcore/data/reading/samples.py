@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
+from rpcore.data.reading.ceilings import check_overflows, describe_ceilings, fill_overflows
 from rpcore.data.reading.controls import find_controls
 from rpcore.data.reading.identifiers import identifier_columns, is_batch, name_samples
 from rpcore.data.reading.labels import (
@@ -172,14 +173,16 @@ def _values(table: Table, column_of: dict[str, str], notes: list[str]) -> tuple[
     own = {name: column for name, column in column_of.items() if column not in table.sample_sheet}
     at = np.array([table.headings.at(column) for column in own.values()], dtype=int)
     cells = table.grid.columns(at)
+    check_overflows(cells, list(own.values()))
     for j in np.flatnonzero((cells.count(TEXT) > cells.count(NUMBER)) & ~table.numeric[at]):
         word = cells.cell(np.argmax(cells.kinds[:, j] == TEXT), j)
         raise DataError(
             f'"{table.columns[at[j]]}" holds text, such as {listing([word])}, where the '
             "model needs numbers. Correct those cells, or empty them."
         )
+    fill_overflows(cells)  # a few new samples may hold no plain number, and so look like text
     X = pd.DataFrame(cells.numbers, table.index, list(own), copy=True)
-    notes += describe_gaps(cells, X)
+    notes += describe_ceilings(cells, X.columns) + describe_gaps(cells, X)
     for name in column_of.keys() - own.keys():
         X[name] = pd.Series(table.numbers(column_of[name]), X.index, dtype=float)
     return X, cells

@@ -206,7 +206,7 @@ def describe_gaps(cells: Grid, X: pd.DataFrame) -> list[str]:
     if not X.size or not np.isnan(X.to_numpy().min()):
         return []
     gaps, notes = np.isnan(X.to_numpy()), []
-    stray = (cells.kinds == TEXT) | (cells.kinds == MARK)
+    stray = ((cells.kinds == TEXT) | (cells.kinds == MARK)) & gaps[:, : len(cells.places)]
     if stray.any():
         columns = np.flatnonzero(stray.any(axis=0))
         examples = []

@@ -16,6 +16,8 @@ _CELLS_AT_ONCE = 2**20
 
 # A MARK, such as <LOD, is a gap among numbers but a value of its own among text.
 EMPTY, GAP, MARK, NUMBER, TEXT = range(5)
+# A cell above the measuring range states its limit, as >6000 does, or is a mere word.
+LIMIT, OVERFLOW = 1, 2
 
 # A style is a number of decimals, or STORED where only the value is kept, plus these flags.
 STORED = 31
@@ -31,7 +33,8 @@ class Cells:
     """A file's cells in ten bytes each: a value, a kind, and a style that restores the spelling.
 
     `words` holds the text of the filled cells that are no plain numbers, and `word_at` their
-    row-major positions. `interpret` gives the words their values, and every cell its kind.
+    row-major positions. `interpret` gives the words their values, and every cell its kind. If
+    any cell is above the measuring range, `above` is LIMIT, OVERFLOW or 0 for each.
     """
 
     numbers: np.ndarray
@@ -39,6 +42,7 @@ class Cells:
     word_at: np.ndarray
     words: pa.Array
     kinds: np.ndarray = field(init=False, repr=False)
+    above: np.ndarray | None = field(default=None, repr=False)
 
     def written(self, rows: np.ndarray, columns: np.ndarray) -> list[str]:
         """The text of the cells at these pairs of positions."""
@@ -97,6 +101,10 @@ class Grid:
     @cached_property
     def kinds(self) -> np.ndarray:
         return self._part(self.cells.kinds)
+
+    @property
+    def above(self) -> np.ndarray | None:
+        return None if self.cells.above is None else self._part(self.cells.above)
 
     def _part(self, whole: np.ndarray) -> np.ndarray:
         whole = whole.T if self.turned else whole
@@ -169,9 +177,13 @@ class Grid:
     def erase_zeros(self) -> bool:
         """Turn zeros into gaps, in the file's cells. Tells whether there were any."""
         i, j = np.nonzero(self.numbers == 0)
-        at = self.row_at[i], self.column_at[j]
-        self.cells.numbers[at[::-1] if self.turned else at] = np.nan
+        self.overwrite(i, j, np.nan)
         return len(i) > 0
+
+    def overwrite(self, i: np.ndarray, j: np.ndarray, values: np.ndarray | float) -> None:
+        """Change the values at these pairs of positions, in the file's cells."""
+        at = self.row_at[i], self.column_at[j]
+        self.cells.numbers[at[::-1] if self.turned else at] = values
 
     def trimmed(self) -> "Grid":
         """Without empty rows and columns."""

@@ -11,8 +11,10 @@ from rpcore.data.reading.parsing.grid import (
     DOUBTFUL,
     EMPTY,
     GAP,
+    LIMIT,
     MARK,
     NUMBER,
+    OVERFLOW,
     STORED,
     TEXT,
     THOUSANDS,
@@ -26,12 +28,17 @@ _MARK = (
     r"^([<>≤≥]=? ?([\d.,e+-]+|[lu]?lo[dq]|[mr]?dl)|n[./]?[dfq]\.?|b[dq]l|blo?[dq]|l?lo[dq]"
     r"|not (detected|found)|filtered|undetermined|[-–—]+|#[a-z/0]+[!?]|[+-]?(inf|infinity|∞))$"
 )
+_ABOVE = (
+    r"^([>≥].*|oor ?>|(above|over)([ _-].*)?|over(flow|range|load)|ovr?flw?|out of range high"
+    r"|(too )?high|sat(urated|\.)?|a(lo?q|ql|dl)|ulo[dq]|tntc)$"
+)
 _CODE = r"^[A-Za-z]\D*\d"  # as most words are: cg0042 needs no study
 _NUMBER_LIKE = r"^([^a-z]+(e[+-]?\d+[^a-z]*)?|true|false)$"
 _POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
 _COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
 _REWRITES = (
     ("−", "-"),
+    (r"^[>≥]=?\pZ?", ""),
     (r"^\(([^()+-]+)\)$|^([^+-]+?)\pZ?-$", r"-\1\2"),  # as accountants write negative numbers
     (r"^(-?)[$€£]\pZ?|\pZ?[%$€£]$", r"\1"),
     (r"(\d)[\pZ'’](\d{3})(?:[\pZ'’](\d{3}))?(?:[\pZ'’](\d{3}))?\b", r"\1\2\3\4"),
@@ -50,7 +57,10 @@ def interpret(cells: Cells, lines: np.ndarray, layout: Layout, usual_decimal: st
     kinds = cells.kinds = (numbers == numbers).view(np.uint8)
     kinds *= NUMBER
     at = np.unravel_index(cells.word_at, numbers.shape)
-    numbers[at], kinds[at], styles[at] = _study(cells.words)
+    numbers[at], kinds[at], styles[at], above = _study(cells.words)
+    if above.any():
+        cells.above = np.zeros_like(kinds)
+        cells.above[at] = above
     suspects = numbers[at] if separator else numbers  # plain numbers in text are smaller
     high, low = (extreme.reduce(suspects, None, initial=0) for extreme in (np.fmax, np.fmin))
     if max(high, -low) > _LARGEST:
@@ -63,11 +73,14 @@ def interpret(cells: Cells, lines: np.ndarray, layout: Layout, usual_decimal: st
     return "."
 
 
-def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each word's value, kind and style. A doubtful mark is read as a decimal one for now."""
+def _study(words: pa.Array) -> tuple[np.ndarray, ...]:
+    """Each word's value, kind, style and `above`. A doubtful mark is a decimal one for now."""
     rest = ~_matches(words, _CODE)
     values = np.full(len(words), np.nan)
-    kinds, styles = np.full(len(words), TEXT, np.uint8), np.zeros(len(words), np.uint8)
+    kinds, (styles, above) = (
+        np.full(len(words), TEXT, np.uint8),
+        np.zeros((2, len(words)), np.uint8),
+    )
     # Each distinct spelling is studied once.
     coded = pc.utf8_lower(pc.utf8_trim_whitespace(words.filter(rest))).dictionary_encode()
     words, codes = coded.dictionary, coded.indices.to_numpy()
@@ -76,13 +89,22 @@ def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     point[likely], comma[likely] = _readings(words.filter(likely))
     by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
     is_gap = np.asarray(pc.is_in(words, pa.array(GAP_WORDS, words.type)))
-    tests = [by_point | by_comma, np.asarray(pc.equal(words, "")), is_gap, _matches(words, _MARK)]
+    is_number, is_above = by_point | by_comma, _matches(words, _ABOVE)
+    above[rest] = np.where(is_above, np.where(is_number, LIMIT, OVERFLOW), 0).astype(np.uint8)[
+        codes
+    ]
+    tests = [
+        is_number & ~is_above,
+        np.asarray(pc.equal(words, "")),
+        is_gap,
+        is_number | _matches(words, _MARK),
+    ]
     kinds[rest] = np.select(tests, [NUMBER, EMPTY, GAP, MARK], TEXT)[codes]
     uses_comma = by_comma & ~(np.abs(point) <= np.abs(comma))
     values[rest] = np.where(uses_comma, comma, point)[codes]
-    marked = (by_point | by_comma) & (point != comma)
+    marked = is_number & (point != comma)
     styles[rest] = (marked * (1 + COMMA * uses_comma + DOUBTFUL * (by_point & by_comma)))[codes]
-    return values, kinds, styles
+    return values, kinds, styles, above
 
 
 def _readings(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
