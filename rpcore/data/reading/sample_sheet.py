@@ -1,5 +1,6 @@
 """Join a second file that describes the samples. Only names decide, never positions."""
 
+import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,16 +10,27 @@ from rpcore.data.dataset import DataError
 from rpcore.data.reading.identifiers import identifier_columns
 from rpcore.data.reading.matching import loose, match_by_affix, match_directly, shared
 from rpcore.data.reading.names import distinct, find, fold, listing
+from rpcore.data.reading.summaries import counts_up
 from rpcore.data.reading.table import SAMPLE, Column, Table
 from rpcore.data.reading.vocabulary import Headings, Role, suggests
 from rpcore.data.words import counted
 
+_ORDER = rf"{Role.ORDER}|(.* )?order( .*)?"
+_SERIAL_ENDING = re.compile(r"(?<=\w\w)[\W_]*(id|identifier|no|nr|number|code|name)\W*$")
+_AS_MANY = 0.9  # a stray or absent name must not decide between two columns
+
 
 class _Match(NamedTuple):
-    score: tuple[bool, int, bool]
+    by_words: bool  # two columns of serial numbers match by chance; two of words do not
+    fitness: tuple[bool, int]  # of the two headings
+    samples: int
     key: str
     their_key: str
     blocks: dict[str, np.ndarray]  # each sample's row of the sheet, or -1
+
+    def contradicts(self, other: "_Match") -> bool:
+        ours, theirs = (next(iter(match.blocks.values())) for match in (self, other))
+        return bool(((ours != theirs) & (ours >= 0) & (theirs >= 0)).any())
 
 
 def join(table: Table, sheet: Table) -> Table:
@@ -92,7 +104,7 @@ def _best_match(table: Table, sheet: Table) -> _Match:
         for column in sheet.columns
         if 2 * len(set(names := sheet.text(column)) - {""}) > sum(map(bool, names))
     }
-    found = []
+    found, hint = [], ""
     for by_affix in (False, True):
         for key, ours in keys.items():
             for column, theirs in their_keys.items():
@@ -103,17 +115,51 @@ def _best_match(table: Table, sheet: Table) -> _Match:
                 rows = next(iter(blocks.values()), np.array([-1]))
                 possible = min(len(set(ours) - {""}), len(set(theirs) - {""}))
                 if 2 * (count := shared(rows)) >= max(possible, 1):
-                    # Two columns of serial numbers match by chance; two of words do not.
                     words = not all(loose(theirs[row]).isdigit() for row in rows if row >= 0)
-                    score = (words, count, fold(key) == fold(column))
-                    found.append(_Match(score, key, column, blocks))
+                    orders = [name for name in (key, column) if suggests(name, _ORDER)]
+                    if orders and not words and fold(key) != fold(column):
+                        hint = f' The numbers in "{orders[0]}" are an order, not names.'
+                        continue
+                    ranks = _heading_rank(table, key), _heading_rank(sheet, column)
+                    fitness = _stem(key) == _stem(column) and min(ranks) >= 0, sum(ranks)
+                    found.append(_Match(words, fitness, count, key, column, blocks))
         if found:
-            return max(found, key=lambda match: match.score)
+            return _choose(found)
     ours_shown = listing(next(iter(keys.values())), 3) if keys else "no sample names"
     raise DataError(
-        f"No column of the sample sheet matches the table, which has {ours_shown}. "
-        "Give the samples the same names in both files."
+        f"No column of the sample sheet matches the table, which has {ours_shown}.{hint} "
+        "Give the samples the same names in both files, under a heading such as Sample."
     )
+
+
+def _stem(heading: str) -> str:
+    """`Mouse` and `mouse_id` head the same thing."""
+    return _SERIAL_ENDING.sub("", fold(heading))
+
+
+def _heading_rank(table: Table, column: str) -> int:
+    """How plainly a heading says that its column names the samples."""
+    if suggests(column, Role.ROW_NUMBER):
+        numbers = table.numbers(column)
+        return -1 if numbers is not None and counts_up(numbers) else 1
+    if suggests(column, _ORDER):
+        return -1
+    return suggests(column, Role.SAMPLE) + suggests(column, Role.IDENTIFIER)
+
+
+def _choose(matches: list[_Match]) -> _Match:
+    """Among words the fullest match wins, and among numbers the best headings."""
+    best = max(matches, key=lambda m: (m.by_words, m.by_words * m.samples, m.fitness, m.samples))
+    for other in matches:
+        as_good = other.fitness == best.fitness and other.samples >= _AS_MANY * best.samples
+        is_rival = as_good or _AS_MANY * other.samples > best.samples
+        if is_rival and other.by_words == best.by_words and other.contradicts(best):
+            one, another = (f'its "{m.their_key}" to the table\'s "{m.key}"' for m in (best, other))
+            raise DataError(
+                f"The sample sheet can be joined in two ways that give different results: {one}, "
+                f"or {another}. Delete the column that does not name the samples."
+            )
+    return best
 
 
 def _match_inside(table: Table, key: str, sheet: Table, column: str) -> dict[str, np.ndarray]:
