@@ -77,12 +77,29 @@ def name_samples(table: Table, options: list[str] | None = None) -> Table:
 
 
 def is_batch(name: str, values: np.ndarray | pd.Series) -> bool:
-    if not suggests(name, Role.BATCH):
+    if not suggests(name, Role.BATCH, Role.BATCH_IF_CODED):
         return False
     known = pd.Series(values).dropna()
+    if not suggests(name, Role.BATCH) and not _are_codes(known, from_zero="batch" in fold(name)):
+        return False
     # A "plate" of 2.5 or 3.1 is a measurement.
     measured = known.dtype.kind == "f" and (known % 1 > 0).any() and "batch" not in fold(name)
     return not measured and 2 <= known.nunique() <= len(known) / 2
+
+
+def _are_codes(values: pd.Series, from_zero: bool) -> bool:
+    """Whether the values are 1, 2, 3 and so on, or texts such as A and P07."""
+    levels = values.unique()
+    if values.dtype.kind not in "fiu":
+        return all(re.search(r"\d|\b[A-Z]$", str(level)) for level in levels)
+    first = 0 if from_zero and 0 in levels else 1
+    return np.array_equal(np.sort(levels), first + np.arange(len(levels)))
+
+
+def named_batches(table: Table) -> list[str]:
+    """The table's columns that tell each sample's batch."""
+    names = table.named(Role.BATCH, Role.BATCH_IF_CODED)
+    return [name for name in names if is_batch(name, table.values(name))]
 
 
 def batch_columns(samples: pd.DataFrame) -> list[str]:

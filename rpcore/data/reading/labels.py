@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from rpcore.data.dataset import DataError
+from rpcore.data.reading.identifiers import named_batches
 from rpcore.data.reading.layout import NO_HEADER
 from rpcore.data.reading.names import alike, classes_in_names, find, fold, listing, tidy
 from rpcore.data.reading.parsing.spellings import GAP_WORDS
@@ -51,12 +52,14 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
         spellings = set(table.written(name))
         counts[name] = len({level(c) for c in spellings} - {""}) if len(spellings) < 1000 else 0
 
+    batches = set(named_batches(table))
+
     def merit(name: str) -> tuple[int, ...]:
         return (
             name in table.sample_sheet,
             not suggests(name, Role.IDENTIFIER),
             2 * counts[name] <= count,
-            not suggests(name, Role.COVARIATE, Role.REPLICATE),
+            name not in batches and not suggests(name, Role.COVARIATE, Role.REPLICATE),
             suggests(name, Role.OUTCOME),
             name in named,
             name in text,

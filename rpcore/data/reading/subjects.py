@@ -55,7 +55,8 @@ def _names_kinds(table: Table, column: str) -> bool:
     kind = re.sub(r"(?i)[\W_]*id$", "", column)
     is_index = column in table.metadata or not column.startswith("Column ")
     is_index &= suggests(column, Role.ROW_NUMBER) and table.numbers(column) is not None
-    return is_index or suggests(kind, Role.COVARIATE, Role.LABEL, Role.REPLICATE)
+    roles = Role.COVARIATE, Role.BATCH_IF_CODED, Role.LABEL, Role.REPLICATE
+    return is_index or suggests(kind, *roles)
 
 
 def _subjects(table: Table, column: str, chosen: bool = False) -> list[str]:

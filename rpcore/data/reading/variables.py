@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.reading.header import closing_totals
-from rpcore.data.reading.identifiers import identifier_columns, is_batch
+from rpcore.data.reading.identifiers import identifier_columns, is_batch, named_batches
 from rpcore.data.reading.labels import level, merge_spellings
 from rpcore.data.reading.names import fold, listing
 from rpcore.data.reading.parsing.grid import MARK, TEXT, Grid
@@ -21,7 +21,7 @@ from rpcore.data.reading.summaries import (
     is_whole,
 )
 from rpcore.data.reading.table import NO_LEVEL, Table
-from rpcore.data.reading.vocabulary import SUMMARY_ROW, Role
+from rpcore.data.reading.vocabulary import SUMMARY_ROW, Role, suggests
 from rpcore.data.words import counted
 
 MOST_LEVELS = 50
@@ -64,7 +64,7 @@ def audit(
     # Sorting the table shuffles the numbers in its first column.
     counting[0] |= counts_up(np.sort(table.grid.values(0))) and len(used) >= 10
     recodes = facts["recodes"] & _beyond_chance(members, (facts["codes"] | facts["recodes"]).sum())
-    batches = set(table.named(Role.BATCH, Role.ORDER))
+    batches = {*table.named(Role.BATCH, Role.ORDER), *named_batches(table)}
     batches -= _answers(table) if batches else set()
     clocks = [j for j in table.headings.where(Role.CLOCK) if is_ordered(table.grid.values(j))]
     tests: list[tuple[str, Iterable[str]]] = [
@@ -158,7 +158,8 @@ def _answers(table: Table) -> set[str]:
     # The rows of a batch tend to stand together.
     rated &= (np.diff(values, axis=0) != 0).mean(axis=0) > 0.5
     names = table.headings.names[at[rated]]
-    return {name for name in names if name.isalpha() and not fold(name).endswith(("batch", "id"))}
+    plain = (name for name in names if name.isalpha() or not suggests(name, Role.BATCH))
+    return {name for name in plain if "batch" not in fold(name) and not fold(name).endswith("id")}
 
 
 def _other_labels(table: Table, used: np.ndarray, codes: np.ndarray) -> np.ndarray:

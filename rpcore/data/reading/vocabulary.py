@@ -12,11 +12,12 @@ _SUBJECT = "subject|subj|patient|participant|person|individual|donor|volunteer|a
 _SUBJECT += "|respondent|usubjid|pid|mrn"
 _SERIAL = "id|identifier|no|nr|num|number|code|name"
 BATCH_WORDS = "batch|plate|run|lane|flow ?cell|chip|slide|lot|site|cent(?:er|re)|cohort|operator"
-BATCH_WORDS += "|instrument|sentrix|plex"
-# Other words before those make a measurement or a trait: "home run", "tumour site".
-_STEP = "run|scan|seq|sequencing|extraction|prep|library|assay|analysis|analytical|acquisition"
-_STEP += "|injection|processing|hybridi[sz]ation|measurement|ms|lc ms|pcr|array|tmt|kit|reagent"
-_PLACE = "study|clinical|collection|recruitment|recruiting|trial|source|sample"
+BATCH_WORDS += "|instrument|scanner|sentrix|plex"
+_METHOD = r"[a-z]*seq|[a-z]*pcr|(lc|gc)? ?ms|nmr|[a-z]?[dr]na|elisa|olink|array|tmt|library|assay"
+# Other words before those may make a measurement or a trait: "home run", "tumour site".
+_STEP = f"{_METHOD}|run|scan|sequencing|extraction|prep|analysis|analytical|acquisition|imaging"
+_STEP += "|injection|processing|hybridi[sz]ation|measurement|kit|reagent"
+_PLACE = "study|clinical|collection|recruit[a-z]+|enrol[a-z]+|trial|testing|source|sample"
 _NAMED = "s?( ?(id|name|symbol|description|accession( number)?)s?)?"
 
 
@@ -43,8 +44,12 @@ class Role:
     )
 
     BATCH = (
-        rf"((.* )?batch|(({_STEP}|{_PLACE}) )?({BATCH_WORDS}))( ?({_SERIAL}|label|group|barcode))?"
-        rf"|({_STEP}|batch) (date|day)"
+        rf"(.*batch(es)?|((.* )?({_STEP}) ?|({_PLACE}|{BATCH_WORDS}) )?({BATCH_WORDS}))"
+        rf"( ?({_SERIAL}|label|group|barcode)| ({_METHOD}))?|({_STEP}|batch) (date|day)"
+    )
+    # These are batches only if their values are codes: "batch size", "hot plate".
+    BATCH_IF_CODED = (
+        rf"(.* )?batch[ \d].*|.* (plate|run|lane|flow ?cell|cent(er|re))( ?({_SERIAL}))?"
     )
     ORDER = rf"(({_STEP}) ?)?order|injection( ({_SERIAL}))?|(.* )?date|time ?stamp"
     CLOCK = r"((unix|epoch|elapsed|date) ?)?time( ?stamp)?( (s|sec|ms|min|h|utc))?"
@@ -88,8 +93,10 @@ class Headings:
         self.names = np.fromiter(names, object, len(names))
         self.index = pd.Index(self.names, dtype=object, copy=False)
         text = self._text = pa.array(names, pa.large_string())
-        # No role's name ends in a serial number, and most variables' names do.
-        self._at = np.flatnonzero(~np.asarray(pc.match_substring_regex(text, r"\d\d$")))
+        # Most variables' names end in a serial number, and few roles' names do.
+        numbered = np.asarray(pc.match_substring_regex(text, r"\d\d$"))
+        dated = np.asarray(pc.match_substring_regex(text, r"(?i)^(batch|age|bmi|weight|height)"))
+        self._at = np.flatnonzero(~numbered | dated)
         text = pc.replace_substring_regex(text.take(self._at), "([a-z])([A-Z])", r"\1 \2")
         text = pc.replace_substring_regex(text, r"[^\pL\pN]+", " ")
         self._words = pc.utf8_lower(pc.utf8_trim_whitespace(text))
