@@ -20,6 +20,7 @@ from rpcore.data.reading.parsing.source import Source
 from rpcore.data.reading.sorting import looks_like_sample_sheet
 from rpcore.data.reading.subjects import Group, read_subjects
 from rpcore.data.reading.table import SAMPLE, Table
+from rpcore.data.reading.traits import trait_columns
 from rpcore.data.reading.vocabulary import Role
 from rpcore.data.words import counted
 from rpcore.parallel import check_cancelled
@@ -69,6 +70,8 @@ def make_dataset(
 
     check_cancelled()
     reasons, separating = variables.audit(table, label, y, used, text_as_indicators)
+    traits = trait_columns(table, _mask(table, [label, *reasons, *leave_out]), used)
+    reasons |= dict.fromkeys(traits, variables.TRAIT)
     measured = table.grid.rows(used).columns(table.numeric & _mask(table, [label, *reasons]))
     subject, groups = read_subjects(table, group, y, used, measured, notes)
     reasons |= dict.fromkeys(subject, variables.SUBJECT)

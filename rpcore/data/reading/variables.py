@@ -39,6 +39,7 @@ GIVES_LABEL = "gives the label away"
 OTHER_LABEL = "looks like another label"
 SAMPLE_SHEET = "comes from the sample sheet"
 METADATA = "describes the samples"
+TRAIT = "a trait beside counts or intensities"
 WORDS = "text"
 FREE_TEXT = "text with too many different values"
 

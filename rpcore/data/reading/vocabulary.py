@@ -18,6 +18,14 @@ _METHOD = r"[a-z]*seq|[a-z]*pcr|(lc|gc)? ?ms|nmr|[a-z]?[dr]na|elisa|olink|array|
 _STEP = f"{_METHOD}|run|scan|sequencing|extraction|prep|analysis|analytical|acquisition|imaging"
 _STEP += "|injection|processing|hybridi[sz]ation|measurement|kit|reagent"
 _PLACE = "study|clinical|collection|recruit[a-z]+|enrol[a-z]+|trial|testing|source|sample"
+_TRAIT = "age|sex|gender|(fe)?male|race|ethnicity|bmi|body mass|(body|birth)?weight|height|waist"
+_TRAIT += "|smok[a-z]+|pack ?years?|alcohol (use|intake|consumption)|menopaus[a-z]+|parity"
+_TRAIT += (
+    "|education|blood pressure|[sd]bp mm ?hg|systolic|diastolic|rin|rqn|dv200|pmi|post ?mortem"
+)
+_TRAIT += "|(storage|freezer|fasting|ischa?emi[ac]) (time|duration|years|months|days|hours)"
+_TRAIT += "|(time|years|months|days) (in|of) (storage|freezer)|freeze thaws?"
+_UNIT = "years?|yrs?|months|weeks|days|kg|cm|group|cat"
 _NAMED = "s?( ?(id|name|symbol|description|accession( number)?)s?)?"
 
 
@@ -53,7 +61,9 @@ class Role:
     )
     ORDER = rf"(({_STEP}) ?)?order|injection( ({_SERIAL}))?|(.* )?date|time ?stamp"
     CLOCK = r"((unix|epoch|elapsed|date) ?)?time( ?stamp)?( (s|sec|ms|min|h|utc))?"
-    TRAIT = r"sex|gender|smok\w+( status)?|age( group| years)?|bmi"
+    TRAIT = r"sex|gender|smok[a-z]+( status)?|age( group| years)?|bmi"
+    # Any name with such a word, unless a number follows as in the genes BMI1 and age-1.
+    ANY_TRAIT = rf"(.* )?({_TRAIT})({_UNIT})?( [^\d].*| \d{{2,}}.*| \d .*| \d[a-z].*)?"
     COVARIATE = f"{TRAIT}|{BATCH}|{ORDER}"
 
     # Only a matrix has these in its rows. Compounds are classified, and a German Probe is a sample.
