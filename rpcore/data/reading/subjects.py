@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.reading.identifiers import identifier_columns
 from rpcore.data.reading.labels import is_gap
+from rpcore.data.reading.likeness import likeness_of_pairs
 from rpcore.data.reading.names import find, fold_all
+from rpcore.data.reading.nesting import subjects_by_structure
 from rpcore.data.reading.parsing.grid import Grid
 from rpcore.data.reading.stems import DATE, FEWEST_SUBJECTS, has_stems, shared_stems
 from rpcore.data.reading.table import Table
@@ -21,7 +24,6 @@ _OCCASION = (
     r"(before|after|pre|post|baseline|follow ?up|visit|day|week|month|time|left|right|adjacent"
     r"|tumou?r|lesion)\w*( .*)?|.* (before|after|pre|post)|[tvdw] ?\d+|\d+ ?(h|min|d|wk)"
 )
-_COMPARED_VARIABLES = 2000
 _ALIKE = 2.0  # standard errors by which supposed pairs must be more alike than strangers
 
 
@@ -115,13 +117,17 @@ def read_subjects(
         notes.append(f'No subject in "{columns[0]}" has more than one row.')
         return columns, None
 
-    for column in subject_columns(table) if table.subject_candidates else ():
+    named = subject_columns(table) if table.subject_candidates else []
+    unnamed = (
+        c for c in subjects_by_structure(table, y, used, measured) if not _names_kinds(table, c)
+    )
+    for column in chain(named, unnamed):
         groups = np.array(_subjects(table, column))[used]
         if len(set(groups)) == len(groups) or (pd.Series(groups).groupby(y).nunique() == 1).all():
             continue
         if _may_restart(groups, y):
             occasions = any(suggests(name, _OCCASION) for name in set(y))
-            if occasions or _likeness(groups, y, measured) > _ALIKE:
+            if occasions or likeness_of_pairs(groups, y, measured) > _ALIKE:
                 notes.append(
                     f'The same number in "{column}" is taken as the same subject in every class. '
                     "If the numbers merely restart in each class, choose no subject column."
@@ -136,12 +142,6 @@ def read_subjects(
                 if len(set(groups)) == len(groups):
                     return [], None
         return [column], _announce(table, column, groups, used, notes)
-    # Animals that live together are alike, and where they share their class, that passes as skill.
-    for column in table.headings.names[table.headings.where(Role.HOUSING)]:
-        groups = np.array(_subjects(table, column))[used]
-        cells = pd.crosstab(groups, y) > 0
-        if (cells.sum(axis=1) == 1).all() and cells.sum().min() > 1 and len(cells) < len(groups):
-            return [column], _announce(table, column, groups, used, notes)
     labels = np.full(len(used), "", dtype=object)
     labels[used] = y
     for column in pairing_columns(table, labels)[:1]:
@@ -172,23 +172,3 @@ def _may_restart(groups: np.ndarray, y: np.ndarray) -> bool:
     numbers = parts[1].astype(int).groupby(y).agg(["min", "max", "nunique"])
     dense = numbers["nunique"] >= 0.8 * (numbers["max"] - numbers["min"].min() + 1)
     return bool(dense.all() and numbers["min"].min() <= 1)
-
-
-def _likeness(groups: np.ndarray, y: np.ndarray, measured: Grid) -> float:
-    """By how many standard errors a number's rows in two classes are more alike than others.
-
-    Class means are removed first, so a difference between the classes does not count.
-    """
-    step = len(measured.places) // _COMPARED_VARIABLES + 1
-    ranks = pd.DataFrame(measured.columns(slice(None, None, step)).numbers).rank()
-    profiles = ranks.groupby([y, groups]).mean()
-    profiles = (profiles - profiles.groupby(level=0).transform("mean")).fillna(0)
-    first, *others = (part.droplevel(0) for _, part in profiles.groupby(level=0))
-    excess = variance = 0.0
-    for other in others:
-        a, b = (part.to_numpy()[:500] for part in first.align(other, "inner", axis=0))
-        if len(a) > 1:
-            products = a @ b.T
-            excess += np.trace(products) - len(a) * products.mean()
-            variance += len(a) * products.var()
-    return excess / np.sqrt(variance) if variance else np.inf

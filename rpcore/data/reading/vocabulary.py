@@ -9,7 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _SUBJECT = "subject|subj|patient|participant|person|individual|donor|volunteer|animal|mouse|rat"
-_SUBJECT += "|respondent|usubjid|pid|mrn"
+_SUBJECT += "|respondent|usubjid|pid|mrn|proband"
+# Without "ID", these may as well be measurements: servings of fish, or prothrombin time.
+_BEING = "pt|pat|case|child|infant|baby|mother|twin|student|pupil|athlete|player|speaker|user"
+_BEING += "|dog|cat|cow|calf|pig|sheep|goat|horse|rabbit|monkey|bird|fish|plant|tree"
 _SERIAL = "id|identifier|no|nr|num|number|code|name"
 BATCH_WORDS = "batch|plate|run|lane|flow ?cell|chip|slide|lot|site|cent(?:er|re)|cohort|operator"
 BATCH_WORDS += "|instrument|scanner|sentrix|plex"
@@ -32,8 +35,9 @@ _NAMED = "s?( ?(id|name|symbol|description|accession( number)?)s?)?"
 class Role:
     """The names that each kind of column goes by."""
 
-    SUBJECT = rf"({_SUBJECT})s?( ?({_SERIAL}))?"
-    HOUSING = rf"(cage|litter|tank|pen|herd|household)s?( ?({_SERIAL}))?"
+    SUBJECT = rf"({_SUBJECT})s?( ?({_SERIAL}|key))?|({_BEING}) ?(id|key)"
+    BEING = rf"({_BEING})( ?({_SERIAL}))?"
+    HOUSING = rf"(cage|litter|tank|pen|herd|household|family|(twin )?pair)s?( ?({_SERIAL}))?"
     SAMPLE = rf"(sample|specimen|file)s?( ?({_SERIAL}))?"
     ROW_NUMBER = r"column \d+|unnamed \d+|(index )?level \d|idx|index|row( ?(no|nr|num|number))?|x"
     IDENTIFIER = (

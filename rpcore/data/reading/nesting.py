@@ -1,0 +1,80 @@
+"""Subjects that a heading does not give away, told by how their codes lie within the classes."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from rpcore.data.reading.likeness import codes_are_alike
+from rpcore.data.reading.parsing.grid import Grid
+from rpcore.data.reading.summaries import class_members, count_values, is_whole
+from rpcore.data.reading.table import Table
+from rpcore.data.reading.vocabulary import Role, suggests
+
+_SUBTYPE = (
+    r"(.* )?(sub ?)?(type|class|group|cluster|stage|grade|histology|tissue|species|dose)s?( \d+)?"
+)
+_MANY_CODES, _CODES_TO_A_CLASS = 8, 3  # fewer are more often kinds than subjects
+_UNEVEN = 3  # the largest subject against the typical one; an answer's values tail off
+_TEXT_COLUMNS, _END_COLUMNS, _GLANCE = 20, 250, 500
+
+
+def subjects_by_structure(
+    table: Table, y: np.ndarray, used: np.ndarray, measured: Grid
+) -> Iterator[str]:
+    """Columns whose repeated codes behave as subjects do, those with a fitting name first.
+
+    `y` and `measured`, the variables, have only the rows in use.
+    """
+    named = table.named(Role.BEING) + table.named(Role.HOUSING)
+    text = table.text_columns(_TEXT_COLUMNS)
+    for column in dict.fromkeys(
+        [*named, *text, *table.sample_sheet, *_nested_numbers(table, y, used)]
+    ):
+        is_idle = column == table.names_from and column not in named
+        if is_idle or suggests(column, _SUBTYPE, Role.LABEL, Role.ANY_TRAIT, Role.CLOCK):
+            continue
+        values = table.values(column)[used]
+        are_numbers = values.dtype != object
+        codes, levels = pd.factorize(values, sort=are_numbers)
+        sizes = np.bincount(codes[codes >= 0])
+        if len(levels) < 4 or (sizes < 2).all() or (are_numbers and (levels % 1).any()):
+            continue
+        pairs = pd.DataFrame({"code": codes, "y": y})[codes >= 0].drop_duplicates()
+        is_nested = len(pairs) == len(levels)
+        per_class = pairs["y"].value_counts().reindex(pd.unique(y), fill_value=0)
+        if per_class.min() < 2:
+            continue
+        # Animals that live together are alike, and where they share their class, that passes as skill.
+        if is_nested and column in named:
+            yield column
+            continue
+        is_many = (sizes > 1).sum() >= _MANY_CODES and per_class.mean() >= _CODES_TO_A_CLASS
+        if not is_many or 2 * sizes[sizes > 1].sum() < len(y):
+            continue
+        if is_nested:
+            # Subtypes go by words, and each has more rows than there are subtypes.
+            fits = len(levels) ** 2 >= len(y) or all(re.search(r"\d", str(v)) for v in levels)
+        else:
+            fits = suggests(column, Role.BEING) and sizes.max() <= _UNEVEN * np.median(sizes)
+        if fits and codes_are_alike(codes, y, _without(measured, table, column), are_numbers):
+            yield column
+
+
+def _without(measured: Grid, table: Table, column: str) -> Grid:
+    if column in table.sample_sheet:
+        return measured
+    return measured.columns(measured.column_at != table.grid.column_at[table.position(column)])
+
+
+def _nested_numbers(table: Table, y: np.ndarray, used: np.ndarray) -> list[str]:
+    """Whole numbers near either end of the table of which, at a glance, no two classes share one."""
+    at = np.flatnonzero(table.numeric)
+    at = np.union1d(at[:_END_COLUMNS], at[-_END_COLUMNS:])
+    step = len(y) // _GLANCE + 1
+    values = table.grid.rows(np.flatnonzero(used)[::step]).columns(at).numbers
+    at, values = at[whole := is_whole(values)], values[:, whole]
+    count = count_values(values)
+    within = sum(count_values(values[rows]) for rows in class_members(y[::step]))
+    return list(table.headings.names[at[(within == count) & (2 * count <= len(y))]])
