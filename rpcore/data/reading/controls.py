@@ -1,6 +1,7 @@
 """Pooled quality controls and blanks, which are no classes."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,61 +14,110 @@ from rpcore.data.reading.vocabulary import Role, suggests
 from rpcore.data.words import counted
 
 _QC = r"([pst] ?)?q ?cs?|quality controls?|pool(ed)? ?qcs?|qc ?pools?"
+_QC_LEVEL = r"[lmh]qc|qc([lmh]|low|mid|high|pooled)"
 _POOL = r"pool(s|ed)?"
 _BLANK = r"blanks?|blancs?|blancos?|blk"
 _ANY = "q.?c|qual|pool|bla?n?[kc]"  # rules out most names quickly
 _FILLER = r"samples?|study|total|proc(ess|edural)?|extraction|solvent|method|reagent|system|water"
+_VERDICT = r"(.* )?(pass|fail|ok|reject|accept|flag|warn)\w*( .*)?"  # "failed QC" is a sample
 _ROLE_NAME = r"(.* )?(role|kind)|sampletype|sample"
 _KIND_COLUMNS, _MOST_KINDS = 10, 100
 _POOL_SPREAD = 0.6  # aliquots of one pool vary far less than samples do
 _BLANK_QUANTILE = 0.1  # of the samples' values, which most of a blank's stay below
 
 
+class _Marks(NamedTuple):
+    """The rows that have a word as their kind of sample, within that kind, and in their name."""
+
+    kind: np.ndarray
+    mention: np.ndarray
+    name: np.ndarray
+
+    @property
+    def anywhere(self) -> np.ndarray:
+        return self.kind | self.mention | self.name
+
+
 def find_controls(
     table: Table, label: str, y: np.ndarray, asked: list[str], notes: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the pools and of the blanks. A class of them that is `asked` for is neither."""
-    columns = [label, *(c for c in table.named(Role.LABEL, _ROLE_NAME) if c != table.names_from)]
-    columns = [name for name in dict.fromkeys(columns) if table.numbers(name) is None]
-    kinds = [(cells := table.text(name), set(cells)) for name in columns[:_KIND_COLUMNS]]
-    suspects = np.flatnonzero(table.index.str.contains(_ANY, case=False))
-
-    def marked(word: str) -> np.ndarray:
-        """The rows that have the word as their kind of sample, or in their name."""
-        whole = rf"(({_FILLER}) )*({word})( ?({_FILLER}|\d+))*"
-        rows = np.zeros(len(y), dtype=bool)
-        for cells, levels in kinds:
-            if len(levels) <= _MOST_KINDS and (found := {c for c in levels if suggests(c, whole)}):
-                rows |= [cell in found for cell in cells]
-        inside = rf"(.*[ \d])?({word})([ \d].*)?"
-        named = [i for i in suspects if not rows[i] and suggests(table.index[i], inside)]
-        # QC-001 in several classes is the code of a site.
-        rows[named] = len(_classes(y[named])) < 2
-        return rows
-
-    qc, pools, blanks = map(marked, (_QC, _POOL, _BLANK))
-    controls, nothing = qc | pools | blanks, np.zeros(len(y), dtype=bool)
-    if not controls.any() or len(sizes := _classes(y[~controls])) < 2:
+    qc, pool, blank = _marks(table, label, y)
+    marked, nothing = qc.anywhere | pool.anywhere | blank.anywhere, np.zeros(len(y), dtype=bool)
+    if not marked.any():
         return nothing, nothing
     values = pd.DataFrame(table.grid.columns(np.flatnonzero(table.numeric)[:500]).numbers)
     # In a survey, QC is a province.
     if 2 * is_answer(values.to_numpy()).sum() > values.shape[1]:
         return nothing, nothing
-    # "Pool" is also a place, and a name for animals that were sampled together.
-    spread = values[pools].std() / values[~controls].std()
-    pools = qc | (pools & ((spread < _POOL_SPREAD).sum() >= spread.count() / 2))
-    # "Blank" is also a stimulus or a vote: a class of full size that measures as the others do.
-    own = _classes(y[blanks])
-    if not pools.any() and own.total() >= min(sizes.values()) and own.keys().isdisjoint(sizes):
-        above = values[blanks] > values[~controls].quantile(_BLANK_QUANTILE)
-        blanks &= 2 * above.to_numpy().sum() <= above.size
-    wanted = np.isin(y, [name for name in asked if controls[y == name].all()])
+    samples, sizes = values[~marked], _classes(y[~marked])
+    has_class = np.isin(y, list(sizes))
+
+    pools = qc.kind | qc.name | (qc.mention & ~has_class)
+    # "Pool" is also a place, a surname, and a name for animals that were sampled together.
+    doubtful = (pool.anywhere | qc.mention) & ~pools
+    for rows in doubtful & has_class, doubtful & ~has_class:
+        is_lone = rows.sum() == 1 and not (has_class & ~pool.kind)[rows].any()
+        pools |= rows & (is_lone or _are_aliquots(values[rows], samples))
+
+    shares = (values > samples.quantile(_BLANK_QUANTILE)).mean(axis=1)
+    is_empty = (shares <= shares[~marked].median() / 2).to_numpy()
+    blanks = blank.anywhere & (blank.kind | is_empty | ~has_class)
+    # "Blank" is also a stimulus, a vote or a treatment: a class that measures as the others do.
+    smallest = min(sizes.values(), default=0)
+    for name in _classes(y[blanks & ~has_class]):
+        rows = blanks & (y == name)
+        if blank.kind[rows].any():
+            is_class = rows.sum() >= smallest and not pools.any()
+        else:
+            is_class = 2 * rows.sum() >= smallest and not _are_aliquots(values[rows], samples)
+        blanks &= ~(rows & (is_class and is_empty[rows].mean() < 0.5))
+
+    if len(_classes(y[~pools & ~blanks])) < 2:
+        return nothing, nothing
+    wanted = np.isin(y, [name for name in asked if marked[y == name].all()])
     pools, blanks = pools & ~blanks & ~wanted, blanks & ~wanted
     for rows, noun in (pools, "pooled quality control"), (blanks, "blank"):
         if rows.any():
             names = listing(table.index[rows], 3)
             notes.append(f"Set aside as no class: {counted(rows.sum(), noun)} ({names}).")
     return pools, blanks
+
+
+def _marks(table: Table, label: str, y: np.ndarray) -> tuple[_Marks, _Marks, _Marks]:
+    """Those of QCs, of pools and of blanks."""
+    columns = [label, *(c for c in table.named(Role.LABEL, _ROLE_NAME) if c != table.names_from)]
+    columns = [name for name in dict.fromkeys(columns) if table.numbers(name) is None]
+    kinds = [(cells := table.text(name), set(cells)) for name in columns[:_KIND_COLUMNS]]
+    kinds = [(cells, levels) for cells, levels in kinds if len(levels) <= _MOST_KINDS]
+    suspects = np.flatnonzero(table.index.str.contains(_ANY, case=False))
+
+    def of_kind(pattern: str) -> np.ndarray:
+        rows = np.zeros(len(y), dtype=bool)
+        for cells, levels in kinds:
+            if found := {c for c in levels if suggests(c, pattern) and not suggests(c, _VERDICT)}:
+                rows |= [cell in found for cell in cells]
+        return rows
+
+    def marks(word: str, *spellings: str) -> _Marks:
+        kind = of_kind(rf"(({_FILLER}) )*({'|'.join([word, *spellings])})( ?({_FILLER}|\d+))*")
+        inside = rf"(.*[ \d])?({word})([ \d].*)?"
+        named = np.zeros(len(y), dtype=bool)
+        named[[i for i in suspects if not kind[i] and suggests(table.index[i], inside)]] = True
+        return _Marks(kind, of_kind(inside), named)
+
+    qc = marks(_QC, _QC_LEVEL)
+    # QC-001 in several classes is the code of a site.
+    qc.name[:] &= len(_classes(y[qc.name])) < 2
+    return qc, marks(_POOL), marks(_BLANK)
+
+
+def _are_aliquots(rows: pd.DataFrame, samples: pd.DataFrame) -> bool:
+    if len(rows) < 2:
+        return False
+    # The median standard deviation of a few rows falls short of the true one by this factor.
+    shortfall = (1 - 2 / (9 * (len(rows) - 1))) ** 1.5
+    return bool((rows.std() / samples.std()).dropna().median() < _POOL_SPREAD * shortfall)
 
 
 def _classes(y: np.ndarray) -> Counter[str]:
