@@ -52,7 +52,7 @@ def with_annotations(table: Table, columns: Grid, header: list[str], skip: int =
 
 def _flagged(annotations: dict[str, np.ndarray], names: np.ndarray) -> dict[str, str]:
     """The reason for each variable that a "+" marks as no measurement."""
-    flagged = {}
+    flagged: dict[str, str] = {}
     for role, reason in _FLAGS.items():
         for heading, marks in annotations.items():
             # Beside "-", a "+" is a strand.

@@ -9,7 +9,7 @@ import pandas as pd
 from rpcore.data.reading.likeness import codes_are_alike
 from rpcore.data.reading.parsing.grid import Grid
 from rpcore.data.reading.summaries import class_members, count_values, is_whole
-from rpcore.data.reading.table import Table
+from rpcore.data.reading.table import Table, text_values
 from rpcore.data.reading.vocabulary import Role, suggests
 
 _SUBTYPE = (
@@ -17,7 +17,7 @@ _SUBTYPE = (
 )
 _MANY_CODES, _CODES_TO_A_CLASS = 8, 3  # fewer are more often kinds than subjects
 _UNEVEN = 3  # the largest subject against the typical one; an answer's values tail off
-_TEXT_COLUMNS, _END_COLUMNS, _GLANCE = 20, 250, 500
+_TEXT_COLUMNS, _END_COLUMNS, _GLANCE = 20, 250, 2000
 
 
 def subjects_by_structure(
@@ -28,10 +28,7 @@ def subjects_by_structure(
     `y` and `measured`, the variables, have only the rows in use.
     """
     named = table.named(Role.BEING) + table.named(Role.HOUSING)
-    text = table.text_columns(_TEXT_COLUMNS)
-    for column in dict.fromkeys(
-        [*named, *text, *table.sample_sheet, *_nested_numbers(table, y, used)]
-    ):
+    for column in dict.fromkeys([*named, *_nested_at_a_glance(table, y, used)]):
         is_idle = column == table.names_from and column not in named
         if is_idle or suggests(column, _SUBTYPE, Role.LABEL, Role.ANY_TRAIT, Role.CLOCK):
             continue
@@ -46,7 +43,7 @@ def subjects_by_structure(
         per_class = pairs["y"].value_counts().reindex(pd.unique(y), fill_value=0)
         if per_class.min() < 2:
             continue
-        # Animals that live together are alike, and where they share their class, that passes as skill.
+        # Animals that live together are alike, which passes as skill if they share their class.
         if is_nested and column in named:
             yield column
             continue
@@ -68,13 +65,22 @@ def _without(measured: Grid, table: Table, column: str) -> Grid:
     return measured.columns(measured.column_at != table.grid.column_at[table.position(column)])
 
 
-def _nested_numbers(table: Table, y: np.ndarray, used: np.ndarray) -> list[str]:
-    """Whole numbers near either end of the table of which, at a glance, no two classes share one."""
-    at = np.flatnonzero(table.numeric)
-    at = np.union1d(at[:_END_COLUMNS], at[-_END_COLUMNS:])
-    step = len(y) // _GLANCE + 1
-    values = table.grid.rows(np.flatnonzero(used)[::step]).columns(at).numbers
-    at, values = at[whole := is_whole(values)], values[:, whole]
-    count = count_values(values)
-    within = sum(count_values(values[rows]) for rows in class_members(y[::step]))
-    return list(table.headings.names[at[(within == count) & (2 * count <= len(y))]])
+def _nested_at_a_glance(table: Table, y: np.ndarray, used: np.ndarray) -> list[str]:
+    """The columns in whose first rows of each class values repeat, but none in two classes."""
+    members = class_members(y)
+    at = np.concatenate([rows[: _GLANCE // len(members)] for rows in members])
+    rows, members = np.flatnonzero(used)[at], class_members(y[at])
+    names = list(dict.fromkeys([*table.text_columns(_TEXT_COLUMNS), *table.sample_sheet]))
+    codes = []
+    for written in map(table.written, names):
+        found = pd.factorize(text_values([written[i] for i in rows]))[0]
+        codes.append(np.where(found < 0, np.nan, found))
+    ends = np.flatnonzero(table.numeric)
+    ends = np.union1d(ends[:_END_COLUMNS], ends[-_END_COLUMNS:])
+    numbers = table.grid.rows(rows).columns(ends).numbers
+    whole = is_whole(numbers)
+    names += list(table.headings.names[ends[whole]])
+    values = np.column_stack([*codes, numbers[:, whole]])
+    count, known = count_values(values), (~np.isnan(values)).sum(axis=0)
+    is_nested = sum(count_values(values[part]) for part in members) == count
+    return [names[j] for j in np.flatnonzero(is_nested & (len(members) < count) & (count < known))]
