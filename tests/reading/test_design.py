@@ -138,3 +138,65 @@ def test_a_column_that_pairs_the_classes_is_offered(counts):
 def test_numbered_classes_are_offered_in_order(study):
     table = load_table(study.assign(status=["10", "NA", "2", "-1"] * 10))
     assert class_names(table, "status") == ["-1", "2", "10", "NA"]
+
+
+@pytest.mark.parametrize("levels", [[1, 2], ["B7", "B9"]])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("Batch_RNA", "batch1", "Batch (LC-MS)", "Batch_2023", "seqbatch", "Olink plate"),
+        *("DNA_plate", "Luminex plate", "MiSeq run", "Flowcell_Lane", "Enrollment site"),
+    ],
+)
+def test_batches_under_longer_names(name, levels, study):
+    data = read_table(study.assign(**{name: levels * 20}))
+    assert (data.label, list(data.X), batch_columns(data.samples)) == ("status", ["a", "b"], [name])
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("run time", [1, 2]),
+        ("plate thickness", [1, 2]),
+        ("Body site", [1, 2]),
+        ("batch size", [16, 32]),
+        ("hot plate", [8, 9]),
+        ("home run", [0, 1]),
+        ("dinner plate", ["small", "large"]),
+    ],
+)
+def test_longer_names_that_are_no_batches(name, levels, study):
+    assert not read_table(
+        study.assign(**{name: levels * 20}), "status", text_as_indicators=True
+    ).left_out
+
+
+@pytest.fixture
+def assay():
+    """Forty samples of two classes, and six more that are yet to be named."""
+    frame = pd.DataFrame(np.random.default_rng(0).lognormal(8, 0.5, (46, 30))).add_prefix("m")
+    return frame.assign(status=["ill", "well"] * 23).rename(index="s{}".format)
+
+
+@pytest.mark.parametrize(
+    "kind", ["QC_pooled", "QC low", "QC-H", "LQC", "Pooled plasma", "Field blank", "Kit blank"]
+)
+def test_controls_among_other_words(kind, assay):
+    assay.iloc[40:, :30] = assay.iloc[40:, :30] / 50 + (0 if "blank" in kind else 3000)
+    assay.iloc[40:, 30] = kind
+    data = read_table(assay)
+    assert (len(data.y), data.quality_controls is None) == (40, "blank" in kind)
+
+
+@pytest.mark.parametrize("kind", ["Blank liposome", "Swimming pool", "failed QC"])
+def test_classes_that_mention_a_control(kind, assay):
+    assay.iloc[34:, 30] = kind
+    assert len(read_table(assay).y) == 46
+
+
+def test_surnames_are_no_controls(assay):
+    names = {"s0": "Anna Blank", "s1": "Tom Pool", "s3": "Eva Pool", "s5": "Blank_1"}
+    assay.iloc[5, :30] /= 50
+    for count in 2, 3:
+        assert len(read_table(assay.rename(dict(list(names.items())[:count]))).y) == 46
+    assert set(names.values()) - set(read_table(assay.rename(names)).X.index) == {"Blank_1"}

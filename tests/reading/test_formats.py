@@ -303,3 +303,18 @@ def test_variables_are_described_by_a_sheet_or_a_file(clean, workbook, upload):
 def test_labels_on_another_sheet(label, clean, workbook, same):
     file = workbook(data=clean.drop(columns="status"), samples=clean[["id", "status"]][::-1])
     same(read_table(file, label))
+
+
+@pytest.mark.parametrize("naming", ["Sequence", "Sequence window", "Name"])
+def test_flagged_peptides_and_sites_are_left_out(naming, counts, design, upload):
+    own = {naming: counts.index} | ({} if naming == "Name" else {"Proteins": "P1"})
+    parts = [block(counts, "Intensity {}")]
+    if naming == "Sequence window":
+        own["Positions within proteins"] = 7
+        parts.append(block(counts // 2, "Intensity {}___1"))
+    flags = {"Reverse": ["+"] + [""] * 9, "Potential contaminant": [""] * 9 + ["+"]}
+    data = read_table(
+        upload(tabbed(about(counts, **own), *parts, about(counts, **flags))), None, design
+    )
+    np.testing.assert_array_equal(data.X, counts.T.iloc[:, 1:9])
+    assert (data.left_out["g0"], data.left_out["g9"]) == ("reverse or decoy hit", "contaminant")

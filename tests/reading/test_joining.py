@@ -106,3 +106,44 @@ def test_files_are_sorted_in_any_order(counts, design, clean, upload):
     assert [looks_like_sample_sheet(f) for f in (design, cls, matrix, table)] == [1, 1, 0, 0]
     with pytest.raises(DataError, match="one table"):
         sort_files([matrix] * 4)
+
+
+def numbered(counts, key, wrong, right):
+    table = counts.T.reset_index(drop=True)
+    table.insert(0, key, range(1, 7))
+    return table, pd.DataFrame(
+        {wrong: range(1, 7), right: [4, 1, 5, 2, 6, 3], "group": [*"ba" * 3]}
+    )
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        ("ID", "Injection order", "Sample ID"),
+        ("ID", "Run order", "Tube"),
+        ("ID", "No", "Animal"),
+        ("ID", "Patient", "Sample"),
+        ("Mouse", "Sample", "mouse_id"),
+    ],
+)
+def test_numbered_samples_are_joined_by_the_best_heading(headings, counts):
+    table, sheet = numbered(counts, *headings)
+    across = table.set_index(headings[0]).T.rename_axis("gene")
+    for frame in [table] if headings[0] == "Mouse" else [table, across]:
+        assert "".join(read_table(frame, "group", sheet).y) == "aaabbb"
+
+
+def test_equally_good_columns_must_agree(counts):
+    table, sheet = numbered(counts, "ID", "Tube", "Vial")
+    with pytest.raises(DataError, match=r"two ways.*Tube.*Vial"):
+        read_table(table, "group", sheet)
+    assert "".join(read_table(table, "group", sheet.assign(Tube=sheet["Vial"])).y) == "aaabbb"
+
+
+def test_an_order_names_samples_only_in_both_files(counts):
+    table, sheet = numbered(counts, "ID", "Tube", "Run order")
+    sheet = sheet.drop(columns="Tube")
+    with pytest.raises(DataError, match="an order"):
+        read_table(table, "group", sheet)
+    table = table.rename(columns={"ID": "Run order"})
+    assert "".join(read_table(table, "group", sheet).y) == "aaabbb"
