@@ -74,3 +74,9 @@ def test_a_score_that_the_other_variables_follow_stays(name):
     data = read_table(frame, "status")
     assert data.groups is None
     assert name in data.X
+
+
+@pytest.mark.parametrize("gene", ["CAT", "TANK"])
+def test_a_gene_with_a_tie_is_no_subject(gene, counts, design):
+    counts.loc[gene] = [40, 40, 55, 90, 71, 83]
+    assert gene in read_table(counts, "group", design).X

@@ -41,14 +41,16 @@ def subjects_by_structure(
         pairs = pd.DataFrame({"code": codes, "y": y})[codes >= 0].drop_duplicates()
         is_nested = len(pairs) == len(levels)
         per_class = pairs["y"].value_counts().reindex(pd.unique(y), fill_value=0)
-        if per_class.min() < 2:
+        mostly_repeats = 2 * sizes[sizes > 1].sum() >= len(y)
+        # The counts of the genes CAT and TANK may have a tie, and no value in two classes.
+        if per_class.min() < 2 or (are_numbers and not mostly_repeats):
             continue
         # Animals that live together are alike, which passes as skill if they share their class.
         if is_nested and column in named:
             yield column
             continue
         is_many = (sizes > 1).sum() >= _MANY_CODES and per_class.mean() >= _CODES_TO_A_CLASS
-        if not is_many or 2 * sizes[sizes > 1].sum() < len(y):
+        if not (is_many and mostly_repeats):
             continue
         if is_nested:
             # Subtypes go by words, and each has more rows than there are subtypes.

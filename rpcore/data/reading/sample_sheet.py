@@ -119,6 +119,7 @@ def _best_match(table: Table, sheet: Table) -> _Match:
                     orders = [name for name in (key, column) if suggests(name, _ORDER)]
                     if orders and not words and fold(key) != fold(column):
                         hint = f' The numbers in "{orders[0]}" are an order, not names.'
+                        hint += " If they do name the samples, head that column Sample."
                         continue
                     ranks = _heading_rank(table, key), _heading_rank(sheet, column)
                     fitness = _stem(key) == _stem(column) and min(ranks) >= 0, sum(ranks)
@@ -128,7 +129,7 @@ def _best_match(table: Table, sheet: Table) -> _Match:
     ours_shown = listing(next(iter(keys.values())), 3) if keys else "no sample names"
     raise DataError(
         f"No column of the sample sheet matches the table, which has {ours_shown}.{hint} "
-        "Give the samples the same names in both files, under a heading such as Sample."
+        "Give the samples the same names in both files."
     )
 
 

@@ -174,13 +174,15 @@ def _values(table: Table, column_of: dict[str, str], notes: list[str]) -> tuple[
     at = np.array([table.headings.at(column) for column in own.values()], dtype=int)
     cells = table.grid.columns(at)
     check_overflows(cells, list(own.values()))
-    for j in np.flatnonzero((cells.count(TEXT) > cells.count(NUMBER)) & ~table.numeric[at]):
-        word = cells.cell(np.argmax(cells.kinds[:, j] == TEXT), j)
-        raise DataError(
-            f'"{table.columns[at[j]]}" holds text, such as {listing([word])}, where the '
-            "model needs numbers. Correct those cells, or empty them."
-        )
     fill_overflows(cells)  # a few new samples may hold no plain number, and so look like text
+    for j in np.flatnonzero(~table.numeric[at]):
+        is_word = (cells.kinds[:, j] == TEXT) & np.isnan(cells.values(j))
+        if is_word.sum() > (cells.kinds[:, j] == NUMBER).sum():
+            raise DataError(
+                f'"{table.columns[at[j]]}" holds text, such as '
+                f"{listing([cells.cell(is_word.argmax(), j)])}, where the model needs numbers. "
+                "Correct those cells, or empty them."
+            )
     X = pd.DataFrame(cells.numbers, table.index, list(own), copy=True)
     notes += describe_ceilings(cells, X.columns) + describe_gaps(cells, X)
     for name in column_of.keys() - own.keys():

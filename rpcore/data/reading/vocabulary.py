@@ -20,7 +20,7 @@ _METHOD = r"[a-z]*seq|[a-z]*pcr|(lc|gc)? ?ms|nmr|[a-z]?[dr]na|elisa|olink|array|
 # Other words before those may make a measurement or a trait: "home run", "tumour site".
 _STEP = f"{_METHOD}|run|scan|sequencing|extraction|prep|analysis|analytical|acquisition|imaging"
 _STEP += "|injection|processing|hybridi[sz]ation|measurement|kit|reagent"
-_PLACE = "study|clinical|collection|recruit[a-z]+|enrol[a-z]+|trial|testing|source|sample"
+_PLACE = "study|clinical|collection|recruit[a-z]+|enrol[a-z]+|trial|test(ing)?|source|sample"
 _TRAIT = "age|sex|gender|(fe)?male|race|ethnicity|bmi|body mass|(body|birth)?weight|height|waist"
 _TRAIT += "|smok[a-z]+|pack ?years?|alcohol (use|intake|consumption)|menopaus[a-z]+|parity"
 _TRAIT += (
@@ -58,6 +58,7 @@ class Role:
     BATCH = (
         rf"(.*batch(es)?|((.* )?({_STEP}) ?|({_PLACE}|{BATCH_WORDS}) )?({BATCH_WORDS}))"
         rf"( ?({_SERIAL}|label|group|barcode)| ({_METHOD}))?|({_STEP}|batch) (date|day)"
+        rf"|({_PLACE}) (hospital|clinic|lab)|({_METHOD}) set"
     )
     # These are batches only if their values are codes: "batch size", "hot plate".
     BATCH_IF_CODED = (
