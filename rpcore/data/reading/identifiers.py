@@ -96,12 +96,6 @@ def _are_codes(values: pd.Series, from_zero: bool) -> bool:
     return np.array_equal(np.sort(levels), first + np.arange(len(levels)))
 
 
-def named_batches(table: Table) -> list[str]:
-    """The table's columns that tell each sample's batch."""
-    names = table.named(Role.BATCH, Role.BATCH_IF_CODED)
-    return [name for name in names if is_batch(name, table.values(name))]
-
-
 def batch_columns(samples: pd.DataFrame) -> list[str]:
     """The columns of `Dataset.samples` that tell each sample's batch.
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from rpcore.data.dataset import DataError
-from rpcore.data.reading.identifiers import named_batches
+from rpcore.data.reading.identifiers import is_batch
 from rpcore.data.reading.layout import NO_HEADER
 from rpcore.data.reading.names import alike, classes_in_names, find, fold, listing, tidy
 from rpcore.data.reading.parsing.spellings import GAP_WORDS
@@ -52,7 +52,8 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
         spellings = set(table.written(name))
         counts[name] = len({level(c) for c in spellings} - {""}) if len(spellings) < 1000 else 0
 
-    batches = set(named_batches(table))
+    coded = (name for name in counts if suggests(name, Role.BATCH_IF_CODED))
+    batches = {name for name in coded if is_batch(name, table.values(name))}
 
     def merit(name: str) -> tuple[int, ...]:
         return (

@@ -27,7 +27,7 @@ def subjects_by_structure(
 
     `y` and `measured`, the variables, have only the rows in use.
     """
-    named = table.named(Role.BEING) + table.named(Role.HOUSING)
+    named = sorted(table.named(Role.BEING, Role.HOUSING), key=lambda n: suggests(n, Role.HOUSING))
     for column in dict.fromkeys([*named, *_nested_at_a_glance(table, y, used)]):
         is_idle = column == table.names_from and column not in named
         if is_idle or suggests(column, _SUBTYPE, Role.LABEL, Role.ANY_TRAIT, Role.CLOCK):

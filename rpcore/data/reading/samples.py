@@ -11,7 +11,7 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.data.reading.ceilings import check_overflows, describe_ceilings, fill_overflows
 from rpcore.data.reading.controls import find_controls
-from rpcore.data.reading.identifiers import identifier_columns, name_samples, named_batches
+from rpcore.data.reading.identifiers import identifier_columns, is_batch, name_samples
 from rpcore.data.reading.labels import (
     FROM_NAMES,
     add_classes_from_names,
@@ -95,8 +95,10 @@ def read_samples(
     X = X.reindex(columns=wanted)
     cohort = {} if label is None else _cohort(table, label, group, cells, notes)
     if cohort:
-        names = [name for name in named_batches(table) if name not in {*taken, label}]
-        cohort["batches"] = {name: table.text(name) for name in names}
+        names = [
+            n for n in table.named(Role.BATCH, Role.BATCH_IF_CODED) if n not in {*taken, label}
+        ]
+        cohort["batches"] = {n: table.text(n) for n in names if is_batch(n, table.values(n))}
     X.attrs = cohort | {
         "notes": table.notes + notes,
         "missing": missing,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.reading.header import closing_totals
-from rpcore.data.reading.identifiers import identifier_columns, is_batch, named_batches
+from rpcore.data.reading.identifiers import identifier_columns, is_batch
 from rpcore.data.reading.labels import level, merge_spellings
 from rpcore.data.reading.names import fold, listing
 from rpcore.data.reading.parsing.grid import MARK, TEXT, Grid
@@ -65,7 +65,11 @@ def audit(
     # Sorting the table shuffles the numbers in its first column.
     counting[0] |= counts_up(np.sort(table.grid.values(0))) and len(used) >= 10
     recodes = facts["recodes"] & _beyond_chance(members, (facts["codes"] | facts["recodes"]).sum())
-    batches = {*table.named(Role.BATCH, Role.ORDER), *named_batches(table)}
+    batches = {
+        name
+        for name in table.named(Role.BATCH, Role.BATCH_IF_CODED, Role.ORDER)
+        if suggests(name, Role.BATCH, Role.ORDER) or is_batch(name, table.values(name))
+    }
     batches -= _answers(table) if batches else set()
     clocks = [j for j in table.headings.where(Role.CLOCK) if is_ordered(table.grid.values(j))]
     tests: list[tuple[str, Iterable[str]]] = [
