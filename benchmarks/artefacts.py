@@ -33,8 +33,12 @@ NULLS = {  # rows, variables, rows of the smaller class
 ARTEFACTS = (
     "depth",
     "depth, small counts",
+    "depth, as shares",
     "dilution",
     "dilution with a detection limit",
+    "dilution with a soft limit",
+    "dilution, non-detects at half the limit",
+    "dilution over a noisy background",
     "batch",
     "batch, counts",
     "age",
@@ -97,6 +101,16 @@ def with_artefact(kind: str, planted: bool, seed: int) -> Study:
             return Study(counts(rng, levels * np.exp(0.35 * effects + rng.normal(5, 1.5, P))), y)
         case "depth, small counts":
             return Study(counts(rng, levels * np.exp(0.5 * effects + rng.normal(1.5, 1.5, P))), y)
+        case "depth, as shares":
+            X = counts(rng, levels * np.exp(0.5 * effects + rng.normal(1.5, 1.5, P)))
+            return Study((1e6 * X / X.sum(axis=1, keepdims=True)).round(2), y)
+        case "dilution with a soft limit":
+            limits = rng.lognormal(np.log(200), 0.4, (N, P))
+            return Study(np.where(levels * amounts > limits, levels * amounts, 0), y)
+        case "dilution, non-detects at half the limit":
+            return Study(np.where(levels * amounts > 200, levels * amounts, 100), y)
+        case "dilution over a noisy background":
+            return Study((levels * amounts + rng.normal(0, 30, (N, P))).clip(0), y)
         case "dilution":
             return Study(levels * amounts, y)
         case "dilution with a detection limit":
@@ -131,6 +145,8 @@ def peer(kind: str, study: Study) -> np.ndarray:
     X, y, groups, covariates = study
     if groups is not None:
         covariates = {"subject": [f"s{g}" for g in groups]}
+    if "shares" in kind:
+        return r_selected("limma", np.log2(X + X[X > 0].min()), y)
     if "depth" in kind or "counts" in kind:
         return r_selected("edgeR", X, y, **covariates)
     is_raw = "dilution" in kind or "intensities" in kind

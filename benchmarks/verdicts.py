@@ -10,6 +10,7 @@ import argparse
 import numpy as np
 import pandas as pd
 
+from artefacts import ARTEFACTS as ALL_ARTEFACTS
 from artefacts import N, P, with_artefact
 from common import FIRST_SEED, print_table, resume
 from rpcore import Analysis, Dataset, Recipe, evaluate, read_table
@@ -17,7 +18,11 @@ from rpcore import Analysis, Dataset, Recipe, evaluate, read_table
 FRESH, VARIABLES = 2000, 200
 SIZES = 30, 60, 200
 SIGNALS = "noise", "a few variables", "many variables"
-ARTEFACTS = "depth", "dilution", "batch", "batch, counts", "QCs", "random gaps, intensities"
+ARTEFACTS = (
+    *(kind for kind in ALL_ARTEFACTS if kind.startswith(("depth", "dilution", "batch"))),
+    "QCs",
+    "random gaps, intensities",
+)
 PEER = Recipe("lda", "gaussian", 5, 10, "standardise", 96)
 
 

@@ -101,9 +101,9 @@ class Analysis:
         random_state: int | None = 0,
         results: Results | None = None,
     ) -> None:
-        if not isinstance(data, Dataset):
+        if not isinstance(data, Dataset) or not isinstance(test, Dataset | None):
             raise TypeError(
-                "data must be a Dataset. read_table makes one of a file or a DataFrame."
+                "data and test take a Dataset, which read_table makes of a file or a DataFrame."
             )
         seed = seed_from(None) if random_state is None else random_state
         point = balance, costs, sensitivity, threshold

@@ -1,6 +1,6 @@
 """What a user can decide about an analysis, and what each choice means for a given table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Literal, TypeAlias
@@ -48,6 +48,10 @@ class Choices:
         is_seed = isinstance(seed, Integral) and 0 <= seed < 2**31
         _require(is_seed, "The seed", "a whole number from 0 to 2147483647", seed)
         _require(self.balance in ("auto", True, False), "balance", "'auto' or a bool", self.balance)
+        is_mapping = self.costs is None or isinstance(self.costs, Mapping)
+        _require(is_mapping, "costs", "a dict, such as {'case': 5}", self.costs)
+        is_names = not self.adjust_for or isinstance(self.adjust_for, Iterable)
+        _require(is_names, "adjust_for", "'auto', None or names of columns", self.adjust_for)
         check_error_rate(self.error_rate, self.level)
         for name in "sensitivity", "threshold":
             value = getattr(self, name)

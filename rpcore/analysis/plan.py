@@ -7,6 +7,7 @@ from typing import Self
 import joblib
 import numpy as np
 from sklearn.base import BaseEstimator, clone
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from rpcore.analysis.choices import Choices, Model
@@ -19,7 +20,7 @@ from rpcore.evaluation.fitting import steps_of
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.peers import PEERS
 from rpcore.preparation.batches import BatchRemover
-from rpcore.preparation.normalising import Normaliser, measurement_kind
+from rpcore.preparation.normalising import Normaliser, differing_levels, measurement_kind
 from rpcore.preparation.scaling import Preprocessor
 
 NORMALISE_STEP, ADJUST_STEP = "normalise samples", "remove batches"
@@ -61,15 +62,15 @@ class Plan:
             X = X.drop(columns=taken)
         if not X.shape[1]:
             raise DataError("No variable is left, once those to adjust for are taken out.")
-        folds = holdout = Holdout.cross_validation(
-            labelled(X, data.y, data.groups), seed, covariates
-        )
+        table = labelled(X, data.y, data.groups)
+        folds = Holdout.cross_validation(table, seed, covariates)
+        measurement = measurement_kind(table.X, choices.normalise, X.columns)
+        folds = holdout = replace(folds, levels=differing_levels(table.X, table.y, measurement))
         if test is not None:
             if covariates:
                 raise DataError("A test set cannot be adjusted for batches. Use `validate` for it.")
             tables = (X, data.y, data.groups), (test.X, test.y, test.groups)
             holdout = Holdout.with_test_set(*tables, seed)
-        measurement = measurement_kind(folds.data.X, choices.normalise)
         return cls(folds, holdout, measurement, choices.random_state, _digest(holdout, measurement))
 
     @property
@@ -95,6 +96,10 @@ class Plan:
             steps.append((NORMALISE_STEP, Normaliser(self.measurement)))
         if self.holdout.covariates:
             steps.append((ADJUST_STEP, BatchRemover()))
+        if any(
+            isinstance(step, ColumnTransformer) for _, step in steps_of(model)
+        ):  # it may go by names
+            steps = [(name, step.set_output(transform="pandas")) for name, step in steps]
         return Pipeline([*steps, *steps_of(clone(model))]) if steps else clone(model)
 
     def method(

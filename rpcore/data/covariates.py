@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import linalg
 
 NEGLIGIBLE = 1e-8  # of a sum of squares: what is left of it is rounding error
+MOST_UNKNOWN = 0.25  # of a factor's cells; more blanks than this are a level that has no name
 
 
 def residuals(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:
@@ -36,7 +37,7 @@ class Covariates:
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """Indicators and standardised numbers (rows, columns). A gap is a level of its own."""
+        """Indicators and standardised numbers (rows, columns)."""
         columns = []
         for _, column in self.table.items():
             if pd.api.types.is_numeric_dtype(column):
@@ -45,6 +46,10 @@ class Covariates:
                 columns += [scaled.fillna(0), values.isna()]
             else:
                 codes = pd.factorize(column, use_na_sentinel=False)[0]
+                if (is_unknown := column.isna().to_numpy()).mean() <= MOST_UNKNOWN:
+                    # Such rows need not share a level, so comparing them would prove nothing.
+                    codes[is_unknown] = len(codes) + np.arange(is_unknown.sum())
+                    codes = pd.factorize(codes)[0]
                 columns += [codes == level for level in range(1, codes.max() + 1)]
         matrix = np.array(columns, float).reshape(-1, len(self.table)).T
         return matrix[:, np.ptp(matrix, axis=0) > 0]

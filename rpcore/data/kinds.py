@@ -1,7 +1,12 @@
 """Telling counts and intensities from other data, without looking at the labels."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
+
+from rpcore.data.counts import are_counts
 
 NORMALISE = {
     "auto": "Decide from the data",
@@ -15,19 +20,24 @@ MOST_ROWS, MOST_COLUMNS = 400, 3000  # enough to judge a table by
 FEWEST_VARIABLES = 20  # a median over fewer is no sample level
 FEW_VARIABLES = 40  # fewer may well be in mixed units, so the level must be plain to see
 MANY_VARIABLES = 200  # so many, over a wide range, come from one instrument
-MOST_NEGATIVE = 0.01  # subtracting a background leaves a few
+MOST_NEGATIVE = 0.1  # subtracting a background leaves some, which are small
 FEWEST_COUNTS = 200  # in a row; answers, codes and short texts add up to less
 MOST_AT_CEILING = 0.05  # share of variables that reach the table's maximum, as on a bounded scale
 MOST_YES_OR_NO = 0.05  # share of variables; more such among measurements make a mixed table
 LEAST_SKEW = 0.05  # noise that grows with the value leans to the right
 ALIKE_NOISE, UNLIKE_NOISE = 2, 5  # relative noise, noisiest tenth to quietest; mixed units differ
+UNLIKE_SLOPES = 0.2  # standard deviation, of the variables' slopes on the level
 # The next three are standard deviations in log2.
 WIDE_RANGE = 0.6  # of the variables' typical values
 CLEAR_LEVEL = 0.15  # of the samples' levels
 CLEAR_NOISE = 0.3  # within a variable; below this a logarithm changes little
 LARGEST_LOG = 40
-LARGEST_TYPICAL_COUNT = 5000  # whole numbers beyond this are rounded peak areas
-LARGEST_FIRST_COUNT = 10  # counts run down to their zeros, and intensities stop short
+# Words for what no assay measures. A common gain in such readings is signal, not dilution.
+OTHER_FIELDS = re.compile(
+    r"(?<![a-z])(sensor|accel|gyro|rms|vibration|temp(erature)?|pressure|voltage|current|power"
+    r"|force|torque|speed|latency|reaction|duration|length|width|height|weight|diameter"
+    r"|price|cost|spend(ing)?|sales|income|item|question|trial)s?(?![a-z])"
+)
 
 
 def column_means(values: np.ndarray) -> np.ndarray:
@@ -69,10 +79,20 @@ def _are_logged(X: np.ndarray, profile: np.ndarray, noises: np.ndarray) -> bool:
     return bool(slope < -0.4)  # 0 for amounts, −1 for their logarithms
 
 
+def _scale_together(residuals: np.ndarray, levels: np.ndarray) -> bool:
+    """Dilution scales all variables by one factor. A body's size moves areas more than lengths."""
+    levels = levels - levels.mean()
+    slopes = levels @ np.nan_to_num(residuals) / (levels @ levels)
+    by_chance = column_means(residuals**2).mean() / (levels @ levels)
+    return bool(slopes.var() - by_chance < UNLIKE_SLOPES**2)
+
+
 def _are_abundances(X: np.ndarray) -> bool:
     """Whether the values look like amounts of many things, all measured on one open scale."""
     is_detected = X > 0
     if (X < 0).mean() > MOST_NEGATIVE or not is_detected.any():
+        return False
+    if (-np.median(X[is_detected]) > X).mean() > MOST_NEGATIVE / 10:
         return False
     if (np.nanmax(X) == X).any(axis=0).mean() > MOST_AT_CEILING:
         return False
@@ -101,7 +121,8 @@ def _are_abundances(X: np.ndarray) -> bool:
     is_skewed = leans_right and (is_whole or raw > abs(logged))  # counts lean only half as far
     is_wide = profile.std() > WIDE_RANGE
     if X.shape[1] < FEW_VARIABLES:
-        return bool(has_level and is_skewed and high < ALIKE_NOISE * low)
+        are_alike = high < ALIKE_NOISE * low or (has_level and _scale_together(residuals, levels))
+        return bool(has_level and is_skewed and are_alike)
     if X.shape[1] < MANY_VARIABLES and high > UNLIKE_NOISE * low:
         return False
     if has_level:
@@ -111,21 +132,21 @@ def _are_abundances(X: np.ndarray) -> bool:
     return bool(is_wide and leans_right)
 
 
-def _counts_or_intensities(X: np.ndarray) -> str:
-    detected = X[X > 0]
-    if not len(detected) or (detected % 1).any() or np.median(detected) > LARGEST_TYPICAL_COUNT:
-        return "intensities"
-    stops_short = len(detected) < X.size and detected.min() > LARGEST_FIRST_COUNT
-    return "intensities" if stops_short else "counts"
+def _are_from_another_field(names: Sequence[object]) -> bool:
+    some = [str(names[j]).lower() for j in evenly(len(names), MANY_VARIABLES)]
+    return 2 * sum(bool(OTHER_FIELDS.search(name)) for name in some) > len(some)
 
 
-def measurement_kind(X: ArrayLike, normalise: str | bool = "auto") -> str:
+def measurement_kind(
+    X: ArrayLike, normalise: str | bool = "auto", names: Sequence[object] = ()
+) -> str:
     """What a table holds: "counts", "intensities" or "none" (anything else).
 
     Args:
         X: values (samples, variables). A gap is NaN.
         normalise: "auto" decides. True decides only between counts and intensities, False is
             "none", and any other key of `NORMALISE` is returned as it is.
+        names: of the variables, where X is no DataFrame.
 
     Example:
         >>> measurement_kind(rpcore.load_example("wine").X)
@@ -137,9 +158,13 @@ def measurement_kind(X: ArrayLike, normalise: str | bool = "auto") -> str:
         if normalise not in NORMALISE:
             raise ValueError(f"normalise must be one of {', '.join(NORMALISE)}: {normalise!r}.")
         return normalise
+    if normalise == "auto" and _are_from_another_field(getattr(X, "columns", names)):
+        return "none"
     values = np.asarray(X, dtype=np.float64)
     n, p = values.shape
     # Runs of neighbouring columns, so that a curve still shows as one.
     columns = np.unique(evenly(p, MOST_COLUMNS // 10)[:, None] + np.arange(10))
     part = values[np.ix_(evenly(n, MOST_ROWS), columns[columns < p])]
-    return _counts_or_intensities(part) if normalise is True or _are_abundances(part) else "none"
+    if normalise is not True and not _are_abundances(part):
+        return "none"
+    return "counts" if are_counts(part) else "intensities"

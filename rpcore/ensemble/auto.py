@@ -70,7 +70,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         leader_: the `Recipe` of the heaviest finite ensemble or, if none has weight, of the one
             whose votes were best.
         is_fallback_: whether there were too few subjects to choose, so that an LDA ensemble and
-            its limit are used. The probabilities are then cautious, not calibrated.
+            two limits are used. The probabilities are then cautious, not calibrated.
 
     Example:
         >>> from rpcore import simulate
@@ -226,7 +226,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         """What Auto chose, in a sentence."""
         heaviest, count = self.members_[0].design.describe(), len(self.members_)
         if self.is_fallback_:
-            used = "one plain LDA ensemble" + " and its closed-form limit" * (count > 1)
+            used = "one plain LDA ensemble" + " and closed-form limits" * (count > 1)
             return f"There are too few subjects for Auto to choose, so it uses {used}."
         if not self.weights_.any():
             return "No ensemble did better than luck, so Auto always predicts the largest class."

@@ -47,9 +47,9 @@ class Design:
 
 
 FALLBACK = Recipe("lda", "gaussian", 2, 10, "robust")
-N_FALLBACK_MEMBERS = 2
+N_FALLBACK_MEMBERS = 3
 DESIGNS = (
-    # A straight boundary, with signal spread thinly. The first two also serve the smallest studies.
+    # A straight boundary, with signal spread thinly. The first three also serve tiny studies.
     Design(Limit("ridge", "robust")),
     Design(FALLBACK),
     Design(Limit("ridge", "none")),

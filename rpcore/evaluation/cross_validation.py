@@ -19,9 +19,9 @@ from rpcore.evaluation.fitting import (
     classify,
     fit_rows,
     fresh_copy,
+    is_own,
     last_step,
     prepare_rows,
-    steps_of,
 )
 from rpcore.evaluation.holdout import Holdout
 from rpcore.parallel import Progress, stream_tasks
@@ -152,7 +152,7 @@ def cross_validate(
 ) -> Iterator[list[FoldVotes]]:
     """Yield the votes of all splits so far, each time that a round of folds is complete."""
     final = last_step(fresh_copy(estimator, holdout))
-    if all(type(step).__module__.startswith("rpcore.") for _, step in steps_of(estimator)):
+    if is_own(estimator):
         # Ours need no names, and checking thousands in each fold takes as long as the fit.
         numbers_only = holdout.data._replace(variables=pd.RangeIndex(len(holdout.data.variables)))
         holdout = replace(holdout, data=numbers_only)

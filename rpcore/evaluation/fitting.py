@@ -23,6 +23,11 @@ def steps_of(model: BaseEstimator) -> list[tuple[str, Any]]:
     return model.steps if isinstance(model, Pipeline) else [("classifier", model)]
 
 
+def is_own(model: BaseEstimator) -> bool:
+    """Whether all its steps are rpcore's."""
+    return all(type(step).__module__.startswith("rpcore.") for _, step in steps_of(model))
+
+
 def last_step(model: BaseEstimator) -> Any:
     return steps_of(model)[-1][1]
 

@@ -51,6 +51,7 @@ class Holdout:
         data: every row, training and held out.
         splits: all the splits, in rounds of `round_size`. A round holds no row out twice.
         scheme: names the held-out rows, with `{repeats}` where the number of rounds is told.
+        levels: each row's overall level, where that is removed and the classes differ in it.
     """
 
     data: Labelled
@@ -59,6 +60,7 @@ class Holdout:
     scheme: str
     seed: int
     covariates: Covariates = field(default_factory=Covariates)
+    levels: np.ndarray | None = None
 
     @classmethod
     def cross_validation(

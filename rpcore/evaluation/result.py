@@ -18,6 +18,7 @@ from rpcore.evaluation.uncertainty import (
     Interval,
     auc_interval,
     effective_size,
+    goes_with_within_classes,
     rate_interval,
     skill_p_value,
 )
@@ -227,15 +228,30 @@ class Evaluation:
         table.insert(2, "misclassified", pd.Series(self.mistakes).groupby(rows).mean())
         return table.set_axis(data.samples[shares.index].rename("sample"))
 
+    @cached_property
+    def follows_level(self) -> bool:
+        """Whether the votes go with the samples' level even within a class.
+
+        Then levelling has left a trace, such as more noise in weak samples, and the test of skill
+        must allow for the level. Otherwise that would only cost power.
+        """
+        if self.holdout.levels is None:
+            return False
+        levels = self.holdout.levels[self.holdout.held_out]
+        typical = pd.Series(self.holdout.levels).groupby(self.holdout.data.y).mean().to_numpy()
+        return goes_with_within_classes(self.shares @ typical, levels, self.truth, self.subjects)
+
     def skill_of(self, shares: np.ndarray, *, adjusted: bool = True) -> float:
         """The p-value that these shares for the held-out rows would get."""
         covariates, rows = self.holdout.covariates, self.holdout.held_out
         known = covariates.matrix[rows] if covariates and adjusted else np.zeros((len(rows), 0))
+        if adjusted and self.follows_level and (levels := self.holdout.levels) is not None:
+            known = np.c_[known, levels[rows]]
         return skill_p_value(shares, self.truth, self.subjects, known, not self.holdout.is_fresh)
 
     @cached_property
     def p_value(self) -> float:
-        """One-sided, for the classes being told apart beyond any batches and covariates."""
+        """One-sided, for the classes being told apart beyond any batches, covariates and level."""
         return self.skill_of(self.shares)
 
     @property

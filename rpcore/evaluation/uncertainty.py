@@ -11,6 +11,8 @@ Interval = tuple[float, float]
 TAIL = 0.025
 """Of each side of a 95% interval, and of the one-sided test of skill that goes with them."""
 
+HINT = 1.0  # standard errors
+
 FOLD_DEPENDENCE = 2
 """In cross-validation each of two samples helps to predict the other, so that their chance
 likeness counts twice. Without any signal, that doubles the variance of a held-out statistic."""
@@ -49,6 +51,16 @@ def auc_interval(auc: float, m: float, n: float, is_cross_validated: bool) -> In
         optimize.brentq(excess, end, inside) if excess(end) > 1e-9 else end for end in (0.0, 1.0)
     )
     return float(low), float(high)
+
+
+def goes_with_within_classes(
+    scores: np.ndarray, values: np.ndarray, y: np.ndarray, subjects: np.ndarray
+) -> bool:
+    """Whether there is a hint that subjects with higher values have higher scores."""
+    cells = pd.DataFrame(np.c_[scores, values]).groupby([y, subjects]).mean()
+    ranks = cells.groupby(level=0).rank(pct=True)
+    one, other = (ranks - ranks.groupby(level=0).transform("mean")).to_numpy().T
+    return bool(one @ other > HINT * np.sqrt((one @ one) * (other @ other) / len(one)))
 
 
 def skill_p_value(

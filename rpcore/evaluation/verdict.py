@@ -49,6 +49,12 @@ def headline(result: Evaluation) -> str:
             f"Some signal: {classes} can be told apart{beyond}, but not clearly with fewer "
             "mistakes."
         )
+    if result.follows_level and result.skill_of(result.shares, adjusted=False) <= TAIL:
+        also = f" and {known}" * bool(known)
+        return (
+            f"Cannot be told from depth or dilution: {classes} differ in the samples' overall "
+            f"level, and the variables show nothing clear beyond that{also}."
+        )
     if covariates and result.skill_of(result.shares, adjusted=False) <= TAIL:
         return (
             f"Cannot be told from {cause}: the variables show nothing clear about {classes} beyond "

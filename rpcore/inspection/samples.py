@@ -10,12 +10,14 @@ from sklearn.decomposition import PCA
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
+from rpcore.data.reading.variables import GIVES_LABEL, OTHER_LABEL
 from rpcore.data.words import counted, quoted
 from rpcore.preparation.normalising import Normaliser
 from rpcore.preparation.scaling import Preprocessor
 
 OUTLYING_SPREADS = 4  # robust standard deviations beyond the typical sample's distance
 OUTLYING_FACTOR = 1.5  # and this many times that distance, where all samples are much alike
+FAILED_RUN = 1 / 3  # of the values that a typical sample of the class has
 ASSOCIATION_LEVEL = 0.01
 MOST_LEVELS = 12
 MOST_NAMED = 5
@@ -93,6 +95,12 @@ def _outlying(distances: np.ndarray, y: np.ndarray) -> np.ndarray:
     return (logs > typical + reach).to_numpy()
 
 
+def _mostly_empty(data: Labelled, has_levels: bool) -> np.ndarray:
+    """A failed run's gaps are all filled alike, so its distance does not give it away."""
+    seen = pd.Series((~np.isnan(data.X) & ((data.X != 0) | (not has_levels))).sum(axis=1))
+    return (seen < FAILED_RUN * seen.groupby(data.y).transform("median")).to_numpy()
+
+
 def technical_spread(dataset: Dataset) -> pd.Series | None:
     """Each variable's standard deviation in the QC pools, as a share of its mean there."""
     pools = dataset.quality_controls
@@ -137,14 +145,18 @@ def check_samples(
     first, second = np.r_[np.nan_to_num(components.explained_variance_ratio_), 0][:2]
     distances = np.linalg.norm(Z - np.median(Z[:n], axis=0), axis=1)
     table["distance"] = distances / (np.median(distances[:n]) or 1)
-    table["outlying"] = np.r_[_outlying(distances[:n], data.y), np.zeros(len(raw) - n, bool)]
+    is_odd = _outlying(distances[:n], data.y) | _mostly_empty(data, has_levels)
+    table["outlying"] = np.r_[is_odd, np.zeros(len(raw) - n, bool)]
     if has_levels:
         is_detected = np.nan_to_num(raw) != 0
         after = (np.where(is_detected, Z, 0).sum(axis=1)) / is_detected.sum(axis=1).clip(1)
         table["level before"], table["level after"] = after + normaliser.levels(raw), after
 
     firsts = np.unique(data.subjects * len(data.classes) + data.y, return_index=True)[1]
-    known = dataset.samples.drop(columns=[dataset.subject, dataset.label], errors="ignore")
+    derived = [name for name, why in dataset.left_out.items() if why in (GIVES_LABEL, OTHER_LABEL)]
+    known = dataset.samples.drop(
+        columns=[dataset.subject, dataset.label, *derived], errors="ignore"
+    )
     going = [
         name
         for name, column in known.iloc[firsts].items()

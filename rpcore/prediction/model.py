@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, get_tags
 
 from rpcore.data.dataset import DataError
 from rpcore.data.words import counted
-from rpcore.ensemble.threshold import Threshold, decide
+from rpcore.ensemble.threshold import Threshold, class_scores, decide
 from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
 from rpcore.evaluation.verdict import measure_title, shown
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
 from rpcore.preparation.normalising import Normaliser
+from rpcore.variables.panel_classifier import PanelClassifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,9 @@ class FittedModel:
 
     def __repr__(self) -> str:
         return f"<FittedModel: {self.summary}>"
+
+    def __sklearn_tags__(self) -> Tags:
+        return get_tags(self.estimator)
 
     def __getattr__(self, name: str) -> Any:
         """The classifier's fitted attributes, and Auto's `describe` and `choices`."""
@@ -103,7 +108,10 @@ class FittedModel:
         return self.classes_[self._at_working_point(self.estimator, X)[0]]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        return self.estimator.predict_proba(X)
+        """Rescaled so that the class with the largest is the one that `predict` gives."""
+        if self.threshold is None:
+            return self.estimator.predict_proba(X)
+        return class_scores(self.vote_shares(X), self.threshold)
 
     def vote_shares(self, X: ArrayLike) -> np.ndarray:
         return classify(self.estimator, X)[1]
@@ -128,7 +136,10 @@ class FittedModel:
         values = np.where(is_absent, np.nan, values)
         gaps = gaps_of(X.to_numpy(float), self.card.measurement if self.card else "none")
         has_names = hasattr(steps_of(rest)[0][1], "feature_names_in_")
-        rows = pd.DataFrame(values, columns=X.columns, copy=False) if has_names else values
+        filled = values
+        if absent and self.training_range and isinstance(rest, PanelClassifier):
+            filled = np.where(is_absent, self.training_range.typical_values, values)
+        rows = pd.DataFrame(filled, columns=X.columns, copy=False) if has_names else filled
         predicted, shares = self._at_working_point(rest, rows)
         if self.training_range is None:
             return predicted, shares, too_many_gaps(gaps.mean(axis=1))

@@ -113,6 +113,10 @@ class TrainingRange:
         is_telling = len(seen) >= ORDINARY * len(as_read)
         return cls(typical, unit, centre, spread, limits, gaps, seen if is_telling else seen[:0])
 
+    @property
+    def typical_values(self) -> np.ndarray:
+        return self.unit * np.sinh(self.centre)
+
     def reasons(self, values: np.ndarray, is_gap: np.ndarray, names: np.ndarray) -> np.ndarray:
         """Why each row should get no class, or None where it should get one."""
         values = np.where(is_gap, np.nan, values)

@@ -4,23 +4,33 @@ import zlib
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.data.counts import are_scaled_counts, count_steps
 from rpcore.data.kinds import NORMALISE, column_means, evenly, measurement_kind, row_medians
+from rpcore.preparation.detection import (
+    common_limit,
+    detection_limits,
+    gaps_at_random,
+    stand_ins,
+    strike_the_weak,
+)
 
 __all__ = ["NORMALISE", "Normaliser", "describe_kind", "measurement_kind"]
 
 PRIOR_COUNT = 2  # added before the logarithm, to steady small counts; as in edgeR
+ZERO_COUNT = 0.25  # its logarithm only has to be the lowest
 LARGEST_COUNT = 2.0**31 - 1  # the most that can be thinned on every platform
 RELIABLY_DETECTED = 0.8  # share of samples, for a variable to help in setting the level
 RELIABLE_COUNT = 5
 FEWEST_REFERENCES, MOST_REFERENCES = 10, 2000
 WEAK_SAMPLES = 0.1  # the quantile of the levels that sets the common depth or detection limit
-BEYOND_CHANCE = 0.001  # a variable with gaps so unlikely at random has non-detects
+LEVELS_DIFFER = 0.05  # p-value
 
 _DESCRIPTIONS = {
     "counts": "The values are treated as counts: each sample's overall depth is removed, and the "
@@ -51,40 +61,43 @@ def thinned(counts: np.ndarray, excess: np.ndarray) -> np.ndarray:
 
     A row's draws are seeded by its own values, so it always gets the same result.
     """
-    counts = np.fmax(counts, 0)
+    counts = np.fmax(counts, 0).round()
     for row, kept in zip(counts, 2.0**-excess, strict=True):
         if kept < 1:
-            whole = np.minimum(row, LARGEST_COUNT).round().astype("<i4")
+            whole = np.minimum(row, LARGEST_COUNT).astype("<i4")
             # NumPy keeps this generator's stream fixed, so a saved model keeps its votes.
             row[:] = np.random.RandomState(zlib.crc32(whole)).binomial(whole, kept) / kept
     return counts
 
 
-def _gaps_at_random(gaps: np.ndarray, n: int, profile: np.ndarray) -> np.ndarray:
-    """The variables with no more gaps than strike the most abundant ones by chance.
+def _by_class(levels: np.ndarray, y: ArrayLike | None) -> list[np.ndarray] | None:
+    """Each class's levels, if they differ."""
+    codes = np.zeros(len(levels)) if y is None else pd.factorize(np.asarray(y).ravel())[0]
+    parts = [levels[codes == code] for code in np.unique(codes)]
+    is_testable = 1 < len(parts) <= len(levels) / 2 and max(map(np.ptp, parts)) > 1e-6
+    return parts if is_testable and stats.f_oneway(*parts).pvalue <= LEVELS_DIFFER else None
 
-    There are none where the abundant variables have no gaps, or differ in how many they have.
+
+def differing_levels(X: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray | None:
+    """Each row's level, if the classes differ in it."""
+    if kind == "none":
+        return None
+    part = X[:, evenly(X.shape[1], 2 * MOST_REFERENCES)]
+    normaliser = Normaliser(kind).fit(part)
+    levels = normaliser.levels(normaliser.as_measured(part))
+    return levels if _by_class(levels, y) else None
+
+
+def _weak_level(levels: np.ndarray, by_class: list[np.ndarray] | None) -> float:
+    """The level that samples are brought down to.
+
+    Where the classes differ in level, the few samples below it would give their class away. So it
+    is then the lowest that is no outlier in the weakest class.
     """
-    seen = gaps < n
-    if not gaps[seen].any():
-        return np.zeros(len(gaps), bool)
-    is_abundant = seen & (profile >= np.median(profile[seen]))
-    is_usual = seen
-    for _ in range(2):  # the second time, without the variables that are really absent somewhere
-        rate = gaps[is_abundant & is_usual].mean() / n
-        is_usual = gaps <= stats.binom.isf(BEYOND_CHANCE, n, rate)
-    if rate == 0 or gaps[is_abundant & is_usual].var() > 2 * n * rate * (1 - rate):
-        return np.zeros(len(gaps), bool)
-    scarce = gaps[seen & ~is_abundant & is_usual]
-    scarce_have_more = scarce.sum() > stats.binom.isf(BEYOND_CHANCE, n * len(scarce), 1.5 * rate)
-    return is_usual & is_abundant if scarce_have_more else is_usual
-
-
-def _detection_limits(logs: np.ndarray, levels: np.ndarray) -> np.ndarray:
-    """Each variable's lowest value, if the weak samples show that it gets so low by degrees."""
-    lowest = np.nan_to_num(np.fmin.reduce(logs), nan=np.inf, posinf=np.inf)
-    is_reached = np.isfinite(logs[levels <= np.quantile(levels, 1 / 3)]).sum(axis=0) >= 2
-    return np.where(is_reached, lowest, np.minimum(lowest, np.sort(lowest)[len(lowest) // 4]))
+    if by_class is None:
+        return float(np.quantile(levels, WEAK_SAMPLES))
+    low, high = np.quantile(min(by_class, key=np.median), [0.25, 0.75])
+    return float(max(levels.min(), low - 1.5 * (high - low)))
 
 
 class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -114,18 +127,32 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        """The classes `y` are used only to see whether they differ in level."""
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        self.kind_ = measurement_kind(values, self.normalise)
+        self.kind_ = measurement_kind(values, self.normalise, getattr(X, "columns", ()))
         self.learned_: dict[str, np.ndarray] = {}
+        if self.kind_ == "counts":
+            self.learned_["is_scaled"] = np.array([are_scaled_counts(values)])
+        elif self.kind_ != "none" and np.isfinite(found := stand_ins(values)).any():
+            self.learned_["stand_in"] = found
         if self.kind_ != "none":
-            self._learn(values)
+            self._learn(self.as_measured(values), y)
         return self
 
-    def _learn(self, values: np.ndarray) -> None:
+    def as_measured(self, X: np.ndarray) -> np.ndarray:
+        """Shares as the counts behind them, and stand-ins for non-detects as gaps."""
+        if self.learned_.get("is_scaled", False):
+            return X / count_steps(X)[:, None]
+        if "stand_in" in self.learned_:
+            return np.where(self.learned_["stand_in"] < X, X, np.nan)
+        return X
+
+    def _learn(self, values: np.ndarray, y: ArrayLike | None) -> None:
         logs, n, learned = log2_detected(values, self.kind_), len(values), self.learned_
         gaps, profile = np.isnan(logs).sum(axis=0), column_means(logs)
         is_large = (profile >= np.log2(RELIABLE_COUNT)) | (self.kind_ != "counts")
+        at_random = gaps_at_random(gaps, n, profile) & is_large
         reliable = np.flatnonzero((n - gaps >= RELIABLY_DETECTED * n) & is_large)
         is_sparse = len(reliable) < max(FEWEST_REFERENCES, is_large.sum() / 2)
         if is_sparse and self.kind_ == "counts":
@@ -136,22 +163,39 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         else:
             if len(reliable) < FEWEST_REFERENCES:
                 reliable = np.flatnonzero(gaps <= np.sort(gaps)[: 3 * FEWEST_REFERENCES][-1])
+            # Weak samples lack their lowest values, so any gaps make them seem stronger.
+            if len(complete := reliable[gaps[reliable] == 0]) >= max(
+                FEWEST_REFERENCES, len(reliable) / 4
+            ):
+                reliable = complete
             learned["references"] = reliable[evenly(len(reliable), MOST_REFERENCES)]
             learned["profile"] = profile[learned["references"]]
+            if self.kind_ == "counts":
+                learned["has_zeros"] = ((gaps > 0) & ~at_random)[learned["references"]]
         levels = self._levels(values)
-        at_random = _gaps_at_random(gaps, n, profile) & is_large
-        learned["at_random"] = at_random
-        learned["weak_level"] = np.quantile(levels, [WEAK_SAMPLES])
+        at_random &= not strike_the_weak(np.isnan(logs[:, at_random]), levels)
+        weak = _weak_level(levels, by_class := _by_class(levels, y))
+        learned["at_random"], learned["weak_level"] = at_random, np.array([weak])
         if self.kind_ == "counts":
             learned["fill"] = np.log2(np.where(at_random, 2**profile, 0) + PRIOR_COUNT)
             return
         has_limit = (gaps > 0) & (gaps < n) & ~at_random
-        learned["limit"] = np.where(has_limit, _detection_limits(logs, levels) - 1e-9, -np.inf)
+        limits = np.where(has_limit, detection_limits(logs, levels) - 1e-9, -np.inf)
         logs -= levels[:, None]
-        half_minimum = (
-            np.maximum(np.fmin.reduce(logs), learned["limit"] - learned["weak_level"]) - 1
-        )
-        learned["fill"] = np.nan_to_num(np.where(at_random, column_means(logs), half_minimum))
+        lowest = np.fmin.reduce(logs)
+        if by_class:
+            limits = self.raised_limits(logs + weak, limits, levels)
+        # What the training samples never lacked, the model cannot read the absence of.
+        is_gap_idle = at_random | ((gaps == 0) & (lowest >= limits - weak))
+        learned["limit"] = np.where(is_gap_idle, -np.inf, limits)
+        half_minimum = np.maximum(lowest, limits - weak) - 1
+        learned["fill"] = np.nan_to_num(np.where(is_gap_idle, column_means(logs), half_minimum))
+
+    def raised_limits(self, logs: np.ndarray, limits: np.ndarray, levels: np.ndarray) -> np.ndarray:
+        """The `limits`, at least so high that `levels` do not show in what is detected."""
+        can_lack = ~self.learned_["at_random"]
+        floor = common_limit(logs[:, can_lack], limits[can_lack], levels)
+        return np.where(can_lack, np.maximum(limits, floor), limits)
 
     def _checked(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -164,11 +208,15 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             totals = (np.fmax(values, 0, order="C") * self.learned_["weights"]).sum(axis=1)
             return np.log2(totals + 1) - self.learned_["total"]
         logs = log2_detected(values[:, self.learned_["references"]], self.kind_)
+        if "has_zeros" in self.learned_:  # skipping them would make a shallow sample seem deeper
+            logs[np.isnan(logs) & self.learned_["has_zeros"]] = np.log2(ZERO_COUNT)
         return row_medians(logs - self.learned_["profile"])
 
     def levels(self, X: ArrayLike) -> np.ndarray:
         """Each row's level in log2, against the training rows'. It is 0 for the kind "none"."""
-        return self._levels(self._checked(X))
+        values = self._checked(X)
+        steps = count_steps(values) if self.learned_.get("is_scaled", False) else 1
+        return self._levels(self.as_measured(values)) + np.log2(steps)
 
     def detected(self, X: np.ndarray, levels: np.ndarray) -> np.ndarray:
         """log2 values less the rows' `levels`, and NaN where nothing was detected."""
@@ -183,7 +231,7 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """log2 values (samples, variables) without the samples' levels, and without gaps."""
-        values = self._checked(X)
+        values = self.as_measured(self._checked(X))
         if self.kind_ == "none":
             return values
         # A strong sample detects what a weak one would miss. All are brought down to the weak ones,

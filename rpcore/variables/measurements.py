@@ -19,6 +19,7 @@ FEWEST_DETECTIONS = 3
 FEWEST_COUNTS = 15  # over all samples; edgeR's filter has the same
 CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
 FAR_FROM_ZERO = 4  # standard deviations; a zero so far below all other values is a non-detect
+UNEQUAL_REPEATS = 2  # times as many rows to a subject in one class as in another
 MODE_STEPS = 20
 CLEAR_SHIFT = 2  # standard errors of the precision-weighted mean, which the mode's is not far above
 
@@ -84,6 +85,19 @@ def _contrasted(data: Labelled, contrast: object) -> tuple[np.ndarray, np.ndarra
     return rows, (data.y[rows] == places[0]).astype(np.int8), names
 
 
+def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """A mask that leaves no class's typical subject more rows than another's.
+
+    A mean of more rows is less noisy and more often detected, which would pass for a difference.
+    """
+    if len(np.unique(subjects)) == len(subjects):
+        return np.ones(len(y), bool)
+    units = pd.Series(y).groupby([y, subjects])
+    typical = units.size().groupby(level=0).median()
+    most = np.ceil(typical.min()) if typical.max() >= UNEQUAL_REPEATS * typical.min() else np.inf
+    return (units.cumcount() < most).to_numpy()
+
+
 def zeros_as_gaps(X: np.ndarray) -> np.ndarray:
     """On a continuous, positive scale, zeros far below all other values stand for non-detects."""
     columns = np.flatnonzero((X == 0).any(axis=0))
@@ -105,7 +119,8 @@ def _as_if_equally_strong(X: np.ndarray, normaliser: Normaliser, excess: np.ndar
     if normaliser.kind_ == "counts":
         return thinned(X, excess)
     weakened = log2_detected(X, normaliser.kind_) - excess[:, None]
-    return np.where(weakened < normaliser.learned_["limit"], np.nan, X)
+    limits = normaliser.raised_limits(weakened, normaliser.learned_["limit"], excess)
+    return np.where(weakened < limits, np.nan, X)
 
 
 def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
@@ -131,6 +146,7 @@ def _normalised(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """By row: the log2 values, whether each was detected, the censored variables, the levels."""
     normaliser, y = Normaliser(kind).fit(X), design.y[units]
+    X = normaliser.as_measured(X)
     levels, learned = normaliser.levels(X), normaliser.learned_
     if "references" in learned and design.terms:
         ratios = log2_detected(X[:, learned["references"]], kind) - levels[:, None]
@@ -150,9 +166,11 @@ def _normalised(
 def compare_classes(
     data: Labelled, covariates: Any, normalise: str | bool, contrast: object
 ) -> ComparedClasses:
-    kind = measurement_kind(data.X, normalise)
+    kind = measurement_kind(data.X, normalise, data.variables)
     rows, y, classes = _contrasted(data, contrast)
     columns, factors = covariate_columns(covariates, len(data.y))
+    kept = _equally_repeated(y, data.subjects[rows])
+    rows, y = rows[kept], y[kept]
     design, units = Design.of_rows(y, data.subjects[rows], columns[rows], factors[rows])
     X = data.X if len(rows) == len(data.X) else data.X[rows]
     if kind == "none":

@@ -1,13 +1,14 @@
 """A few named variables that classify, and an error that pays for having chosen them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from rpcore.data.words import counted, quoted
 from rpcore.evaluation.assessment import judge
@@ -17,6 +18,7 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import interval_in_words
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.parallel import Progress, run_tasks
+from rpcore.variables.evening import copies, evened, with_levels_mixed
 from rpcore.variables.panel_classifier import (
     PanelClassifier,
     discriminant_probabilities,
@@ -103,12 +105,15 @@ class Panel:
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
             f"{result.judged_name} {interval_in_words(result.judged_interval)}, against "
             f"{result.guessing_error:.1%} for guessing."
+            + " That is every variable: no fewer did as well."
+            * (count == len(result.holdout.data.variables) > 1)
         )
 
 
 def _distinct_leaders(X: np.ndarray, scores: np.ndarray, normalise: str) -> np.ndarray:
     shortlist = np.argsort(-scores, kind="stable")[:SHORTLIST]
-    Z = learn_scale(X[:, shortlist], normalise)[1]
+    ranks = stats.rankdata(learn_scale(X[:, shortlist], normalise)[1], axis=0)
+    Z = learn_scale(ranks, "none")[1]
     is_copy = np.abs(Z.T @ Z / len(Z)) > NEAR_COPY
     kept: list[int] = []
     for candidate in range(len(shortlist)):
@@ -118,8 +123,14 @@ def _distinct_leaders(X: np.ndarray, scores: np.ndarray, normalise: str) -> np.n
 
 
 def _try_settings(
-    holdout: Holdout, normalise: str, settings: list[Setting], left_out: tuple[int, ...]
+    holdout: Holdout,
+    values: np.ndarray,
+    counts: np.ndarray,
+    normalise: str,
+    settings: list[Setting],
+    left_out: tuple[int, ...],
 ) -> _Trial:
+    """The variables are ranked as the list ranks them, and classify by their `values`."""
     data = holdout.data
     is_used = np.ones(len(data.y), bool)
     for fold in left_out:
@@ -129,11 +140,12 @@ def _try_settings(
     scores = score_variables(
         X, y, data.subjects[is_used], holdout.seed, covariates=covariates, normalise=normalise
     )
-    order, probabilities = _distinct_leaders(X, scores, normalise), {}
+    order, probabilities = _distinct_leaders(values[is_used], scores, normalise), {}
+    rows, leaders = np.flatnonzero(is_used).repeat(counts[is_used]), values[:, order]
     for size, curved in settings:
-        learned = learn_discriminant(X[:, order[:size]], y, curved, normalise)
+        learned = learn_discriminant(leaders[rows, :size], data.y[rows], curved, normalise)
         probabilities[Setting(size, curved)] = discriminant_probabilities(
-            data.X[:, order[:size]], learned
+            leaders[:, :size], learned
         )
     return _Trial(order, probabilities)
 
@@ -172,7 +184,9 @@ def choose_panel(
     sizes = sorted({min(size, len(data.variables)) for size in SIZES})
     settings = [Setting(*pair) for pair in product(sizes, (False, True))]
     sets = [left_out for count in range(3) for left_out in combinations(numbers, count)]
-    task = partial(_try_settings, holdout, normalise, settings)
+    values, repeats = with_levels_mixed(data.X, data.y, normalise), copies(holdout)
+    holdout = evened(replace(holdout, levels=None), repeats)
+    task = partial(_try_settings, holdout, values, repeats, normalise, settings)
     trials = dict(zip(sets, run_tasks(task, sets, n_jobs, progress), strict=True))
 
     def held_out(choices: list[Setting]) -> Evaluation:
@@ -192,9 +206,10 @@ def choose_panel(
         return "There is no panel: no short list of variables clearly tells the classes apart."
     size, curved = _best_setting(holdout, point, {fold: trials[fold,] for fold in numbers})
     columns = trials[()].order[:size]
-    chosen = data._replace(X=data.X[:, columns], variables=data.variables[columns])
+    chosen = data._replace(X=values[:, columns], variables=data.variables[columns])
     model = PanelClassifier(curved, normalise)
-    model.fit(chosen.table(np.arange(len(data.y))), data.classes[data.y])
+    rows = np.arange(len(data.y)).repeat(repeats)
+    model.fit(chosen.table(rows), data.classes[data.y[rows]])
     counts = Counter(
         name
         for fold, setting in enumerate(choices)

@@ -37,6 +37,9 @@ def learn_scale(values: np.ndarray, measurement: str) -> tuple[Arrays, np.ndarra
         learned["fill"] = smallest - 1
     else:
         learned |= {"fill": np.zeros(p), "unit": smallest}
+    # What the training samples never lacked, the model cannot read the absence of.
+    is_complete = (values > learned["undetected"]).all(axis=0) & (measurement != "counts")
+    learned["fill"] = np.where(is_complete, row_medians(values.T), learned["fill"])
     Z = _standardised(values, learned)
     spread = (Z - Z[0]).std(axis=0)
     learned["moments"] = np.array([Z.mean(axis=0), np.where(spread > 0, spread, np.inf)])

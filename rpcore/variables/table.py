@@ -16,6 +16,7 @@ from rpcore.variables.single_tests import Evidence, combined
 
 ERROR_RATES = {"discovery": "False discovery rate", "family": "Family-wise error rate"}
 USUAL_LEVEL = 0.05  # what roles and stability go by, so that they do not move with `level`
+VALUES_TO_A_TERM = 3  # of the model
 MOSTLY_DETECTION = 0.5  # classes that differ so much in the share detected differ mainly in that
 ROLES = {
     "level": ("mean", "mean given factors", "rank"),
@@ -128,6 +129,12 @@ def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.nda
     roles = _roles(evidence, detected)
     (test,) = single.tests.get("mean given factors", single.tests["mean"])
     columns = class_effects(measurements.values, test)
+    # Hidden factors that are fitted to a handful of values give effects of any size.
+    n_seen = test.observed * len(design.y)
+    is_thin = n_seen < VALUES_TO_A_TERM * (len(design.y) - test.design.freedom)
+    if single.factors.size and (is_thin := is_thin & (n_seen < len(design.y) - 0.5)).any():
+        for name, column in class_effects(measurements.values, *single.tests["mean"]).items():
+            columns[name][is_thin] = column[is_thin]
     if "detection" in single.tests:
         gappy = single.gappy
         by_detection = (roles[gappy] == "detection") | np.isnan(columns["effect"][gappy])

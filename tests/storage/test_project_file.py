@@ -63,7 +63,8 @@ def test_opening_a_project_recomputes_nothing_and_loses_nothing(finished, monkey
 def test_a_project_keeps_what_was_detected_when_it_was_saved(finished, monkeypatch):
     saved = finished.to_bytes()
     monkeypatch.setattr(
-        "rpcore.analysis.plan.measurement_kind", lambda X, kind: "none" if kind == "auto" else kind
+        "rpcore.analysis.plan.measurement_kind",
+        lambda X, kind, _: "none" if kind == "auto" else kind,
     )
     monkeypatch.setattr("rpcore.analysis.choices.batch_columns", lambda samples: [])
     opened = Analysis.from_bytes(saved)

@@ -135,7 +135,7 @@ def _facts(
         "codes": codes & (count > 1),
         "counts up": counting,
         "recodes": recodes & ~constant,
-        "separates": separates,
+        "separates": separates & (known == n),
     }
 
 
