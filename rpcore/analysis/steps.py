@@ -17,9 +17,10 @@ from rpcore.data.dataset import Dataset
 from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
-from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison
+from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison, always_the_largest_class
 from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows
 from rpcore.evaluation.fitting import last_step
+from rpcore.evaluation.peers import BASELINE
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.samples import SampleCheck, check_samples
@@ -78,7 +79,7 @@ class Steps:
         }
 
     @property
-    def _point_for_others(self) -> WorkingPoint:
+    def point_for_others(self) -> WorkingPoint:
         """A fixed threshold means nothing on another classifier's scale, so those balance."""
         if self.point.rule != "threshold":
             return self.point
@@ -96,7 +97,7 @@ class Steps:
             **dict.fromkeys(("evaluation", "shuffles", "panel"), (self.point, self.data.label)),
         }
         if kind == "evaluation" and arguments[0] != self.name_of_current:
-            choices[kind] = self._point_for_others, self.data.label
+            choices[kind] = self.point_for_others, self.data.label
         return Key(kind, arguments, self.plan.digest, model, choices.get(kind))
 
     def once(self, kind: str, compute: Callable[[], Result], *arguments: Hashable) -> Result:
@@ -167,7 +168,7 @@ class Steps:
         early: Early[Evaluation] = None,
     ) -> Evaluation:
         is_current = self._name(method) == self.name_of_current
-        point = self.point if is_current else self._point_for_others
+        point = self.point if is_current else self.point_for_others
 
         def so_far(folds: list[FoldVotes]) -> None:
             if early:
@@ -195,6 +196,14 @@ class Steps:
 
         return self.once("shuffles", compute, n_shuffles)
 
+    def _compared(self, method: str, scheme: str | int, progress: Progress) -> Evaluation:
+        """At the working point that all the methods can share."""
+        result = self.evaluation(method, scheme, progress)
+        if result.working_point != self.point_for_others:
+            votes = self.votes(method, scheme, progress)
+            result = judge(votes.holdout, votes.folds, self.point_for_others, self.data.label)
+        return always_the_largest_class(result) if method == BASELINE else result
+
     def comparison(
         self,
         methods: Sequence[str],
@@ -204,6 +213,7 @@ class Steps:
     ) -> Comparison:
         names = list(dict.fromkeys([self._name(CURRENT), *methods]))
         entries: dict[str, Evaluation | str] = {}
+        is_rebalanced = self.point != self.point_for_others
 
         def report(done: int, total: int) -> None:
             if progress:
@@ -211,12 +221,12 @@ class Steps:
 
         for name in names:
             try:
-                entries[name] = self.evaluation(name, scheme, report)
+                entries[name] = self._compared(name, scheme, report)
             except (ValueError, np.linalg.LinAlgError) as error:
                 entries[name] = " ".join(str(error).split())
             if early and len(entries) < len(names):
-                early(Comparison(dict(entries), is_complete=False))
-        return Comparison(entries)
+                early(Comparison(dict(entries), is_complete=False, is_rebalanced=is_rebalanced))
+        return Comparison(entries, is_rebalanced=is_rebalanced)
 
     def ranking(
         self, progress: Progress | None = None, early: Early[pd.DataFrame] = None
@@ -260,7 +270,7 @@ class Steps:
                 return f"There is no panel, since {test} at a false discovery rate of 5%."
             plan, label = self.plan, self.data.label
             return choose_panel(
-                plan.folds, self._point_for_others, label, plan.measurement, self.n_jobs, progress
+                plan.folds, self.point_for_others, label, plan.measurement, self.n_jobs, progress
             )
 
         return self.once("panel", compute)

@@ -1,6 +1,6 @@
 """Our ensembles beside their peers, on the same folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -27,16 +27,25 @@ def paired_difference(one: Evaluation, other: Evaluation) -> tuple[float, float]
     return float(mean), float(stats.t.isf(TAIL, m - 1) * np.sqrt(variance))
 
 
+def always_the_largest_class(result: Evaluation) -> Evaluation:
+    """The guess that every verdict is set against. No threshold or uneven fold may move it."""
+    largest = np.bincount(result.truth).argmax()
+    folds = [replace(f, predicted=np.full_like(f.predicted, largest)) for f in result.folds]
+    return replace(result, folds=folds)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Several methods' results on the same folds. Start with `answer` and `table`.
 
     Attributes:
         entries: each method's evaluation, or the reason why it has none.
+        is_rebalanced: whether a fixed threshold was set aside, so that all methods balance.
     """
 
     entries: dict[str, Evaluation | str]
     is_complete: bool = True
+    is_rebalanced: bool = False
 
     def __repr__(self) -> str:
         return f"<Comparison: {self.answer}>"
@@ -87,6 +96,8 @@ class Comparison:
         finding, current = self._finding, self.finished.get(CURRENT)
         if current and self.reference != CURRENT:
             finding += f" {CURRENT} has {current.judged_error:.1%}."
+        if self.is_rebalanced:
+            finding += " Your fixed threshold is set aside here, and every method balances its own."
         return finding if self.is_complete else f"So far: {finding}"
 
     @property

@@ -26,7 +26,7 @@ def comparison_figure(comparison: Comparison, bayes_risk: float | None = None) -
             customdata=part.index,
             hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
         )
-    if bayes_risk is not None:
+    if bayes_risk is not None and comparison.measure == "error":  # it bounds no balanced error
         add_level(figure, "Lowest possible (Bayes risk)", [bayes_risk] * 2, [-1, len(table)], "dot")
     figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
     figure.update_xaxes(tickformat=".0%", rangemode="tozero", showgrid=True)
