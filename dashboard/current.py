@@ -121,10 +121,11 @@ def model_note() -> str:
 
 def headline(result: Evaluation) -> None:
     """One line for the method's pages: which model is shown, and how well it does."""
+    meaning = "Balanced error counts each class equally. " * result.is_judged_balanced
     st.markdown(
-        f"The whole vote: **{result.error:.1%} error**, against {result.majority_error:.1%} for "
-        f"always the largest class, on {literal(result.holdout.description)}. "
-        f":gray[{literal(model_note())}]"
+        f"The whole vote: **{result.judged_error:.1%} {result.judged_name}**, against "
+        f"{result.guessing_error:.1%} for always the largest class, on "
+        f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
     )
 
 

@@ -39,7 +39,13 @@ def open_with(sentence: str) -> pd.DataFrame | None:
     with headline_slot:
         if result := current.evaluation(patience=1):
             current.headline(result)
-            sentence += f" {'Auto' if is_auto else 'The whole vote'} gets {result.error:.1%} wrong."
+            whole, error = "Auto" if is_auto else "The whole vote", f"{result.judged_error:.1%}"
+            outcome = (
+                f"has {error} balanced error"
+                if result.is_judged_balanced
+                else f"gets {error} wrong"
+            )
+            sentence += f" {whole} {outcome}."
             if not is_auto:
                 note(f"Its own estimate, from the training rows, is {own_estimate(result):.1%}.")
     with answer_slot:
@@ -73,6 +79,7 @@ def single() -> None:
     rows = "fresh points" if analysis.test else "samples of the first fold"
     note(
         f"The panels' errors are on {gallery.n_held_out:,} {rows}.",
+        "They are plain errors, which is what the search lowers." * gallery.is_balanced,
         f"This is Auto's leading ensemble: {recipe.describe()}." * is_auto,
         f"Each projection has {gallery.d} dimensions. A panel shows its most separating plane, and "
         "the shading is a slice through it, so a point may be classified otherwise than it looks."

@@ -40,12 +40,12 @@ with right, st.container(gap="xsmall"):
         format_func=lambda cut: f"{cut:.2f}" if cut in HUNDREDTHS else f"{cut:.3f} (chosen)",
     )
     is_in_use = tried == curves.chosen
-    error = result.error if is_in_use else curves.error_at(tried)
+    error = result.judged_error if is_in_use else curves.error_at(tried)
     counts = result.confusion if is_in_use else curves.confusion_at(tried)
     found = counts.loc[classes[focus], classes[focus]] / counts.loc[classes[focus]].sum()
     st.markdown(
-        f"Held-out error {'as chosen' if is_in_use else f'at {tried:.2f}'}: **{error:.1%}**, "
-        f"with **{found:.1%}** of '{literal(classes[focus])}' found"
+        f"Held-out {result.judged_name} {'as chosen' if is_in_use else f'at {tried:.2f}'}: "
+        f"**{error:.1%}**, with **{found:.1%}** of '{literal(classes[focus])}' found"
     )
     st.button(
         "Adopt this threshold",

@@ -8,6 +8,7 @@ import numpy as np
 from rpcore.analysis.steps import Early, Steps
 from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
 from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
 from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
@@ -47,8 +48,9 @@ class EnsembleViews:
         if not blocks:
             raise ValueError(f"The ensemble has only {recipe.n_estimators} blocks.")
         build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
-        compute = partial(fit_gallery, build, recipe, steps.plan.holdout, blocks)
-        return steps.once("gallery", compute, blocks, recipe.base)
+        is_balanced = steps.point.rule != "error"
+        compute = partial(fit_gallery, build, recipe, steps.plan.holdout, blocks, is_balanced)
+        return steps.once("gallery", compute, blocks, recipe.base, is_balanced)
 
     def consensus(self, progress: Progress | None = None) -> ConsensusMap:
         """The held-out samples, in the plane on which the winners agree."""
@@ -57,7 +59,9 @@ class EnsembleViews:
         if not isinstance(steps.model, Recipe):
             recipe = selective(recipe, len(steps.plan.data.variables))
         compute = partial(consensus_map, build, recipe, steps.plan.holdout, progress)
-        return steps.once("consensus", compute)
+        found = steps.once("consensus", compute)
+        votes = found.evaluation
+        return replace(found, evaluation=judge(votes.holdout, votes.folds, steps.point_for_others))
 
     def distortion(self) -> Distortion:
         """What a Gaussian projection does to the distances among the prepared samples."""

@@ -14,7 +14,7 @@ from rpcore.figures.style import (
     translucent,
 )
 from rpcore.inspection.ensemble_size import SizeCurves
-from rpcore.inspection.size_map import MEASURES, STEPS, SizeMap
+from rpcore.inspection.size_map import STEPS, SizeMap
 
 NEARBY = 0.3  # a reference level is drawn if it stretches the axis by no more than this share
 
@@ -47,13 +47,15 @@ def ensemble_size_figure(
         line={"color": LINE_COLOURS[1], "width": 2},
         marker={"size": [0] * (len(own) - 1) + [12], "symbol": "diamond", "opacity": 1},
     )
-    if bayes_risk is not None:
+    if bayes_risk is not None and curves.measure == "error":  # it bounds no balanced error
         name = f"Lowest possible: {bayes_risk:.1%}"
         is_near = low.min() - bayes_risk <= NEARBY * (high.max() - low.min())
         ends = [1, sizes[-1]]
         add_level(figure, name, ends, [bayes_risk if is_near else np.nan] * 2, "dot")
     figure.update_xaxes(**size_axis(sizes)).update_yaxes(tickformat=".1~%", hoverformat=".1%")
-    return finish(figure, None, "Held-out error", height).update_layout(legend_traceorder="normal")
+    return finish(figure, None, f"Held-out {curves.measure}", height).update_layout(
+        legend_traceorder="normal"
+    )
 
 
 def size_map_figure(found: SizeMap, height: int = 420) -> go.Figure:
@@ -62,12 +64,17 @@ def size_map_figure(found: SizeMap, height: int = 420) -> go.Figure:
     Example:
         >>> size_map_figure(analysis.views.size_map()).show()
     """
-    titles = "Held-out error (%)", "Predictions that a seed changes (%)", "Its own estimate (%)"
+    titles = (
+        f"Held-out {found.measure} (%)",
+        "Predictions that a seed changes (%)",
+        "Its own estimate (%)",
+    )
     figure = make_subplots(1, 3, shared_yaxes=True, subplot_titles=titles, horizontal_spacing=0.02)
-    errors = found.table[[MEASURES[0], MEASURES[2]]].to_numpy()
-    for column, measure in enumerate(MEASURES, 1):
+    held_out, changed, estimate = found.table.columns[:3]
+    errors = found.table[[held_out, estimate]].to_numpy()
+    for column, measure in enumerate([held_out, changed, estimate], 1):
         grid = 100 * found.table[measure].unstack()
-        is_error = measure != MEASURES[1]
+        is_error = measure != changed
         colour = ACCENT if is_error else LINE_COLOURS[1]
         scale = (
             {"zmin": 100 * errors.min(), "zmax": 100 * errors.max()} if is_error else {"zmin": 0}

@@ -21,9 +21,10 @@ PATTERNS = "", "/", ".", "x", "-", "\\", "|", "+"
 
 def _add_errors(figure: go.Figure, curves: ThresholdCurves, row: int, col: int) -> None:
     table, is_first = curves.table, (row, col) == (1, 1)
+    training, held_out = table.columns
     for column, colour, width in (  # the thin line last, since the two may coincide
-        ("held-out error", ACCENT, 4),
-        ("training error", LINE_COLOURS[2], 1.5),
+        (held_out, ACCENT, 4),
+        (training, LINE_COLOURS[2], 1.5),
     ):
         line = {"color": colour, "width": width}
         trace = go.Scatter(x=table.index, y=table[column], name=column.capitalize(), line=line)
@@ -56,4 +57,5 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
     focus = literal(classes[curves.focus], 30)
     figure.update_xaxes(title=f"Threshold on the vote share of class {focus}", range=[0, 1], row=2)
     figure.update_yaxes(title="Share of the class", tickformat=".0%", row=2)
-    return finish(figure, None, "Error", 440).update_layout(barmode="overlay", bargap=0)
+    measure = curves.evaluation.judged_name.capitalize()
+    return finish(figure, None, measure, 440).update_layout(barmode="overlay", bargap=0)

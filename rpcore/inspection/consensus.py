@@ -133,9 +133,10 @@ def _neighbours_vote(plane: _SplitPlane, holdout: Holdout) -> FoldVotes:
     y, k = holdout.data.y[plane.training.index], len(holdout.data.classes)
     count = int(np.clip(np.bincount(y).min(), 1, NEIGHBOURS))
     judge = KNeighborsClassifier(count).fit(plane.training.to_numpy(), y)
-    shares = np.zeros((len(plane.held_out), k))
+    shares, training = np.zeros((len(plane.held_out), k)), np.zeros((len(y), k))
     shares[:, judge.classes_] = judge.predict_proba(plane.held_out)
-    return FoldVotes(shares.argmax(axis=1), shares, plurality(k), shares[:0], y[:0])
+    training[:, judge.classes_] = judge.predict_proba(plane.training.to_numpy())
+    return FoldVotes(shares.argmax(axis=1), shares, plurality(k), training, y)
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +170,7 @@ class ConsensusMap:
     @property
     def is_separated(self) -> bool:
         result = self.evaluation
-        return result.has_skill and result.error < CLEARLY_BELOW * result.majority_error
+        return result.has_skill and result.judged_error < CLEARLY_BELOW * result.guessing_error
 
     @property
     def answer(self) -> str:
@@ -177,8 +178,8 @@ class ConsensusMap:
         if self.recipe.d >= len(result.holdout.data.variables) > 2:
             return "Each projection keeps all the dimensions, so the winners single out no plane."
         errors = (
-            f"their nearest neighbours in it get {result.error:.0%} wrong, against "
-            f"{result.majority_error:.0%} for guessing"
+            f"their nearest neighbours in it have {result.judged_error:.0%} {result.judged_name}, "
+            f"against {result.guessing_error:.0%} for guessing"
         )
         verb = "separates" if self.is_separated else "does not clearly separate"
         return f"The winners' plane {verb} new samples: {errors}."

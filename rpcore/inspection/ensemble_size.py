@@ -36,16 +36,18 @@ class SizeCurves:
     Attributes:
         errors: (ensembles, sizes), on the first round of splits.
         headline: those of the analysis's own classifier, on all rounds. Auto has only the last.
+        measure: what they are: "error" or "balanced error".
     """
 
     sizes: np.ndarray
     errors: np.ndarray
     headline: np.ndarray
+    measure: str
 
     @property
     def table(self) -> pd.DataFrame:
         columns = {
-            "mean error": self.errors.mean(axis=0),
+            f"mean {self.measure}": self.errors.mean(axis=0),
             "standard deviation": self.errors.std(axis=0, ddof=min(len(self.errors) - 1, 1)),
             "headline": self.headline,
         }
@@ -53,17 +55,17 @@ class SizeCurves:
 
     @property
     def answer(self) -> str:
-        mean = self.errors.mean(axis=0)
+        mean, name = self.errors.mean(axis=0), self.measure
         if len(mean) == 1:
-            return f"One projection alone has {mean[0]:.1%} error. Raise B1 to see if a vote helps."
+            return f"One projection has {mean[0]:.1%} {name}. Raise B1 to see if a vote helps."
         unsettled = np.flatnonzero(np.abs(mean - mean[-1]) > SETTLED)
         if not len(unsettled):
-            return f"Voting changes little here: the mean error stays near {mean[-1]:.1%}."
+            return f"Voting changes little here: the mean {name} stays near {mean[-1]:.1%}."
         settled = self.sizes[unsettled[-1] + 1]
         change = f"from {mean[0]:.1%} with one projection to {mean[-1]:.1%} with {self.sizes[-1]}"
         if settled > 0.6 * self.sizes[-1]:
-            return f"The vote may not have settled yet: the mean error goes {change}."
-        return f"The vote settles by about {settled} projections: the mean error goes {change}."
+            return f"The vote may not have settled yet: the mean {name} goes {change}."
+        return f"The vote settles by about {settled} projections: the mean {name} goes {change}."
 
 
 def size_curves(
@@ -74,12 +76,12 @@ def size_curves(
     sizes = np.r_[LADDER[largest > LADDER], largest]
 
     def curve(result: Evaluation) -> list[float]:
-        return [recount(result, size).error for size in sizes]
+        return [recount(result, size).judged_error for size in sizes]
 
-    own = np.r_[np.full(len(sizes) - 1, np.nan), headline.error]
+    own = np.r_[np.full(len(sizes) - 1, np.nan), headline.judged_error]
     if headline.folds[0].voters:
         own = np.array(curve(headline))
     finished = []
     for errors in stream_tasks(lambda e: curve(refit(e, headline)), ensembles, n_jobs, local=True):
         finished.append(errors)
-        yield SizeCurves(sizes, np.array(finished), own)
+        yield SizeCurves(sizes, np.array(finished), own, headline.judged_name)

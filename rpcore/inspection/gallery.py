@@ -13,6 +13,7 @@ from rpcore.ensemble.voters import Voters
 from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
 from rpcore.evaluation.holdout import Holdout
 from rpcore.inspection.axes import Axis, axes_of
+from rpcore.inspection.measure import error_of
 
 PAPER_BASES = "lda", "qda", "knn"
 MOST_POINTS = 250  # training rows in a panel, and half as many held out
@@ -72,7 +73,8 @@ class Gallery:
     Attributes:
         random_error, winner_error: the held-out error of a block's first draw and of its winner,
             averaged over the first 16 blocks.
-        winner_estimate: what the training rows make of the latter.
+        winner_estimate: what the training rows make of the winners' plain error.
+        is_balanced: whether the first two are balanced errors. A panel's are always plain.
     """
 
     blocks: list[BlockView]
@@ -82,15 +84,22 @@ class Gallery:
     random_error: float
     winner_error: float
     winner_estimate: float
+    is_balanced: bool
 
     @property
     def answer(self) -> str:
         n, n_candidates = self.n_held_out, len(self.blocks[0].candidate_errors)
         rows = "new samples" if n >= 100 else f"one fold's {n} samples"
         opening = f"A random projection gets {self.random_error:.0%} of {rows} wrong on average"
+        outcome = f"gets {self.winner_error:.0%} wrong"
+        if self.is_balanced:
+            opening = (
+                f"On {rows}, a random projection averages {self.random_error:.0%} balanced error"
+            )
+            outcome = f"averages {self.winner_error:.0%}"
         if n_candidates == 1:
             return f"{opening}, and with one candidate a block there is nothing to select."
-        return f"{opening}; the best of {n_candidates} gets {self.winner_error:.0%} wrong."
+        return f"{opening}; the best of {n_candidates} {outcome}."
 
 
 def plot_range(values: np.ndarray) -> tuple[float, float]:
@@ -123,12 +132,12 @@ def _regions(
 def _planes(
     ensemble: BaseEstimator, holdout: Holdout, blocks: range
 ) -> tuple[list[Plane], np.ndarray, np.ndarray]:
-    """The blocks' winners, every winner's held-out error, and every candidate's estimate."""
+    """The blocks' winners, every winner's held-out mistakes, and every candidate's estimate."""
     (train, test), data, rng = holdout.splits[0], holdout.data, np.random.default_rng(0)
     model = fit_rows(ensemble, holdout, train)
     final = last_step(model)
     votes = final.individual_votes(as_last_step_sees(model, data.table(test)))
-    errors = (votes != data.y[test, None]).mean(axis=0)
+    mistakes = votes != data.y[test, None]
     n_new = int(np.clip(len(train), FEWEST_NEW, MOST_POINTS // 2))  # more would hide the others
     train, test = rng.permutation(train)[:MOST_ROWS], rng.permutation(test)[:n_new]
     rows, n, voters = np.r_[train, test], len(train), final.voters_
@@ -152,14 +161,18 @@ def _planes(
             "held out": shown >= n,
         }
         axes = axes_of(final, block, plane[:, : voters.d], data.variables)
-        estimates = float(voters.errors[block]), float(errors[block])
+        estimates = float(voters.errors[block]), float(mistakes[:, block].mean())
         drawn = _regions(voters, block, flat, lift)
         planes.append(Plane(pd.DataFrame(points), *drawn, axes, *estimates))
-    return planes, errors, voters.candidate_errors
+    return planes, mistakes, voters.candidate_errors
 
 
 def fit_gallery(
-    build: Callable[[Recipe], BaseEstimator], recipe: Recipe, holdout: Holdout, blocks: range
+    build: Callable[[Recipe], BaseEstimator],
+    recipe: Recipe,
+    holdout: Holdout,
+    blocks: range,
+    is_balanced: bool,
 ) -> Gallery:
     """Only the first blocks are searched: they are the same in any larger ensemble."""
     recipe = replace(recipe, n_estimators=max(min(recipe.n_estimators, LANES), blocks.stop))
@@ -169,6 +182,18 @@ def fit_gallery(
         BlockView(f"{BASE_NAMES[recipe.base]}, block {block + 1}", first, winner, candidates[block])
         for block, first, winner in zip(blocks, firsts, winners, strict=True)
     ]
-    means = (float(e[:LANES].mean()) for e in (random, selected, candidates.min(axis=1)))
+    truth = holdout.data.y[holdout.splits[0][1]]
+    errors = [error_of(mistakes, truth, is_balanced) for mistakes in (random, selected)]
+    means = (float(each[:LANES].mean()) for each in (*errors, candidates.min(axis=1)))
+    random_error, winner_error, estimate = means
     d = min(recipe.d, len(holdout.data.variables))
-    return Gallery(views, holdout.data.classes, d, len(holdout.splits[0][1]), *means)
+    return Gallery(
+        views,
+        holdout.data.classes,
+        d,
+        len(truth),
+        random_error,
+        winner_error,
+        estimate,
+        is_balanced,
+    )

@@ -13,18 +13,19 @@ from rpcore.ensemble.threshold import decide
 from rpcore.evaluation.cross_validation import FoldVotes, vote_at_each_budget
 from rpcore.evaluation.result import Evaluation
 from rpcore.inspection.ensemble_size import SETTLED, recount
+from rpcore.inspection.measure import error_of
 from rpcore.parallel import Progress, run_tasks
 
 STEPS = 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000
 N_COLUMNS = 5
 N_SEEDS = 3
-MEASURES = "held-out error", "changed by the seed", "own estimate"
 
 
 def own_estimate(result: Evaluation) -> float:
-    """The error that an ensemble reckons from its training rows, averaged over the splits."""
+    """The judged error that an ensemble reckons from its training rows, averaged over the splits."""
     wrong = [decide(f.training_shares, f.threshold) != f.training_classes for f in result.folds]
-    return float(np.concatenate(wrong).mean())
+    truth = np.concatenate([fold.training_classes for fold in result.folds])
+    return float(error_of(np.concatenate(wrong), truth, result.is_judged_balanced))
 
 
 def steps_around(value: int) -> list[int]:
@@ -37,40 +38,42 @@ class SizeMap:
     """Each pair of sizes, on the first round of splits.
 
     Attributes:
-        table: by B2 and B1, the `MEASURES`, and the "mean error" over three seeds. The held-out
-            error and the own estimate are those of the analysis's seed.
+        table: by B2 and B1, the held-out error, the share of predictions "changed by the seed",
+            the "own estimate", and the mean error over three seeds. The held-out error and the own
+            estimate are those of the analysis's seed.
         current: the analysis's B2 and B1.
+        measure: what the errors are, and are called in the table: "error" or "balanced error".
     """
 
     table: pd.DataFrame
     current: tuple[int, int]
     n_held_out: int
+    measure: str
 
     @property
     def answer(self) -> str:
         now, largest = self.table.loc[self.current], self.table.iloc[-1]
+        held_out, mean = f"held-out {self.measure}", f"mean {self.measure}"
         opening = (
-            f"At B1 = {self.current[1]} and B2 = {self.current[0]} the error is "
-            f"{now['held-out error']:.1%}, and another seed changes "
+            f"At B1 = {self.current[1]} and B2 = {self.current[0]} the {self.measure} is "
+            f"{now[held_out]:.1%}, and another seed changes "
             f"{now['changed by the seed']:.1%} of the predictions."
         )
         if largest.name == self.current:
             return opening
         gains = now - largest
-        helps = min(gains["held-out error"], gains["mean error"]) > max(
-            SETTLED, 2 / self.n_held_out
-        )
+        helps = min(gains[held_out], gains[mean]) > max(SETTLED, 2 / self.n_held_out)
         return (
             f"{opening} At B1 = {largest.name[1]} and B2 = {largest.name[0]} those are "
-            f"{largest['held-out error']:.1%} and {largest['changed by the seed']:.1%}, so a "
-            f"larger search {'lowers' if helps else 'does not clearly lower'} the error."
+            f"{largest[held_out]:.1%} and {largest['changed by the seed']:.1%}, so a "
+            f"larger search {'lowers' if helps else 'does not clearly lower'} the {self.measure}."
         )
 
 
 def _cell(results: list[Evaluation]) -> list[float]:
     changed = np.mean([one.predicted != other.predicted for one, other in combinations(results, 2)])
-    mean = np.mean([result.error for result in results])
-    return [results[0].error, float(changed), own_estimate(results[0]), float(mean)]
+    mean = np.mean([result.judged_error for result in results])
+    return [results[0].judged_error, float(changed), own_estimate(results[0]), float(mean)]
 
 
 def size_map(
@@ -100,5 +103,7 @@ def size_map(
         for size in sizes:
             cells[budget, size] = _cell([recount(result, size) for result in results])
     index = pd.MultiIndex.from_tuples(cells, names=["B2", "B1"])
-    table = pd.DataFrame(list(cells.values()), index, [*MEASURES, "mean error"])
-    return SizeMap(table, (recipe.n_candidates, recipe.n_estimators), len(results[0].truth))
+    name = like.judged_name
+    columns = [f"held-out {name}", "changed by the seed", "own estimate", f"mean {name}"]
+    table = pd.DataFrame(list(cells.values()), index, columns)
+    return SizeMap(table, (recipe.n_candidates, recipe.n_estimators), len(results[0].truth), name)

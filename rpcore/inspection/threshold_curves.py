@@ -9,6 +9,7 @@ import pandas as pd
 
 from rpcore.evaluation.result import Evaluation, confusion_table
 from rpcore.evaluation.working_point import cut_of
+from rpcore.inspection.measure import error_of
 
 GRID = np.arange(201) / 200
 
@@ -34,7 +35,10 @@ def _joined(contests: list[Contest]) -> Contest:
 
 @dataclass(frozen=True, eq=False)
 class ThresholdCurves:
-    """What each threshold would give, were it adopted with `Analysis(threshold=...)`."""
+    """What each threshold would give, were it adopted with `Analysis(threshold=...)`.
+
+    The errors are of the kind that the evaluation is judged by.
+    """
 
     evaluation: Evaluation
     focus: int  # the class that is predicted from the threshold upwards
@@ -46,7 +50,8 @@ class ThresholdCurves:
         return np.where(contest.share >= threshold, self.focus, contest.rival)
 
     def _error(self, contest: Contest, threshold: float) -> float:
-        return float(np.mean(self._predicted(contest, threshold) != contest.truth))
+        mistakes = self._predicted(contest, threshold) != contest.truth
+        return float(error_of(mistakes, contest.truth, self.evaluation.is_judged_balanced))
 
     def error_at(self, threshold: float) -> float:
         return self._error(self.held_out, threshold)
@@ -58,14 +63,15 @@ class ThresholdCurves:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        contests = {"training error": self.training, "held-out error": self.held_out}
+        measure = self.evaluation.judged_name
+        contests = {f"training {measure}": self.training, f"held-out {measure}": self.held_out}
         columns = {name: [self._error(c, t) for t in GRID] for name, c in contests.items()}
         return pd.DataFrame(columns, pd.Index(GRID, name="threshold"))
 
     @property
     def answer(self) -> str:
         result, point = self.evaluation, self.evaluation.working_point
-        ours, plain, name = result.error, self.error_at(0.5), result.classes[self.focus]
+        ours, plain, name = result.judged_error, self.error_at(0.5), result.classes[self.focus]
         whose = f" for '{name}'" * (len(result.classes) > 2 or self.focus != 1)
         if point.rule == "threshold":
             opening = f"The threshold{whose} is fixed at {self.chosen:.2f}"
@@ -75,13 +81,13 @@ class ThresholdCurves:
             return (
                 f"Auto weighs its votes so that ½ is the threshold, which gives {ours:.1%} error."
             )
-        if point.rule != "error":  # it does not aim at the plain error, so that is no contest
+        if point.rule != "error":  # it may aim at something else, so the error is no contest
             is_focus = self.held_out.truth == self.focus
             found = np.mean(result.predicted[is_focus] == self.focus)
             by_half = np.mean(self._predicted(self.held_out, 0.5)[is_focus] == self.focus)
             return (
-                f"{opening}, which finds {found:.1%} of '{name}' with {ours:.1%} error, where ½ "
-                f"finds {by_half:.1%} with {plain:.1%}."
+                f"{opening}, which finds {found:.1%} of '{name}' with {ours:.1%} balanced error, "
+                f"where ½ finds {by_half:.1%} with {plain:.1%}."
             )
         noise = max(0.005, 2 * result.repeats / len(self.held_out.truth))  # two samples
         if abs(ours - plain) < noise:
@@ -94,7 +100,7 @@ class ThresholdCurves:
     @property
     def remark(self) -> str | None:
         """Why the curve at the chosen threshold is not the evaluation's error, where it is not."""
-        if np.isclose(self.error_at(self.chosen), self.evaluation.error):
+        if np.isclose(self.error_at(self.chosen), self.evaluation.judged_error):
             return None
         if len(self.evaluation.folds) > 1:
             return (

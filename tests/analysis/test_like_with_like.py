@@ -1,8 +1,10 @@
 """Numbers that stand side by side are of one measure, at one working point."""
 
+import numpy as np
 import pytest
 
-from rpcore import Analysis
+from rpcore import Analysis, figures
+from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.peers import BASELINE
 from studies import QUICK, study
 
@@ -30,3 +32,22 @@ def test_a_fixed_threshold_does_not_handicap_the_ensemble_among_its_peers(rare):
     balanced = rare.compare(["LDA alone"])
     assert fixed.table.equals(balanced.table)
     assert fixed.answer.startswith(f"{balanced.answer} Your fixed threshold is set aside")
+
+
+def test_the_views_of_a_balanced_vote_give_balanced_errors(rare):
+    views, result = rare.views, rare.evaluate()
+    gallery, curves, found = views.gallery(), views.size_curves(), views.size_map()
+    consensus, thresholds = views.consensus(), views.threshold_curves()
+    for each in gallery, curves, found, consensus, thresholds:
+        assert "balanced error" in each.answer
+    votes, truth = result.folds[0].voters[1][:, :16], result.truth[:20]
+    missed = [(votes[truth == r] != r).mean() for r in (0, 1)]
+    assert gallery.winner_error == pytest.approx(np.mean(missed))
+    assert curves.headline[-1] == result.balanced_error
+    first_round = judge(result.holdout, rare.steps.votes().folds[:5], result.working_point)
+    assert found.table["held-out balanced error"][found.current] == first_round.balanced_error
+    assert "against 50% for guessing" in consensus.answer
+    assert thresholds.error_at(0) == pytest.approx(0.5)
+    assert "balanced" not in rare.with_choices(balance=False).views.gallery().answer
+    drawn = figures.ensemble_size_figure(curves, bayes_risk=0.05)
+    assert not any("Lowest possible" in trace.name for trace in drawn.data)
