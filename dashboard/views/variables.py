@@ -18,6 +18,7 @@ from rpcore.export.findings import ranking_remarks, titled
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.variables import SHOWN
 from rpcore.variables.ranking import near_copies, ranking_answer
+from rpcore.variables.sentences import why_no_pairs
 from tables import draw_list
 from waiting import is_finished, of_analysis, required
 
@@ -101,7 +102,7 @@ def draw_companions() -> None:
             ]
             chart(figures.pair_figure(data, pair[0], pair[1], ranking), "pair", with_class(*pair))
         else:
-            say("No two of the listed variables clearly say more together than apart.")
+            say(why_no_pairs(ranking))
     with right:
         heading("Near copies")
         X = data.X
@@ -176,10 +177,11 @@ if is_complete:
     draw_importances()
 how_to_read(
     "Each variable is tested for a difference in **level**, in **spread**, in being **detected** "
-    "at all, and in how it goes **together with others**. At a false discovery rate of 5%, about "
-    "one in twenty of those that pass is expected to be luck; at a family-wise rate of 5%, one "
-    "*list* in twenty holds any. The **volcano** sets each effect against its evidence. Point at a "
-    "column's name to see what it means. A variable that passes need not cause the class, and one "
-    "that fails may matter too little for this number of subjects to show."
+    "at all, and in how it goes **together with others**, as far as there are subjects enough. At "
+    "a false discovery rate of 5%, about one in twenty of those that pass is expected to be luck; "
+    "at a family-wise rate of 5%, one *list* in twenty holds any. The **volcano** sets each effect "
+    "against its evidence. Point at a column's name to see what it means. A variable that passes "
+    "need not cause the class, and one that fails may matter too little for this number of "
+    "subjects to show."
 )
 next_step("how few are enough?")

@@ -231,7 +231,13 @@ class Steps:
     def ranking(
         self, progress: Progress | None = None, early: Early[pd.DataFrame] = None
     ) -> pd.DataFrame:
-        return self._ranking(self._contrast, progress, early)
+        def marked(table: pd.DataFrame) -> pd.DataFrame:
+            table.attrs["n_classes"] = len(self.plan.data.classes)  # it knows only those compared
+            return table
+
+        return marked(
+            self._ranking(self._contrast, progress, early and (lambda t: early(marked(t))))
+        )
 
     def _ranking(
         self,

@@ -7,13 +7,13 @@ import numpy as np
 from rpcore.analysis.choices import Model
 from rpcore.data.words import counted, quoted
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
-from rpcore.evaluation.fitting import fills_gaps
+from rpcore.evaluation.fitting import fills_gaps, last_step
 from rpcore.export.findings import Findings
 from rpcore.preparation.normalising import describe_kind
 from rpcore.preparation.scaling import PREPROCESSING
-from rpcore.variables.measurements import REST
 from rpcore.variables.panel import SIZES
 from rpcore.variables.ranking import ranking_methods
+from rpcore.variables.sentences import chosen_contrast
 
 LIBRARIES = "rpcore", "numpy", "scipy", "scikit-learn", "pandas", "numba"
 _BASES = BASE_NAMES | {
@@ -64,6 +64,12 @@ def _preparation(findings: Findings) -> list[str]:
     return sentences
 
 
+def _is_fallback(findings: Findings) -> bool:
+    """Whether the classifier is Auto, and had too few subjects to tune anything."""
+    steps = findings.analysis.steps
+    return isinstance(steps.model, str) and last_step(steps.estimator()).is_fallback_
+
+
 def _classifier(findings: Findings) -> str:
     model = findings.analysis.choices.model
     opening = "Samples were classified by"
@@ -78,9 +84,16 @@ def _classifier(findings: Findings) -> str:
         )
     if not isinstance(model, str):
         return f"{opening} {findings.analysis.method}."
+    if _is_fallback(findings):
+        return (
+            f"{opening} rpcore's Auto. With too few subjects to choose among ensembles, it gave "
+            "equal weight to one random-projection ensemble with LDA (Cannings and Samworth, 2017) "
+            "and to its closed-form limit."
+        )
     return (
         f"{opening} rpcore's Auto: several random-projection ensembles (Cannings and Samworth, "
-        "2017), weighted by logistic regression on their votes in the other folds."
+        "2017) and their closed-form limits, weighted by logistic regression on their votes in "
+        "other folds, or alike where no weights did clearly better than luck."
     )
 
 
@@ -88,7 +101,8 @@ def _evaluation(findings: Findings) -> list[str]:
     result = findings.evaluation
     covariates, errors = result.holdout.covariates, result.shuffled_errors
     beyond = f", given {quoted(covariates.names)}" if covariates else ""
-    is_fixed = result.working_point.rule == "threshold"
+    rule = result.working_point.rule
+    is_fixed = rule == "threshold" or (rule == "error" and _is_fallback(findings))
     learned = "All preparation was" if is_fixed else "All preparation, and the threshold, were"
     sentences = [
         _classifier(findings),
@@ -110,13 +124,8 @@ def _evaluation(findings: Findings) -> list[str]:
 
 
 def _contrast(findings: Findings) -> str:
-    """Of two classes, there is no other contrast to make."""
-    contrast = findings.ranking is not None and findings.ranking.attrs["contrast"]
-    if not contrast or len(findings.evaluation.classes) == 2:
-        return ""
-    first, second = contrast
-    against = second if second == REST else f"'{second}'"
-    return f"The list sets '{first}' against {against}."
+    contrast = findings.ranking is not None and chosen_contrast(findings.ranking)
+    return f"The list sets {contrast}." if contrast else ""
 
 
 def _panel(findings: Findings) -> list[str]:

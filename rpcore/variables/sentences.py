@@ -10,6 +10,7 @@ from rpcore.data.kinds import column_means
 from rpcore.data.words import counted, listed
 from rpcore.preparation.normalising import Normaliser, describe_kind
 from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
+from rpcore.variables.measurements import REST
 from rpcore.variables.ranks import centred_ranks
 
 NEAR_COPY = 0.9
@@ -32,8 +33,27 @@ def _error_rate(table: pd.DataFrame) -> str:
     return f"a {rate} rate of {100 * table.attrs['level']:.3g}%"
 
 
+def chosen_contrast(table: pd.DataFrame) -> str | None:
+    """The two sides that the list compares, where the data have more than two classes."""
+    if not table.attrs["contrast"]:
+        return None
+    first, second = table.attrs["contrast"]
+    if second == REST:
+        return f"'{first}' against {REST}"
+    return f"'{first}' against '{second}'" if table.attrs.get("n_classes", 2) > 2 else None
+
+
 def ranking_answer(table: pd.DataFrame) -> str:
     """What a table from `rank_variables` shows, in a sentence or two."""
+    finding, n_compared = _finding(table), len(table.attrs["classes"])
+    if contrast := chosen_contrast(table):
+        return f"For {contrast}, {finding[0].lower()}{finding[1:]}"
+    if n_compared > 2:
+        return f"Over all {n_compared} classes, {finding[0].lower()}{finding[1:]}"
+    return finding
+
+
+def _finding(table: pd.DataFrame) -> str:
     facts, passed = table.attrs, table.index[table["selected"]]
     adjusted = listed(facts["covariates"] or ["the subjects"])
     if facts["is_confounded"]:
@@ -59,6 +79,13 @@ def ranking_answer(table: pd.DataFrame) -> str:
     if not facts["is_complete"] and "interaction" in facts["tests"]:
         answer += " Interactions are still being tested."
     return answer
+
+
+def why_no_pairs(table: pd.DataFrame) -> str:
+    """For a finished table that names no pairs."""
+    if "interaction" in table.attrs["tests"]:
+        return "No two of the listed variables clearly say more together than apart."
+    return "Pairs were not tested: that takes more subjects or variables than there are here."
 
 
 def level_finding(table: pd.DataFrame) -> str | None:

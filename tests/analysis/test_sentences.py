@@ -1,5 +1,6 @@
 """The verdict, the methods and the script are true at unusual settings too."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from rpcore import Analysis, DataError
 from rpcore.export.findings import Findings
 from rpcore.export.methods import methods
 from rpcore.export.script import script
+from rpcore.variables.sentences import ranking_answer, why_no_pairs
 from studies import QUICK, study
 
 
@@ -49,6 +51,27 @@ def test_the_panel_is_for_all_classes_whatever_the_list_contrasts():
     assert not analysis.variables()["selected"].any()
     assert analysis.panel_answer() == Analysis(data, QUICK).panel().answer
     assert "The list sets 'b' against 'c'." in methods_of(analysis, with_list=True)
+
+
+@pytest.mark.parametrize(
+    ("contrast", "opening"),
+    [
+        (None, "Over all 3 classes, "),
+        ("a", "For 'a' against the rest, "),
+        (("b", "c"), "For 'b' against 'c', "),
+    ],
+)
+def test_the_list_says_which_of_several_classes_it_compares(contrast, opening):
+    data = replace(study(18, 4, shift=3, cases=1 / 3), y=np.repeat([*"abc"], 6))
+    assert ranking_answer(Analysis(data, contrast=contrast).variables()).startswith(opening)
+
+
+def test_nothing_is_claimed_that_few_subjects_did_not_allow():
+    few = Analysis(study(8, 4, shift=5))
+    assert "too few subjects to choose" in methods_of(few)
+    assert not re.search("logistic|and the threshold|Interactions", methods_of(few, with_list=True))
+    assert why_no_pairs(few.variables()).startswith("Pairs were not tested")
+    assert why_no_pairs(Analysis(study(p=4, shift=2)).variables()).startswith("No two")
 
 
 def test_the_script_runs_with_numpy_scalars_among_the_choices(capsys):
