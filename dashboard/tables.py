@@ -1,15 +1,16 @@
 """Tables on screen. Their columns have the names that they have in the downloads."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from rpcore.export.findings import HELP, TITLES, titled
+from rpcore.figures.names import told_apart
 
 MOST_ROWS = 10_000
-LONG_NAME = 28  # signs
+LONG_NAME, NAME_WIDTH = 30, 220  # signs, and the pixels that hold them
+FULL_NAME_WIDTH = 170
 IN_VIEW = 8  # rows
 SHARES = {
     *(TITLES[name] for name in ("stability", "qc_spread", "projection_importance")),
@@ -18,9 +19,9 @@ SHARES = {
 RATES = {"error", "balanced error", "interval low", "interval high", "difference", "margin"}
 
 
-def _width(names: Iterable[object]) -> int | None:
+def _width(names: pd.Index, width: int = NAME_WIDTH) -> int | None:
     """Long names are cut, so that the numbers beside them stay in view."""
-    return 170 if any(len(str(name)) > LONG_NAME for name in names) else None
+    return width if any(len(str(name)) > LONG_NAME for name in names[:IN_VIEW]) else None
 
 
 def draw_table(table: pd.DataFrame, **options: Any) -> None:
@@ -41,10 +42,16 @@ def draw_table(table: pd.DataFrame, **options: Any) -> None:
                 ]
                 pattern = "%.15g"
             columns[name] = st.column_config.NumberColumn(format=pattern, **style)
+        elif name in ("first", "second"):  # of a pair of variables
+            columns[name] = st.column_config.Column(width=_width(pd.Index(table[name])))
+            table[name] = told_apart(table[name], LONG_NAME)
         else:
-            width = _width(table[name].iloc[:IN_VIEW]) if name == TITLES["full_name"] else None
+            is_full_name = name == TITLES["full_name"]
+            width = _width(pd.Index(table[name]), FULL_NAME_WIDTH) if is_full_name else None
             columns[name] = st.column_config.Column(width=width, **style)
-    columns["_index"] = st.column_config.Column(width=_width(table.index[:IN_VIEW]))
+    columns["_index"] = st.column_config.Column(width=_width(table.index))
+    if table.index.inferred_type == "string":
+        table.index = pd.Index(told_apart(table.index, LONG_NAME), name=table.index.name)
     if len(table) < 9:
         options.pop("height", None)
     st.dataframe(table, column_config=columns, placeholder="", **options)

@@ -14,6 +14,7 @@ from parts import answer, bullets, chart, download, heading, how_to_read, litera
 from rpcore import Analysis, figures
 from rpcore.data.example_study import example_study
 from rpcore.evaluation.verdict import measures_note
+from rpcore.figures.style import with_height
 from rpcore.inspection.samples import SampleCheck
 from rpcore.study.rules import rules_of_thumb
 from rpcore.variables.ranking import ranking_answer
@@ -60,7 +61,7 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
         if place % 2 == 0:
             columns = st.columns(2, gap="medium")
         with columns[place % 2]:
-            chart(figure.update_layout(height=HEIGHT + 40 * (place > 1)), name, check.table)
+            chart(with_height(figure, HEIGHT + 40 * (place > 1)), name, check.table)
     with columns[1] if len(drawn) % 2 else st.container():
         n, p = analysis.plan.data.X.shape
         counts = ", ".join(f"{k:,} of '{name}'" for name, k in analysis.class_counts.items())

@@ -11,6 +11,7 @@ from parts import answer, chart, heading, how_to_read, literal, note, say
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note, shown
 from rpcore.export.findings import batch_remark
+from rpcore.figures.style import with_height
 from tables import draw_table
 from waiting import failure, is_finished, of_analysis, required
 
@@ -31,7 +32,7 @@ with st.container(gap="xsmall"):
         figure = figures.confusion_figure(result.confusion, 400 if is_large else HEIGHT)
         chart(figure, "confusion", result.confusion)
     with right:
-        figure = figures.roc_figure(result).update_layout(height=400 if is_large else HEIGHT)
+        figure = with_height(figures.roc_figure(result), 400 if is_large else HEIGHT)
         chart(figure, "roc", result.roc)
     means = "The counts are means over the repeats." * (result.repeats > 1)
     note(measures_note(result), means, current.model_note())
@@ -69,7 +70,12 @@ widest_first = missed.iloc[:, 3:].max(axis=1).to_numpy().argsort()[::-1]
 missed = missed.iloc[widest_first].sort_values("misclassified", ascending=False, kind="stable")
 if len(missed):
     draw_table(missed, height=290)
-    note("A sample that is always wrong, by a wide vote, may have the wrong label.")
+    note(
+        "Each sample is held out several times. 'misclassified' is how often it was wrong, and "
+        "'predicted' what it was called most often, which can be its own class."
+        * (result.repeats > 1),
+        "A sample that is always wrong, by a wide vote, may have the wrong label.",
+    )
 else:
     say("No held-out sample was misclassified.")
 

@@ -19,7 +19,7 @@ from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.variables import SHOWN
 from rpcore.variables.ranking import near_copies, ranking_answer
 from rpcore.variables.sentences import why_no_pairs
-from tables import draw_list
+from tables import draw_list, draw_table
 from waiting import is_finished, of_analysis, required
 
 MOST_ROWS = 2000
@@ -70,7 +70,7 @@ def draw_figures(listed: pd.DataFrame) -> None:
         chart(figure.update_layout(height=HEIGHT), "variable by class", with_class(variable))
 
 
-def draw_table(listed: pd.DataFrame) -> None:
+def draw_listed(listed: pd.DataFrame) -> None:
     shown = listed.head(MOST_ROWS)
     key = f"list {hash(tuple(shown.index))}"  # a selected row means nothing in another order
 
@@ -91,30 +91,30 @@ def draw_table(listed: pd.DataFrame) -> None:
                 download("The whole list", "variables.csv", file)
 
 
-def draw_companions() -> None:
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        heading("Pairs that work together")
-        if pairs := {" and ".join(map(str, pair)): pair for pair in ranking.attrs.get("pairs", [])}:
-            titles = dict(enumerate(pairs, 1))
+def draw_pairs() -> None:
+    heading("Pairs that work together")
+    if pairs := {" and ".join(map(str, pair)): pair for pair in ranking.attrs.get("pairs", [])}:
+        titles = dict(enumerate(pairs, 1))
+        with st.container(width=600):
             pair = pairs[
                 titles[controls.select("Pair", titles, "pair", label_visibility="collapsed")]
             ]
             chart(figures.pair_figure(data, pair[0], pair[1], ranking), "pair", with_class(*pair))
-        else:
-            say(why_no_pairs(ranking))
-    with right:
-        heading("Near copies")
-        X = data.X
-        copies = of_analysis(
-            "Looking for near copies",
-            lambda _: near_copies(X[analysis.plan.data.variables], ranking),
-        )
-        if copies is not None and len(copies):
-            say("Either of these could stand for the other.")
-            st.dataframe(copies.head(MOST_ROWS).round(2), hide_index=True)
-        elif copies is not None:
-            say("None of the listed variables is a near copy of another.")
+    else:
+        say(why_no_pairs(ranking))
+
+
+def draw_near_copies() -> None:
+    heading("Near copies")
+    copies = of_analysis(
+        "Looking for near copies",
+        lambda _: near_copies(data.X[analysis.plan.data.variables], ranking),
+    )
+    if copies is not None and len(copies):
+        say("Either of these could stand for the other.")
+        draw_table(copies.head(MOST_ROWS), hide_index=True, width="content", height=250)
+    elif copies is not None:
+        say("None of the listed variables is a near copy of another.")
 
 
 def draw_importances() -> None:
@@ -165,14 +165,15 @@ with st.container(gap="xsmall"):
     with figure_slot:
         if ranking.attrs["n_tested"]:
             draw_figures(listed)
-    draw_table(listed)
+    draw_listed(listed)
 if ranking["selected"].any():
     heading("The leading variables in every sample")
     batch = next(iter(analysis.plan.folds.covariates.batch_names), None)
     leaders = ranking.index[ranking["selected"]][:SHOWN]
     chart(figures.heat_map_figure(data, ranking, batch), "heat map", with_class(*leaders))
     if is_complete:
-        draw_companions()
+        draw_pairs()
+        draw_near_copies()
 if is_complete:
     draw_importances()
 how_to_read(

@@ -12,6 +12,7 @@ from rpcore.evaluation.verdict import measures_note, measures_table
 from rpcore.export.findings import HELP, TITLES, Findings, titled
 from rpcore.export.methods import methods
 from rpcore.export.script import script
+from rpcore.figures.names import told_apart
 from rpcore.figures.style import figure_config
 
 FEWEST_ROWS, MOST_ROWS = 10, 200
@@ -50,7 +51,12 @@ def report_html(analysis: Analysis, with_list: bool = True) -> str:
     templates = Environment(
         loader=PackageLoader("rpcore.export"), autoescape=True, undefined=StrictUndefined
     )
-    templates.filters |= {"cell": _cell, "listed": _listed, "titled": titled}
+    templates.filters |= {
+        "cell": _cell,
+        "listed": _listed,
+        "titled": titled,
+        "told_apart": told_apart,
+    }
     paragraphs, references = methods(findings)
     batches = analysis.plan.folds.covariates.batch_names
     return templates.get_template("report.html").render(

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison
-from rpcore.figures.style import ACCENT, NEUTRAL, add_level, finish, name_axis, whiskers
+from rpcore.figures.style import ACCENT, NEUTRAL, PERCENT, add_level, finish, name_axis, whiskers
 
 
 def comparison_figure(comparison: Comparison, bayes_risk: float | None = None) -> go.Figure:
@@ -29,5 +29,5 @@ def comparison_figure(comparison: Comparison, bayes_risk: float | None = None) -
     if bayes_risk is not None and comparison.measure == "error":  # it bounds no balanced error
         add_level(figure, "Lowest possible (Bayes risk)", [bayes_risk] * 2, [-1, len(table)], "dot")
     figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
-    figure.update_xaxes(tickformat=".0%", rangemode="tozero", showgrid=True)
+    figure.update_xaxes(tickformat=PERCENT, rangemode="tozero", showgrid=True)
     return finish(figure, f"Held-out {comparison.measure}, with its 95% interval", "Method", 420)

@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from rpcore.figures.style import LINE_COLOURS, add_level, finish
+from rpcore.figures.style import LINE_COLOURS, PERCENT, add_level, finish
 from rpcore.inspection.distances import Distortion
 
 
@@ -14,5 +14,5 @@ def distortion_figure(distortion: Distortion, height: int = 420) -> go.Figure:
         figure.add_scatter(x=table.index, y=table[column], name=column.capitalize(), line=line)
     add_level(figure, table.columns[2], table.index.tolist(), table.iloc[:, 2].tolist())
     figure.update_xaxes(type="log", tickvals=table.index)
-    figure.update_yaxes(type="log", tickformat=".0%", tickvals=[0.03, 0.1, 0.3, 1, 3, 10])
+    figure.update_yaxes(type="log", tickformat=PERCENT, tickvals=[0.03, 0.1, 0.3, 1, 3, 10])
     return finish(figure, "Projected dimension (d)", "Change in squared distance", height)

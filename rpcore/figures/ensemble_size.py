@@ -8,6 +8,7 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
+    PERCENT,
     add_band,
     add_level,
     finish,
@@ -52,7 +53,7 @@ def ensemble_size_figure(
         is_near = low.min() - bayes_risk <= NEARBY * (high.max() - low.min())
         ends = [1, sizes[-1]]
         add_level(figure, name, ends, [bayes_risk if is_near else np.nan] * 2, "dot")
-    figure.update_xaxes(**size_axis(sizes)).update_yaxes(tickformat=".1~%", hoverformat=".1%")
+    figure.update_xaxes(**size_axis(sizes)).update_yaxes(tickformat=PERCENT, hoverformat=".1%")
     return finish(figure, None, f"Held-out {curves.measure}", height).update_layout(
         legend_traceorder="normal"
     )

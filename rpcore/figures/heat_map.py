@@ -6,7 +6,15 @@ import plotly.graph_objects as go
 
 from rpcore.data.dataset import Dataset
 from rpcore.data.kinds import column_means, evenly
-from rpcore.figures.style import NEUTRAL, class_colour, finish, literal, name_axis, translucent
+from rpcore.figures.style import (
+    NEUTRAL,
+    class_colour,
+    class_title,
+    finish,
+    literal,
+    name_axis,
+    translucent,
+)
 from rpcore.figures.variables import SHOWN, drawn_values, hover_names, tick_names
 
 MOST_SAMPLES = 300
@@ -26,7 +34,7 @@ def _add_strip(figure: go.Figure, title: str, of: np.ndarray, row: int, is_class
             yaxis="y2",
             marker={"color": class_colour(r) if is_class else f"rgb({grey},{grey},{grey})"},
             marker_line_width=0,
-            name=f"{literal(title, 20)} {literal(name, 30)}",
+            name=class_title(name) if is_class else f"{literal(title, 20)} {literal(name, 30)}",
             showlegend=is_class or len(names) <= MOST_NAMED_BATCHES,
             hoverinfo="name",
         )
@@ -81,7 +89,7 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     return figure.update_layout(
         barmode="overlay",
         xaxis={"showticklabels": False, "range": [-0.5, len(rows) - 0.5], "showgrid": False},
-        yaxis=name_axis(tick_names(leaders.index, table), 28)
+        yaxis=name_axis(tick_names(leaders.index, table))
         | {"domain": [0, 1 - (len(strips) + 0.3) / lines], "autorange": "reversed"},
         yaxis2=titles | {"domain": [1 - len(strips) / lines, 1], "automargin": True},
     )

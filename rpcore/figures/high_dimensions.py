@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rpcore.figures.style import NEUTRAL, PALETTE, add_level, class_colour, class_marker, finish
+from rpcore.figures.style import (
+    NEUTRAL,
+    PALETTE,
+    PERCENT,
+    add_level,
+    class_colour,
+    class_marker,
+    finish,
+)
 from rpcore.study.classifiers import CLASSIFIERS
 from rpcore.study.published import published_figures
 from rpcore.study.selection import SELECTORS
@@ -38,7 +46,7 @@ def _add_errors(figure: go.Figure, table: pd.DataFrame, x: pd.Series, **options:
             hovertemplate="%{x}: %{y:.1%}<extra>%{fullData.name}</extra>",
             **options,
         )
-    figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+    figure.update_yaxes(tickformat=PERCENT, rangemode="tozero")
 
 
 def error_curves_figure(curves: pd.DataFrame) -> go.Figure:

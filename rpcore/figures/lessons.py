@@ -13,6 +13,7 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
+    PERCENT,
     add_error_levels,
     add_level,
     finish,
@@ -45,7 +46,7 @@ def _bars_figure(bars: Bars, height: int) -> go.Figure:
         published = [f"<br>(published: {p:.1%})" * bool(p == p) for p in bars.published]
         ticks = [tick + more for tick, more in zip(ticks, published, strict=True)]
     figure.update_xaxes(name_axis(errors.index), ticktext=ticks, tickfont_size=15, tickangle=0)
-    figure.update_yaxes(tickformat=".0%", hoverformat=".1%")
+    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%")
     return finish(figure, None, "Error on 5,000 fresh points", height).update_layout(margin_t=36)
 
 
@@ -87,7 +88,7 @@ def _panels_figure(panels: Panels, height: int) -> go.Figure:
                 else [v for v in x if str(v).rstrip("0") in ("1", "2", "5")]
             )
             figure.update_xaxes(type="log", tickvals=ticks, row=1, col=col)
-    figure.update_yaxes(tickformat=".1~%", hoverformat=".1%").update_annotations(font_size=15)
+    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%").update_annotations(font_size=15)
     return finish(figure, None, panels.y_title, height).update_layout(margin_t=60)
 
 

@@ -7,6 +7,7 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
+    PERCENT,
     add_level,
     finish,
     literal,
@@ -35,7 +36,7 @@ def panel_figure(panel: Panel) -> go.Figure:
             customdata=[literal(each) for each in table.index[part]],
             hovertemplate="%{customdata}: %{x:.0%} of the folds<extra></extra>",
         )
-    figure.update_xaxes(tickformat=".0%", range=[0, 1.04]).update_layout(barmode="overlay")
+    figure.update_xaxes(tickformat=PERCENT, range=[0, 1.04]).update_layout(barmode="overlay")
     figure.update_yaxes(**name_axis(table.index), range=[len(table) - 0.4, -0.6])
     return finish(figure, "Folds that chose it", "Variable", 150 + 17 * max(len(table), 10))
 
@@ -48,16 +49,16 @@ def panel_size_figure(panel: Panel) -> go.Figure:
     figure.add_scatter(x=sizes, y=panel.curve["error"], name="Fixed size", line=line)
     error, (low, high) = np.array([result.judged_error]), result.judged_interval
     figure.add_scatter(
-        x=[len(panel.variables)],
+        x=[panel.frequency.sum()],  # the mean of the folds' sizes
         y=error,
         error_y=whiskers(error, low, high),
-        name="Size chosen in each fold",
+        name="Size chosen in each fold (mean)",
         mode="markers",
         marker={"color": ACCENT, "size": 13, "symbol": "diamond"},
     )
     add_level(figure, "Guessing", [1, sizes[-1]], [result.guessing_error] * 2)
     figure.update_xaxes(type="log", tickvals=sizes)
-    figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero")
+    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%", rangemode="tozero")
     return finish(figure, "Variables", f"Held-out {result.judged_name}", 320)
 
 

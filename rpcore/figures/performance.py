@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from rpcore.evaluation.result import Evaluation
 from rpcore.figures.style import (
     ACCENT,
+    PERCENT,
     add_level,
     class_colour,
     finish,
@@ -17,18 +18,21 @@ from rpcore.figures.style import (
 FEW_CLASSES = 5
 
 
+def _count_text(count: float, is_small_cell: bool) -> str:
+    """A mean over the repeats. A mistake that was made in only one of them still shows."""
+    if is_small_cell and not count:
+        return ""
+    return format(count, ",.0f" if is_small_cell and count >= 10 else ",.1f").removesuffix(".0")
+
+
 def confusion_figure(counts: pd.DataFrame, height: int | None = None) -> go.Figure:
     """The table `Evaluation.confusion`, shaded by each true class's shares."""
     values, k = counts.to_numpy(), len(counts)
-    digits = int(k <= FEW_CLASSES)
     heatmap = go.Heatmap(
         z=values / values.sum(axis=1, keepdims=True).clip(1e-9),
         zmin=0,
         zmax=1,
-        text=[
-            [f"{n:,.{digits}f}".removesuffix(".0") if digits or n >= 0.5 else "" for n in row]
-            for row in values
-        ],
+        text=[[_count_text(count, k > FEW_CLASSES) for count in row] for row in values],
         texttemplate="%{text}",
         textfont={"size": 16 if k <= FEW_CLASSES else 11, "color": "#222222"},
         colorscale=[[0, "#F1EEFA"], [1, "#AE99EA"]],
@@ -71,7 +75,7 @@ def roc_figure(evaluation: Evaluation) -> go.Figure:
             cliponaxis=False,
         )
     add_level(figure, "Guessing", [0, 1], [0, 1])
-    figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
+    figure.update_xaxes(tickformat=PERCENT).update_yaxes(tickformat=PERCENT)
     return finish(figure, "False alarms (1 − specificity)", "Sensitivity", 320, legend_rows=1.4)
 
 
@@ -89,6 +93,6 @@ def calibration_figure(evaluation: Evaluation) -> go.Figure:
         hovertemplate="Share %{x:.0%}: %{y:.0%} observed<extra></extra>",
     )
     add_level(figure, "Calibrated", [0, 1], [0, 1])
-    figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
+    figure.update_xaxes(tickformat=PERCENT).update_yaxes(tickformat=PERCENT)
     whose = "the leading class" if evaluation.positive is None else literal(evaluation.positive, 24)
     return finish(figure, f"Vote share of {whose}", "Really of that class", 320, legend_rows=1.4)

@@ -11,6 +11,7 @@ from rpcore.data.classes import natural_order
 from rpcore.figures.style import (
     ACCENT,
     NEUTRAL,
+    PERCENT,
     class_colour,
     class_marker,
     class_title,
@@ -169,7 +170,7 @@ def candidates_figure(views: Sequence[BlockView]) -> go.Figure:
     star = {"color": ACCENT, "symbol": "star", "size": 16}
     figure.add_scatter(x=errors.min(axis=1), y=rows, marker=star, name="Winner")
     figure.update_traces(mode="markers", hovertemplate="%{x:.1%}<extra></extra>")
-    figure.update_xaxes(tickformat=".0%")
+    figure.update_xaxes(tickformat=PERCENT)
     names = [view.title for view in views]
     figure.update_yaxes(
         tickvals=rows, ticktext=names, autorange="reversed", **BARE | {"showticklabels": True}

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from rpcore.figures.names import told_apart
+
 # Okabe and Ito's colours (the blue lightened for dark pages), then some of Paul Tol's.
 PALETTE = (
     "#1F7FC2",
@@ -40,6 +42,8 @@ ACCENT = "#8062D6"
 
 LINE_COLOURS = (ACCENT, "#D55E00", "#009E73", "#56B4E9")
 
+PERCENT = ".2~%"  # for ticks: whole percents would repeat on a short axis
+LEGEND_ROW = 20  # pixels
 PRINT_WIDTH = 680  # pixels: 180 mm, the width of a journal's page
 
 
@@ -96,6 +100,17 @@ def add_level(
     figure.add_trace(trace.update(legendgroup=name, showlegend=is_new), **cell)
 
 
+def _legend_entries(figure: go.Figure) -> list[str]:
+    return [trace.name for trace in figure.data if trace.name and trace.showlegend is not False]
+
+
+def with_height(figure: go.Figure, height: int) -> go.Figure:
+    """So high, or as high as a legend at the side needs to show all its entries."""
+    if figure.layout.legend.orientation == "v" and figure.layout.showlegend is not False:
+        height = max(height, LEGEND_ROW * (len(_legend_entries(figure)) + 1))
+    return figure.update_layout(height=height)
+
+
 def finish(
     figure: go.Figure,
     x_title: str | None = None,
@@ -105,22 +120,22 @@ def finish(
 ) -> go.Figure:
     """Apply the shared layout. Axis titles go on the first panel, and a long legend at the side."""
     figure.update_layout(
-        height=height,
         margin={"l": 10, "r": 10, "t": 50, "b": 10},
         font_size=14,
         modebar_orientation="v",
         legend={"orientation": "h", "yref": "container", "y": 1, "yanchor": "top", "x": 0},
         hoverlabel_namelength=-1,
     )
-    entries = [trace.name for trace in figure.data if trace.name and trace.showlegend is not False]
-    if sum(len(entry) + 8 for entry in entries) > 75 * legend_rows:
-        figure.update_layout(legend={"orientation": "v", "yref": "paper", "x": 1.02})
-    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+    if sum(len(entry) + 8 for entry in _legend_entries(figure)) > 75 * legend_rows:
+        side = {"orientation": "v", "xref": "container", "x": 1, "xanchor": "right"}
+        figure.update_layout(legend=side | {"font_size": 12, "tracegroupgap": 0, "maxheight": 1})
+    axes = {"automargin": True, "exponentformat": "power"}  # not "20µ"
+    figure.update_xaxes(**axes).update_yaxes(**axes)
     if x_title:
         figure.update_layout(xaxis_title=x_title)
     if y_title:
         figure.update_layout(yaxis_title=y_title)
-    return figure
+    return with_height(figure, height)
 
 
 def add_title(figure: go.Figure, text: object) -> go.Figure:
@@ -153,7 +168,7 @@ def class_points(
 
 def name_axis(names: Collection[object], longest: int = 36) -> dict[str, Any]:
     """Ticks 0, 1, … with these names. A category axis would merge or misread some."""
-    ticks = [literal(name, longest) for name in names]
+    ticks = [literal(name, longest) for name in told_apart(names, longest)]
     return {
         "tickmode": "array",
         "tickvals": list(range(len(names))),

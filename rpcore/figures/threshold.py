@@ -8,6 +8,7 @@ from rpcore.figures.style import (
     ACCENT,
     LINE_COLOURS,
     NEUTRAL,
+    PERCENT,
     add_level,
     class_colour,
     class_title,
@@ -32,7 +33,7 @@ def _add_errors(figure: go.Figure, curves: ThresholdCurves, row: int, col: int) 
     top = [0, float(table.max().max())]
     add_level(figure, "Chosen threshold (α)", [curves.chosen] * 2, top, "solid", row=row, col=col)
     add_level(figure, "½", [0.5] * 2, top, "dot", row=row, col=col)
-    figure.update_yaxes(tickformat=".0%", hoverformat=".1%", rangemode="tozero", row=row, col=col)
+    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%", rangemode="tozero", row=row, col=col)
 
 
 def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
@@ -56,6 +57,6 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
     figure.add_vline(curves.chosen, line_color=NEUTRAL, row=2, col=1)
     focus = literal(classes[curves.focus], 30)
     figure.update_xaxes(title=f"Threshold on the vote share of class {focus}", range=[0, 1], row=2)
-    figure.update_yaxes(title="Share of the class", tickformat=".0%", row=2)
+    figure.update_yaxes(title="Share of the class", tickformat=PERCENT, row=2)
     measure = curves.evaluation.judged_name.capitalize()
     return finish(figure, None, measure, 440).update_layout(barmode="overlay", bargap=0)

@@ -1,0 +1,39 @@
+"""Figures keep what matters where classes are many, names are long or numbers are small."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rpcore import Analysis, figures
+from rpcore.figures.names import told_apart
+from rpcore.figures.style import LEGEND_ROW, name_axis, with_height
+from studies import QUICK, study
+
+
+def test_a_mistake_in_one_repeat_shows_among_many_classes():
+    counts = pd.DataFrame(8 * np.eye(13))
+    counts.iloc[0, :2] = 7.8, 0.2
+    assert figures.confusion_figure(counts).data[0].text[0][:3] == ["7.8", "0.2", ""]
+
+
+@pytest.mark.parametrize("ending", ["", " and a long description that all of them share"])
+def test_names_that_begin_alike_are_cut_to_different_ticks(ending):
+    names = [f"unclassified.Fusobacterium.from.the.gut.{n}{ending}" for n in (1481, 1482, 2000)]
+    ticks = name_axis(names, 28)["ticktext"]
+    assert [len(tick) for tick in ticks] == [28] * 3
+    assert all(str(n) in tick for n, tick in zip((1481, 1482, 2000), ticks, strict=True))
+    assert told_apart([names[0], names[0], "short"], 28) == [names[0], names[0], "short"]
+
+
+def test_a_legend_at_the_side_has_room_for_every_class():
+    data = replace(study(60, 4), y=np.repeat([f"Tissue {n}" for n in range(20)], 3))
+    figure = figures.components_figure(Analysis(data).check())
+    assert with_height(figure, 290).layout.height > 20 * LEGEND_ROW
+
+
+def test_the_panels_marker_stands_at_the_mean_of_the_folds_sizes():
+    panel = Analysis(study(p=6, shift=2), QUICK).panel()
+    panel = replace(panel, frequency=pd.Series({"v0": 1.0, "v1": 0.6, "v2": 0.2}))
+    assert figures.panel_size_figure(panel).data[1].x == pytest.approx([1.8])
