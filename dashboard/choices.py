@@ -3,10 +3,12 @@
 Each function returns keywords of `Analysis`.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import address
 import controls
+import session
 from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.data.kinds import NORMALISE
@@ -64,12 +66,42 @@ def _classes(analysis: Analysis) -> dict[Any, str]:
     return {name: str(name) for name in analysis.class_counts.index.tolist()}
 
 
+def _for_another_class(source: Source, analysis: Analysis) -> dict[str, object]:
+    """The controls that weigh mistakes as `analysis` does, once another class is to be detected."""
+    point, is_binary = working_point(source, analysis), len(analysis.class_counts) == 2
+    if is_binary and point["threshold"] is not None:
+        return {"cut": 1 - point["threshold"]}
+    if is_binary and point["costs"]:
+        return {"cost": 1 / _relative_cost(point["costs"], analysis)}
+    rules = [rule for rule in ("costs", "sensitivity", "threshold") if point[rule] is not None]
+    if not rules or analysis.positive is None:
+        return {}
+    session.store().messages.append(
+        f"Weighing mistakes: '{RULES[rules[0]]}' was set for '{analysis.positive}', and no longer "
+        "applies."
+    )
+    return {"rule": "auto", "cost": None, "sensitivity": None, "cut": None}
+
+
+def _relative_cost(costs: Mapping[Any, float], analysis: Analysis) -> float:
+    """Of missing the class to detect, against the other class if there is just one."""
+    others = [costs.get(name, 1) for name in _classes(analysis) if name != analysis.positive]
+    return float(costs.get(analysis.positive, 1) / (others[0] if len(others) == 1 else 1))
+
+
 def positive(source: Source, analysis: Analysis, show: bool = False) -> dict[str, Any]:
     default = analysis.with_choices(positive=source.defaults.positive).positive
     options = _classes(analysis)
     if len(options) > 2:
         options = {NO_CLASS: "None in particular"} | options
-    chosen = controls.select("Class to detect", options, "positive", default, show=show)
+
+    def also() -> dict[str, object]:
+        before = analysis.with_choices(positive=None if chosen == NO_CLASS else chosen)
+        return {**_for_another_class(source, before), "alpha": None}
+
+    chosen: Any = controls.select(
+        "Class to detect", options, "positive", default, show=show, also=also
+    )
     if chosen == default:
         return {"positive": source.defaults.positive}
     return {"positive": None if chosen == NO_CLASS else chosen}
@@ -90,10 +122,11 @@ def working_point(source: Source, analysis: Analysis, show: bool = False) -> dic
     style: dict[str, Any] = {"show": show, "format": "%g"}
     whose = literal(f"'{name}'")
     if rule == "costs" and name is not None:
-        usual = float(given.costs.get(name, 1) if given.costs else 2)
+        usual = _relative_cost(given.costs, analysis) if given.costs else 2.0
         label = f"Cost of missing {whose}, against 1"
         cost = controls.number(label, 0.001, 1000.0, "cost", usual, step=1.0, **style)
-        point["costs"] = {**(given.costs or {}), name: cost}
+        others = given.costs if len(analysis.class_counts) > 2 else None
+        point["costs"] = {**(others or {}), name: cost}
     if rule == "costs" and given.costs and address.read("cost") is None:
         point["costs"] = given.costs
     if rule == "sensitivity":

@@ -297,3 +297,21 @@ def test_browsers_share_the_work_on_examples_but_never_on_uploads(sensors, monke
     assert App("errors", data="sonar", **SMALL).text == example
     assert upload.go("errors").answer
     assert own(as_file(sensors)).test.error
+
+
+@pytest.mark.parametrize(
+    ("rule", "label", "value", "turned"),
+    [("threshold", "Call", 0.16, 0.84), ("costs", "Cost", 5.0, 0.2)],
+)
+def test_another_class_to_detect_leaves_the_calls_as_they_were(sensors, rule, label, value, turned):
+    app = own(as_file(sensors)).set("Class to", "worn").set("Weighing", rule).set(label, value)
+    calls = app.analysis.evaluate().predicted
+    assert app.set("Class to", "new").widget(label).value == turned
+    assert (app.analysis.evaluate().predicted == calls).all()
+    assert app.set("Class to", "worn").widget(label).value == value
+
+
+def test_a_wanted_sensitivity_does_not_pass_to_another_class(sensors):
+    app = own(as_file(sensors)).set("Class to", "worn").set("Weighing", "sensitivity")
+    assert "was set for 'worn', and no longer applies" in app.set("Class to", "new").text
+    assert app.analysis.choices.sensitivity is None
