@@ -56,7 +56,9 @@ def choose(
     found = result_in(source.store, PREPARING, prepare, key, patience=10)
     if found is None:
         set_here = [key for key in ("normalise", "adjust") if address.read(key)]
-        if failure(PREPARING) and set_here:
+        if "to adjust for" in (trouble := failure(PREPARING) or ""):
+            choices.adjusting(source, show=True)
+        if trouble and set_here:
             st.button("Undo that choice", on_click=address.write, args=(dict.fromkeys(set_here),))
         return None
     with slot:

@@ -10,6 +10,7 @@ import pandas as pd
 from files import Draft
 from rpcore.analysis.results import Results
 from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.labelled import FEWEST_SUBJECTS
 from rpcore.data.reading import (
     Table,
     Upload,
@@ -116,7 +117,10 @@ def subject_question(data: Dataset) -> tuple[str, str] | None:
         groups = pd.Series(data.y).groupby(data.samples[name].to_numpy())
         classes, k = groups.nunique(), len(set(data.y))
         question = f"Do rows with the same '{name}' belong together, like one subject's?"
-        if (classes == 1).all() and 2 * k <= len(classes) <= len(data.y) / 2:
+        # A class that is all one subject could not be both learned and tested.
+        values = data.samples[name].groupby(data.y)
+        can_serve = (values.nunique() + values.size() - values.count()).min() >= FEWEST_SUBJECTS
+        if can_serve and (classes == 1).all() and 2 * k <= len(classes) <= len(data.y) / 2:
             return name, f"{question} If so, this result may be far too good."
         if (classes == k).all() and len(classes) * k == len(data.y):
             return name, f"{question} If so, the classes can be compared within each."

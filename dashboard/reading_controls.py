@@ -7,7 +7,7 @@ import streamlit as st
 import address
 import session
 from files import Draft
-from parts import literal, note
+from parts import literal, note, say
 from reading import Reading, subject_question
 from rpcore.data.reading import Table, class_names, preview
 from rpcore.data.reading.labels import is_gap
@@ -70,16 +70,25 @@ def label_control(slot: str, table: Table, detected: str | None) -> None:
     )
 
 
-def classes_control(slot: str, found: Reading) -> None:
-    """Drawn only where there is a choice."""
+def classes_control(slot: str, found: Reading, has_failed: bool) -> None:
+    """Drawn where there is a choice, and beside an error, which may name it."""
     assert found.table
     draft = draft_in(slot)
     label, chosen = _label(found), dict(draft.roles).get("classes", ())
     classes = class_names(found.table, label) if label else []
-    if len(classes) > 2 or chosen:
+    if len(classes) > 2 or chosen or (classes and has_failed):
         _several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
     if len(chosen) == 1:
         note("Pick a second class.")
+
+
+def doubt_the_label(found: Reading) -> None:
+    """Below an error, whose cause may be a wrong guess."""
+    if (label := _label(found)) and "label" not in dict(found.usable.roles):
+        say(
+            f"The label '{label}' was a guess. If it is not what you want to predict, choose "
+            "another under Label, in the sidebar."
+        )
 
 
 def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None:

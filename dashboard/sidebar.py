@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import address
 import controls
@@ -12,12 +13,13 @@ import session
 import sources
 import uploads
 from navigation import DATA, MODEL, SEED
-from reading_controls import classes_control, label_control
+from reading_controls import classes_control, doubt_the_label, label_control
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import PROJECTION_NAMES, Recipe
 from rpcore.preparation.scaling import PREPROCESSING
 from sources import LECTURE, Source
+from waiting import failure
 
 BASES = {
     "auto": "Auto",
@@ -74,16 +76,27 @@ def _seed(default: int, show: bool) -> int:
     return controls.number("Seed", 0, 2**31 - 1, "seed", default, show=show)
 
 
-def _own_files(slot: str, path: str) -> None:
+def _own_files(slot: str) -> None:
     """The study's files and its label."""
     found, has_project = session.tab().reading, session.store().files.project is not None
     if slot == "study":
         uploads.list_files("project" if has_project else slot)
     if found and found.table:
         label_control(slot, found.table, found.data and found.data.label)
-        classes_control(slot, found)
-    if found and found.trouble and path != "data":
-        navigation.link("data", "Correct how the file is read")
+
+
+def _classes_and_ways_out(slot: str, path: str, place: DeltaGenerator) -> None:
+    """Drawn last, when it is known whether the data can be analysed."""
+    if (found := session.tab().reading) is None:
+        return
+    has_failed = bool(found.trouble or failure(current.PREPARING))
+    with place:
+        if found.table:
+            classes_control(slot, found, has_failed)
+        if has_failed and path != "data":
+            navigation.link("data", "Correct how the file is read")
+    if has_failed and found.table and not found.is_sheet:
+        doubt_the_label(found)
 
 
 def draw(path: str) -> bool:
@@ -121,12 +134,13 @@ def draw(path: str) -> bool:
 
     source: Source | None = None
     default: Model = LECTURE
+    slot = "study" if name == address.OWN else "example"
     if name in (address.OWN, address.STUDY):
-        slot = "study" if name == address.OWN else "example"
         source = uploads.source(slot)
         with data_slot:
-            _own_files(slot, path)
+            _own_files(slot)
         if source is None:
+            _classes_and_ways_out(slot, path, data_slot)
             return True
         default = source.defaults.model
     with seed_slot:
@@ -141,4 +155,5 @@ def draw(path: str) -> bool:
         p = source.data.X.shape[1] if source else None
         model = _model(default, sources.is_simulated(name), p, MODEL in shown)
     tab.shown = source and current.choose(source, model, tab.seed, shown, point_slot)
+    _classes_and_ways_out(slot, path, data_slot)
     return True

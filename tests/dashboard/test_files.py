@@ -83,6 +83,7 @@ def test_a_cohort_gets_only_the_spare_rows_of_the_studys_sheet(first, is_lent):
         (np.arange(24) // 3, "too good"),
         (np.arange(24) % 12, "within each"),
         (np.arange(24) % 2, None),
+        (np.r_[[0] * 12, 1 + np.arange(12) // 3], None),  # like a stage, which controls all lack
     ],
 )
 def test_nested_and_pairing_columns_are_asked_about_and_crossed_ones_are_not(units, words):

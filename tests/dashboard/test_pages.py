@@ -315,3 +315,10 @@ def test_a_wanted_sensitivity_does_not_pass_to_another_class(sensors):
     app = own(as_file(sensors)).set("Class to", "worn").set("Weighing", "sensitivity")
     assert "was set for 'worn', and no longer applies" in app.set("Class to", "new").text
     assert app.analysis.choices.sensitivity is None
+
+
+def test_an_error_comes_with_the_controls_that_it_names(sensors):
+    app = own(as_file(sensors.assign(state=["blank"] + ["sample"] * 29)))
+    assert "classes to compare" in plain(app.test.error[0].value)
+    assert app.widget("Classes to compare")
+    assert "The label 'state' was a guess" in app.text
