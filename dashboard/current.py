@@ -16,7 +16,6 @@ from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
 from rpcore.evaluation.result import Evaluation
-from rpcore.prediction.validation import Validation
 from rpcore.variables.panel import Panel
 from sources import Source
 from waiting import failure, is_finished, of_analysis, required, result_in
@@ -129,9 +128,3 @@ def headline(result: Evaluation) -> None:
         f"{result.guessing_error:.1%} for always the largest class, on "
         f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
     )
-
-
-def saved_validations() -> list[Validation]:
-    """Those of an opened project, for as long as its model is the one that is shown."""
-    saved = source().project
-    return saved.validations if saved and saved.choices == analysis().choices else []

@@ -50,6 +50,7 @@ class Files:
     study: Draft = Draft()
     example: Draft = Draft()  # the simulated study, once the user has changed how it is read
     project: Upload | None = None
+    trimming: Draft = Draft()  # only roles: what to leave out of the project's data
     model: Upload | None = None
     new_samples: Draft = Draft()
     cohort: Draft = Draft()

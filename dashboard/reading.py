@@ -21,7 +21,8 @@ from rpcore.data.reading import (
     make_dataset,
     sort_files,
 )
-from rpcore.data.words import quoted
+from rpcore.data.reading.names import listing
+from rpcore.data.words import counted, quoted
 
 ROLES = {
     "label": "the label",
@@ -107,6 +108,26 @@ def read(draft: Draft, results: Results) -> Reading:
     except DataError as error:
         is_sheet = len(draft.uploads) == 1 and looks_like_sample_sheet(table)
         return Reading(usable, table, None, str(error), idle, is_sheet)
+
+
+def trimmed(
+    data: Dataset, leave_out: Sequence[str] = (), leave_out_samples: Sequence[str] = ()
+) -> Dataset:
+    """A project's data, which have no file to be read again, without these names."""
+    rows = ~data.X.index.astype(str).isin(leave_out_samples)
+    notes = [
+        f"Left out {counted(len(names), noun)} by choice: {listing(names)}."
+        for names, noun in ((leave_out_samples, "sample"), (leave_out, "variable"))
+        if names
+    ]
+    return replace(
+        data,
+        X=data.X.loc[rows, ~data.X.columns.astype(str).isin(leave_out)],
+        y=data.y[rows],
+        groups=None if data.groups is None else data.groups[rows],
+        samples=data.samples[rows],
+        notes=[*data.notes, *notes],
+    )
 
 
 def subject_question(data: Dataset) -> tuple[str, str] | None:

@@ -77,7 +77,7 @@ def classes_control(slot: str, found: Reading, has_failed: bool) -> None:
     label, chosen = _label(found), dict(draft.roles).get("classes", ())
     classes = class_names(found.table, label) if label else []
     if len(classes) > 2 or chosen or (classes and has_failed):
-        _several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
+        several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
     if len(chosen) == 1:
         note("Pick a second class.")
 
@@ -123,9 +123,7 @@ def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None
             )
 
 
-def _several(
-    slot: str, role: str, label: str, options: list[str], empty: str, draft: Draft
-) -> None:
+def several(slot: str, role: str, label: str, options: list[str], empty: str, draft: Draft) -> None:
     chosen = list(dict(draft.roles).get(role, ()))
     listed = list(dict.fromkeys([*options[:MOST_LISTED], *chosen]))
     st.multiselect(
@@ -173,7 +171,7 @@ def ask_about_subjects() -> None:
 def samples_control(slot: str, found: Reading) -> None:
     assert found.table
     names = list(found.table.index)
-    _several(slot, "leave_out_samples", "Samples to leave out", names, "None", found.usable)
+    several(slot, "leave_out_samples", "Samples to leave out", names, "None", found.usable)
 
 
 def role_controls(slot: str, found: Reading) -> None:
@@ -185,12 +183,12 @@ def role_controls(slot: str, found: Reading) -> None:
         subject_control(slot, table, label, data and (data.subject or "None"))
         samples_control(slot, found)
     with right:
-        _several(slot, "leave_out", "Variables to leave out", table.columns, "None", draft)
+        several(slot, "leave_out", "Variables to leave out", table.columns, "None", draft)
         left_out = [
             c for c in (data.left_out if data else ()) if c not in roles.get("leave_out", ())
         ]
         if left_out or "keep" in roles:
-            _several(slot, "keep", "Columns to put back", left_out, "None", draft)
+            several(slot, "keep", "Columns to put back", left_out, "None", draft)
         _tick(slot, "text_as_indicators", "Turn text columns into 0/1 variables", draft)
         if "gap_labels_as_class" in roles or (
             label and any(map(is_gap, class_names(table, label)))

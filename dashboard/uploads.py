@@ -28,6 +28,8 @@ from sources import Source
 from waiting import failure, is_stopped, private, result_in
 
 SORTING, READING, OPENING = "Looking at the files", "Reading the file", "Opening the project"
+LEAVING_OUT = "Leaving out"
+TRIMMING = "trimming"  # a slot
 KINDS = {"table": "Table", "labels": "Sample sheet", "variables": "Annotations"}
 
 
@@ -191,10 +193,21 @@ def _project(file: Upload) -> Source | None:
     def work(_: object) -> Analysis:
         return Analysis.from_bytes(file.data, results=results)
 
-    saved = private(OPENING, work, file, id(results), quiet=True, patience=4)
-    if trouble := failure(OPENING):
+    def trim(_: object) -> Analysis:
+        """As an analysis, so that data which the saved choices do not fit are refused here."""
+        assert saved
+        test = saved.test and reading.trimmed(saved.test, dict(roles).get("leave_out", ()))
+        return Analysis(
+            reading.trimmed(saved.data, **dict(roles)), **vars(saved.choices), test=test
+        )
+
+    roles, key = store.files.trimming.roles, (file, id(results))
+    saved = used = private(OPENING, work, key, quiet=True, patience=4)
+    if saved and roles:
+        used = private(LEAVING_OUT, trim, key, roles, quiet=True, patience=4)
+    if trouble := failure(OPENING) or failure(LEAVING_OUT):
         _trouble(file.name, trouble)
-    return Source(file, saved.data, store, saved.choices, saved.test, saved) if saved else None
+    return Source((file, roles), used.data, store, used.choices, used.test, saved) if used else None
 
 
 def read_draft(slot: str) -> Reading | None:

@@ -6,6 +6,7 @@ import address
 import choices
 import current
 import measures
+import project
 import reading_controls
 import session
 import uploads
@@ -23,7 +24,8 @@ from waiting import is_finished, of_analysis
 HEIGHT = 290  # of the figures, so that they share a small screen with the verdict
 
 found, shown = session.tab().reading, session.tab().shown
-slot = "study" if address.is_own() else "example"
+is_project = bool(shown and shown.source.project)
+slot = uploads.TRIMMING if is_project else "study" if address.is_own() else "example"
 
 
 def draw_verdict() -> None:
@@ -73,9 +75,9 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
                 *check.remarks,
             ]
         )
-        if check.outliers and found:
+        if check.outliers and (found or is_project):
             label = "Leave out " + ("that sample" if len(check.outliers) == 1 else "those samples")
-            st.button(label, on_click=leave_out, args=(check.outliers,))
+            st.button(label, on_click=leave_out, args=(list(map(str, check.outliers)),))
 
 
 def draw_preparation(check: SampleCheck | None) -> None:
@@ -135,6 +137,8 @@ def draw_facts(analysis: Analysis) -> None:
     if data.label not in corner:
         corner.insert(0, data.label, data.y[:5])
     st.dataframe(corner)
+    if is_project:
+        project.draw_controls()
 
 
 with st.container(gap="xsmall"):

@@ -7,6 +7,7 @@ import streamlit as st
 
 import applying
 import current
+import project
 import uploads
 from parts import answer, bullets, download, how_to_read, note, say
 from reading_controls import ask_about_subjects
@@ -111,10 +112,11 @@ def draw_offers(offers: list[Offer]) -> None:
             st.caption(offer.purpose)
 
 
-analysis.validations = current.saved_validations()
+analysis.validations = project.saved_validations()
 with st.container(gap="xsmall"):
     ask_about_subjects()
     offers = draw_summary()
+    project.warn_of_lost_cohorts(analysis.validations)
 draw_offers(offers)
 how_to_read(
     "The report holds whatever is finished for these settings. To add the comparison of methods, "

@@ -3,7 +3,7 @@
 import streamlit as st
 
 import applying
-import current
+import project
 import session
 import uploads
 from navigation import next_step
@@ -46,7 +46,7 @@ def role_controls(found: Reading) -> None:
 with st.container(gap="xsmall"):
     using = applying.in_use(with_list=True)
     result = using and applying.validation(using)
-    saved = current.saved_validations() if session.tab().shown else []
+    saved = project.saved_validations() if session.tab().shown else []
     if using and (result or saved):
         draw_result(result or saved[-1], using.name)
     elif using and uploads.draft_in(SLOT).table is None:
@@ -54,6 +54,8 @@ with st.container(gap="xsmall"):
             "A second cohort is the real test: labelled samples that played no part in the model."
         )
         note(f"Model: {using.name}.")
+    if session.tab().shown:
+        project.warn_of_lost_cohorts([*saved, result] if result else saved)
 applying.draw_zones("A second cohort, with its classes or a sample sheet", SLOT)
 with st.container():
     applying.draw_reading(SLOT, role_controls, bool(failure(applying.SCORING)))

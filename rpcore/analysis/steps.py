@@ -100,6 +100,16 @@ class Steps:
             choices[kind] = self.point_for_others, self.data.label
         return Key(kind, arguments, self.plan.digest, model, choices.get(kind))
 
+    def has_model_of(self, other: "Steps") -> bool:
+        """Whether the two fitted models would give every sample the same class."""
+        ours, theirs, data = self.point, other.point, self.plan.data
+        if self.key("estimator") != other.key("estimator") or ours.rule != theirs.rule:
+            return False
+        if ours.rule in ("sensitivity", "threshold"):
+            return ours == theirs
+        k = len(data.classes)
+        return np.allclose(ours.weights(data.y, k), theirs.weights(data.y, k))
+
     def once(self, kind: str, compute: Callable[[], Result], *arguments: Hashable) -> Result:
         with serial_blas():
             return self.results.once(self.key(kind, *arguments), compute)

@@ -322,3 +322,32 @@ def test_an_error_comes_with_the_controls_that_it_names(sensors):
     assert "classes to compare" in plain(app.test.error[0].value)
     assert app.widget("Classes to compare")
     assert "The label 'state' was a guess" in app.text
+
+
+@pytest.fixture
+def reopened(sensors):
+    named = sensors.assign(sample=[f"s{i}" for i in range(30)])
+    named.loc[0, ["heat", "hum", "rpm", "tilt", "load"]] = 500
+    model = rpcore.Recipe(n_estimators=5, n_candidates=2)
+    analysis = rpcore.Analysis(rpcore.read_table(as_file(named)), model, positive="worn")
+    analysis.validate(as_file(sensors.assign(heat=sensors["heat"] + 0.1), "later.csv"))
+    return App("data", data="own").upload("Your own file", Upload("p.rpcore", analysis.to_bytes()))
+
+
+def test_a_projects_cohort_stays_with_its_model_and_is_never_lost_unsaid(reopened):
+    app = reopened.set("Class to", "new").go("validate")
+    assert "later.csv" in app.answer
+    assert "follow the earlier choices" in app.text
+    assert len(rpcore.Analysis.from_bytes(app.go("report").analysis.to_bytes()).validations) == 1
+    assert not app.test.warning
+    assert "later.csv belongs to the saved choices" in app.set("Weighing", "balanced").text
+    assert "later.csv belongs to the saved choices" in app.go("validate").text
+
+
+def test_samples_and_variables_can_be_left_out_of_a_project(reopened):
+    assert "drop the original file" in reopened.text
+    app = reopened.press("Leave out that sample").set("Variables to leave", ["rpm"])
+    assert app.analysis.data.X.shape == (29, 4)
+    assert "s0" not in app.analysis.data.X.index
+    assert app.set("Samples to leave", [f"s{i}" for i in range(0, 30, 2)]).test.error
+    assert app.press("Undo").analysis.data.X.shape == (29, 4)
