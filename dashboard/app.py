@@ -3,6 +3,7 @@
 import streamlit as st
 
 import address
+import downloads
 import navigation
 import session
 import sidebar
@@ -13,6 +14,7 @@ import welcome
 
 st.set_page_config("rpcore", layout="wide", initial_sidebar_state=310)
 st.logo(navigation.VIEWS.with_name("logo.svg"), size="large")
+downloads.keep_recent()
 path, page = navigation.route()
 last_page = session.tab().page
 address.begin(path)

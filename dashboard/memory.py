@@ -105,6 +105,8 @@ class Tab:
     requests: dict[str, Request] = field(default_factory=dict)
     widgets: dict[str, tuple[int, Any, object]] = field(default_factory=dict)
     asked: set[str] = field(default_factory=set)  # in this run of the script
+    # Downloads by name and content, with when their button went, or None while it is drawn.
+    offered: dict[tuple[str, bytes], float | None] = field(default_factory=dict)
     shown: Any = None  # a `current.Shown`
     reading: Any = None  # a `reading.Reading`
     seed: int = 0
@@ -124,6 +126,7 @@ class Tab:
         for name in list(self.requests):
             self.release(name)
         self.shown = self.reading = None
+        self.offered = {}
 
 
 SHARED = Store()

@@ -8,6 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from downloads import download
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.style import figure_config
 
@@ -59,15 +60,6 @@ def bullets(lines: Iterable[str]) -> None:
 def how_to_read(markdown: str) -> None:
     with st.expander("How to read this"):
         st.markdown(markdown)
-
-
-def download(label: str, name: str, data: bytes | str, **style: Any) -> None:
-    """A button for a finished file. The click reruns nothing.
-
-    Streamlit would discard a file that is made on the click whenever a progress bar moves.
-    """
-    style = {"icon": ":material/download:", "on_click": "ignore"} | style
-    st.download_button(label, data, name, key=f"download {name}", **style)
 
 
 def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options: Any) -> Any:

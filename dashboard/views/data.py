@@ -10,8 +10,9 @@ import project
 import reading_controls
 import session
 import uploads
+from downloads import download
 from navigation import link, next_step
-from parts import answer, bullets, chart, download, heading, how_to_read, literal, note, say
+from parts import answer, bullets, chart, heading, how_to_read, literal, note, say
 from rpcore import Analysis, figures
 from rpcore.data.example_study import example_study
 from rpcore.evaluation.verdict import measures_note

@@ -4,8 +4,9 @@ import streamlit as st
 
 import current
 import measures
+from downloads import download
 from navigation import next_step
-from parts import answer, chart, download, how_to_read, note
+from parts import answer, chart, how_to_read, note
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note
 from rpcore.storage.model_file import model_bytes

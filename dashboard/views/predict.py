@@ -6,8 +6,9 @@ import streamlit as st
 import applying
 import session
 import uploads
+from downloads import download
 from navigation import next_step
-from parts import answer, bullets, download, how_to_read, note
+from parts import answer, bullets, how_to_read, note
 from reading import Reading
 from reading_controls import pick
 from rpcore.export.spreadsheets import csv_bytes, xlsx_bytes

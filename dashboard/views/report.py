@@ -9,7 +9,8 @@ import applying
 import current
 import project
 import uploads
-from parts import answer, bullets, download, how_to_read, note, say
+from downloads import download
+from parts import answer, bullets, how_to_read, note, say
 from reading_controls import ask_about_subjects
 from rpcore.export.findings import Findings
 from rpcore.export.report import report_html

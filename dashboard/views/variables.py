@@ -10,8 +10,9 @@ import choices
 import controls
 import current
 import session
+from downloads import download
 from navigation import next_step
-from parts import answer, chart, download, heading, how_to_read, note, say
+from parts import answer, chart, heading, how_to_read, note, say
 from rpcore import figures
 from rpcore.ensemble.importance import MEASURES
 from rpcore.export.findings import ranking_remarks, titled

@@ -152,8 +152,13 @@ def test_downloads_work_during_a_job_and_compare_keeps_its_rows(new_tab, tmp_pat
     table.to_csv(tmp_path / "noise.csv", index=False)
     tab = with_quick_model(new_tab()).upload("Your own file", tmp_path / "noise.csv")
     tab.begin("compare", **tab.query)
-    for _ in range(5):
+    links = []
+    tab.page.on("download", lambda download: links.append(download.url))
+    while len(set(links)) < 2:  # each method that finishes replaces the file
+        assert len(links) < 100
         assert len(pd.read_csv(tab.download("These numbers", tmp_path / "comparison.csv")))
+        tab.page.wait_for_timeout(1000)
+    assert tab.page.request.get(links[0]).ok  # as a browser that lags behind would ask
     tab.page.get_by_role("button", name="Cancel").click()
     expect(tab.main).to_contain_text("This is the result so far")
     assert tab.answer.startswith("So far")
