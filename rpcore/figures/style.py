@@ -43,7 +43,7 @@ ACCENT = "#8062D6"
 LINE_COLOURS = (ACCENT, "#D55E00", "#009E73", "#56B4E9")
 
 PERCENT = ".2~%"  # for ticks: whole percents would repeat on a short axis
-LEGEND_ROW = 20  # pixels
+LEGEND_ROW, AROUND_PLOT = 20, 100  # pixels
 PRINT_WIDTH = 680  # pixels: 180 mm, the width of a journal's page
 
 
@@ -107,7 +107,7 @@ def _legend_entries(figure: go.Figure) -> list[str]:
 def with_height(figure: go.Figure, height: int) -> go.Figure:
     """So high, or as high as a legend at the side needs to show all its entries."""
     if figure.layout.legend.orientation == "v" and figure.layout.showlegend is not False:
-        height = max(height, LEGEND_ROW * (len(_legend_entries(figure)) + 1))
+        height = max(height, LEGEND_ROW * len(_legend_entries(figure)) + AROUND_PLOT)
     return figure.update_layout(height=height)
 
 
@@ -127,8 +127,14 @@ def finish(
         hoverlabel_namelength=-1,
     )
     if sum(len(entry) + 8 for entry in _legend_entries(figure)) > 75 * legend_rows:
-        side = {"orientation": "v", "xref": "container", "x": 1, "xanchor": "right"}
-        figure.update_layout(legend=side | {"font_size": 12, "tracegroupgap": 0, "maxheight": 1})
+        side = {
+            "orientation": "v",
+            "yref": "paper",
+            "xref": "container",
+            "x": 1,
+            "xanchor": "right",
+        }
+        figure.update_layout(legend=side | {"font_size": 12, "tracegroupgap": 0}, margin_t=25)
     axes = {"automargin": True, "exponentformat": "power"}  # not "20µ"
     figure.update_xaxes(**axes).update_yaxes(**axes)
     if x_title:
