@@ -73,13 +73,15 @@ def single() -> None:
         )
     gallery = galleries[recipe.base]
     shown = [block for base in bases for block in galleries[base].blocks]
-    figure = projections_figure(shown, gallery.classes, open_with(gallery.answer), 420)
+    votes = open_with(gallery.answer)
+    figure = projections_figure(shown, gallery.classes, votes, 420, gallery.is_balanced)
     with figure_slot:
         chart(figure, "projections", projections_table(shown, gallery.classes))
     rows = "fresh points" if analysis.test else "samples of the first fold"
     note(
         f"The panels' errors are on {gallery.n_held_out:,} {rows}.",
-        "They are plain errors, which is what the search lowers." * gallery.is_balanced,
+        "The search lowers the plain error, and only the vote's threshold balances."
+        * gallery.is_balanced,
         f"This is Auto's leading ensemble: {recipe.describe()}." * is_auto,
         f"Each projection has {gallery.d} dimensions. A panel shows its most separating plane, and "
         "the shading is a slice through it, so a point may be classified otherwise than it looks."

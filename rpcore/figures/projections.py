@@ -118,17 +118,20 @@ def projections_figure(
     classes: np.ndarray,
     votes: pd.DataFrame | None = None,
     height: int = 450,
+    is_beside_balanced: bool = False,
 ) -> go.Figure:
     """A column for each of a `Gallery`'s blocks.
 
     Args:
         votes: an `Evaluation`'s, to show on hovering.
+        is_beside_balanced: call the panels' errors plain, since balanced ones stand nearby.
 
     Example:
         >>> gallery = analysis.views.gallery()
         >>> projections_figure(gallery.blocks, gallery.classes, analysis.evaluate().votes).show()
     """
     traces, layout, titles = [], {}, []
+    wrong = "plain error" if is_beside_balanced else "wrong"
     for column, view in enumerate(views):
         left, right = (column + 1.5 * GAP) / len(views), (column + 1 - 1.5 * GAP) / len(views)
         titles.append(_text(f"<b>{view.title}</b>", (left + right) / 2, 1, 16))
@@ -146,7 +149,9 @@ def projections_figure(
                 title = {"text": name, "standoff": 3, "font": {"size": 12}}
                 place = {"anchor": other, "domain": extent, "range": grid[[0, -1]].tolist()}
                 layout[f"{own[0]}axis{own[1:]}"] = BARE | place | {"title": title}
-            errors = f"{panel.held_out_error:.0%} wrong</b> ({panel.estimated_error:.0%} estimated)"
+            errors = (
+                f"{panel.held_out_error:.0%} {wrong}</b> ({panel.estimated_error:.0%} estimated)"
+            )
             titles.append(_text(f"{kind}: <b>{errors}", (left + right) / 2, domain[1], 0))
     hollow = {"symbol": "circle-open", "color": NEUTRAL}
     traces.append(

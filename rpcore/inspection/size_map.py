@@ -22,7 +22,7 @@ N_SEEDS = 3
 
 
 def own_estimate(result: Evaluation) -> float:
-    """The judged error that an ensemble reckons from its training rows, averaged over the splits."""
+    """The judged error that an ensemble reckons from its training rows, over all splits."""
     wrong = [decide(f.training_shares, f.threshold) != f.training_classes for f in result.folds]
     truth = np.concatenate([fold.training_classes for fold in result.folds])
     return float(error_of(np.concatenate(wrong), truth, result.is_judged_balanced))
@@ -42,12 +42,13 @@ class SizeMap:
             the "own estimate", and the mean error over three seeds. The held-out error and the own
             estimate are those of the analysis's seed.
         current: the analysis's B2 and B1.
+        one_mistake: the most that one held-out sample adds to an error.
         measure: what the errors are, and are called in the table: "error" or "balanced error".
     """
 
     table: pd.DataFrame
     current: tuple[int, int]
-    n_held_out: int
+    one_mistake: float
     measure: str
 
     @property
@@ -62,7 +63,7 @@ class SizeMap:
         if largest.name == self.current:
             return opening
         gains = now - largest
-        helps = min(gains[held_out], gains[mean]) > max(SETTLED, 2 / self.n_held_out)
+        helps = min(gains[held_out], gains[mean]) > max(SETTLED, 2 * self.one_mistake)
         return (
             f"{opening} At B1 = {largest.name[1]} and B2 = {largest.name[0]} those are "
             f"{largest[held_out]:.1%} and {largest['changed by the seed']:.1%}, so a "
@@ -106,4 +107,6 @@ def size_map(
     name = like.judged_name
     columns = [f"held-out {name}", "changed by the seed", "own estimate", f"mean {name}"]
     table = pd.DataFrame(list(cells.values()), index, columns)
-    return SizeMap(table, (recipe.n_candidates, recipe.n_estimators), len(results[0].truth), name)
+    first = results[0]
+    one_mistake = first.balancing_weights.max() if like.is_judged_balanced else 1 / len(first.truth)
+    return SizeMap(table, (recipe.n_candidates, recipe.n_estimators), float(one_mistake), name)
