@@ -30,6 +30,7 @@ SHOWN = 20
 MOST_POINTS = 2000
 MOST_JOINED = 200
 MOST_NAMED = 8  # points of a volcano: the names of more would cover each other
+MOST_SLANTED = 6  # names of classes: more stand upright, or they would overlap
 LIKE_UNITS = 30  # the most that intervals differ in width, for effects to share an axis
 SKEWED = 10  # a maximum so many times the median calls for a log axis
 VERDICTS = "Passes the test", "Does not pass"
@@ -251,7 +252,9 @@ def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) ->
             yaxis2=strip | {"domain": [0, 0.12], "zeroline": False, "showgrid": False},
             xaxis_anchor="y2",
         )
-    return figure.update_xaxes(**name_axis(classes, 20))
+    return figure.update_xaxes(
+        **name_axis(classes, 20), tickangle=-90 if len(classes) > MOST_SLANTED else None
+    )
 
 
 def pair_figure(dataset: Dataset, first: str, second: str, table: pd.DataFrame) -> go.Figure:
