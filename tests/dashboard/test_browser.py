@@ -82,7 +82,7 @@ def test_a_reload_and_a_correction_keep_the_work_and_no_one_else_gets_it(
 ):
     cages.to_csv(path := tmp_path / "cages.csv", index=False)
     tab = with_quick_model(new_tab()).upload("Your own file", path)
-    assert tab.answer.startswith("Better than guessing")
+    assert tab.choose("Subject column", "None: every row").answer.startswith("Better than guessing")
     honest = tab.choose("Subject column", "Rack").choose("Class to detect", "ill").answer
     assert not honest.startswith("Better")
     before = tab.text

@@ -222,6 +222,8 @@ def test_classes_are_picked_one_at_a_time_without_an_error(sensors):
 
 
 def test_a_column_that_may_name_subjects_is_asked_about(cages):
+    # Rows that are alike would be taken for one subject's unasked.
+    cages.iloc[:, 2:] = np.random.default_rng(0).normal(size=(48, 6))
     app = own(as_file(cages))
     assert "same 'Rack'" in app.test.warning[0].value.replace("\\", "")
     assert app.press("Yes").analysis.data.subject == "Rack"

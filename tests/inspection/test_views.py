@@ -28,10 +28,10 @@ def test_fig_2_draws_the_headlines_own_ensemble(data, balance):
 
     curves = analysis(10).views.size_curves()
     assert curves.table["headline"][[7, 10]].tolist() == [
-        analysis(k).evaluate().error for k in (7, 10)
+        analysis(k).evaluate().judged_error for k in (7, 10)
     ]
     drawn = next(t for t in figures.ensemble_size_figure(curves).data if "headline" in t.name)
-    assert drawn.y[-1] == analysis(10).evaluate().error
+    assert drawn.y[-1] == analysis(10).evaluate().judged_error
 
 
 def test_each_cell_of_the_map_is_what_those_sizes_give():
