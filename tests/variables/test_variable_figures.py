@@ -46,7 +46,7 @@ def test_the_heat_map_sorts_samples_under_their_strips(study):
     dataset, table = study
     heat, *strips = figures.heat_map_figure(dataset, table, "plate").data
     assert np.shape(heat.z) == (table["selected"].sum(), 20)
-    assert [strip.name for strip in strips][:2] == ["Class &lt;i&gt;b", "Class a"]
+    assert [strip.name for strip in strips][:2] == ["&lt;i&gt;b", "Class a"]
     assert sum(len(strip.x) for strip in strips) == 40
     row = next(z for z, text in zip(heat.z, heat.text, strict=True) if text[0].startswith("0<br>"))
     assert np.flatnonzero(row > 0).tolist() == strips[1].x.tolist()
