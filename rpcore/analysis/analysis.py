@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from rpcore.analysis import models
 from rpcore.analysis.choices import Choices, Model
 from rpcore.analysis.plan import Plan
 from rpcore.analysis.results import Results
@@ -242,13 +243,13 @@ class Analysis:
         Args:
             with_list: record the listed variables, so that a second cohort can test them again.
         """
-        return self.steps.fitted_model(self.variables() if with_list else None, progress)
+        return models.fitted_model(self.steps, self.variables() if with_list else None, progress)
 
     def panel_model(self) -> FittedModel:
         """The panel's classifier, for `save_model`. It needs only the panel's variables."""
         if (panel := self.panel()) is None:
             raise ValueError(self.panel_answer())
-        return self.steps.panel_model(panel)
+        return models.panel_model(self.steps, panel)
 
     def predict(self, new: Samples, **options: Any) -> pd.DataFrame:
         """Classify the samples of a file, a DataFrame or a Dataset, as `predict_samples` does."""

@@ -25,8 +25,6 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.parallel import Progress, serial_blas
-from rpcore.prediction.model import FittedModel, ModelCard, levelled
-from rpcore.prediction.training_range import TrainingRange
 from rpcore.storage.result_records import Finished
 from rpcore.variables.panel import Panel, choose_panel
 from rpcore.variables.ranking import stream_ranking
@@ -52,7 +50,7 @@ class Steps:
         self.data, self.plan, self.n_jobs, self.results = data, plan, n_jobs, results
         self.model, self.point = choices.model, choices.working_point(plan.data)
         self._model_key = model_key(choices.model)
-        self._contrast = self._resolved_contrast(choices.contrast)
+        self.contrast = self._resolved_contrast(choices.contrast)
 
     def _resolved_contrast(self, contrast: object) -> Hashable:
         classes = self.plan.data.classes
@@ -92,7 +90,7 @@ class Steps:
         if kind in ("votes", "evaluation") and arguments[0] != CURRENT:
             model = None if arguments[0] == AUTO else peer_scaling(self.model)
         choices: dict[str, Hashable] = {
-            "variables": self._contrast,
+            "variables": self.contrast,
             "samples": kind == "samples" and self._known_of_samples,
             **dict.fromkeys(("evaluation", "shuffles", "panel"), (self.point, self.data.label)),
         }
@@ -241,13 +239,7 @@ class Steps:
     def ranking(
         self, progress: Progress | None = None, early: Early[pd.DataFrame] = None
     ) -> pd.DataFrame:
-        def marked(table: pd.DataFrame) -> pd.DataFrame:
-            table.attrs["n_classes"] = len(self.plan.data.classes)  # it knows only those compared
-            return table
-
-        return marked(
-            self._ranking(self._contrast, progress, early and (lambda t: early(marked(t))))
-        )
+        return self._ranking(self.contrast, progress, early)
 
     def _ranking(
         self,
@@ -279,7 +271,7 @@ class Steps:
         def compute() -> Panel | str:
             # A panel is for all the classes, whichever of them the list sets against each other.
             is_binary = len(self.plan.data.classes) == 2
-            if not self._ranking(self._contrast if is_binary else None, progress)["selected"].any():
+            if not self._ranking(self.contrast if is_binary else None, progress)["selected"].any():
                 test = (
                     "no variable passes" if is_binary else "no variable passes over all the classes"
                 )
@@ -303,46 +295,3 @@ class Steps:
             return fit_all_rows(estimator, votes.holdout, votes.folds)
 
         return self.once("estimator", compute)
-
-    def fitted_model(self, ranking: pd.DataFrame | None, progress: Progress | None) -> FittedModel:
-        result, estimator, data = (
-            self.evaluation(progress=progress),
-            self.estimator(),
-            self.plan.data,
-        )
-
-        def training_range() -> TrainingRange:
-            values = levelled(estimator, data.table(np.arange(len(data.y))))[1]
-            return TrainingRange.of(values, data.X, self.plan.measurement)
-
-        known = self.once("training range", training_range)
-        return self._equipped(estimator, result, known, self.method, ranking)
-
-    def panel_model(self, panel: Panel) -> FittedModel:
-        values = self.plan.data.X[:, self.plan.data.variables.get_indexer(panel.variables)]
-        known = TrainingRange.of(values, values, self.plan.measurement)
-        return self._equipped(panel.model, panel.evaluation, known, "A panel", None)
-
-    def _equipped(
-        self,
-        estimator: BaseEstimator,
-        result: Evaluation,
-        training_range: TrainingRange,
-        method: str,
-        ranking: pd.DataFrame | None,
-    ) -> FittedModel:
-        threshold = None
-        if (point := result.working_point).rule != "error":
-            threshold = result.folds[0].threshold
-            if not result.holdout.is_fresh:
-                threshold = point.choose(result.shares, result.truth)
-        listed = pd.DataFrame()
-        if ranking is not None:
-            listed = ranking.loc[ranking["selected"], ["role", "higher_in", "effect"]]
-            listed.attrs = {"contrast": self._contrast}
-        figures = {name: (v, *result.intervals.get(name, ())) for name, v in result.summary.items()}
-        X = self.data.X
-        reading = {"names_from": X.index.name, "decimal": X.attrs.get("decimal")}
-        facts = self.data.label, self.data.name, method, result.verdict, result.holdout.description
-        card = ModelCard(*facts, figures, self.plan.measurement, listed, reading)
-        return FittedModel(estimator, threshold, point, training_range, card)

@@ -71,7 +71,7 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
             raise DataError(
                 f"Class '{name}' has only one independent sample (a subject's rows, or identical "
                 "rows, count once), so it cannot be both learned and tested. Leave it out of the "
-                "classes to compare, or add samples."
+                "classes to compare, choose another label, or add samples."
             )
     return Labelled(values, codes, classes, subjects, samples, variables)
 

@@ -109,6 +109,7 @@ def stream_ranking(
     with serial_blas(), cancellable(partial(report, 0)):
         comparison = compare_classes(data, covariates, normalise, contrast)
         known = facts(comparison, len(data.variables), covariates)
+        known["n_classes"] = len(data.classes)
         if comparison.can_be_tested:
             scoring = Scoring.of(comparison.measurements, seed)
             evidence = scoring.checked_alone()
