@@ -26,7 +26,7 @@ from rpcore.variables.panel_classifier import (
     learn_scale,
 )
 from rpcore.variables.ranking import score_variables
-from rpcore.variables.sentences import NEAR_COPY, with_full_name
+from rpcore.variables.sentences import NEAR_COPY, in_a_sentence, with_full_name
 
 SIZES = 1, 2, 3, 5, 8, 12, 20
 SHORTLIST = 200
@@ -97,7 +97,7 @@ class Panel:
     @property
     def answer(self) -> str:
         count, result = len(self.variables), self.evaluation
-        titles = [self.title(name) for name in self.variables]
+        titles = [in_a_sentence(name, self.full_names) for name in self.variables]
         names = quoted(titles)
         if count > NAMED_IN_A_SENTENCE:
             names = f"led by {quoted(titles[:3])}"

@@ -28,6 +28,13 @@ def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Serie
     return f"{variable} ({full if len(full) <= LONGEST_NAME else full[: LONGEST_NAME - 1] + '…'})"
 
 
+def in_a_sentence(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
+    """A long name loses its middle: a protein group is known by its start, a taxon by its end."""
+    name, end = str(variable), LONGEST_NAME * 2 // 3
+    short = name if len(name) <= 2 * LONGEST_NAME else f"{name[:end]}…{name[-end:]}"
+    return short + with_full_name(variable, full_names).removeprefix(name)
+
+
 def _error_rate(table: pd.DataFrame) -> str:
     rate = "false discovery" if table.attrs["error_rate"] == "discovery" else "family-wise error"
     return f"a {rate} rate of {100 * table.attrs['level']:.3g}%"
@@ -64,7 +71,7 @@ def _finding(table: pd.DataFrame) -> str:
         return f"No variable can be tested: too few samples are left after allowing for {adjusted}."
     total = counted(facts["n_tested"], "tested variable" if facts["n_left_out"] else "variable")
     if len(passed):
-        leaders = listed([with_full_name(name, table.get("full_name", {})) for name in passed[:3]])
+        leaders = listed([in_a_sentence(name, table.get("full_name", {})) for name in passed[:3]])
         verb, link = (
             "passes" if len(passed) == 1 else "pass",
             ", led by" if passed[3:].size else ":",

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rpcore import Analysis, load_model, predict_samples, save_model, simulate
+from rpcore import Analysis, Dataset, load_model, predict_samples, save_model, simulate
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.variables import panel as panels
 from rpcore.variables.panel_classifier import TAIL_FREEDOM, PanelClassifier
+from rpcore.variables.sentences import ranking_answer
 from studies import QUICK, counts, study
 
 
@@ -68,3 +69,12 @@ def test_the_classifier_against_scipys_densities(curved):
     np.testing.assert_allclose(
         model.predict_proba(data.X), densities / densities.sum(axis=1)[:, None]
     )
+
+
+def test_a_long_name_keeps_its_ends_in_a_sentence_and_is_whole_in_the_table():
+    data, long = study(60, 20, shift=3), ";".join(f"P{number:05}" for number in range(30))
+    analysis = Analysis(Dataset(data.X.rename(columns={"v0": long}), data.y), QUICK)
+    short = "P00000;P00001;P00002;…;P00027;P00028;P00029"
+    assert short in analysis.panel().answer
+    assert short in ranking_answer(analysis.variables())
+    assert long in analysis.panel().table.index
