@@ -146,6 +146,7 @@ def test_numbered_classes_are_offered_in_order(study):
     [
         *("Batch_RNA", "batch1", "Batch (LC-MS)", "Batch_2023", "seqbatch", "Olink plate"),
         *("DNA_plate", "Luminex plate", "MiSeq run", "Flowcell_Lane", "Enrollment site"),
+        *("Hospital", "Lab no"),
     ],
 )
 def test_batches_under_longer_names(name, levels, study):
@@ -162,6 +163,7 @@ def test_batches_under_longer_names(name, levels, study):
         ("batch size", [16, 32]),
         ("hot plate", [8, 9]),
         ("home run", [0, 1]),
+        ("hospital", [0, 1]),
         ("dinner plate", ["small", "large"]),
     ],
 )

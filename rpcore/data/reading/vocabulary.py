@@ -63,6 +63,7 @@ class Role:
     # These are batches only if their values are codes: "batch size", "hot plate".
     BATCH_IF_CODED = (
         rf"(.* )?batch[ \d].*|.* (plate|run|lane|flow ?cell|cent(er|re))( ?({_SERIAL}))?"
+        rf"|(hospital|clinic|lab|laboratory)( ?({_SERIAL}))?"
     )
     ORDER = rf"(({_STEP}) ?)?order|injection( ({_SERIAL}))?|(.* )?date|time ?stamp"
     CLOCK = r"((unix|epoch|elapsed|date) ?)?time( ?stamp)?( (s|sec|ms|min|h|utc))?"
