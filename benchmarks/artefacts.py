@@ -15,7 +15,7 @@ from r_peers import log_normalised, r_selected
 from rpcore import rank_variables
 
 N, P, TRUE = 40, 400, 20
-NULL_RUNS, ARTEFACT_RUNS, PLANTED_RUNS = 150, 100, 25
+NULL_RUNS, ARTEFACT_RUNS, PLANTED_RUNS = 600, 100, 25
 NULLS = {  # rows, variables, rows of the smaller class
     "normal": (72, 100, 36),
     "correlated": (72, 100, 36),
