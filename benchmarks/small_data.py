@@ -5,7 +5,7 @@ to 1,000 others are drawn five times.
 """
 
 import warnings
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ import pandas as pd
 from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from rpcore import AutoRPClassifier, Preprocessor
 from rpcore.data.resampling import Split, folds
+from rpcore.ensemble.bases.split import seeded_clone
 from rpcore.evaluation.peers import PEERS, NotApplicable
 
 DEVELOPED_ON = (
@@ -33,7 +34,6 @@ def splits(y: np.ndarray, first_seed: int = FIRST_SEED) -> list[Split]:
     return [(order[:200], order[200:1200]) for order in orders]
 
 
-@lru_cache(2)
 def standardised(folder: Path, data: str, split: int, in_span: bool) -> list[np.ndarray]:
     X, y = load(folder, data)
     train, test = splits(y)[split]
@@ -51,6 +51,7 @@ def mistakes(folder: Path, data: str, split: int, method: str) -> dict[str, floa
     try:
         if method != "Auto":
             model = PEERS[method](len(train), X.shape[1], np.unique_counts(y[train]).counts.min())
+            model = seeded_clone(model, FIRST_SEED + split)
         with warnings.catch_warnings(action="ignore"):
             wrong = model.fit(training, y[train]).predict(new) != y[test]
     except (NotApplicable, np.linalg.LinAlgError):
