@@ -35,5 +35,5 @@ def _is_molecule(table: Table, j: int) -> bool:
     name = table.headings.names[j]
     limits = [highest for role, highest in _HIGHEST.items() if suggests(name, role)]
     if limits:
-        return bool(pd.Series(table.grid.values(j)).median() > limits[0])
+        return bool(pd.Series(table.grid.values(j)).dropna().median() > limits[0])
     return suggests(name, _MOLECULE)
