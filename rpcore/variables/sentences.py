@@ -20,19 +20,23 @@ BATCH_CELLS = 4_000_000
 ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 1979"}
 
 
-def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
-    """A variable's name, with its full name if that says more."""
+def _bracketed(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
     full = full_names.get(variable)
     if not isinstance(full, str) or full in str(variable):
-        return str(variable)
-    return f"{variable} ({full if len(full) <= LONGEST_NAME else full[: LONGEST_NAME - 1] + '…'})"
+        return ""
+    return f" ({full if len(full) <= LONGEST_NAME else full[: LONGEST_NAME - 1] + '…'})"
+
+
+def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
+    """A variable's name, with its full name if that says more."""
+    return str(variable) + _bracketed(variable, full_names)
 
 
 def in_a_sentence(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
     """A long name loses its middle: a protein group is known by its start, a taxon by its end."""
     name, end = str(variable), LONGEST_NAME * 2 // 3
     short = name if len(name) <= 2 * LONGEST_NAME else f"{name[:end]}…{name[-end:]}"
-    return short + with_full_name(variable, full_names).removeprefix(name)
+    return short + _bracketed(variable, full_names)
 
 
 def _error_rate(table: pd.DataFrame) -> str:

@@ -1,9 +1,8 @@
 """Age, sex and the like beside counts or intensities, whose scale they do not share."""
 
 import numpy as np
-import pandas as pd
 
-from rpcore.data.kinds import measurement_kind
+from rpcore.data.kinds import measurement_kind, row_medians
 from rpcore.data.reading.table import Table
 from rpcore.data.reading.vocabulary import Role, suggests
 
@@ -35,5 +34,5 @@ def _is_molecule(table: Table, j: int) -> bool:
     name = table.headings.names[j]
     limits = [highest for role, highest in _HIGHEST.items() if suggests(name, role)]
     if limits:
-        return bool(pd.Series(table.grid.values(j)).dropna().median() > limits[0])
+        return bool(row_medians(table.grid.values(j)[None])[0] > limits[0])
     return suggests(name, _MOLECULE)
