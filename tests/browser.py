@@ -133,6 +133,12 @@ class Tab:
         self.page.get_by_role("button", name=name).first.click()
         return self.settle()
 
+    def cancel_button(self):
+        """The only one. It is there twice for a moment, as it moves to the foot of the page."""
+        buttons = self.page.get_by_role("button", name="Cancel")
+        expect(buttons).to_have_count(1)
+        return buttons.last
+
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
         box.click()

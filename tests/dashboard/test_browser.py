@@ -131,14 +131,14 @@ def wait_until_idle(address):
 )
 def test_cancel_ends_the_work(new_tab, page, query):
     tab = new_tab().begin(page, **query)
-    tab.page.get_by_role("button", name="Cancel").click()
+    tab.cancel_button().click()
     expect(tab.page.get_by_role("button", name="Continue")).to_be_visible()
     assert wait_until_idle(tab.address) < 4  # two seconds on each of two cores
 
 
 def test_work_survives_a_change_of_page_but_not_of_data(new_tab):
     tab = new_tab().begin("errors", base="knn", n=4000, B2=1000)
-    tab.page.get_by_role("button", name="Cancel").wait_for()
+    tab.cancel_button().wait_for()
     tab.page.get_by_role("link", name="Panel", exact=True).click()
     expect(tab.main).to_contain_text("panel of")
     assert not is_idle(server_at(tab.address))
@@ -159,7 +159,7 @@ def test_downloads_work_during_a_job_and_compare_keeps_its_rows(new_tab, tmp_pat
         assert len(pd.read_csv(tab.download("These numbers", tmp_path / "comparison.csv")))
         tab.page.wait_for_timeout(1000)
     assert tab.page.request.get(links[0]).ok  # as a browser that lags behind would ask
-    tab.page.get_by_role("button", name="Cancel").click()
+    tab.cancel_button().click()
     expect(tab.main).to_contain_text("This is the result so far")
     assert tab.answer.startswith("So far")
     assert wait_until_idle(tab.address) < 4
