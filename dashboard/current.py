@@ -16,7 +16,7 @@ from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
 from rpcore.evaluation.result import Evaluation
-from rpcore.variables.panel import Panel
+from rpcore.panel.selection import Panel
 from sources import Source
 from waiting import failure, is_finished, of_analysis, required, result_in
 

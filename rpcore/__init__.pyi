@@ -5,6 +5,7 @@ from . import lessons as lessons
 from . import study as study
 from .analysis import Analysis as Analysis
 from .analysis import compare as compare
+from .auto.classifier import AutoRPClassifier as AutoRPClassifier
 from .data.dataset import DataError as DataError
 from .data.dataset import Dataset as Dataset
 from .data.discussion import make_hennig_viroli as make_hennig_viroli
@@ -14,7 +15,6 @@ from .data.fresh import fresh_points as fresh_points
 from .data.reading import read_table as read_table
 from .data.simulation import simulate as simulate
 from .data.weihs_kassner import make_weihs_kassner as make_weihs_kassner
-from .ensemble.auto import AutoRPClassifier as AutoRPClassifier
 from .ensemble.classifier import RPEnsembleClassifier as RPEnsembleClassifier
 from .ensemble.recipe import Recipe as Recipe
 from .evaluation.assessment import evaluate as evaluate

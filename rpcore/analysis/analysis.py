@@ -23,6 +23,7 @@ from rpcore.data.labelled import seed_from
 from rpcore.evaluation.comparison import CURRENT, METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
 from rpcore.inspection.samples import SampleCheck, technical_spread
+from rpcore.panel.selection import Panel
 from rpcore.parallel import Progress
 from rpcore.prediction.model import FittedModel
 from rpcore.prediction.new_samples import Samples, predict_samples
@@ -35,7 +36,6 @@ from rpcore.storage.project_file import (
     results_from,
     validations_from,
 )
-from rpcore.variables.panel import Panel
 from rpcore.variables.ranking import reselect
 
 FilePath = str | os.PathLike[str]

@@ -6,10 +6,10 @@ from sklearn.base import BaseEstimator
 
 from rpcore.analysis.steps import Steps
 from rpcore.evaluation.result import Evaluation
+from rpcore.panel.selection import Panel
 from rpcore.parallel import Progress
 from rpcore.prediction.model import FittedModel, ModelCard, levelled
 from rpcore.prediction.training_range import TrainingRange
-from rpcore.variables.panel import Panel
 
 
 def fitted_model(

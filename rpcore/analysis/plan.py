@@ -11,9 +11,9 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from rpcore.analysis.choices import Choices, Model
+from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.labelled import Labelled, labelled, seed_from
-from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.comparison import AUTO, CURRENT
 from rpcore.evaluation.fitting import steps_of

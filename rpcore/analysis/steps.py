@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator
 from rpcore.analysis.choices import Choices
 from rpcore.analysis.plan import Plan, is_larger, model_key, peer_scaling
 from rpcore.analysis.results import Results
+from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.data.classes import position_of
 from rpcore.data.dataset import Dataset
-from rpcore.ensemble.auto import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison, always_the_largest_class
@@ -24,9 +24,9 @@ from rpcore.evaluation.peers import BASELINE
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.samples import SampleCheck, check_samples
+from rpcore.panel.selection import Panel, choose_panel
 from rpcore.parallel import Progress, serial_blas
 from rpcore.storage.result_records import Finished
-from rpcore.variables.panel import Panel, choose_panel
 from rpcore.variables.ranking import stream_ranking
 
 Result = TypeVar("Result")

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from rpcore.analysis.steps import Early, Steps
-from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows

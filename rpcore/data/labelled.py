@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_X_y
 
+from rpcore.data.categories import Categories, as_codes, categories_of
 from rpcore.data.dataset import DataError
 from rpcore.data.resampling import independent_units, subjects_per_class
 
@@ -35,12 +36,13 @@ def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 class Labelled(NamedTuple):
-    X: np.ndarray
+    X: np.ndarray  # a category is its position among `categories`
     y: np.ndarray  # positions in `classes`
     classes: np.ndarray
     subjects: np.ndarray  # identical rows count as one subject
     samples: pd.Index
     variables: pd.Index
+    categories: Categories
 
     def table(self, rows: np.ndarray) -> pd.DataFrame | np.ndarray:
         """Some rows, with the variables' names if they have any."""
@@ -52,9 +54,12 @@ class Labelled(NamedTuple):
 def labelled(X: Any, y: Any, groups: Any) -> Labelled:
     if pd.isna(np.asarray(y, dtype=object)).any():
         raise DataError("Some rows have no label. Set them aside first, as read_table does.")
+    categories = {}
     if isinstance(X, pd.DataFrame):
         for name in X.columns[X.columns.duplicated()]:
             raise DataError(f"Several variables are named '{name}'. Give each its own name.")
+        categories = categories_of(X)
+        X = as_codes(X, categories)
         for name in X.select_dtypes(exclude=["number", "bool", "object"]):
             raise DataError(f"The variable '{name}' is not numeric. Leave it out, or encode it.")
     values, labels = check_X_y(
@@ -73,7 +78,7 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
                 "rows, count once), so it cannot be both learned and tested. Leave it out of the "
                 "classes to compare, choose another label, or add samples."
             )
-    return Labelled(values, codes, classes, subjects, samples, variables)
+    return Labelled(values, codes, classes, subjects, samples, variables, categories)
 
 
 def seed_from(random_state: Seed) -> int:

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.auto.classifier import AutoRPClassifier
+from rpcore.auto.stacking import OutOfFoldVotes
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.stacking import OutOfFoldVotes
 from rpcore.ensemble.threshold import Threshold, best_threshold, decide, mistake_weights, tally
 from rpcore.evaluation.fitting import (
     as_last_step_sees,

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.bases.split import seeded_clone
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.threshold import decide

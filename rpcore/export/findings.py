@@ -10,7 +10,7 @@ from rpcore.evaluation.comparison import METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import error_in_words, measure_title
 from rpcore.inspection.samples import SampleCheck, technical_finding
-from rpcore.variables.panel import Panel
+from rpcore.panel.selection import Panel
 from rpcore.variables.ranking import (
     COLUMN_HELP,
     COLUMN_TITLES,

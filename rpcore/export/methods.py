@@ -9,9 +9,9 @@ from rpcore.data.words import counted, quoted
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.evaluation.fitting import fills_gaps, last_step
 from rpcore.export.findings import Findings
+from rpcore.panel.selection import SIZES
 from rpcore.preparation.normalising import describe_kind
 from rpcore.preparation.scaling import PREPROCESSING
-from rpcore.variables.panel import SIZES
 from rpcore.variables.ranking import ranking_methods
 from rpcore.variables.sentences import chosen_contrast
 

@@ -14,8 +14,8 @@ from rpcore.figures.style import (
     name_axis,
     whiskers,
 )
+from rpcore.panel.selection import Panel
 from rpcore.prediction.validation import Validation
-from rpcore.variables.panel import Panel
 
 FEWEST_BARS = 12
 

@@ -16,9 +16,9 @@ from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
 from rpcore.evaluation.verdict import measure_title, shown
 from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.panel.classifier import PanelClassifier
 from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
 from rpcore.preparation.normalising import Normaliser
-from rpcore.variables.panel_classifier import PanelClassifier
 
 
 @dataclass(frozen=True, eq=False)

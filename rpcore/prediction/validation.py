@@ -212,7 +212,7 @@ def validate_model(
     batches = pd.DataFrame(facts.get("batches", {}), range(len(y)))[y >= 0].reset_index(drop=True)
     values, y = X.to_numpy(float), y[y >= 0]
     data = Labelled(
-        values, y, model.classes_, independent_units(values, groups), X.index, X.columns
+        values, y, model.classes_, independent_units(values, groups), X.index, X.columns, {}
     )
     predicted, shares, reasons = model.examine(X, absent)
     seen = model.training_range.seen if model.training_range else np.zeros(0, int)

@@ -20,7 +20,7 @@ from rpcore.storage.record_fields import Record, count
 
 FileKind = Literal["model", "project"]
 
-VERSIONS: dict[FileKind, int] = {"model": 2, "project": 1}
+VERSIONS: dict[FileKind, int] = {"model": 3, "project": 2}
 MOST_UNPACKED_BYTES = 4_000_000_000
 _DAMAGE = (
     zipfile.BadZipFile,

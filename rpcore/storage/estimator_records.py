@@ -13,9 +13,9 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from rpcore.ensemble.auto import AutoRPClassifier
+from rpcore.auto.classifier import AutoRPClassifier
+from rpcore.auto.stacking import Stack
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.stacking import Stack
 from rpcore.storage.member_records import (
     members_from,
     members_from_pipelines,

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from rpcore.auto.emphasis import EMPHASES
+from rpcore.auto.limits import LIMIT_NAMES, LINEAR_KINDS, FittedLimit, Limit
+from rpcore.auto.members import Design, Member
+from rpcore.auto.views import View
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.emphasis import EMPHASES
-from rpcore.ensemble.limits import LIMIT_NAMES, LINEAR_KINDS, FittedLimit, Limit
-from rpcore.ensemble.members import Design, Member
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
-from rpcore.ensemble.views import View
 from rpcore.preparation.scaling import PREPROCESSING, Preprocessor
 from rpcore.storage.record_fields import Record, count, field, floats, integers, option, require
 from rpcore.storage.voter_records import voters_from, voters_record

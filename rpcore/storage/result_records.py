@@ -14,12 +14,12 @@ from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.panel.selection import Panel
 from rpcore.prediction.training_range import TrainingRange
 from rpcore.prediction.validation import Validation
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.record_fields import Record, count, field, floats, option, require
 from rpcore.storage.table_records import frame_from, frame_record, values_from, values_record
-from rpcore.variables.panel import Panel
 
 
 class Finished(NamedTuple):
@@ -188,7 +188,9 @@ def validation_record(result: Validation) -> Record:
 def validation_from(record: Record) -> Validation:
     samples, classes = frame_from(record["samples"]), values_from(record, "classes")
     y, subjects = (samples[name].to_numpy(int) for name in ("class", "subject"))
-    data = Labelled(np.zeros((len(y), 0)), y, classes, subjects, samples.index, pd.RangeIndex(0))
+    data = Labelled(
+        np.zeros((len(y), 0)), y, classes, subjects, samples.index, pd.RangeIndex(0), {}
+    )
     scored = evaluation_from(record, Holdout.without_training(data))
     return Validation(
         scored.holdout,

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
+from rpcore.panel.classifier import PanelClassifier
 from rpcore.preparation.batches import BatchRemover
 from rpcore.preparation.normalising import NORMALISE, Normaliser
 from rpcore.preparation.scaling import Preprocessor
 from rpcore.storage.record_fields import Record, field, floats, option, require
-from rpcore.variables.panel_classifier import PanelClassifier
 
 
 @dataclass(frozen=True)

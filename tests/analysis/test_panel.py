@@ -4,8 +4,8 @@ from scipy import stats
 
 from rpcore import Analysis, Dataset, load_model, predict_samples, save_model, simulate
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.variables import panel as panels
-from rpcore.variables.panel_classifier import TAIL_FREEDOM, PanelClassifier
+from rpcore.panel import selection as panels
+from rpcore.panel.classifier import TAIL_FREEDOM, PanelClassifier
 from rpcore.variables.sentences import ranking_answer
 from studies import QUICK, counts, study
 

@@ -10,8 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from rpcore import AutoRPClassifier
+from rpcore.auto.members import votes_of
 from rpcore.ensemble.kernels.normals import normals
-from rpcore.ensemble.members import votes_of
 from rpcore.ensemble.recipe import Recipe
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 

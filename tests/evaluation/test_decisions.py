@@ -13,7 +13,7 @@ from rpcore.ensemble.threshold import decide
 from rpcore.evaluation.uncertainty import auc_interval, skill_p_value
 from rpcore.evaluation.verdict import measures_table
 from rpcore.evaluation.working_point import cut_of, threshold_from_cut
-from rpcore.variables.panel_classifier import PanelClassifier
+from rpcore.panel.classifier import PanelClassifier
 from studies import QUICK, study
 
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import cho_solve
 
+from rpcore.auto.views import SMALLEST_EIGENVALUE
 from rpcore.ensemble.projections.dense import whitener
 from rpcore.ensemble.rows import Rows
-from rpcore.ensemble.views import SMALLEST_EIGENVALUE
 from rpcore.preparation.scaling import PREPROCESSING
 
 LIMIT_NAMES = {

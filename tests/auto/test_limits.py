@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 from sklearn.linear_model import RidgeCV
 
 from rpcore import RPEnsembleClassifier
-from rpcore.ensemble.emphasis import EMPHASES, TrainingSet
-from rpcore.ensemble.limits import RIDGES, Limit, fit_limit
+from rpcore.auto.emphasis import EMPHASES, TrainingSet
+from rpcore.auto.limits import RIDGES, Limit, fit_limit
 from rpcore.ensemble.rows import Rows
 
 

@@ -5,9 +5,9 @@ Multiplying a variable by w is the same as drawing its entries of a projection w
 
 import numpy as np
 
+from rpcore.auto.views import View, fit_view
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.screening import screen
-from rpcore.ensemble.views import View, fit_view
 from rpcore.parallel import check_cancelled
 from rpcore.preparation.scaling import Preprocessor
 

@@ -5,10 +5,10 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, load_example, simulate
+from rpcore.auto.members import DESIGNS
+from rpcore.auto.stacking import OutOfFoldVotes
 from rpcore.data.resampling import folds
-from rpcore.ensemble.members import DESIGNS
 from rpcore.ensemble.recipe import Recipe
-from rpcore.ensemble.stacking import OutOfFoldVotes
 from rpcore.preparation.scaling import PREPROCESSING
 
 

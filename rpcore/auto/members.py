@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
+from rpcore.auto.emphasis import EMPHASES, TrainingSet
+from rpcore.auto.limits import FittedLimit, Limit, fit_limit
+from rpcore.auto.views import View
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.bases.knn import KNN
-from rpcore.ensemble.emphasis import EMPHASES, TrainingSet
 from rpcore.ensemble.importance import importances
-from rpcore.ensemble.limits import FittedLimit, Limit, fit_limit
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.projections.dense import RowSpan
 from rpcore.ensemble.projections.sparse import Adaptive
 from rpcore.ensemble.recipe import Recipe
-from rpcore.ensemble.views import View
 from rpcore.ensemble.voters import CHUNK_CELLS, Voters, fit_voters
 from rpcore.parallel import check_cancelled, run_tasks
 

@@ -17,14 +17,14 @@ from rpcore.evaluation.holdout import MOST_FOLDS, Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import interval_in_words
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.parallel import Progress, run_tasks
-from rpcore.variables.evening import copies, evened, with_levels_mixed
-from rpcore.variables.panel_classifier import (
+from rpcore.panel.classifier import (
     PanelClassifier,
     discriminant_probabilities,
     learn_discriminant,
     learn_scale,
 )
+from rpcore.parallel import Progress, run_tasks
+from rpcore.variables.evening import copies, evened, with_levels_mixed
 from rpcore.variables.ranking import score_variables
 from rpcore.variables.sentences import NEAR_COPY, in_a_sentence, with_full_name
 

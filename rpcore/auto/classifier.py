@@ -9,13 +9,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.auto.emphasis import TrainingSet
+from rpcore.auto.members import DESIGNS, N_FALLBACK_MEMBERS, fit_members, votes_of
+from rpcore.auto.stacking import OutOfFoldVotes, Stack, fit_stack
 from rpcore.data.labelled import encode_classes, plain_labels
 from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class, subsample
-from rpcore.ensemble.emphasis import TrainingSet
-from rpcore.ensemble.members import DESIGNS, N_FALLBACK_MEMBERS, fit_members, votes_of
 from rpcore.ensemble.memory import require_memory
 from rpcore.ensemble.recipe import Recipe
-from rpcore.ensemble.stacking import OutOfFoldVotes, Stack, fit_stack
 from rpcore.parallel import run_tasks, serial_blas
 
 N_FOLDS = 5

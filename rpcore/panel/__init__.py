@@ -1,0 +1,1 @@
+"""A few variables that classify by themselves."""
