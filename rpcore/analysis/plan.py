@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import joblib
@@ -20,10 +21,23 @@ from rpcore.evaluation.fitting import steps_of
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.peers import PEERS
 from rpcore.preparation.batches import BatchRemover
-from rpcore.preparation.normalising import Normaliser, differing_levels, measurement_kind
+from rpcore.preparation.encoding import (
+    CategoryEncoder,
+    MixedNormaliser,
+    is_category,
+    is_nominal,
+    kind_of_numbers,
+    numbers_of,
+    possible_codes,
+)
+from rpcore.preparation.normalising import Normaliser, differing_levels
 from rpcore.preparation.scaling import Preprocessor
 
-NORMALISE_STEP, ADJUST_STEP = "normalise samples", "remove batches"
+NORMALISE_STEP, ENCODE_STEP, ADJUST_STEP = (
+    "normalise samples",
+    "encode categories",
+    "remove batches",
+)
 
 
 def _digest(holdout: Holdout, measurement: str) -> str:
@@ -34,6 +48,9 @@ def _digest(holdout: Holdout, measurement: str) -> str:
         digest.update(repr(part.tolist()).encode())
     facts = covariates.table.to_dict("list"), holdout.seed, len(holdout.held_out), measurement
     digest.update(repr(facts).encode())
+    digest.update(
+        repr([(n, c.ordered, *c.categories) for n, c in data.categories.items()]).encode()
+    )
     return digest.hexdigest()
 
 
@@ -64,8 +81,9 @@ class Plan:
             raise DataError("No variable is left, once those to adjust for are taken out.")
         table = labelled(X, data.y, data.groups)
         folds = Holdout.cross_validation(table, seed, covariates)
-        measurement = measurement_kind(table.X, choices.normalise, X.columns)
-        folds = holdout = replace(folds, levels=differing_levels(table.X, table.y, measurement))
+        measurement = kind_of_numbers(table, choices.normalise)
+        levels = differing_levels(numbers_of(table).X, table.y, measurement)
+        folds = holdout = replace(folds, levels=levels)
         if test is not None:
             if covariates:
                 raise DataError("A test set cannot be adjusted for batches. Use `validate` for it.")
@@ -77,9 +95,23 @@ class Plan:
     def data(self) -> Labelled:
         return self.folds.data
 
+    @cached_property
+    def encoder(self) -> CategoryEncoder | None:
+        """Unfitted; None where no column can hold codes."""
+        nominal = np.flatnonzero(is_nominal(self.data)).tolist()
+        may_hold_codes = self.measurement == "none" and len(possible_codes(self.data.X))
+        return CategoryEncoder(nominal) if nominal or may_hold_codes else None
+
+    @cached_property
+    def n_columns(self) -> int:
+        """How many the classifier sees, where it is fitted to all rows."""
+        if self.encoder is None:
+            return len(self.data.variables)
+        return len(clone(self.encoder).fit(self.data.X, self.data.y).sources())
+
     def as_fitted(self, recipe: Recipe) -> Recipe:
-        """A projection has no more dimensions than the table has variables."""
-        return replace(recipe, d=min(recipe.d, len(self.data.variables)))
+        """A projection has no more dimensions than the classifier has columns."""
+        return replace(recipe, d=min(recipe.d, self.n_columns))
 
     def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
         """The unfitted classifier, after the steps that the table needs.
@@ -93,7 +125,12 @@ class Plan:
             model = AutoRPClassifier(n_jobs, self.seed + draw)
         steps: list[tuple[str, BaseEstimator]] = []
         if self.measurement != "none":
-            steps.append((NORMALISE_STEP, Normaliser(self.measurement)))
+            kind, codes = self.measurement, np.flatnonzero(is_category(self.data)).tolist()
+            steps.append(
+                (NORMALISE_STEP, MixedNormaliser(kind, codes) if codes else Normaliser(kind))
+            )
+        if self.encoder is not None:  # before the batches go, which a category may stand for
+            steps.append((ENCODE_STEP, clone(self.encoder)))
         if self.holdout.covariates:
             steps.append((ADJUST_STEP, BatchRemover()))
         if any(
@@ -111,7 +148,7 @@ class Plan:
             return self.pipeline(model if name == CURRENT else "auto", n_jobs)
         y = holdout.data.y
         counts = np.min([np.bincount(y[train]) for train, _ in holdout.splits], axis=0)
-        peer = PEERS[name](int(counts.sum()), len(self.data.variables), int(counts.min()))
+        peer = PEERS[name](int(counts.sum()), self.n_columns, int(counts.min()))
         return self.pipeline(
             Pipeline([("scale", Preprocessor(peer_scaling(model))), ("peer", peer)])
         )

@@ -1,6 +1,6 @@
 """How transformers are stored, and the panel's model, whose state has the same form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from rpcore.panel.classifier import PanelClassifier
 from rpcore.preparation.batches import BatchRemover
+from rpcore.preparation.encoding import CategoryEncoder, Indicators, MixedNormaliser
 from rpcore.preparation.normalising import NORMALISE, Normaliser
 from rpcore.preparation.scaling import Preprocessor
 from rpcore.storage.record_fields import Record, field, floats, option, require
@@ -105,6 +106,32 @@ def _read_normaliser(record: Record, model: Normaliser) -> None:
     model.transform(row.set_axis(getattr(model, "feature_names_in_", row.columns), axis=1))
 
 
+def _positions(positions: Sequence[int], p: int) -> set[int]:
+    are_columns = all(isinstance(j, int) and 0 <= j < p for j in positions)
+    require(are_columns and len(set(positions)) == len(positions), "columns")
+    return set(positions)
+
+
+def _read_mixed_normaliser(record: Record, model: MixedNormaliser) -> None:
+    p = model.n_features_in_
+    model.normaliser_ = Normaliser(model.normalise).set_output(transform="default")
+    model.normaliser_.n_features_in_ = p - len(_positions(model.categorical, p))
+    _read_normaliser(record, model.normaliser_)
+
+
+def _indicators_from(record: Record) -> Indicators:
+    levels, values = floats(record, "levels", None), floats(record, "values", None)
+    require(pd.Index(values).is_unique, "values")
+    rows = floats(record, "rows", len(values) + 1, len(levels))
+    return Indicators(field(record, "variable", int), levels, values, rows)
+
+
+def _read_encoder(record: Record, model: CategoryEncoder) -> None:
+    model.indicators_ = [_indicators_from(each) for each in field(record, "indicators", list)]
+    encoded = _positions([each.variable for each in model.indicators_], model.n_features_in_)
+    require(_positions(model.nominal, model.n_features_in_) <= encoded, "indicators")
+
+
 def _panel_shapes(model: PanelClassifier) -> dict[str, tuple[int | None, ...]]:
     p, k = model.n_features_in_, len(model.classes_)
     shapes: dict[str, tuple[int | None, ...]] = {
@@ -125,6 +152,18 @@ def _batch_shapes(model: BatchRemover) -> dict[str, tuple[int | None, ...]]:
 
 TRANSFORMER_KINDS = {
     "normaliser": Kind(Normaliser, {"normalise": str | bool}, _write_normaliser, _read_normaliser),
+    "mixed normaliser": Kind(
+        MixedNormaliser,
+        {"normalise": str, "categorical": list | tuple},
+        lambda model: _write_normaliser(model.normaliser_),
+        _read_mixed_normaliser,
+    ),
+    "category encoder": Kind(
+        CategoryEncoder,
+        {"nominal": list | tuple},
+        lambda model: {"indicators": [each._asdict() for each in model.indicators_]},
+        _read_encoder,
+    ),
     "batch remover": learned_transformer(BatchRemover, {}, _batch_shapes),
     "panel": learned_transformer(
         PanelClassifier, {"curved": bool, "measurement": str}, _panel_shapes

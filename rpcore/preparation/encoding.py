@@ -1,0 +1,214 @@
+"""Categories as columns that any classifier can use, learned from the training rows alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from rpcore.data.covariates import residuals
+from rpcore.data.labelled import Labelled
+from rpcore.preparation.normalising import Normaliser, measurement_kind
+
+FEWEST_ROWS = 5  # of a level, for a column of its own
+MOST_LEVELS = 60  # with a column of their own; the rarer ones share one
+MOST_CODES = 30  # distinct whole numbers that may stand for categories
+MOST_CODED_COLUMNS = 100  # more are an assay's counts or genotypes
+CLEAR_P = 0.05
+LEAST_OFF_TREND = 0.3  # share of what the levels explain; a curve that keeps rising leaves less
+
+# In the place of a level, these mark a gap, the pooled rare levels and a column that is a number.
+GAP, RARE, NUMBER = np.inf, -np.inf, np.nan
+
+
+def is_category(data: Labelled) -> np.ndarray:
+    """A mask of the variables that hold codes, whether ordered or not."""
+    return data.variables.isin(list(data.categories))
+
+
+def is_nominal(data: Labelled) -> np.ndarray:
+    """A mask of the categories whose levels have no order."""
+    return data.variables.isin([name for name, c in data.categories.items() if not c.ordered])
+
+
+def numbers_of(data: Labelled) -> Labelled:
+    """The table without its categories."""
+    if not data.categories:
+        return data
+    kept = ~is_category(data)
+    return data._replace(X=data.X[:, kept], variables=data.variables[kept], categories={})
+
+
+def kind_of_numbers(data: Labelled, normalise: str | bool) -> str:
+    """`measurement_kind` of a table that may have categories, whose codes have no say in it."""
+    numbers = numbers_of(data)
+    return measurement_kind(numbers.X, normalise, numbers.variables) if numbers.X.size else "none"
+
+
+def possible_codes(X: np.ndarray) -> np.ndarray:
+    """The positions of the columns of a few whole numbers, which may stand for categories."""
+    whole = np.flatnonzero(~(np.floor(X[:20]) < X[:20]).any(axis=0))
+    ordered = np.sort(X[:, whole], axis=0)
+    counts = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
+    is_few = (counts >= 3) & (counts <= min(MOST_CODES, len(X) / FEWEST_ROWS))
+    found = whole[is_few & ~(np.floor(ordered) < ordered).any(axis=0)]
+    return found if len(found) <= MOST_CODED_COLUMNS else found[:0]
+
+
+def pooled_levels(column: np.ndarray) -> np.ndarray:
+    """Each row's level, with `GAP` for a gap and `RARE` for any level of very few rows."""
+    levels, which, counts = np.unique(
+        np.nan_to_num(column, nan=GAP), return_inverse=True, return_counts=True
+    )
+    fewest = np.clip(len(column) // 10, 2, FEWEST_ROWS)
+    is_common = (counts >= fewest) & (stats.rankdata(-counts, "ordinal") <= MOST_LEVELS)
+    return np.where(is_common, levels, RARE)[which]
+
+
+def _off_trend_p_value(column: np.ndarray, y: np.ndarray) -> float:
+    """Pearson's chi-squared test of the classes, less its part for a trend (Armitage, 1955)."""
+    is_seen = ~np.isnan(column)
+    column, classes = column[is_seen], pd.get_dummies(y[is_seen]).to_numpy(float)
+    classes /= np.sqrt(classes.mean(axis=0))
+    trend = stats.rankdata(column)[:, None]
+    levels = pd.get_dummies(pooled_levels(column)).to_numpy(float)
+    (total, _), (curved, before), (left, after) = (
+        residuals(classes, design) for design in (trend[:, :0], trend, np.c_[trend, levels])
+    )
+    off_trend, explained = ((part**2).sum() - (left**2).sum() for part in (curved, total))
+    freedom = (before - after) * (classes.shape[1] - 1)
+    is_large = freedom > 0 and off_trend > LEAST_OFF_TREND * explained
+    return float(stats.chi2.sf(off_trend, freedom)) if is_large else 1
+
+
+class Indicators(NamedTuple):
+    """The 0/1 columns of one variable."""
+
+    variable: int
+    levels: np.ndarray  # the level that each column marks
+    values: np.ndarray  # the distinct training values
+    rows: np.ndarray  # for each of the values and, last, for any other: (values + 1, columns)
+
+    @classmethod
+    def of(cls, variable: int, column: np.ndarray) -> Self:
+        pooled = pooled_levels(column)
+        values, first = np.unique(np.nan_to_num(column, nan=GAP), return_index=True)
+        levels, counts = np.unique(pooled, return_counts=True)
+        has_column = (counts >= FEWEST_ROWS) | (levels != RARE) | (len(levels) == 1)
+        levels, shares = levels[has_column], counts[has_column] / counts[has_column].sum()
+        rows = np.r_[pooled[first], np.nan][:, None] == levels
+        # A level of which nothing could be learned stands at the training rows' average.
+        table = np.where(rows.any(axis=1, keepdims=True), rows, shares)
+        kept = slice(int(len(levels) == 2), None)
+        return cls(variable, levels[kept], values, table[:, kept])
+
+    def encode(self, X: np.ndarray) -> np.ndarray:
+        column = np.nan_to_num(X[:, self.variable], nan=GAP)
+        return self.rows[pd.Index(self.values).get_indexer(column)]
+
+
+class _TakesGaps(TransformerMixin, BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _values(self, X: ArrayLike, reset: bool) -> np.ndarray:
+        if not reset:
+            check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=reset)
+
+
+class CategoryEncoder(_TakesGaps):
+    """One-hot encoding of the columns that hold codes. The numbers come first, in their order.
+
+    Rare levels share a column, gaps are a level, and a level that training never saw gets the
+    average. A column of whole numbers stays, and also gets indicators if the classes' shares
+    clearly follow no trend over its values.
+
+    Args:
+        nominal: the positions of the categories that have no order.
+
+    Attributes:
+        indicators_: those of each encoded variable.
+    """
+
+    def __init__(self, nominal: Sequence[int] = ()) -> None:
+        self.nominal = nominal
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, labels = self._values(X, reset=True), np.asarray(y)
+        whole = np.setdiff1d(possible_codes(values), self.nominal)
+        coded = [
+            j for j in whole if _off_trend_p_value(values[:, j], labels) * len(whole) < CLEAR_P
+        ]
+        self.indicators_ = [Indicators.of(int(j), values[:, j]) for j in (*self.nominal, *coded)]
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        values = self._values(X, reset=False)
+        numbers = np.delete(values, list(self.nominal), axis=1)
+        return np.hstack([numbers, *(each.encode(values) for each in self.indicators_)])
+
+    def sources(self) -> list[tuple[int, float]]:
+        """For each column that it gives, the variable's position and the level that it marks."""
+        numbers = np.delete(np.arange(self.n_features_in_), list(self.nominal)).tolist()
+        marks = [(each.variable, level) for each in self.indicators_ for level in each.levels]
+        return [(j, NUMBER) for j in numbers] + marks
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        return np.array([_column_name(names[j], level) for j, level in self.sources()], object)
+
+
+class MixedNormaliser(OneToOneFeatureMixin, _TakesGaps):
+    """`Normaliser` for the measurements of a table whose `categorical` columns hold codes."""
+
+    def __init__(self, normalise: str = "auto", categorical: Sequence[int] = ()) -> None:
+        self.normalise = normalise
+        self.categorical = categorical
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        numbers = np.delete(self._values(X, reset=True), list(self.categorical), axis=1)
+        self.normaliser_ = Normaliser(self.normalise).set_output(transform="default")
+        self.normaliser_.fit(numbers, y)
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        values = self._values(X, reset=False).copy()
+        numbers = np.delete(np.arange(values.shape[1]), list(self.categorical))
+        values[:, numbers] = self.normaliser_.transform(values[:, numbers])
+        return values
+
+
+def level_name(level: float, dtype: pd.CategoricalDtype | None = None) -> str:
+    """A pooled level in words."""
+    if np.isinf(level):
+        return "(missing)" if level == GAP else "(rare levels)"
+    return f"{level:.0f}" if dtype is None else str(dtype.categories[int(level)])
+
+
+def _column_name(
+    variable: object, level: float, dtype: pd.CategoricalDtype | None = None
+) -> object:
+    return variable if np.isnan(level) else f"{variable} = {level_name(level, dtype)}"
+
+
+def classifier_columns(model: BaseEstimator, data: Labelled) -> pd.Series:
+    """For each column that a fitted pipeline's classifier sees, its variable's position in `data`.
+
+    The index names the columns: "age", "plan = basic". Every variable has at least one, so
+    `np.bincount(columns, weights)` adds a quantity up by variable.
+    """
+    for _, step in model.steps if isinstance(model, Pipeline) else ():
+        if isinstance(step, CategoryEncoder):
+            sources = [(j, data.variables[j], level) for j, level in step.sources()]
+            names = [_column_name(v, level, data.categories.get(v)) for _, v, level in sources]
+            return pd.Series([j for j, *_ in sources], names)
+    return pd.Series(np.arange(len(data.variables)), data.variables)
