@@ -4,10 +4,12 @@ A threshold is the number α for two classes, and one weight to a class for more
 """
 
 import numpy as np
+from scipy.special import ndtr
 
 Threshold = float | np.ndarray
 
 TIE_MARGIN = 1e-9
+PLACES = (np.arange(41) + 0.5) / 41  # tried between the smallest and the largest minimiser
 WEIGHT_FACTORS = 2.0 ** (np.arange(-12, 13) / 4)
 
 
@@ -41,16 +43,25 @@ def objective(
 
 
 def _best_alpha(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
+    """Of the thresholds that minimise equation 17, the one that is best once it is smoothed.
+
+    The paper takes the middle of the smallest and the largest, which rests on two rows. Gaussian
+    kernels, with Silverman's bandwidth, let all the rows near the gap have a say.
+    """
     # The objective is constant from just above one observed share up to the next.
-    uppers = np.unique(np.r_[shares, 1.0])
+    uppers, positions = np.unique(np.r_[shares, 1.0], return_inverse=True)
     lowers = np.r_[0.0, uppers[:-1]]
     values = objective(shares, y == 1, weights, uppers)
     is_best = values <= values.min() + 1e-12
-    midpoint = (lowers[is_best][0] + uppers[is_best][-1]) / 2
-    if is_best[np.searchsorted(uppers, midpoint)]:
-        return float(midpoint)
-    middles = (lowers + uppers)[is_best] / 2
-    return float(middles[np.abs(middles - midpoint).argmin()])
+    low, high = lowers[is_best][0], uppers[is_best][-1]
+    cuts = np.r_[low + (high - low) * PLACES, (lowers + uppers)[is_best] / 2]
+    cuts = cuts[is_best[np.searchsorted(uppers, cuts)]]
+    means = np.bincount(y, shares) / np.bincount(y).clip(1)
+    bandwidth = 1.06 * np.std(shares - means[y]) * (len(y) / 2) ** -0.2 + TIE_MARGIN
+    changes = np.bincount(positions[:-1], np.where(y == 1, weights, -weights), len(uppers))
+    smoothed = (ndtr((cuts[:, None] - uppers) / bandwidth) * changes).sum(axis=1)
+    cuts = cuts[smoothed <= smoothed.min() + 1e-12]
+    return float(cuts[np.abs(cuts - (low + high) / 2).argmin()])
 
 
 def _best_class_weights(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from rpcore.ensemble.threshold import best_threshold, class_scores, decide, mistake_weights
 
@@ -21,10 +22,23 @@ def test_alpha_minimises_equation_17(rows):
     assert (decide(two_class(shares), alpha) == (shares >= alpha)).all()
 
 
-def test_alpha_is_the_midpoint_of_the_minimisers():
+@pytest.mark.parametrize(
+    ("shares", "middle"), [([0.1, 0.2, 0.6, 0.7], 0.4), ([0, 0, 1, 1], 0.5)], ids=str
+)
+def test_alpha_is_in_the_middle_of_a_gap_between_like_heaps(shares, middle):
     y = np.array([0, 0, 1, 1])
-    alpha = best_threshold(two_class([0.1, 0.2, 0.6, 0.9]), y, mistake_weights(y, 2))
-    assert alpha == pytest.approx(0.4)
+    assert best_threshold(two_class(shares), y, mistake_weights(y, 2)) == pytest.approx(middle)
+
+
+def test_in_a_gap_alpha_makes_fewer_new_mistakes_than_the_middle():
+    rng, y, gains = np.random.default_rng(0), np.arange(100) % 2, []
+    heaps = stats.norm([0.3, 0.7], 0.07)
+    for _ in range(200):
+        shares = heaps.rvs((50, 2), rng).ravel()
+        alpha = best_threshold(two_class(shares), y, mistake_weights(y, 2))
+        middle = (shares[y == 0].max() + shares[y == 1].min()) / 2
+        gains.append(np.diff(heaps.cdf(middle) - heaps.cdf(alpha)))
+    assert np.mean(gains) > 2 * stats.sem(gains)[0]
 
 
 def test_priors_and_costs_move_alpha():
