@@ -4,6 +4,8 @@ A variable is the response of each regression, so that the evidence for a noise 
 same distribution however strong the real signal is. That is what stops noise from riding along.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import special
 
@@ -21,11 +23,62 @@ def surprise(explained: np.ndarray, terms: int, freedom: int | np.ndarray) -> np
     return np.where(tail > 1e-300, -np.log(np.maximum(tail, 1e-300)), np.maximum(leading_term, 691))
 
 
-def _terms(given: np.ndarray) -> np.ndarray:
-    """1, the variables (contexts, size, n), and their products in pairs."""
+def _terms(given: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Variables (contexts, size, n) and their products in pairs: centred, or else weighted."""
     first, second = np.triu_indices(given.shape[1], 1)
-    ones = np.ones((len(given), 1, given.shape[2]))
-    return np.concatenate([ones, given, given[:, first] * given[:, second]], axis=1)
+    terms = np.concatenate([given, given[:, first] * given[:, second]], axis=1)
+    if weights is None:
+        return terms - terms.mean(axis=2, keepdims=True)
+    return np.insert(terms, 0, 1, axis=1) * weights
+
+
+def _fitted_squares(terms: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """The regression sum of squares (contexts, responses)."""
+    count, width, n = terms.shape
+    gram = (terms @ terms.transpose(0, 2, 1)).astype(float)
+    gram += 1e-4 * (gram + n) * np.eye(width)  # copies in a context would make it singular
+    whitening = gram**-0.5 if width == 1 else np.linalg.inv(np.linalg.cholesky(gram))
+    fits = (whitening.astype(np.float32) @ terms).reshape(-1, n) @ responses
+    fits *= fits
+    return fits if width == 1 else fits.reshape(count, width, -1).sum(axis=1)
+
+
+def class_gains(
+    classes: list[np.ndarray],
+    contexts: np.ndarray,
+    tested: np.ndarray | slice,
+    weights: list[np.ndarray] | None = None,
+    margin: float = 0.01,
+) -> Iterator[np.ndarray]:
+    """What a regression for each class explains, of the variance that one for all classes leaves.
+
+    Args:
+        classes: each class's rows, as float32.
+        contexts: the columns to regress on (count, size).
+        tested: the columns to regress.
+        weights: of each class's rows. With them the intercepts are compared too. Without, only
+            the slopes are, and the columns must be centred within each class.
+        margin: a share of the variance that always counts as left. It leaves no evidence for a
+            context's own variable, or for a copy of it.
+
+    Yields:
+        The shares, in batches (contexts, tested).
+    """
+    parts = list(zip(classes, weights or [None] * len(classes), strict=True))
+    responses = [
+        np.multiply(Z[:, tested], 1 if w is None else w[:, None], order="C") for Z, w in parts
+    ]
+    pooled = np.vstack(responses)
+    totals = np.einsum("ij,ij->j", pooled, pooled) * np.float32(1 + margin) + np.float32(1e-9)
+    batch = BATCH_CELLS // (_n_terms(contexts.shape[1]) * max(pooled.shape)) + 8
+    for start in range(0, len(contexts), batch):
+        terms = [_terms(Z.T[contexts[start : start + batch]], w) for Z, w in parts]
+        shared = _fitted_squares(np.concatenate(terms, axis=2), pooled)
+        gain = -shared
+        for own_terms, own in zip(terms, responses, strict=True):
+            gain += _fitted_squares(own_terms, own)
+        gain /= np.subtract(totals, shared, out=shared)
+        yield gain
 
 
 def _n_terms(size: int) -> int:
@@ -46,26 +99,13 @@ def class_evidence(
     the classes. With an empty context, that is one-way analysis of variance.
     """
     classes = testable_classes(y, contexts.shape[1])
-    kept = np.isin(y, classes)
-    n, p, shared = int(kept.sum()), len(tested), _n_terms(contexts.shape[1])
-    width = shared * len(classes)
-    if len(classes) < 2 or n - width < 2 or p == 0:
-        return np.zeros(p)
-    Z, weights, indicators = Z[kept], weights[kept], y[kept] == classes[:, None]
-    indicators[0] = True
-    best = np.zeros(p, np.float32)
-    responses = (Z[:, tested] * weights[:, None]).astype(np.float32, order="C")
-    totals = (responses**2).sum(axis=0)
-    batch = BATCH_CELLS // (width * max(n, p)) + 1
-    for start in range(0, len(contexts), batch):
-        part = contexts[start : start + batch]
-        terms = _terms(Z.T[part]) * weights
-        design = (indicators[:, None] * terms[:, None]).reshape(len(part), width, n)
-        gram = design @ design.transpose(0, 2, 1) + 1e-7 * n * np.eye(width)
-        basis = (np.linalg.inv(np.linalg.cholesky(gram)) @ design).astype(np.float32)
-        fits = (basis.transpose(1, 0, 2).reshape(-1, n) @ responses).reshape(width, len(part), p)
-        fits *= fits
-        # The margin leaves no evidence for a context's own variable, or for a copy of it.
-        remaining = totals * np.float32(1.001) + np.float32(1e-9) - fits[:shared].sum(axis=0)
-        best = np.maximum(best, (fits[shared:].sum(axis=0) / remaining).max(axis=0))
+    n, shared = int(np.isin(y, classes).sum()), _n_terms(contexts.shape[1])
+    width, best = shared * len(classes), np.zeros(len(tested), np.float32)
+    if len(classes) < 2 or n - width < 2 or not len(tested):
+        return np.zeros(len(tested))
+    rows, row_weights = (
+        [part[y == r].astype(np.float32) for r in classes] for part in (Z, weights)
+    )
+    for gains in class_gains(rows, contexts, tested, row_weights, margin=0.001):
+        best = np.maximum(best, gains.max(axis=0))
     return surprise(best, width - shared, n - width)

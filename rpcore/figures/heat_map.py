@@ -15,7 +15,8 @@ from rpcore.figures.style import (
     name_axis,
     translucent,
 )
-from rpcore.figures.variables import SHOWN, drawn_values, hover_names, tick_names
+from rpcore.figures.variables import SHOWN, drawn_values, hover_names, is_drawn_by_level, tick_names
+from rpcore.preparation.encoding import pooled_levels
 
 MOST_SAMPLES = 300
 MOST_NAMED_BATCHES = 6
@@ -43,7 +44,8 @@ def _add_strip(figure: go.Figure, title: str, of: np.ndarray, row: int, is_class
 def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = None) -> go.Figure:
     """The leading variables of `table` in each sample, in standard deviations from their means.
 
-    Those that pass are drawn or, if none does, those at the top. A gap or non-detect is grey.
+    Those that pass are drawn or, if none does, those at the top. A gap or non-detect is grey. A
+    category is coloured by the share of one class at the sample's level.
 
     Args:
         dataset: the data that `table` was computed from.
@@ -57,7 +59,15 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     keys = [pd.factorize(of, sort=title == "Class")[0] for title, of in strips]
     rows = np.lexsort(keys[::-1])[evenly(len(dataset.y), MOST_SAMPLES)]
     Z = drawn_values(dataset, leaders.index, table)
-    Z = Z - column_means(Z)
+    contrast, classes = table.attrs.get("contrast"), dataset.y.astype(str)
+    named = contrast[0] if contrast else np.unique(classes)[-1]
+    by_level = [
+        j for j, name in enumerate(leaders.index) if is_drawn_by_level(dataset, name, table)
+    ]
+    Z = Z.copy()
+    for j in by_level:
+        Z[:, j] = pd.Series(classes == named).groupby(pooled_levels(Z[:, j])).transform("mean")
+    Z -= column_means(Z)
     Z /= np.sqrt(column_means(Z**2)) + 1e-300
     samples = [literal(name) for name in dataset.X.index[rows]]
     figure = go.Figure(
@@ -79,6 +89,7 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
         _add_strip(figure, title, of[rows], row, is_class=row == 0)
     lines = max(len(leaders), 8) + len(strips) + 0.3
     x_title = "Samples, by class"
+    x_title += f" (a category is red where '{literal(named, 20)}' is common)" * bool(by_level)
     if np.isnan(Z[rows]).any():  # left blank, a gap would look like a value at the mean
         is_raw = table.attrs.get("kind", "none") == "none"
         x_title += f" (grey: {'missing' if is_raw else 'not detected'})"

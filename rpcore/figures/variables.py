@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.dataset import Dataset
 from rpcore.data.kinds import evenly
 from rpcore.data.resampling import subject_numbers
@@ -17,6 +18,7 @@ from rpcore.figures.style import (
     add_title,
     class_colour,
     class_points,
+    class_title,
     finish,
     literal,
     name_axis,
@@ -24,11 +26,13 @@ from rpcore.figures.style import (
 )
 from rpcore.inspection.importances import Importances
 from rpcore.preparation.normalising import Normaliser, log2_detected
+from rpcore.variables.categories import level_counts
 from rpcore.variables.measurements import zeros_as_gaps
 
 SHOWN = 20
 MOST_POINTS = 2000
 MOST_JOINED = 200
+MOST_LEVELS = 15
 MOST_NAMED = 8  # points of a volcano: the names of more would cover each other
 MOST_SLANTED = 6  # names of classes: more stand upright, or they would overlap
 LIKE_UNITS = 30  # the most that intervals differ in width, for effects to share an axis
@@ -61,7 +65,7 @@ def tick_names(names: pd.Index, table: pd.DataFrame | None) -> list[str]:
     ]
 
 
-def _bars(
+def ranked_bars(
     values: pd.Series,
     stands_out: np.ndarray,
     legend: tuple[str, str],
@@ -114,7 +118,9 @@ def importance_figure(
     `table`, from `rank_variables`, gives their full names.
     """
     used = found.values[found.values != 0]
-    return _bars(used, used.index.isin(passing), VERDICTS, relevant, "Importance (untested)", table)
+    return ranked_bars(
+        used, used.index.isin(passing), VERDICTS, relevant, "Importance (untested)", table
+    )
 
 
 def ranking_figure(table: pd.DataFrame, relevant: Collection[str] = ()) -> go.Figure:
@@ -123,7 +129,7 @@ def ranking_figure(table: pd.DataFrame, relevant: Collection[str] = ()) -> go.Fi
     A bar's `customdata` is as in `volcano_figure`.
     """
     leaders = table.iloc[:SHOWN]
-    return _bars(
+    return ranked_bars(
         leaders["score"], leaders["selected"].to_numpy(), VERDICTS, relevant, "Score", table
     )
 
@@ -133,9 +139,9 @@ def _volcano_axis(tested: pd.DataFrame) -> tuple[pd.Series, str]:
     contrast, is_log2 = tested.attrs["contrast"], tested.attrs["is_log2"]
     sides = " against ".join(literal(c, 20) for c in contrast or ["highest class", "the rest"])
     narrow, wide = (tested["effect_high"] - tested["effect_low"]).quantile([0.02, 0.98])
-    if is_log2 or wide <= LIKE_UNITS * narrow:
+    if is_log2 or (wide <= LIKE_UNITS * narrow and "class_shares" not in tested):
         return tested["effect"], f"{'log2 fold change' if is_log2 else 'Difference'}, {sides}"
-    is_turned = tested["higher_in"] == (contrast[1] if contrast else None)
+    is_turned = (tested["effect"] < 0) & bool(contrast)
     return tested["auc"].mask(is_turned, 1 - tested["auc"]), f"AUC, {sides}"
 
 
@@ -178,12 +184,23 @@ def volcano_figure(table: pd.DataFrame) -> go.Figure:
 
 
 def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) -> np.ndarray:
-    """(samples, names): log2 without the samples' levels where the table's kind says so."""
-    kind, values = table.attrs.get("kind", "none"), dataset.X[list(names)].to_numpy(float)
+    """(samples, names): log2 without the samples' levels where the table's kind says so.
+
+    A category is its code.
+    """
+    kind, chosen = table.attrs.get("kind", "none"), dataset.X[list(names)]
+    categories = categories_of(chosen)
+    values = as_codes(chosen, categories).to_numpy(float)
     if kind == "none":
         return zeros_as_gaps(values)
-    X = dataset.X.to_numpy(float)
-    return log2_detected(values, kind) - Normaliser(kind).fit(X).levels(X)[:, None]
+    X = dataset.X.select_dtypes(exclude="category").to_numpy(float)
+    logs = log2_detected(values, kind) - Normaliser(kind).fit(X).levels(X)[:, None]
+    return np.where(chosen.columns.isin(list(categories)), values, logs)
+
+
+def is_drawn_by_level(dataset: Dataset, variable: str, table: pd.DataFrame) -> bool:
+    """Whether it is a category, or whole numbers that differ as one."""
+    return dataset.X[variable].dtype == "category" or table["role"].get(variable) == "category"
 
 
 def _on_axis(
@@ -194,6 +211,9 @@ def _on_axis(
     title = literal(tick_names(pd.Index([variable]), table)[0], 32) + ", normalised" * (
         kind != "none"
     )
+    if dtype := categories_of(dataset.X[[variable]]).get(variable):
+        scatter = np.random.default_rng(dataset.X.columns.get_loc(variable)).random(len(values))
+        return values + 0.6 * (scatter - 0.5), name_axis(dtype.categories, 20) | {"title": title}
     is_amount = kind in ("counts", "intensities")
     values = 2**values if is_amount else values
     seen = values[np.isfinite(values)]
@@ -216,11 +236,43 @@ def _add_points(
         figure.add_trace(points.update(**trace))
 
 
+def _shares_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> go.Figure:
+    """The classes' shares at each level, or at the commonest levels where there are many."""
+    dtype, figure = categories_of(dataset.X[[variable]]).get(variable), go.Figure()
+    counts = level_counts(drawn_values(dataset, [variable], table)[:, 0], dataset.y, dtype)
+    is_shown = counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_LEVELS
+    counts = counts[is_shown.to_numpy()]
+    sizes = counts.sum(axis=1)
+    for r, (name, count) in enumerate(counts.items()):
+        figure.add_bar(
+            x=(count / sizes).tolist(),
+            orientation="h",
+            name=class_title(name),
+            marker_color=class_colour(r),
+            customdata=[
+                f"{literal(v)}: {c:,} of {n:,}"
+                for v, c, n in zip(counts.index, count, sizes, strict=True)
+            ],
+            texttemplate="%{x:.0%}",
+            textposition="inside",
+            textangle=0,
+            hovertemplate="%{customdata}",
+        )
+    title = "Share of the samples" + f" (the {MOST_LEVELS} commonest levels)" * (not is_shown.all())
+    finish(figure, title, None, 400).update_layout(barmode="stack", xaxis_tickformat=".0%")
+    add_title(figure, tick_names(pd.Index([variable]), table)[0])
+    ticks = name_axis([f"{level} ({size:,})" for level, size in sizes.items()])
+    return figure.update_yaxes(**ticks, autorange="reversed")
+
+
 def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> go.Figure:
     """One variable by class, as `table` (from `rank_variables`) prepared it.
 
-    Gaps and non-detects lie in a strip of their own, and lines join a subject's classes.
+    Gaps and non-detects lie in a strip of their own, and lines join a subject's classes. A
+    category is drawn as the classes' shares at each level.
     """
+    if is_drawn_by_level(dataset, variable, table):
+        return _shares_figure(dataset, variable, table)
     (values, axis), figure = _on_axis(dataset, variable, table), go.Figure()
     classes, codes = np.unique(dataset.y, return_inverse=True)
     x = codes + (np.arange(len(values)) * GOLDEN_RATIO % 1 - 0.5) * 0.44

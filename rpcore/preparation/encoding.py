@@ -45,6 +45,14 @@ def numbers_of(data: Labelled) -> Labelled:
     return data._replace(X=data.X[:, kept], variables=data.variables[kept], categories={})
 
 
+def as_frame(data: Labelled) -> pd.DataFrame:
+    """The table with its categories as pandas has them, from which `labelled` makes it again."""
+    X = pd.DataFrame(data.X, data.samples, data.variables, copy=False)
+    for name, dtype in data.categories.items():
+        X[name] = pd.Categorical.from_codes(X[name].fillna(-1).astype(int), dtype=dtype)
+    return X
+
+
 def kind_of_numbers(data: Labelled, normalise: str | bool) -> str:
     """`measurement_kind` of a table that may have categories, whose codes have no say in it."""
     numbers = numbers_of(data)

@@ -5,7 +5,7 @@ spread can show here, in it or in those that correlate with it.
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -14,7 +14,7 @@ from scipy import stats
 
 from rpcore.data.resampling import subsample
 from rpcore.ensemble.bases import BASES
-from rpcore.ensemble.evidence import surprise
+from rpcore.ensemble.evidence import class_gains, surprise
 from rpcore.ensemble.projections.sparse import Axis
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.search import BlockSearch
@@ -29,7 +29,6 @@ NORMAL_TAILS = 3  # kurtosis; a variable with more is replaced by its ranks
 ALL_PAIRS_BUDGET, LEADERS_BUDGET = 5e8, 2e8
 TRIPLES_BUDGET = 3e7  # classes × units × variables × the square of those tried in pairs
 MOST_IN_LARGER_CONTEXTS = 2500  # the leading variables, of a very wide table
-BATCH_CELLS = 250_000
 SEARCH_POOL = 500  # leading variables
 SEARCH_ROUNDS, SEARCH_BLOCKS, SEARCH_CANDIDATES, SEARCH_DIMENSION = 4, 16, 50, 4
 RESAMPLED_SHARE = 2 / 3
@@ -72,46 +71,6 @@ def _within_classes(
     for r in np.unique(y):
         result[y == r] = transform(values[y == r])
     return result
-
-
-def _terms(given: np.ndarray) -> np.ndarray:
-    """The variables (contexts, size, units) and their products in pairs, centred."""
-    first, second = np.triu_indices(given.shape[1], 1)
-    terms = np.concatenate([given, given[:, first] * given[:, second]], axis=1)
-    return terms - terms.mean(axis=2, keepdims=True)
-
-
-def _fitted_squares(terms: np.ndarray, responses: np.ndarray) -> np.ndarray:
-    """The regression sum of squares (contexts, responses)."""
-    count, width, n = terms.shape
-    gram = (terms @ terms.transpose(0, 2, 1)).astype(float)
-    gram += 1e-4 * (gram + n) * np.eye(width)  # copies in a context would make it singular
-    whitening = gram**-0.5 if width == 1 else np.linalg.inv(np.linalg.cholesky(gram))
-    fits = (whitening.astype(np.float32) @ terms).reshape(-1, n) @ responses
-    fits *= fits
-    return fits if width == 1 else fits.reshape(count, width, -1).sum(axis=1)
-
-
-def slope_shares(
-    classes: list[np.ndarray], contexts: np.ndarray, tested: np.ndarray | slice
-) -> Iterator[np.ndarray]:
-    """In batches (contexts, tested): the share of the variance left by one regression on the
-    context that a regression for each class explains. `classes` holds standardised columns.
-    """
-    responses = [np.ascontiguousarray(Z[:, tested]) for Z in classes]
-    pooled = np.vstack(responses)
-    # The margin leaves no evidence for a context's own variable, or for a copy of it.
-    totals = sum_of_squares(pooled) + np.float32(0.01 * len(pooled))
-    size = contexts.shape[1]
-    batch = BATCH_CELLS // (size * (size + 1) // 2 * max(pooled.shape)) + 8
-    for start in range(0, len(contexts), batch):
-        terms = [_terms(Z.T[contexts[start : start + batch]]) for Z in classes]
-        shared = _fitted_squares(np.concatenate(terms, axis=2), pooled)
-        gain = -shared
-        for own_terms, own in zip(terms, responses, strict=True):
-            gain += _fitted_squares(own_terms, own)
-        gain /= np.subtract(totals, shared, out=shared)
-        yield gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +133,7 @@ class Interactions:
     def given(self, contexts: np.ndarray, units: np.ndarray | None = None) -> np.ndarray:
         """Each variable's best evidence over contexts of one size, in the units of a mask."""
         classes, best = self._classes(contexts.shape[1], units), np.zeros(self.Z.shape[1], "f")
-        for shares in slope_shares(classes, contexts, slice(None)):
+        for shares in class_gains(classes, contexts, slice(None)):
             np.maximum(best, shares.max(axis=0), out=best)
         return self._evidence(best, classes, contexts.shape[1])
 
@@ -209,7 +168,7 @@ class Interactions:
         leaders, strengths = [], []
         for contexts in found.contexts:
             classes = self._classes(contexts.shape[1])
-            shares = np.vstack(list(slope_shares(classes, contexts, tested)))
+            shares = np.vstack(list(class_gains(classes, contexts, tested)))
             leaders.append(contexts[shares.argmax(axis=0)])
             strengths.append(self._evidence(shares.max(axis=0), classes, contexts.shape[1]))
         return [leaders[size][j] for j, size in enumerate(np.argmax(strengths, axis=0))]

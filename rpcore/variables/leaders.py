@@ -1,11 +1,11 @@
-"""More on the variables that lead the list: partners, stability, and use in projections."""
+"""More on the variables that lead the list: their partners and their stability."""
 
 from functools import partial
 
 import numpy as np
 
-from rpcore.parallel import Progress, run_tasks, serial_blas
-from rpcore.variables.interactions import Found, Interactions, selected_projections
+from rpcore.parallel import Progress, run_tasks
+from rpcore.variables.interactions import Found, Interactions
 from rpcore.variables.scoring import Scoring
 from rpcore.variables.single_tests import Evidence, combined
 from rpcore.variables.table import ROLES, passes
@@ -53,11 +53,3 @@ def stability(
     shares = np.zeros(len(scores))
     shares[columns] = (np.array(places) <= top).mean(axis=0)
     return shares
-
-
-def projection_importance(scoring: Scoring, scores: np.ndarray) -> np.ndarray:
-    """The share of selected projections that use each variable, in a search led by the scores."""
-    y, rng = scoring.measurements.design.y, np.random.default_rng([scoring.seed, 4])
-    with serial_blas():
-        winners = selected_projections(scoring.single.ranks, y, scores, rng)
-    return np.bincount(winners.ravel(), minlength=len(scores)) / len(winners)

@@ -1,5 +1,6 @@
 """The table as the tests see it: no sample level, no repeats, and no variable hardly ever seen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +11,9 @@ from rpcore.data.classes import positive_class
 from rpcore.data.dataset import DataError
 from rpcore.data.kinds import FEWEST_VARIABLES, column_means
 from rpcore.data.labelled import Labelled
-from rpcore.preparation.normalising import Normaliser, log2_detected, measurement_kind, thinned
+from rpcore.preparation.encoding import is_category, is_nominal, kind_of_numbers, possible_codes
+from rpcore.preparation.normalising import Normaliser, log2_detected, thinned
+from rpcore.variables.categories import Factor, commonest_level, level_counts
 from rpcore.variables.design import Design, covariate_columns, group_means
 from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, fill_gaps
 
@@ -33,6 +36,7 @@ class Measurements:
     values: np.ndarray  # a gap is NaN
     is_detected: np.ndarray
     is_censored: np.ndarray  # (variables,): whether its gaps lie below a detection limit
+    categories: dict[int, Factor]  # by column
 
     def take(self, units: np.ndarray, columns: np.ndarray) -> Self:
         cells = np.ix_(units, columns)
@@ -42,6 +46,11 @@ class Measurements:
             values=self.values[cells],
             is_detected=self.is_detected[cells],
             is_censored=self.is_censored[columns],
+            categories={
+                place: factor._replace(members=factor.members[units])
+                for place, j in enumerate(columns.tolist())
+                if (factor := self.categories.get(j))
+            },
         )
 
     def floored(self) -> np.ndarray:
@@ -60,6 +69,8 @@ class ComparedClasses:
     tested: np.ndarray  # positions among the user's variables
     classes: list[Any]  # with two, an effect is the second against the first
     levels: np.ndarray  # each unit's log2 level
+    is_category: np.ndarray  # (tested variables,)
+    level_counts: Callable[[int], pd.DataFrame]  # of the tested variable in this place
 
     @property
     def can_be_tested(self) -> bool:
@@ -163,21 +174,41 @@ def _normalised(
     return values, is_detected, is_censored & np.isnan(values).any(axis=0), by_unit[:, 0]
 
 
+def _measured(
+    X: np.ndarray, is_number: np.ndarray, kind: str, design: Design, units: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """As `_normalised`, for values of any kind. The columns of codes stay as they are."""
+    if kind == "none":
+        values = zeros_as_gaps(X)
+        return values, ~np.isnan(values), np.zeros(X.shape[1], bool), np.zeros(len(design.y))
+    if is_number.all():
+        return _normalised(X, kind, design, units)
+    *parts, levels = _normalised(X[:, is_number], kind, design, units)
+    wholes = X.copy(), ~np.isnan(X), np.zeros(X.shape[1], bool)
+    for whole, part in zip(wholes, parts, strict=True):
+        whole[..., is_number] = part
+    return *wholes, levels
+
+
 def compare_classes(
     data: Labelled, covariates: Any, normalise: str | bool, contrast: object
 ) -> ComparedClasses:
-    kind = measurement_kind(data.X, normalise, data.variables)
-    rows, y, classes = _contrasted(data, contrast)
+    kind = kind_of_numbers(data, normalise)
+    compared, labels, classes = _contrasted(data, contrast)
     columns, factors = covariate_columns(covariates, len(data.y))
-    kept = _equally_repeated(y, data.subjects[rows])
-    rows, y = rows[kept], y[kept]
+    kept = _equally_repeated(labels, data.subjects[compared])
+    rows, y = compared[kept], labels[kept]
     design, units = Design.of_rows(y, data.subjects[rows], columns[rows], factors[rows])
     X = data.X if len(rows) == len(data.X) else data.X[rows]
-    if kind == "none":
-        values, levels = zeros_as_gaps(X), np.zeros(len(design.y))
-        is_detected, is_censored = ~np.isnan(values), np.zeros(X.shape[1], bool)
-    else:
-        values, is_detected, is_censored, levels = _normalised(X, kind, design, units)
+    is_coded = is_category(data)
+    # Among logarithms, which share their variances, even an ordered code is no number.
+    nominal = np.flatnonzero(is_nominal(data) | is_coded & (kind != "none"))
+    coded = np.union1d(np.flatnonzero(is_coded), possible_codes(X) if kind == "none" else nominal)
+    categories = {j: Factor.of(X[:, j], units, j in nominal) for j in coded}
+    if len(nominal):
+        X = X.copy()
+        X[:, nominal] = np.apply_along_axis(commonest_level, 0, X[:, nominal])
+    values, is_detected, is_censored, levels = _measured(X, ~is_coded, kind, design, units)
     varies = (np.fmax.reduce(values) > np.fmin.reduce(values)) | ~is_detected.all(axis=0)
     is_tested = varies & (is_detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2))
     if not is_tested.all():
@@ -185,5 +216,13 @@ def compare_classes(
     if len(design.y) < len(X):
         values = group_means(values, units)
         is_detected = group_means(is_detected.astype(np.float32), units)
-    measurements = Measurements(design, kind, values, is_detected, is_censored[is_tested])
-    return ComparedClasses(measurements, np.flatnonzero(is_tested), classes, levels)
+    tested = np.flatnonzero(is_tested)
+    categories = {int(tested.searchsorted(j)): categories[j] for j in coded[is_tested[coded]]}
+    measurements = Measurements(design, kind, values, is_detected, is_censored[tested], categories)
+
+    def counts(place: int) -> pd.DataFrame:
+        dtype = data.categories.get(data.variables[tested[place]])
+        table = level_counts(data.X[compared, tested[place]], labels, dtype)
+        return table.rename(columns=dict(enumerate(classes)))
+
+    return ComparedClasses(measurements, tested, classes, levels, is_coded[tested], counts)

@@ -15,7 +15,6 @@ from rpcore.variables.leaders import (
     RESAMPLES,
     Contexts,
     leading_contexts,
-    projection_importance,
     stability,
     working_pairs,
 )
@@ -92,7 +91,7 @@ def stream_ranking(
     """Yield the table of `rank_variables` twice: early, and when it is complete.
 
     In the early one each variable has been tested alone, `attrs["is_complete"]` is False, and
-    `stability` and `projection_importance` are NaN. What passes in it also passes in the last.
+    `stability` is NaN. What passes in it also passes in the last.
     Where nothing can be tested there is only the complete table.
     """
     check_error_rate(error_rate, level)
@@ -113,7 +112,7 @@ def stream_ranking(
         if comparison.can_be_tested:
             scoring = Scoring.of(comparison.measurements, seed)
             evidence = scoring.checked_alone()
-            columns = describe_variables(scoring, evidence)
+            columns = describe_variables(comparison, scoring, evidence)
     if not comparison.can_be_tested:
         yield table({}, is_complete=True)
         return
@@ -132,13 +131,12 @@ def stream_ranking(
         evidence["interaction"] = together
         with serial_blas():
             contexts = leading_contexts(scoring.interactions, found, evidence)
-            columns = describe_variables(scoring, evidence)
+            columns = describe_variables(comparison, scoring, evidence)
         known["pairs"] = [names[pair].tolist() for pair in working_pairs(contexts, evidence)]
     columns["partners"] = np.full(len(names), "", object)
     for j, context in contexts.items():
         columns["partners"][j] = ", ".join(map(str, names[context]))
     scores, resampled = columns["score"], partial(report, 2 + SHUFFLES)
-    columns["projection_importance"] = projection_importance(scoring, scores)
     columns["stability"] = stability(scoring, scores, contexts, n_jobs, resampled)
     yield table(columns, is_complete=True)
 
@@ -160,7 +158,7 @@ def rank_variables(
     """Test every variable, and say why and by how much it differs between the classes.
 
     Args:
-        X: values (samples, variables). A gap is NaN.
+        X: values (samples, variables). A gap is NaN. A Categorical column is one variable.
         y: the class of each sample. Two samples to a class are enough.
         groups: the subject of each sample. A subject's samples of one class are averaged, and
             those of different classes are compared within the subject.
@@ -176,8 +174,8 @@ def rank_variables(
         progress: told (steps done, steps in all). It cancels the work by raising.
 
     Returns:
-        One row to a variable, best first. `selected` is boolean; `role`, `higher_in` and
-        `partners` are text; the other columns are floats.
+        One row to a variable, best first. `selected` is boolean; `role`, `higher_in`,
+        `class_shares` and `partners` are text; the other columns are floats.
 
         score: −log `raw_p_value`.
         stability: the share of resamples of the subjects in which it stays near the top.
@@ -185,14 +183,14 @@ def rank_variables(
         selected: whether it passes.
         raw_p_value: all its tests combined, not adjusted for the number of variables.
         q_value: adjusted for the false discovery rate (Benjamini and Hochberg).
-        role: "level", "spread", "detection" or "interaction"; "untested" if it was left out.
-        higher_in: the class with the highest adjusted mean, as text.
+        role: "level", "spread", "detection", "category" or "interaction"; or "untested".
+        higher_in: the class with the highest adjusted mean; empty for the last two roles.
+        class_shares: a class's share at each level. Only a table with categories has this column.
         effect, effect_low, effect_high: the positive class less the other, or the `contrast`,
             or of more classes `higher_in` less the others, with a 95% interval. It is a log2 fold
             change if `attrs["is_log2"]`, and otherwise in the variable's own units.
         auc: the chance that a sample of `higher_in` has a larger value than another sample.
         partners: the variables that it works together with, joined by ", ".
-        projection_importance: the share of selected projections that use it.
 
         docs/variables.md lists the facts in `attrs`.
 

@@ -3,6 +3,7 @@
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
@@ -48,17 +49,12 @@ class VariableSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """`groups` names each row's subject, where subjects have several rows."""
-        values, labels = validate_data(
-            self, X, plain_labels(y), ensure_all_finite="allow-nan", ensure_min_samples=2
-        )
-        table = rank_variables(
-            values, labels, groups, self.n_jobs, self.random_state, level=self.level
-        )
-        self.support_ = np.zeros(len(table), bool)
-        self.support_[table.index[: max(table["selected"].sum(), 1)]] = True
-        if hasattr(self, "feature_names_in_"):
-            table = table.rename(index=dict(enumerate(self.feature_names_in_)))
-        self.ranking_ = table
+        checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2}
+        is_frame = isinstance(X, pd.DataFrame)  # its names and its categories bear on the tests
+        X, y = validate_data(self, X, plain_labels(y), skip_check_array=is_frame, **checks)
+        table = rank_variables(X, y, groups, self.n_jobs, self.random_state, level=self.level)
+        kept = table.index[: max(table["selected"].sum(), 1)]
+        self.ranking_, self.support_ = table, pd.DataFrame(X).columns.isin(kept)
         return self
 
     def _get_support_mask(self) -> np.ndarray:

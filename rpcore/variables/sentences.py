@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.kinds import column_means
 from rpcore.data.words import counted, listed
-from rpcore.preparation.normalising import Normaliser, describe_kind
+from rpcore.preparation.encoding import MixedNormaliser
+from rpcore.preparation.normalising import describe_kind
 from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
 from rpcore.variables.measurements import REST
 from rpcore.variables.ranks import centred_ranks
@@ -156,6 +158,12 @@ def ranking_methods(table: pd.DataFrame) -> str:
             "the variables, gave a larger one.",
         ),
         (
+            "category" in tests,
+            "A category was tested as a whole, by the generalised Cochran–Mantel–Haenszel test "
+            "(Landis et al., 1978). An ordered one, and a column of a few whole numbers, was "
+            "tested both as a number and as a category.",
+        ),
+        (
             "interaction" in tests,
             "Interactions were tested as differences between the classes in a variable's "
             "regression on up to three others, chosen singly or from selected random projections "
@@ -186,7 +194,12 @@ def near_copies(X: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
         closest to it, "first", and their "rank correlation", which is at least 0.9 in size.
     """
     X, names = pd.DataFrame(X), table.index[table["selected"]]
-    values = Normaliser(table.attrs["kind"]).fit_transform(X.to_numpy(float))
+    categories = categories_of(X)
+    unranked = [name for name, c in categories.items() if not c.ordered and len(c.categories) > 2]
+    names, values = names[~names.isin(unranked)], as_codes(X, categories).to_numpy(float)
+    if (kind := table.attrs["kind"]) != "none":
+        normaliser = MixedNormaliser(kind, X.columns.get_indexer(list(categories)).tolist())
+        values = np.asarray(normaliser.fit_transform(values))
     values = values[:, X.columns.get_indexer(names)]
     Z = centred_ranks(np.nan_to_num(values - column_means(values)))
     Z /= np.sqrt(sum_of_squares(Z) + 1e-12)

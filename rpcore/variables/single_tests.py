@@ -1,4 +1,4 @@
-"""The tests of each variable on its own: for its level, its spread and its being detected."""
+"""The tests of each variable on its own: for its level, spread, detection and categories."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -19,6 +19,7 @@ WEIGHTS = {
     "rank": 0.1,
     "detection": 0.12,
     "spread": 0.03,
+    "category": 0.3,
     "interaction": 0.06,
 }
 FEWEST_FOR_RANKS = 16  # units; in fewer, ranks cannot reach a p-value that survives many tests
@@ -33,7 +34,7 @@ def combined(evidence: Evidence, only: tuple[str, ...] = tuple(WEIGHTS)) -> np.n
     """−log of the weighted harmonic mean of the p-values (Wilson, 2019), or `only` some terms."""
     weights = {name: WEIGHTS[name] * ~np.isnan(found) for name, found in evidence.items()}
     if "mean given factors" not in weights:
-        weights["mean"] = weights["mean"] + WEIGHTS["mean given factors"]
+        weights["mean"] = weights["mean"] * (1 + WEIGHTS["mean given factors"] / WEIGHTS["mean"])
     terms = {name: np.nan_to_num(evidence[name]) for name in only if name in evidence}
     largest = np.max([np.zeros(len(weights["mean"])), *terms.values()], axis=0)
     total = sum(weights[name] * np.exp(found - largest) for name, found in terms.items())
@@ -76,6 +77,8 @@ class SingleTests:
     factors: np.ndarray
     adjusted: np.ndarray  # for the covariates, but not for pairs
     ranks: np.ndarray  # of those
+    categories: dict[int, float]  # the evidence of each column that is tested as a category
+    nominal: list[int]  # the columns that are tested only so
 
     @classmethod
     def fit(cls, measurements: Measurements, factors: np.ndarray | None = None) -> Self:
@@ -100,7 +103,9 @@ class SingleTests:
             detection = level_test(measurements, floored[:, gappy], design)
         if len(gappy):
             tests["detection"] = [detection]
-        return cls(tests, gappy, factors, adjusted, ranks)
+        categories = {j: each.evidence(design) for j, each in measurements.categories.items()}
+        nominal = [j for j, each in measurements.categories.items() if each.is_nominal]
+        return cls(tests, gappy, factors, adjusted, ranks, categories, nominal)
 
     def evidence(self, seed: int | None = None) -> Evidence:
         """With a seed, the p-values are checked against shuffled labels."""
@@ -112,4 +117,8 @@ class SingleTests:
             ]
             found[name] = np.full(self.ranks.shape[1], np.nan)
             found[name][self.gappy if name == "detection" else ...] = np.min(each, axis=0)
+            found[name][self.nominal] = np.nan
+        if self.categories:
+            found["category"] = np.full(self.ranks.shape[1], np.nan)
+            found["category"][list(self.categories)] = list(self.categories.values())
         return found

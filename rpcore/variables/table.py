@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from rpcore.preparation.encoding import LEAST_OFF_TREND
+from rpcore.variables.categories import shares_in_words
 from rpcore.variables.design import group_means
 from rpcore.variables.effects import class_effects, own_auc
 from rpcore.variables.linear_model import FTest
@@ -22,6 +24,7 @@ ROLES = {
     "level": ("mean", "mean given factors", "rank"),
     "detection": ("detection",),
     "spread": ("spread",),
+    "category": ("category",),
     "interaction": ("interaction",),
 }
 
@@ -48,10 +51,15 @@ _COLUMNS: dict[str, tuple[Any, str, str]] = {
     "role": (
         "untested",
         "Differs in",
-        "Where the evidence lies: in its level, its spread, its being detected at all, or only "
-        "in an interaction with its partners.",
+        "Where the evidence lies: in its level, its spread, its being detected at all, its "
+        "categories, or only in an interaction with its partners.",
     ),
     "higher_in": ("", "Higher in", "The class with the highest mean, after any adjustment."),
+    "class_shares": (
+        "",
+        "Share of the class",
+        "Of the samples in each category, before any adjustment.",
+    ),
     "effect": (
         np.nan,
         "Effect",
@@ -67,14 +75,15 @@ _COLUMNS: dict[str, tuple[Any, str, str]] = {
         "guessing, and 1 is perfect.",
     ),
     "partners": ("", "Partners", "The variables whose link with it differs between the classes."),
-    "projection_importance": (
-        0.0,
-        "Use in projections",
-        "The share of the selected projections that use it. This is no test.",
-    ),
 }
-COLUMN_TITLES = {name: c[1] for name, c in _COLUMNS.items()} | {"full_name": "Full name"}
-COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {"full_name": "As the file gives it."}
+COLUMN_TITLES = {name: c[1] for name, c in _COLUMNS.items()} | {
+    "full_name": "Full name",
+    "projection_importance": "Use in projections",
+}
+COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {
+    "full_name": "As the file gives it.",
+    "projection_importance": "How much the selected projections lean on it. This is no test.",
+}
 
 
 def check_error_rate(error_rate: str, level: float) -> None:
@@ -116,12 +125,17 @@ def _roles(evidence: Evidence, detected: np.ndarray) -> np.ndarray:
     parts = np.array([combined(evidence, tests) for tests in ROLES.values()])
     passes_alone = parts[:-1].max(axis=0) >= np.log(parts.shape[1] / USUAL_LEVEL)  # family-wise
     parts[-1, passes_alone] = -np.inf
+    # Numbers that mostly follow a trend differ in level, though their categories differ too.
+    as_category = parts[list(ROLES).index("category")]
+    as_category[(1 - LEAST_OFF_TREND) * as_category < parts[0]] = -np.inf
     roles = np.array(list(ROLES), object)[parts.argmax(axis=0)]
     roles[(roles != "interaction") & (np.ptp(detected, axis=0) >= MOSTLY_DETECTION)] = "detection"
     return roles
 
 
-def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.ndarray]:
+def describe_variables(
+    comparison: ComparedClasses, scoring: Scoring, evidence: Evidence
+) -> dict[str, np.ndarray]:
     """The columns that follow from the evidence, for the tested variables."""
     measurements, single = scoring.measurements, scoring.single
     design, scores = measurements.design, np.maximum(combined(evidence), 0)
@@ -145,6 +159,17 @@ def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.nda
             by_detection = np.isnan(columns["effect"][gappy])
         for name, column in floored.items():
             columns[name][gappy[by_detection]] = column[by_detection]
+    columns["auc"] = own_auc(single.ranks, design, columns["higher_in"])
+    names = np.array([str(name) for name in comparison.classes], object)
+    columns["higher_in"] = np.where(roles == "interaction", "", names[columns["higher_in"]])
+    columns["class_shares"] = np.full(len(scores), "", object)
+    for j, factor in measurements.categories.items():
+        if comparison.is_category[j] or roles[j] == "category":
+            columns["class_shares"][j] = shares_in_words(comparison.level_counts(j))
+        if factor.is_nominal or roles[j] == "category":  # it has no direction
+            for name in "higher_in", "effect", "effect_low", "effect_high":
+                columns[name][j] = _COLUMNS[name][0]
+            columns["auc"][j] = factor.auc(design)
     raw = _p_values(scores)
     return columns | {
         "score": scores,
@@ -152,7 +177,6 @@ def describe_variables(scoring: Scoring, evidence: Evidence) -> dict[str, np.nda
         "p_value": _holm(raw),
         "q_value": stats.false_discovery_control(raw),
         "role": roles,
-        "auc": own_auc(single.ranks, design, columns["higher_in"]),
     }
 
 
@@ -205,12 +229,12 @@ def tabulate(
     full = {}
     for name, (default, *_) in _COLUMNS.items():
         full[name] = np.full(len(names), default, object if isinstance(default, str) else None)
-        if name == "higher_in" and name in columns:
-            full[name][comparison.tested] = np.array(known["classes"], object)[columns[name]]
-        elif name in columns:
+        if name in columns:
             full[name][comparison.tested] = columns[name]
-        elif name in ("stability", "projection_importance") and not known["is_complete"]:
+        elif name == "stability" and not known["is_complete"]:
             full[name][:] = np.nan
+    if not full["class_shares"].any():
+        del full["class_shares"]
     order = np.lexsort((full["role"] == "untested", -full["score"]))
     table = pd.DataFrame(full, names.rename("variable")).iloc[order]
     table.attrs = known

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rpcore.ensemble.evidence import class_gains
 from rpcore.variables.design import Design, covariate_columns
-from rpcore.variables.interactions import against_shuffles, slope_shares
+from rpcore.variables.interactions import against_shuffles
 from rpcore.variables.linear_model import FTest, variance_prior
 from rpcore.variables.ranks import centred_ranks
 
@@ -79,12 +80,12 @@ def test_ranks_are_scipys():
     )
 
 
-def test_slope_shares_are_those_of_nested_regressions():
+def test_class_gains_are_those_of_nested_regressions():
     rng = np.random.default_rng(0)
     classes = [rng.normal(size=(n, 3)) for n in (50, 70, 60)]
     classes[1][:, 0] += classes[1][:, 1] * classes[1][:, 2]
     classes = [stats.zscore(Z).astype(np.float32) for Z in classes]
-    (found,) = slope_shares(classes, np.array([[1, 2]]), np.array([0]))
+    (found,) = class_gains(classes, np.array([[1, 2]]), np.array([0]))
     Z, member = np.vstack(classes), np.eye(3).repeat([50, 70, 60], axis=0)
     terms = np.c_[Z[:, 1:], Z[:, 1] * Z[:, 2]]
     shared = squared_error(np.c_[member, terms], Z[:, 0])

@@ -43,7 +43,6 @@ def test_the_cross_is_found_with_its_pair_and_its_copy():
     assert ["X1", "X2"] in table.attrs["pairs"]
     assert table["score"]["X1"] == pytest.approx(table["score"]["copy"], rel=1e-3)
     assert table["stability"]["X2"] > 0.9
-    assert table["projection_importance"].idxmax() in passed.index
     assert table["score"].is_monotonic_decreasing
     assert set(table.index[table["role"] == "untested"]) == {"constant", "empty"}
     assert set(near_copies(X, table).iloc[0, :2]) == {"X1", "copy"}
@@ -165,7 +164,7 @@ def test_the_stream_only_adds_and_ends_with_the_table():
 def test_the_table_is_plain_and_can_be_marked_again():
     X, y = shifted(12)
     table = rank_variables(X, y, random_state=0)
-    assert {*table, "full_name"} == set(COLUMN_TITLES) == set(COLUMN_HELP)
+    assert {*table, "full_name", "class_shares"} <= set(COLUMN_TITLES) == set(COLUMN_HELP)
     assert json.loads(json.dumps(table.attrs, allow_nan=False)) == table.attrs
     assert {type(v) for name in ("role", "higher_in", "partners") for v in table[name]} == {str}
     strict = rank_variables(X, y, random_state=0, error_rate="family", level=0.001)
