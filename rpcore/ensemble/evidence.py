@@ -64,7 +64,7 @@ def class_gains(
     Yields:
         The shares, in batches (contexts, tested).
     """
-    parts = list(zip(classes, weights or [None] * len(classes), strict=True))
+    parts = [(Z, weights[r] if weights else None) for r, Z in enumerate(classes)]
     responses = [
         np.multiply(Z[:, tested], 1 if w is None else w[:, None], order="C") for Z, w in parts
     ]
