@@ -3,6 +3,7 @@
 Choices about an upload are the exception: they name its classes and columns, so they stay with it.
 """
 
+import math
 import time
 from collections.abc import Mapping
 
@@ -26,18 +27,19 @@ CARRIED = "data", "file", "seed", *SIMULATION, *MODEL, *ABOUT_THE_DATA
 """These go along from page to page. Any other control belongs to its page."""
 _NAMING = "variable", "class"
 ECHO_SECONDS = 3  # how long a browser may go on sending an address that it was told to change
+UNTOLD = math.inf  # as the time at which it was told
+
+
+def _sent() -> Address:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
 
 
 def begin(page: str) -> None:
     """Take the browser's address, unless it only has not heard of the latest change yet."""
-    tab, now = session.tab(), time.monotonic()
-    sent = {key: st.query_params.get_all(key) for key in st.query_params}
+    tab, now, sent = session.tab(), time.monotonic(), _sent()
     tab.outdated = [(when, old) for when, old in tab.outdated if now - when < ECHO_SECONDS]
     is_echo = page == tab.page and any(sent == old for _, old in tab.outdated)
-    if is_echo and not session.came_by_history():
-        if sent != tab.address:
-            st.query_params.from_dict(tab.address)
-    elif sent != tab.address:
+    if sent != tab.address and (not is_echo or session.came_by_history()):
         tab.address, tab.outdated = sent, []
     tab.page = page
 
@@ -62,7 +64,7 @@ def as_text(value: object) -> str:
 
 
 def write(values: Mapping[str, object]) -> None:
-    """Change controls, in one step of history. None puts one back to its default.
+    """Change controls. None puts one back to its default.
 
     Call it from a button's `on_click`, or before the controls are drawn.
     """
@@ -75,8 +77,15 @@ def write(values: Mapping[str, object]) -> None:
             several = value if isinstance(value, list) else [value]
             homes[key][key] = [as_text(each) for each in several] or [""]
     if tab.address != before:
-        tab.outdated.append((time.monotonic(), before))
+        tab.outdated.append((UNTOLD, before))
+
+
+def publish() -> None:
+    """Tell the browser, once a run: a click and the resets that it causes are one step back."""
+    tab, now = session.tab(), time.monotonic()
+    if _sent() != tab.address:
         st.query_params.from_dict(tab.address)
+    tab.outdated = [(min(when, now), old) for when, old in tab.outdated]
 
 
 def reject(key: str, label: str, texts: list[str]) -> None:

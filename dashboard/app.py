@@ -23,17 +23,14 @@ if last_page != path:
 if last_page is None and navigation.LANDING == "data" and not address.carried():
     address.write({"data": address.OWN})
 with st.container(gap="xsmall"):  # always there, so that the page keeps its place
-    bar, above = st.empty(), st.container(gap="xsmall")
-
-
-def draw_bar() -> None:
-    with bar.container(gap="xsmall"):
-        navigation.draw_bar(path)
-        if path == "projections" and not address.is_own():
-            navigation.draw_welcome()
-
-
-draw_bar()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        bar = st.container(width="content").empty()
+        waiting.corner.set(st.container())
+    if path == "projections" and not address.is_own():
+        navigation.draw_welcome()
+    above = st.container(gap="xsmall")
+with bar:
+    navigation.draw_bar(path)
 
 tab, carried = session.tab(), address.carried()
 tab.asked = asked = set[str]()
@@ -44,13 +41,15 @@ with above:
     with messages:
         uploads.draw_messages()
 if address.carried() != carried:  # the links must not carry what a control has refused
-    draw_bar()
+    with bar:
+        navigation.draw_bar(path)
 settings = waiting.settings()
 try:
     if has_data:
         page.run()
     else:
         welcome.draw()
+    address.publish()
 finally:
     if tab.asked is asked:  # else a newer run has begun
         waiting.release_unwanted(tab, settings)

@@ -27,8 +27,8 @@ class Page(NamedTuple):
 
 
 PAGES = {
-    "projections": Page("Projections", METHOD, ALL),
-    "ensemble-size": Page("Ensemble size", METHOD, ALL),
+    "projections": Page("Projections", METHOD, DECIDING),
+    "ensemble-size": Page("Ensemble size", METHOD, DECIDING),
     "threshold": Page("Threshold", METHOD, DECIDING),
     "compare": Page("Compare", METHOD, DECIDING),
     "data": Page("Data", ANALYSIS, DECIDING),
@@ -91,7 +91,7 @@ def _in(section: str) -> list[str]:
 def draw_bar(path: str) -> None:
     """The three ways in, and the pages of the one that is open."""
     section = PAGES[path].section
-    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
         for name in METHOD, ANALYSIS, LESSONS:
             if name == section:
                 st.markdown(f":violet[&ensp;**{name}**&ensp;]", width="content")

@@ -16,19 +16,12 @@ from navigation import DATA, MODEL, SEED
 from reading_controls import classes_control, doubt_the_label, label_control
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
-from rpcore.ensemble.recipe import PROJECTION_NAMES, Recipe
+from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.preparation.scaling import PREPROCESSING
 from sources import LECTURE, Source
-from waiting import failure
+from waiting import failure, stop
 
-BASES = {
-    "auto": "Auto",
-    "lda": "LDA",
-    "qda": "QDA",
-    "knn": "kNN",
-    "random": "Random",
-    "best": "Best",
-}
+BASES = {"auto": "Auto"} | {base: name.removesuffix(" base") for base, name in BASE_NAMES.items()}
 SAVED = "saved"
 ENSEMBLE_SIZES = 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000
 CANDIDATES = 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000
@@ -48,7 +41,8 @@ def _model(default: Model, is_simulated: bool, p: int | None, show: bool) -> Mod
         apart=True,
         help="**Auto** tries several ensembles, and combines what works. **LDA** draws a straight "
         "boundary, **QDA** a curved one, and **kNN** follows the nearest rows. **Random** draws "
-        "one of those three for each projection, and **Best** keeps the best pair.",
+        "one of those three for each projection, and **Best** keeps the best pair. A **Tree** cuts "
+        "at one value after another.",
     )
     if base in ("auto", SAVED):
         if show and base == "auto":
@@ -110,7 +104,7 @@ def draw(path: str) -> bool:
             model_slot, point_slot = point_slot, model_slot
         session.remember_browser()
     if DATA in shown and not uploads.place_dropped():
-        st.stop()
+        stop()
     files = session.store().files
     if files.model and path in navigation.USING_A_MODEL:
         with file_slot:

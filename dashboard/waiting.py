@@ -12,9 +12,11 @@ on after a change of page, and stops when it is cancelled or the controls have m
 import logging
 import time
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from contextvars import ContextVar
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 import address
 import memory
@@ -29,6 +31,9 @@ Work = Callable[[Job], Result]
 PATIENCE = 1.5  # seconds for which a page is held back, in the hope of drawing it finished
 POLL_SECONDS = 0.4
 REDRAW_SECONDS = 1.5  # between early results, since a redraw takes CPU from the work
+
+corner: ContextVar[DeltaGenerator] = ContextVar("corner")
+"""Where progress goes while an early result is shown, so that it covers and moves nothing."""
 
 # A progress bar's last poll may arrive after its job has ended. That is no news for the terminal.
 logging.getLogger("streamlit.runtime.app_session").addFilter(
@@ -54,16 +59,21 @@ def _stop(name: str) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _watch(name: str, n_shown: int, shown_at: float) -> None:
+def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
     request = session.tab().requests.get(name)
     if request is None or request.is_stopped or not (job := request.job).is_running:
         st.rerun()
     if job.n_early > n_shown and (not n_shown or time.monotonic() - shown_at > REDRAW_SECONDS):
         st.rerun()
     left = "" if job.seconds_left is None else f" {_duration(job.seconds_left)} left"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.share_done, f"{name}…{left}")
-        st.button("Cancel", key=f"cancel {name}", on_click=_stop, args=(name,))
+    text = f"{name}…{left}"
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        if is_compact:
+            st.caption(text, wrap=False, text_alignment="right", width="stretch")
+            st.progress(job.share_done, width=60)
+        else:
+            st.progress(job.share_done, text)
+        st.button("Cancel", f"cancel {name}", on_click=_stop, args=(name,), size="small")
 
 
 def result_in(
@@ -105,8 +115,8 @@ def result_in(
             st.markdown(f"{name}: cancelled.{so_far}", width="content")
             st.button("Continue", key=f"continue {name}", on_click=tab.release, args=(name,))
     elif is_running:
-        with slot if value is None else st.bottom:
-            _watch(name, n_early, time.monotonic())
+        with slot if value is None else corner.get():
+            _watch(name, n_early, time.monotonic(), value is not None)
     elif job.error:
         if not quiet:
             with slot:
@@ -140,10 +150,16 @@ def of_analysis(name: str, work: Work[Result], *key: Hashable, **options: Any) -
     return result_in(shown.store, name, work, shown.key, *key, **options)
 
 
+def stop() -> NoReturn:
+    """End the page here. After `st.stop`, the browser could not be told its new address."""
+    address.publish()
+    st.stop()
+
+
 def required(result: Result | None) -> Result:
     """The page ends here until there is a result."""
     if result is None:
-        st.stop()
+        stop()
     return result
 
 

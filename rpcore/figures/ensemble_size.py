@@ -6,13 +6,14 @@ from plotly.subplots import make_subplots
 
 from rpcore.figures.style import (
     ACCENT,
+    DARK_TEXT,
     LINE_COLOURS,
     NEUTRAL,
     PERCENT,
     add_band,
     add_level,
     finish,
-    translucent,
+    pale,
 )
 from rpcore.inspection.ensemble_size import SizeCurves
 from rpcore.inspection.size_map import STEPS, SizeMap
@@ -84,18 +85,15 @@ def size_map_figure(found: SizeMap, height: int = 420) -> go.Figure:
             z=grid.to_numpy(),
             x=grid.columns.astype(str),
             y=grid.index.astype(str),
-            colorscale=[[0, translucent(colour, 0.04)], [1, translucent(colour, 0.7)]],
+            colorscale=[[0, pale(colour, 0.04)], [1, pale(colour, 0.6)]],
+            texttemplate="%{z:.1f}",
+            textfont={"size": 14, "color": DARK_TEXT},
             showscale=False,
             xgap=2,
             ygap=2,
             hovertemplate="B1 = %{x}, B2 = %{y}: %{z:.1f}%<extra></extra>",
         )
         figure.add_trace(cells.update(scale), 1, column)
-        # A heat map's own text would ignore the theme.
-        place = found.table.index.to_frame().astype(str)
-        text = [f"{100 * value:.1f}" for value in found.table[measure]]
-        numbers = go.Scatter(x=place["B1"], y=place["B2"], text=text, mode="text", hoverinfo="skip")
-        figure.add_trace(numbers.update(showlegend=False, textfont_size=14), 1, column)
         y, x = grid.index.get_loc(found.current[0]), grid.columns.get_loc(found.current[1])
         frame = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         figure.add_shape(frame, line={"color": NEUTRAL, "width": 3}, row=1, col=column)

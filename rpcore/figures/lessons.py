@@ -11,6 +11,7 @@ from rpcore.figures.distances import distortion_figure
 from rpcore.figures.projections import BARE, projections_figure, sample_traces
 from rpcore.figures.style import (
     ACCENT,
+    DARK_TEXT,
     LINE_COLOURS,
     NEUTRAL,
     PERCENT,
@@ -135,7 +136,7 @@ def turn_figure(view: BlockView, classes: np.ndarray) -> go.Figure:
         "direction": "left",
         "showactive": False,
         "bgcolor": "#E6E0F7",
-        "font": {"color": "#222222"},
+        "font": {"color": DARK_TEXT},
         "x": 0.95,
         "y": 1,
         "yanchor": "bottom",

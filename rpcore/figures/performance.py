@@ -1,11 +1,13 @@
 """How a classifier did on the held-out rows: confusion, ROC curve and calibration."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from rpcore.evaluation.result import Evaluation
 from rpcore.figures.style import (
     ACCENT,
+    DARK_TEXT,
     PERCENT,
     add_level,
     class_colour,
@@ -18,27 +20,30 @@ from rpcore.figures.style import (
 FEW_CLASSES = 5
 
 
-def _count_text(count: float, is_small_cell: bool) -> str:
-    """A mean over the repeats. A mistake that was made in only one of them still shows."""
-    if is_small_cell and not count:
-        return ""
-    return format(count, ",.0f" if is_small_cell and count >= 10 else ",.1f").removesuffix(".0")
+def _cell_text(count: float, share: float, is_whole: bool, is_small_cell: bool) -> str:
+    """A mean over repeats is no number of samples, so then only the share is given."""
+    percent = f"{share:.1%}".replace(".0%", "%")
+    if is_small_cell:
+        return "" if not count else f"{count:,.0f}" if is_whole else f"{max(share, 0.01):.0%}"
+    return f"{percent}<br>({count:,.0f})" if is_whole else percent
 
 
 def confusion_figure(counts: pd.DataFrame, height: int | None = None) -> go.Figure:
-    """The table `Evaluation.confusion`, shaded by each true class's shares."""
+    """The table `Evaluation.confusion`, as shares of each true class."""
     values, k = counts.to_numpy(), len(counts)
+    shares = values / values.sum(axis=1, keepdims=True).clip(1e-9)
+    is_whole = np.allclose(values, values.round())
     heatmap = go.Heatmap(
-        z=values / values.sum(axis=1, keepdims=True).clip(1e-9),
+        z=shares,
         zmin=0,
         zmax=1,
-        text=[[_count_text(count, k > FEW_CLASSES) for count in row] for row in values],
+        text=np.vectorize(_cell_text)(values, shares, is_whole, k > FEW_CLASSES).tolist(),
         texttemplate="%{text}",
-        textfont={"size": 16 if k <= FEW_CLASSES else 11, "color": "#222222"},
+        textfont={"size": 16 if k <= FEW_CLASSES else 11, "color": DARK_TEXT},
         colorscale=[[0, "#F1EEFA"], [1, "#AE99EA"]],
         customdata=[[[literal(true), literal(c)] for c in counts.columns] for true in counts.index],
         showscale=False,
-        hovertemplate="%{z:.0%} of %{customdata[0]} are called %{customdata[1]}<extra></extra>",
+        hovertemplate="%{z:.1%} of %{customdata[0]} are called %{customdata[1]}<extra></extra>",
         xgap=2,
         ygap=2,
     )

@@ -17,7 +17,7 @@ from rpcore.figures.style import (
     class_title,
     finish,
     literal,
-    translucent,
+    pale,
 )
 from rpcore.inspection.axes import Axis
 from rpcore.inspection.gallery import BlockView, Plane
@@ -87,7 +87,7 @@ def sample_traces(
 
 def _panel(panel: Plane, classes: np.ndarray, votes: pd.DataFrame | None) -> list[dict[str, Any]]:
     k = len(classes)
-    scale = [[(r + e) / k, translucent(class_colour(r), 0.2)] for r in range(k) for e in (0, 1)]
+    scale = [[(r + e) / k, pale(class_colour(r), 0.2)] for r in range(k) for e in (0, 1)]
     regions: dict[str, Any] = {
         "type": "heatmap",
         "x": panel.grid_x,

@@ -40,6 +40,7 @@ NEUTRAL = "#8A8F98"
 ACCENT = "#8062D6"
 """For what is not a class: a curve, a bar, the chosen setting."""
 
+DARK_TEXT = "#222222"  # on a pale colour, whatever the theme
 LINE_COLOURS = (ACCENT, "#D55E00", "#009E73", "#56B4E9")
 
 PERCENT = ".2~%"  # for ticks: whole percents would repeat on a short axis
@@ -88,6 +89,12 @@ def class_marker(position: int) -> str:
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def pale(colour: str, strength: float) -> str:
+    """Mixed with white. Without a GPU, Chromium may paint a translucent heat map many times."""
+    mixed = (round(255 + strength * (value - 255)) for value in bytes.fromhex(colour[1:]))
+    return f"#{bytes(mixed).hex()}"
 
 
 def add_level(

@@ -15,7 +15,13 @@ from studies import QUICK, study
 def test_a_mistake_in_one_repeat_shows_among_many_classes():
     counts = pd.DataFrame(8 * np.eye(13))
     counts.iloc[0, :2] = 7.8, 0.2
-    assert figures.confusion_figure(counts).data[0].text[0][:3] == ["7.8", "0.2", ""]
+    assert figures.confusion_figure(counts).data[0].text[0][:3] == ["98%", "2%", ""]
+
+
+def test_only_whole_samples_are_counted():
+    means, counts = pd.DataFrame([[33.7, 1.3], [0, 10]]), pd.DataFrame([[30.0, 10], [0, 10]])
+    assert figures.confusion_figure(means).data[0].text[0] == ["96.3%", "3.7%"]
+    assert figures.confusion_figure(counts).data[0].text[0] == ["75%<br>(30)", "25%<br>(10)"]
 
 
 @pytest.mark.parametrize("ending", ["", " and a long description that all of them share"])
