@@ -1,5 +1,6 @@
-"""Random-projection ensembles of many kinds, weighted by how they do out of fold."""
+"""Projection ensembles, ridge regressions and boosted trees, weighted by their held-out votes."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -10,18 +11,24 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.auto.emphasis import TrainingSet
-from rpcore.auto.members import DESIGNS, N_FALLBACK_MEMBERS, fit_members, votes_of
+from rpcore.auto.members import (
+    DESIGNS,
+    ENSEMBLES,
+    N_FALLBACK_MEMBERS,
+    designs_for,
+    fit_members,
+    votes_of,
+)
 from rpcore.auto.stacking import OutOfFoldVotes, Stack, fit_stack
 from rpcore.data.labelled import encode_classes, plain_labels
-from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class, subsample
+from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class
 from rpcore.ensemble.memory import require_memory
 from rpcore.ensemble.recipe import Recipe
 from rpcore.parallel import run_tasks, serial_blas
 
 N_FOLDS = 5
 FEWEST_SUBJECTS = 16
-MOST_JUDGING_ROWS = 1500  # enough to weigh the members
-MOST_TRAINING_ROWS = 3000  # of a fold: fewer than any final member sees, so never optimistic
+ENOUGH_JUDGES = 2000  # held-out subjects, to weigh the members
 FALLBACK_SLOPE = 2.0  # a unanimous vote of two classes then counts as 88% sure
 
 
@@ -39,12 +46,10 @@ def _stack(votes: OutOfFoldVotes, is_fallback: bool) -> tuple[Stack, np.ndarray]
 
 
 def _judging_splits(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Split]:
-    """Folds of at most about 1,500 rows. A class that has one subject is never held out."""
-    share = min(1, MOST_JUDGING_ROWS / len(y))
-    rows = subsample(y, subjects, share, np.random.default_rng(seed))
+    """Five folds, or a long table's first few. A class of one subject is never held out."""
     splits = []
-    for train, test in folds(y[rows], subjects[rows], N_FOLDS, seed):
-        train, test = rows[train], rows[test]
+    n_wanted = math.ceil(N_FOLDS * ENOUGH_JUDGES / (subjects.max() + 1))
+    for train, test in folds(y, subjects, N_FOLDS, seed)[:n_wanted]:
         needed = np.isin(subjects[test], subjects[test][~np.isin(y[test], y[train])])
         if not needed.all():
             splits.append((np.r_[train, test[needed]], test[~needed]))
@@ -54,10 +59,10 @@ def _judging_splits(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Spli
 class AutoRPClassifier(ClassifierMixin, BaseEstimator):
     """A random-projection classifier with nothing to tune.
 
-    About twenty members vote on five folds. They are ensembles that differ in base classifier,
-    projection, d and preprocessing, and closed-form limits of such ensembles. A logistic regression
-    with non-negative weights combines them, and those that get a weight are refitted to all rows.
-    Gaps are allowed.
+    Up to 24 members vote on five folds: random-projection ensembles that differ in base classifier,
+    projection, d and preprocessing; ridge and kernel ridge regressions; and gradient-boosted trees
+    on selected projections. A logistic regression with non-negative weights combines them
+    (stacking), and those that get a weight are refitted. Gaps are allowed.
 
     Args:
         n_jobs: the number of threads, or -1 for all. It does not change the result.
@@ -67,10 +72,10 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         classes_: the sorted labels.
         members_: the members in use, the heaviest first. `choices()` lists them.
         weights_: their shares of the weight.
-        leader_: the `Recipe` of the heaviest finite ensemble or, if none has weight, of the one
+        leader_: the `Recipe` of the heaviest projection ensemble or, if none has weight, of the one
             whose votes were best.
         is_fallback_: whether there were too few subjects to choose, so that an LDA ensemble and
-            two limits are used. The probabilities are then cautious, not calibrated.
+            two ridge regressions are used. The probabilities are then cautious, not calibrated.
 
     Example:
         >>> from rpcore import simulate
@@ -113,7 +118,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             training = values[train], codes[train], subjects[train]
             return seeded.member_votes(*training, values[test], fold, len(values))
 
-        no_votes = np.zeros((len(DESIGNS), 0, len(self.classes_)))
+        no_votes = np.zeros((len(designs_for(len(codes))), 0, len(self.classes_)))
         each = run_tasks(vote, range(len(splits)), self.n_jobs, local=True)
         rows = np.concatenate([np.zeros(0, int), *(test for _, test in splits)])
         fold = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
@@ -144,10 +149,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         """
         seed = self._seed() + 100 * fold
         X, y, k = X_train, y_train, int(y_train.max()) + 1
-        if len(y) > MOST_TRAINING_ROWS:
-            rows = subsample(y, subjects, MOST_TRAINING_ROWS / len(y), np.random.default_rng(seed))
-            X, y, subjects = X[rows], y[rows], subjects[rows]
-        designs = [design.sized_for(n_rows, X.shape[1], k) for design in DESIGNS]
+        designs = [design.sized_for(n_rows, X.shape[1], k) for design in designs_for(n_rows)]
         with serial_blas():
             members = fit_members(designs, TrainingSet(X, y, subjects, n_rows), seed)
         return votes_of(members, X_test, k)
@@ -180,11 +182,14 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, votes: OutOfFoldVotes, seed: int
     ) -> Self:
         self.is_fallback_, (n, p), k = _too_few(votes), X.shape, len(self.classes_)
+        voted = designs_for(n)
+        if len(voted) != len(votes.votes):  # in an older project file, all that there were voted
+            voted = list(DESIGNS[: len(votes.votes)])
         with serial_blas():
             stack, weights = _stack(votes, self.is_fallback_)
             weights = weights / weights.sum()
             used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-            designs = [d.sized_for(n, p, k, w) for d, w in zip(DESIGNS, weights, strict=True)]
+            designs = [d.sized_for(n, p, k, w) for d, w in zip(voted, weights, strict=True)]
             training = TrainingSet(X, y, subjects, len(y))
             chosen = [designs[m] for m in used]
             self.members_ = fit_members(chosen, training, seed + 2**30, self.n_jobs)
@@ -222,17 +227,30 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         names = [member.design.describe() for member in self.members_]
         return pd.DataFrame({"member": names, "weight": self.weights_})
 
+    def describe_weights(self) -> str:
+        """How the weight is shared among the kinds of member, in a sentence."""
+        shares = dict.fromkeys([ENSEMBLES], 0.0)
+        for member, weight in zip(self.members_, self.weights_, strict=True):
+            shares[member.design.family] = shares.get(member.design.family, 0) + weight
+        others = [f"{name} {share:.0%}" for name, share in shares.items() if name != ENSEMBLES]
+        first = f"{ENSEMBLES.capitalize()} have {shares[ENSEMBLES]:.0%} of the weight"
+        return "; ".join([first, *others]) + "."
+
     def describe(self) -> str:
-        """What Auto chose, in a sentence."""
+        """What Auto chose, and what share of the weight the projection ensembles have."""
         heaviest, count = self.members_[0].design.describe(), len(self.members_)
-        if self.is_fallback_:
-            used = "one plain LDA ensemble" + " and closed-form limits" * (count > 1)
-            return f"There are too few subjects for Auto to choose, so it uses {used}."
         if not self.weights_.any():
             return "No ensemble did better than luck, so Auto always predicts the largest class."
-        if count == 1:
-            return f"Auto chose one member: {heaviest}."
-        if np.ptp(self.weights_) == 0:
-            return f"No choice did clearly better than luck, so Auto weighs {count} members alike."
-        share = f"{self.weights_[0]:.0%} of the weight"
-        return f"Auto combines {count} members. The heaviest has {share}: {heaviest}."
+        choice = (
+            f"Auto combines {count} members. The heaviest has {self.weights_[0]:.0%}: {heaviest}."
+        )
+        if self.is_fallback_:
+            used = "one plain LDA ensemble" + " and ridge regression" * (count > 1)
+            choice = f"There are too few subjects for Auto to choose, so it uses {used}."
+        elif count == 1:
+            choice = f"Auto chose one member: {heaviest}."
+        elif np.ptp(self.weights_) == 0:
+            choice = (
+                f"No choice did clearly better than luck, so Auto weighs {count} members alike."
+            )
+        return f"{choice} {self.describe_weights()}"

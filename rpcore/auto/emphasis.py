@@ -25,6 +25,7 @@ MOST_RANKED = 1000  # a variable's ranks take twice the room of its values in a 
 MOST_WEIGHTED = 400  # beyond these, steep weights are negligible
 MOST_SPANNED_ROWS = 2000  # the span of more rows takes too long to find
 MOST_SCREENED_ROWS = 5000
+MOST_ROWS = 20_000  # of every member but the boosted trees, in the folds and in the model alike
 SPARSE_ROUNDS = 6
 SPARSE_RIDGE = 0.5  # in units of the rows' mean squared length
 
@@ -81,8 +82,11 @@ class TrainingSet:
     """
 
     def __init__(self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, n_rows: int) -> None:
+        self.all_X, self.all_rows = X, Rows(y.astype(np.int8), subjects)
         order = np.argsort(y, kind="stable")
-        self.X, self.rows = X[order], Rows(y.astype(np.int8), subjects).take(order)
+        if len(y) > MOST_ROWS:
+            order = order[self.all_rows.take(order).subsample(MOST_ROWS, np.random.default_rng(0))]
+        self.X, self.rows = X[order], self.all_rows.take(order)
         self._scalings: dict[tuple[str, bytes], tuple[Preprocessor, np.ndarray]] = {}
         everything = np.arange(X.shape[1])
         shortlist = _shortlist(self._scaled("robust", everything, keep=True)[1], self.rows)
@@ -94,10 +98,10 @@ class TrainingSet:
         # These weights grow as t statistics do, but stay finite for a perfect variable.
         self._shifted = shortlist[best], np.sqrt(explained / (1.05 - explained))[best]
 
-        some = self.rows.subsample(min(len(y), MOST_SCREENED_ROWS), np.random.default_rng(0))
+        some = self.rows.subsample(min(len(order), MOST_SCREENED_ROWS), np.random.default_rng(0))
         evidence = screen(ranks[some], self.rows.take(some))
         best = _largest(evidence, MOST_WEIGHTED)
-        self._screened, self.evidence = shortlist[best], evidence[best]
+        self.screened, self.evidence = shortlist[best], evidence[best]
 
     def _scaled(
         self, method: str, columns: np.ndarray, keep: bool = False
@@ -124,10 +128,10 @@ class TrainingSet:
             best = _largest(shared, MOST_WEIGHTED)
             return self._broad[best], shared[best]
         if emphasis == "sparse":
-            scaled = self._scaled(method, self._screened)[1]
-            return self._screened, _sparse_weights(scaled, self.rows)
+            scaled = self._scaled(method, self.screened)[1]
+            return self.screened, _sparse_weights(scaled, self.rows)
         power = {"screened": 0, "evidence": 1, "strongest": 2}[emphasis]
-        return self._screened, self.evidence**power
+        return self.screened, self.evidence**power
 
     def view(self, method: str, emphasis: str) -> tuple[View, np.ndarray]:
         """A view, and the training rows in it. The "screened" one keeps the variables' axes."""

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from rpcore.auto.boosting import BoostedTrees, Boosting
 from rpcore.auto.emphasis import EMPHASES
-from rpcore.auto.limits import LIMIT_NAMES, LINEAR_KINDS, FittedLimit, Limit
 from rpcore.auto.members import Design, Member
+from rpcore.auto.ridge import LINEAR_KINDS, RIDGE_NAMES, FittedRidge, Ridge
 from rpcore.auto.views import View
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
@@ -19,6 +20,7 @@ from rpcore.storage.voter_records import voters_from, voters_record
 Writer = Callable[[Any], Record]
 Reader = Callable[[Record], Any]
 """These handle the estimators inside a member."""
+TREE_FIELDS = "fill", "splits", "cuts", "steps", "gains"
 
 
 def recipe_record(recipe: Recipe) -> Record:
@@ -69,10 +71,12 @@ def _view_from(record: Record, n_variables: int, read: Reader) -> View:
 
 def _classifier_record(member: Member) -> Record:
     settings, fitted = member.design.settings, member.classifier
+    if isinstance(fitted, BoostedTrees):
+        return {"trees": {name: getattr(fitted, name) for name in TREE_FIELDS}}
     if isinstance(settings, Recipe):
-        assert not isinstance(fitted, FittedLimit)
+        assert not isinstance(fitted, FittedRidge)
         return {"recipe": recipe_record(settings), "voters": voters_record(fitted)}
-    assert isinstance(fitted, FittedLimit)
+    assert isinstance(fitted, FittedRidge) and isinstance(settings, Ridge)  # noqa: PT018
     record = {"limit": settings.kind, "coefficients": fitted.coefficients}
     if settings.kind in LINEAR_KINDS:
         return record
@@ -80,14 +84,14 @@ def _classifier_record(member: Member) -> Record:
     return record | kernel
 
 
-def _limit_from(record: Record, view: View, n_classes: int) -> tuple[Limit, FittedLimit]:
-    kind, method, width = option(record, "limit", LIMIT_NAMES), view.preprocessor.method, view.width
+def _ridge_from(record: Record, view: View, n_classes: int) -> tuple[Ridge, FittedRidge]:
+    kind, method, width = option(record, "limit", RIDGE_NAMES), view.preprocessor.method, view.width
     if kind in LINEAR_KINDS:
         coefficients = floats(record, "coefficients", width, n_classes)
-        return Limit(kind, method), FittedLimit(kind, coefficients)
+        return Ridge(kind, method), FittedRidge(kind, coefficients)
     is_whitened = field(record, "mapping", np.ndarray).ndim == 2
-    anchors = floats(record, "anchors", None, width)
-    return Limit(kind, method, is_whitened), FittedLimit(
+    anchors = floats(record, "anchors", None, width, single=True)
+    return Ridge(kind, method, is_whitened), FittedRidge(
         kind,
         floats(record, "coefficients", len(anchors), n_classes),
         anchors,
@@ -96,23 +100,35 @@ def _limit_from(record: Record, view: View, n_classes: int) -> tuple[Limit, Fitt
     )
 
 
-def _member_from(record: Record, views: list[View], n_classes: int) -> Member:
+def _trees_from(record: Record, p: int, n_classes: int) -> BoostedTrees:
+    splits = integers(record, "splits", None, None, 2)
+    n_blocks, n_splits, _ = splits.shape
+    require(splits[..., 1].max() < p and n_splits < 256, "splits")
+    cuts = floats(record, "cuts", n_blocks, n_splits)
+    steps = floats(record, "steps", n_blocks, n_classes, n_splits + 1, single=True)
+    return BoostedTrees(floats(record, "fill", p), splits, cuts, steps, floats(record, "gains", p))
+
+
+def _member_from(record: Record, views: list[View], n_variables: int, n_classes: int) -> Member:
+    if "trees" in record:
+        trees = _trees_from(field(record, "trees", dict), n_variables, n_classes)
+        return Member(Design(Boosting()), None, trees)
     require(field(record, "view", int) in range(len(views)), "view")
     view, emphasis = views[record["view"]], option(record, "emphasis", EMPHASES)
     if "limit" in record:
-        limit, fitted = _limit_from(record, view, n_classes)
-        return Member(Design(limit, emphasis), view, fitted)
+        settings, fitted = _ridge_from(record, view, n_classes)
+        return Member(Design(settings, emphasis), view, fitted)
     voters = voters_from(field(record, "voters", dict), view.width, n_classes)
     return Member(Design(recipe_from(field(record, "recipe", dict)), emphasis), view, voters)
 
 
 def members_record(members: list[Member], write: Writer) -> Record:
     """A view that several members share is stored once."""
-    views = list(dict.fromkeys(member.view for member in members))
+    views = list(dict.fromkeys(member.view for member in members if member.view))
     return {
         "views": [_view_record(view, write) for view in views],
         "members": [
-            {"view": views.index(member.view), "emphasis": member.design.emphasis}
+            {"view": member.view and views.index(member.view), "emphasis": member.design.emphasis}
             | _classifier_record(member)
             for member in members
         ],
@@ -122,7 +138,7 @@ def members_record(members: list[Member], write: Writer) -> Record:
 def members_from(record: Record, n_variables: int, n_classes: int, read: Reader) -> list[Member]:
     views = [_view_from(view, n_variables, read) for view in field(record, "views", list)]
     require(field(record, "members", list), "members")
-    return [_member_from(member, views, n_classes) for member in record["members"]]
+    return [_member_from(member, views, n_variables, n_classes) for member in record["members"]]
 
 
 def members_from_pipelines(

@@ -5,7 +5,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, load_example, simulate
-from rpcore.auto.members import DESIGNS
+from rpcore.auto.members import designs_for
 from rpcore.auto.stacking import OutOfFoldVotes
 from rpcore.data.resampling import folds
 from rpcore.ensemble.recipe import Recipe
@@ -117,7 +117,7 @@ def test_tables_without_information(X):
 def test_in_noise_it_chooses_nothing_and_stays_unsure():
     X, y = shifted(260, 30, size=0)
     model = AutoRPClassifier(random_state=0).fit(X[:60], y[:60])
-    assert f"weighs {len(DESIGNS)} members alike" in model.describe()
+    assert f"weighs {len(designs_for(60))} members alike" in model.describe()
     assert model.predict_proba(X[60:]).max(axis=1).mean() < 0.62
     assert isinstance(model.leader_, Recipe)
 

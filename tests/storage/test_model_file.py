@@ -82,8 +82,8 @@ def test_truncated_foreign_newer_and_inconsistent_files_are_refused():
     ):
         with pytest.raises(DataError, match="not an rpcore model"):
             model_from_bytes(data)
-    with pytest.raises(DataError, match=r"version 3.*Upgrade"):
-        model_from_bytes(pack("model", unpack("model", good) | {"version": 3}))
+    with pytest.raises(DataError, match=r"version 4.*Upgrade"):
+        model_from_bytes(pack("model", unpack("model", good) | {"version": 4}))
     document = unpack("model", good)
     document["model"]["steps"][1][1]["voters"]["winners"]["entries"] += 1000
     with pytest.raises(DataError, match="damaged"):

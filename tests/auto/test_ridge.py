@@ -1,4 +1,4 @@
-"""The closed forms and the views, against slow and obvious references."""
+"""The regressions and the views, against slow and obvious references."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from sklearn.linear_model import RidgeCV
 
 from rpcore import RPEnsembleClassifier
 from rpcore.auto.emphasis import EMPHASES, TrainingSet
-from rpcore.auto.limits import RIDGES, Limit, fit_limit
+from rpcore.auto.ridge import PENALTIES, Ridge, fit_ridge
 from rpcore.ensemble.rows import Rows
 
 
@@ -18,23 +18,23 @@ def problem(n=30, p=6, n_classes=3):
 
 
 @pytest.mark.parametrize("p", [6, 50])
-def test_the_linear_limit_is_ridge_regression_tuned_by_leave_one_out(p):
+def test_ridge_regression_is_tuned_by_leave_one_out(p):
     Z, rows, new = problem(p=p)
-    ridge = RidgeCV(RIDGES["linear"] * (Z**2).sum() / len(Z)).fit(Z, np.eye(3)[rows.y])
+    ridge = RidgeCV(PENALTIES["linear"] * (Z**2).sum() / len(Z)).fit(Z, np.eye(3)[rows.y])
     expected = new @ ridge.coef_.T
-    scores = fit_limit(Limit("linear", "none"), Z, rows, 0).scores(new)
+    scores = fit_ridge(Ridge("linear", "none"), Z, rows, 0).scores(new)
     np.testing.assert_allclose(scores / scores.std(), expected / expected.std(), atol=1e-4)
 
 
-def test_an_unselected_ensemble_tends_to_the_linear_limit():
+def test_an_unselected_ensemble_tends_to_ridge_regression():
     Z, rows, new = problem(40, 100, 2)
     ensemble = RPEnsembleClassifier("lda", 15, 2000, 1, random_state=0).fit(Z, rows.y)
-    scores = fit_limit(Limit("ridge", "none"), Z, rows, 0).scores(new)
+    scores = fit_ridge(Ridge("ridge", "none"), Z, rows, 0).scores(new)
     assert np.corrcoef(scores[:, 1], ensemble.vote_shares(new)[:, 1])[0, 1] > 0.97
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "laplace"])
-def test_a_kernel_limit_is_scaled_by_really_leaving_one_out(kind):
+def test_kernel_ridge_regression_is_scaled_by_really_leaving_one_out(kind):
     Z, rows, new = problem()
     n, targets = len(Z), np.eye(3)[rows.y] - 1 / 3
     unit = np.sqrt(np.median(cdist(Z, Z, "sqeuclidean")[~np.eye(n, dtype=bool)]))
@@ -44,7 +44,7 @@ def test_a_kernel_limit_is_scaled_by_really_leaving_one_out(kind):
         return np.exp(-distances if kind == "laplace" else -2 * distances**2)
 
     def predict(kept, queries):
-        gram = kernel(Z[kept], Z[kept]) + RIDGES[kind] * (1 - kernel(Z, Z).mean()) * np.eye(
+        gram = kernel(Z[kept], Z[kept]) + PENALTIES[kind] * (1 - kernel(Z, Z).mean()) * np.eye(
             len(kept)
         )
         system = np.block([[gram, np.ones((len(kept), 1))], [np.ones(len(kept)), 0]])
@@ -53,7 +53,7 @@ def test_a_kernel_limit_is_scaled_by_really_leaving_one_out(kind):
 
     left_out = np.vstack([predict(np.delete(np.arange(n), i), Z[[i]]) for i in range(n)])
     expected = predict(np.arange(n), new) / (left_out + targets / (n - 1)).std()
-    scores = fit_limit(Limit(kind, "none"), Z, rows, 0).scores(new)
+    scores = fit_ridge(Ridge(kind, "none"), Z, rows, 0).scores(new)
     np.testing.assert_allclose(scores, expected, atol=1e-5)
 
 

@@ -1,8 +1,7 @@
-"""Ensembles of infinitely many unselected random projections, which have closed forms.
+"""Ridge and kernel ridge regression on the classes' indicators. They draw no projection.
 
-Averaging LDA over Gaussian projections gives ridge-regularised LDA (Durrant and Kabán, 2015).
-Ridge regression on the cosines of random projections gives kernel ridge regression (Rahimi and
-Recht, 2007). Both are fitted here as least squares on the classes' indicators.
+Averaging LDA over Gaussian projections comes close to the first (Durrant and Kabán, 2015), and
+ridge regression on the cosines of random projections to the second (Rahimi and Recht, 2007).
 """
 
 from dataclasses import dataclass
@@ -15,27 +14,28 @@ from rpcore.ensemble.projections.dense import whitener
 from rpcore.ensemble.rows import Rows
 from rpcore.preparation.scaling import PREPROCESSING
 
-LIMIT_NAMES = {
-    "linear": "Linear limit with a tuned ridge",
-    "ridge": "Linear limit with a fixed ridge",
-    "gaussian": "Gaussian-kernel limit",
-    "laplace": "Laplace-kernel limit",
+RIDGE_NAMES = {
+    "linear": "Ridge regression (tuned penalty)",
+    "ridge": "Ridge regression (fixed penalty)",
+    "gaussian": "Kernel ridge regression (Gaussian kernel)",
+    "laplace": "Kernel ridge regression (Laplace kernel)",
 }
 LINEAR_KINDS = "linear", "ridge"
-RIDGES = {
+PENALTIES = {
     "linear": 10 ** np.arange(-7, 2.1, 0.5),
     "ridge": np.array([1.0]),
     "gaussian": np.array([0.1]),
     "laplace": np.array([0.03]),
 }
 """In units of the rows' mean squared length. Of several, leave-one-out chooses."""
-MOST_KERNEL_ROWS = 4000  # the time grows with the cube
+MOST_KEPT_ROWS = 4000  # by a kernel, whose time grows with their cube, or by kNN
+ANCHORS_AT_A_TIME = 128  # their kernel to a thousand rows stays in the cache
 CHECKED_ROWS = 100  # as many are left out in turn, to find the scale of a kernel's scores
 
 
 @dataclass(frozen=True)
-class Limit:
-    """The settings of a closed-form member, as a `Recipe` holds those of a finite one."""
+class Ridge:
+    """The settings of a regression, as a `Recipe` holds those of an ensemble."""
 
     kind: str
     preprocessing: str
@@ -43,16 +43,20 @@ class Limit:
 
     def describe(self) -> str:
         return (
-            f"{LIMIT_NAMES[self.kind]}{', whitened' * self.is_whitened}, "
+            f"{RIDGE_NAMES[self.kind]}{', whitened' * self.is_whitened}, "
             f"preprocessing: {PREPROCESSING[self.preprocessing].lower()}"
         )
 
 
-def _squared_distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    squares = A @ (-2 * B.T)
-    squares += np.einsum("ij,ij->i", A, A)[:, None]
-    squares += np.einsum("ij,ij->i", B, B)
-    return np.maximum(squares, 0, out=squares)
+def _extended(A: np.ndarray) -> np.ndarray:
+    """Rows with their squared length and a 1, so that one product gives squared distances."""
+    return np.column_stack([A, np.einsum("ij,ij->i", A, A), np.ones(len(A))])
+
+
+def _squared_distances(extended: np.ndarray, B: np.ndarray) -> np.ndarray:
+    B = np.asarray(B, float)
+    squares = extended @ np.column_stack([-2 * B, np.ones(len(B)), np.einsum("ij,ij->i", B, B)]).T
+    return np.abs(squares, out=squares)  # rounding can leave them just below zero
 
 
 def _kernel(kind: str, squares: np.ndarray) -> np.ndarray:
@@ -63,7 +67,7 @@ def _kernel(kind: str, squares: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class FittedLimit:
+class FittedRidge:
     """Scores are `coefficients` times the mapped row or, with `anchors`, its kernel to each."""
 
     kind: str
@@ -81,8 +85,12 @@ class FittedLimit:
         """Each row's sum to 0, and those of held-out rows have a standard deviation near 1."""
         if self.anchors is None:
             return Z @ self.coefficients
-        kernel = _kernel(self.kind, _squared_distances(self._mapped(Z), self.anchors))
-        return kernel @ self.coefficients + self.intercepts
+        rows, scores = _extended(self._mapped(Z)), self.intercepts
+        for start in range(0, len(self.anchors), ANCHORS_AT_A_TIME):
+            some = slice(start, start + ANCHORS_AT_A_TIME)
+            squares = _squared_distances(rows, self.anchors[some])
+            scores = scores + _kernel(self.kind, squares) @ self.coefficients[some]
+        return np.asarray(scores)
 
     def vote_shares(self, Z: np.ndarray, n_classes: int) -> np.ndarray:
         """Scores, bounded like votes, so that one wild row cannot outvote the other members."""
@@ -93,8 +101,8 @@ class FittedLimit:
         """Directions (coordinates, any number) in which the scores change near the anchors."""
         if self.anchors is None:
             return self.coefficients
-        points = self.anchors[:: len(self.anchors) // CHECKED_ROWS + 1]
-        squares = _squared_distances(points, self.anchors)
+        points = self.anchors[:: len(self.anchors) // CHECKED_ROWS + 1].astype(float)
+        squares = _squared_distances(_extended(points), self.anchors)
         distances = np.where(squares > 1e-9, np.sqrt(squares), np.inf)
         slopes = _kernel(self.kind, squares) / (distances if self.kind == "laplace" else 1)
         pulls = slopes * self.coefficients.T[:, None]
@@ -112,37 +120,37 @@ def _held_out_spread(targets: np.ndarray, residuals: np.ndarray, n: int) -> floa
     return max(float((targets * n / (n - 1) - residuals).std()), 1e-6)
 
 
-def _fit_linear(kind: str, Z: np.ndarray, targets: np.ndarray) -> FittedLimit:
+def _fit_linear(kind: str, Z: np.ndarray, targets: np.ndarray) -> FittedRidge:
     squares, axes = np.linalg.eigh(Z.T @ Z)
     is_real = squares > SMALLEST_EIGENVALUE * squares.max()
     squares, axes, n = squares[is_real], axes[:, is_real], len(Z)
     components = Z @ axes
     products, leverages = components.T @ targets, components**2
     fits = []
-    for ridge in RIDGES[kind] * squares.sum() / n:
+    for ridge in PENALTIES[kind] * squares.sum() / n:
         slopes = products / (squares + ridge)[:, None]
         freedom = (1 - 1 / n - leverages @ (1 / (squares + ridge))).clip(1e-12)
         residuals = (targets - components @ slopes) / freedom[:, None]
         # Rounded, with ties to the larger ridge, so that processors agree on a flat curve.
         loss = np.float32((residuals**2).sum())
         fits.append((loss, -ridge, slopes / _held_out_spread(targets, residuals, n)))
-    return FittedLimit(kind, axes @ min(fits, key=lambda fit: fit[:2])[2])
+    return FittedRidge(kind, axes @ min(fits, key=lambda fit: fit[:2])[2])
 
 
-def _fit_kernel(limit: Limit, Z: np.ndarray, rows: Rows, seed: int) -> FittedLimit:
+def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
     rng = np.random.default_rng(seed)
-    mapping = whitener(Z, rows, Z.shape[1]) if limit.is_whitened else np.ones(Z.shape[1])
-    kept = rows.subsample(min(len(Z), MOST_KERNEL_ROWS), rng)
-    anchors = Z[kept] @ mapping if limit.is_whitened else Z[kept]
+    mapping = whitener(Z, rows, Z.shape[1]) if settings.is_whitened else np.ones(Z.shape[1])
+    kept = rows.subsample(min(len(Z), MOST_KEPT_ROWS), rng)
+    anchors = Z[kept] @ mapping if settings.is_whitened else Z[kept]
     targets, n = _targets(rows.y[kept], rows.n_classes), len(kept)
     checked = rng.permutation(n)[:CHECKED_ROWS]
-    squares = _squared_distances(anchors, anchors)
+    squares = _squared_distances(_extended(anchors), anchors)
     sample = squares[checked]
     apart = sample[sample > SMALLEST_EIGENVALUE * sample.max()]
     typical = np.median(apart) if len(apart) else 1.0
     squares /= typical
-    kernel = _kernel(limit.kind, squares)
-    kernel[np.diag_indices(n)] += max(RIDGES[limit.kind][0] * (1 - kernel.mean()), 1e-9)
+    kernel = _kernel(settings.kind, squares)
+    kernel[np.diag_indices(n)] += max(PENALTIES[settings.kind][0] * (1 - kernel.mean()), 1e-9)
     units = np.zeros((n, len(checked)))
     units[checked, np.arange(len(checked))] = 1
     factor = np.linalg.cholesky(kernel.T).T, False  # in LAPACK's order, so that copies are quick
@@ -154,13 +162,12 @@ def _fit_kernel(limit: Limit, Z: np.ndarray, rows: Rows, seed: int) -> FittedLim
     residuals = coefficients[checked] / np.diag(inverse[checked])[:, None]
     spread, unit = _held_out_spread(targets[checked], residuals, n), np.sqrt(typical)
     intercepts = intercepts[: rows.n_classes] / spread
-    return FittedLimit(
-        limit.kind, coefficients / spread, anchors / unit, mapping / unit, intercepts
-    )
+    anchors = (anchors / unit).astype(np.float32)  # most of a long table's model file
+    return FittedRidge(settings.kind, coefficients / spread, anchors, mapping / unit, intercepts)
 
 
-def fit_limit(limit: Limit, Z: np.ndarray, rows: Rows, seed: int) -> FittedLimit:
+def fit_ridge(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
     """Fit centred training rows (rows, coordinates)."""
-    if limit.kind in LINEAR_KINDS:
-        return _fit_linear(limit.kind, Z, _targets(rows.y, rows.n_classes))
-    return _fit_kernel(limit, Z, rows, seed)
+    if settings.kind in LINEAR_KINDS:
+        return _fit_linear(settings.kind, Z, _targets(rows.y, rows.n_classes))
+    return _fit_kernel(settings, Z, rows, seed)
