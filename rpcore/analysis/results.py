@@ -48,13 +48,15 @@ class Results:
 
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """The result, computed only if no one has done so, or is doing so now."""
-        with self._changed:
-            while key in self._running:
-                check_cancelled()
+        while True:
+            with self._changed:
+                if key in self._finished:
+                    return self._finished[key]
+                if key not in self._running:
+                    self._running.add(key)
+                    break
                 self._changed.wait(POLL_SECONDS)
-            if key in self._finished:
-                return self._finished[key]
-            self._running.add(key)
+            check_cancelled()  # it may wait for its turn, so it must not hold the lock
         try:
             result = compute()
             self.keep(key, result)

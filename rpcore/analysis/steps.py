@@ -26,6 +26,7 @@ from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.panel.selection import Panel, choose_panel
 from rpcore.parallel import Progress, serial_blas
+from rpcore.preparation.encoding import as_frame
 from rpcore.storage.result_records import Finished
 from rpcore.variables.ranking import stream_ranking
 
@@ -250,7 +251,7 @@ class Steps:
         def compute() -> pd.DataFrame:
             data, covariates = self.plan.data, self.plan.folds.covariates
             for table in stream_ranking(
-                pd.DataFrame(data.X, data.samples, data.variables, copy=False),
+                as_frame(data),
                 data.classes[data.y],
                 self.data.groups,
                 self.n_jobs,

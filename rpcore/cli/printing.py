@@ -7,7 +7,10 @@ from rpcore.evaluation.verdict import measures_note, measures_table
 from rpcore.export.findings import Findings, titled
 
 SHOWN = 20
-_PRINTED = "full_name", "selected", "role", "higher_in", "effect", "auc", "q_value", "stability"
+_PRINTED = (
+    *("full_name", "selected", "role", "higher_in", "effect", "auc", "q_value", "stability"),
+    "class_shares",
+)
 
 
 def findings_document(findings: Findings) -> dict[str, Any]:

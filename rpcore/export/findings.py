@@ -31,8 +31,9 @@ HELP = COLUMN_HELP | {
     "qc_spread": "Its standard deviation in the QC pools, as a share of its mean there."
 }
 _READING_ORDER = (
-    *("full_name", "selected", "role", "higher_in", "effect", "effect_low", "effect_high", "auc"),
-    *("q_value", "raw_p_value", "p_value", "stability", "qc_spread", "partners"),
+    *("full_name", "selected", "role", "higher_in", "class_shares", "effect", "effect_low"),
+    *("effect_high", "auc", "q_value", "raw_p_value", "p_value", "stability", "qc_spread"),
+    "partners",
 )
 
 

@@ -43,7 +43,7 @@ def _cell(value: object, column: str) -> str:
 def _listed(ranking: pd.DataFrame) -> pd.DataFrame:
     shown = ranking.head(min(max(FEWEST_ROWS, ranking["selected"].sum()), MOST_ROWS))
     unused = [] if shown["partners"].ne("").any() else ["partners"]
-    return titled(shown.drop(columns=[*_IN_THE_TABLES_ONLY, *unused]))
+    return titled(shown.drop(columns=[*_IN_THE_TABLES_ONLY, *unused], errors="ignore"))
 
 
 def report_html(analysis: Analysis, with_list: bool = True) -> str:
