@@ -173,15 +173,31 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         return results
 
     def fit_from_votes(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, votes: OutOfFoldVotes
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None,
+        votes: OutOfFoldVotes,
+        fold_of: int = 0,
     ) -> Self:
-        """Weigh the members by their `member_votes` on this table, and refit them to all of it."""
-        return self._refit(*self._validated(X, y, groups), votes, self._seed())
+        """Weigh the members by their `member_votes` on this table, and refit them to all of it.
+
+        Args:
+            fold_of: if X is a training fold, the whole table's rows. Ensembles are then small.
+        """
+        return self._refit(*self._validated(X, y, groups), votes, self._seed(), fold_of)
 
     def _refit(
-        self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, votes: OutOfFoldVotes, seed: int
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        subjects: np.ndarray,
+        votes: OutOfFoldVotes,
+        seed: int,
+        fold_of: int = 0,
     ) -> Self:
-        self.is_fallback_, (n, p), k = _too_few(votes), X.shape, len(self.classes_)
+        self.is_fallback_, k = _too_few(votes), len(self.classes_)
+        n, p = fold_of or len(X), X.shape[1]
         voted = designs_for(n)
         if len(voted) != len(votes.votes):  # in an older project file, all that there were voted
             voted = list(DESIGNS[: len(votes.votes)])
@@ -189,8 +205,9 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             stack, weights = _stack(votes, self.is_fallback_)
             weights = weights / weights.sum()
             used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-            designs = [d.sized_for(n, p, k, w) for d, w in zip(voted, weights, strict=True)]
-            training = TrainingSet(X, y, subjects, len(y))
+            shares = np.zeros(len(voted)) if fold_of else weights
+            designs = [d.sized_for(n, p, k, w) for d, w in zip(voted, shares, strict=True)]
+            training = TrainingSet(X, y, subjects, n)
             chosen = [designs[m] for m in used]
             self.members_ = fit_members(chosen, training, seed + 2**30, self.n_jobs)
             self.training_shares_ = stack.probabilities(votes.votes)

@@ -153,7 +153,9 @@ def _fit_classifier(
     if settings.base == "knn":
         kept = rows.subsample(min(len(rows), MOST_KEPT_ROWS), np.random.default_rng(seed))
         base, Z, rows = KNN(NEIGHBOUR_SEARCH_ROWS), Z[kept], rows.take(kept)
-    return fit_voters(Z, rows, base, projection, *sizes, seed, n_jobs)[0].voters
+    # Where a subject's rows share its class, projections that recognise subjects would win.
+    by_subject = rows.has_replicates and rows.cells.max() < len(np.unique(rows.subjects))
+    return fit_voters(Z, rows, base, projection, *sizes, seed, n_jobs, by_subject)[0].voters
 
 
 def fit_members(

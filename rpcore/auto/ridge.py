@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import cho_solve
 
 from rpcore.auto.views import SMALLEST_EIGENVALUE
+from rpcore.data.resampling import folds
 from rpcore.ensemble.projections.dense import whitener
 from rpcore.ensemble.rows import Rows
 from rpcore.preparation.scaling import PREPROCESSING
@@ -27,7 +28,10 @@ PENALTIES = {
     "gaussian": np.array([0.1]),
     "laplace": np.array([0.03]),
 }
-"""In units of the rows' mean squared length. Of several, leave-one-out chooses."""
+"""In units of the rows' mean squared length, times the replicates, which together count as one row.
+
+Of several, leave-one-out chooses; with replicates, five folds of subjects do.
+"""
 MOST_KEPT_ROWS = 4000  # by a kernel, whose time grows with their cube, or by kNN
 ANCHORS_AT_A_TIME = 128  # their kernel to a thousand rows stays in the cache
 CHECKED_ROWS = 100  # as many are left out in turn, to find the scale of a kernel's scores
@@ -120,21 +124,31 @@ def _held_out_spread(targets: np.ndarray, residuals: np.ndarray, n: int) -> floa
     return max(float((targets * n / (n - 1) - residuals).std()), 1e-6)
 
 
-def _fit_linear(kind: str, Z: np.ndarray, targets: np.ndarray) -> FittedRidge:
+def _ridge_path(
+    Z: np.ndarray, targets: np.ndarray, penalties: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For centred rows, each penalty's slopes and leave-one-out residuals."""
     squares, axes = np.linalg.eigh(Z.T @ Z)
     is_real = squares > SMALLEST_EIGENVALUE * squares.max()
-    squares, axes, n = squares[is_real], axes[:, is_real], len(Z)
-    components = Z @ axes
-    products, leverages = components.T @ targets, components**2
-    fits = []
-    for ridge in PENALTIES[kind] * squares.sum() / n:
-        slopes = products / (squares + ridge)[:, None]
-        freedom = (1 - 1 / n - leverages @ (1 / (squares + ridge))).clip(1e-12)
-        residuals = (targets - components @ slopes) / freedom[:, None]
-        # Rounded, with ties to the larger ridge, so that processors agree on a flat curve.
-        loss = np.float32((residuals**2).sum())
-        fits.append((loss, -ridge, slopes / _held_out_spread(targets, residuals, n)))
-    return FittedRidge(kind, axes @ min(fits, key=lambda fit: fit[:2])[2])
+    squares, axes = squares[is_real], axes[:, is_real]
+    components, shrinkage = Z @ axes, 1 / (squares + penalties[:, None])
+    slopes = shrinkage[:, :, None] * (components.T @ targets)
+    remaining = (1 - 1 / len(Z) - shrinkage @ (components**2).T).clip(1e-12)
+    return axes @ slopes, (targets - components @ slopes) / remaining[:, :, None]
+
+
+def _fit_linear(kind: str, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
+    targets, n = _targets(rows.y, rows.n_classes), len(Z)
+    penalties = PENALTIES[kind][::-1] * np.vdot(Z, Z) / n * rows.replicates
+    slopes, residuals = _ridge_path(Z, targets, penalties)
+    if rows.has_replicates and len(penalties) > 1:  # they would give a left-out row away
+        for train, test in folds(rows.y, rows.subjects, 5, seed):
+            centre, prior = Z[train].mean(axis=0), targets[train].mean(axis=0)
+            path = _ridge_path(Z[train] - centre, targets[train] - prior, penalties)[0]
+            residuals[:, test] = targets[test] - prior - (Z[test] - centre) @ path
+    # Rounded, with ties to the larger penalty, so that processors agree on a flat curve.
+    best = (residuals**2).sum(axis=(1, 2)).astype(np.float32).argmin()
+    return FittedRidge(kind, slopes[best] / _held_out_spread(targets, residuals[best], n))
 
 
 def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
@@ -150,7 +164,9 @@ def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> Fitted
     typical = np.median(apart) if len(apart) else 1.0
     squares /= typical
     kernel = _kernel(settings.kind, squares)
-    kernel[np.diag_indices(n)] += max(PENALTIES[settings.kind][0] * (1 - kernel.mean()), 1e-9)
+    kernel[np.diag_indices(n)] += max(
+        rows.replicates * PENALTIES[settings.kind][0] * (1 - kernel.mean()), 1e-9
+    )
     units = np.zeros((n, len(checked)))
     units[checked, np.arange(len(checked))] = 1
     factor = np.linalg.cholesky(kernel.T).T, False  # in LAPACK's order, so that copies are quick
@@ -169,5 +185,5 @@ def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> Fitted
 def fit_ridge(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
     """Fit centred training rows (rows, coordinates)."""
     if settings.kind in LINEAR_KINDS:
-        return _fit_linear(settings.kind, Z, _targets(rows.y, rows.n_classes))
+        return _fit_linear(settings.kind, Z, rows, seed)
     return _fit_kernel(settings, Z, rows, seed)

@@ -1,6 +1,7 @@
-"""Weigh several ensembles by their out-of-fold votes: logistic regression with weights ≥ 0."""
+"""Weigh Auto's members by their out-of-fold votes: logistic regression with weights ≥ 0."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,13 +11,14 @@ RIDGE = 2.5  # shares the weight among members that do equally well
 LASSO = 0.09  # times √subjects: a member gets no weight until it does better than luck would
 OFFSET_RIDGE = 20.0  # with more than two classes: a few rows cannot set many intercepts
 SMALLEST_SPREAD = 0.06  # ÷ classes
+MANY_SUBJECTS, LEAST_SHARE = 1000, 0.05  # a smaller share does not then pay for its time and room
 LEAST_GAIN = 2.5
 """In penalised log likelihood over guessing. Weights that gain less are not used.
 
 Members that vote on one fold were trained on the others, so their luck is shared between folds.
 Weights fitted to such luck would make pure noise look up to five points better than guessing.
 """
-CAUTIOUS_WEIGHT = 0.6  # is then shared equally, and moves a probability by about 0.1
+CAUTIOUS_WEIGHT = 0.6  # at least, is then shared equally; it moves a probability by about 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +74,17 @@ def fit_stack(votes: OutOfFoldVotes) -> tuple[Stack, np.ndarray]:
         return penalty - worth * np.vdot(logs, targets), gradient + ridges * point + lassos
 
     point = np.zeros(len(ridges))
-    bounds = [(0, None)] * n_members + [(None, None)] * (n_classes + 1)
+    bounds: list[tuple[Any, Any]] = [(0, None)] * n_members + [(None, None)] * (n_classes + 1)
     best = minimize(loss, point, jac=True, method="L-BFGS-B", bounds=bounds)
+    is_slight = best.x[:n_members] < LEAST_SHARE * best.x[:n_members].sum()
+    if n_subjects > MANY_SUBJECTS and best.x[:n_members][is_slight].any():
+        for member in np.flatnonzero(is_slight):
+            bounds[member] = 0, 0
+        best = minimize(loss, best.x, jac=True, method="L-BFGS-B", bounds=bounds)
     if loss(point)[0] - best.fun >= LEAST_GAIN and best.x[:n_members].any():
         point = best.x
     else:
-        point[:n_members] = CAUTIOUS_WEIGHT / n_members
+        # Keeping the total keeps the probabilities on one scale, on both sides of `LEAST_GAIN`.
+        point[:n_members] = max(best.x[:n_members].sum(), CAUTIOUS_WEIGHT) / n_members
     weights, slopes = point[:n_members], point[:n_members] / spreads
     return Stack(slopes, log_priors + point[n_members:] @ shifts - slopes @ means[:, 0]), weights

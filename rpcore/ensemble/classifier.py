@@ -57,8 +57,8 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
     classifier seems best. The winners vote. X is used as given: no scaling, no imputation.
 
     Args:
-        base: "lda", "qda" or "knn"; "random" or "best", for one of these to each projection; or
-            any scikit-learn classifier (judged by sample splitting).
+        base: "lda", "qda" or "knn"; "random" or "best", for one of these to each projection;
+            "tree", of depth three; or any scikit-learn classifier (judged by sample splitting).
         n_components: d, clipped to the number of variables. Of a list, the best is chosen.
         n_estimators: B1.
         n_candidates: B2.

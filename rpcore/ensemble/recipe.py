@@ -11,6 +11,7 @@ BASE_NAMES = {
     "lda": "LDA",
     "qda": "QDA",
     "knn": "kNN",
+    "tree": "Tree",
     "random": "Random base",
     "best": "Best base",
 }

@@ -27,6 +27,26 @@ class Rows:
     def n_classes(self) -> int:
         return len(self.starts) - 1
 
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """Numbers the sets of replicates: a subject's rows of one class."""
+        return np.unique(self.subjects * self.n_classes + self.y, return_inverse=True)[1]
+
+    @property
+    def replicates(self) -> float:
+        """The mean size of those sets."""
+        return len(self) / (self.cells.max() + 1)
+
+    @property
+    def has_replicates(self) -> bool:
+        """Whether they are common. A few duplicated rows do not count."""
+        return self.replicates > 1.2
+
+    def one_of_each(self, rng: np.random.Generator) -> np.ndarray:
+        """Sorted row numbers: a random one from each set of replicates."""
+        order = rng.permutation(len(self))
+        return np.sort(order[np.unique(self.cells[order], return_index=True)[1]])
+
     def take(self, index: np.ndarray | slice) -> "Rows":
         return Rows(self.y[index], self.subjects[index])
 

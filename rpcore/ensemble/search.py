@@ -34,13 +34,22 @@ class WinnerGroup:
 
 
 class BlockSearch:
+    """With `by_subject`, each task scores its candidates on one row of each subject."""
+
     def __init__(
-        self, base: Base, sampler: Sampler, rows: Rows, n_candidates: int, rng: np.random.Generator
+        self,
+        base: Base,
+        sampler: Sampler,
+        rows: Rows,
+        n_candidates: int,
+        rng: np.random.Generator,
+        by_subject: bool = False,
     ) -> None:
         self.base, self.sampler, self.rows, self.rng = base, sampler, rows, rng
         self.n_candidates = int(min(n_candidates, sampler.n_distinct))
         self.judged = base.judged_rows(rows, rng)
-        self.subsampled = base.search_rows is not None and len(rows) > base.search_rows
+        self.by_subject, self.most_rows = by_subject, base.search_rows or len(rows)
+        self.subsampled = by_subject or len(rows) > self.most_rows
         self.dtype = self._sufficient_precision() if base.is_compiled else np.float64
         self.arranged = (
             None if self.subsampled else sampler.arrange(sampler.coordinates, self.dtype)
@@ -72,8 +81,9 @@ class BlockSearch:
         """The rows that score the candidates, which of them are judged, and their coordinates."""
         if not self.subsampled:
             return self.rows, self.judged, self.sampler.arrange(self.sampler.coordinates, dtype)
-        assert self.base.search_rows is not None
-        index = self.rows.subsample(self.base.search_rows, rng)
+        index = self.rows.one_of_each(rng) if self.by_subject else np.arange(len(self.rows))
+        if len(index) > self.most_rows:
+            index = index[self.rows.take(index).subsample(self.most_rows, rng)]
         arranged = self.sampler.arrange(self.sampler.coordinates[index], dtype)
         return self.rows.take(index), np.arange(len(index)), arranged
 

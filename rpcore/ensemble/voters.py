@@ -104,6 +104,7 @@ def fit_voters(
     budgets: Sequence[int],
     seed: int,
     n_jobs: int | None = None,
+    by_subject: bool = False,
 ) -> list[Found]:
     """Search the blocks, for each B2 of the rising `budgets`. As a rule, one search serves all."""
     centre, scale = _origin_and_scale(X) if base.is_compiled else (np.zeros(X.shape[1]), 1.0)
@@ -129,8 +130,8 @@ def fit_voters(
     results: list[Found] = []
     while pending := budgets[: len(budgets) - len(results)]:
         with serial_blas():
-            sampler = projection(X, rows, d)
-            search = BlockSearch(base, sampler, rows, pending[-1], np.random.default_rng(seed))
+            sampler, rng = projection(X, rows, d), np.random.default_rng(seed)
+            search = BlockSearch(base, sampler, rows, pending[-1], rng, by_subject)
             stops = pending[:-1] if sampler.begins_as_smaller_blocks(pending[-1]) else []
             results[:0] = [found(search, g) for g in search.run_with_stops(n_blocks, stops, n_jobs)]
     return results

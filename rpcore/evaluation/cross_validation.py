@@ -171,17 +171,31 @@ def cross_validate(
             yield list(finished)
 
 
-def fit_all_rows(
-    estimator: BaseEstimator, holdout: Holdout, folds: list[FoldVotes] | None = None
+def _fit_from_folds(
+    estimator: BaseEstimator, holdout: Holdout, rows: np.ndarray, folds: Sequence[FoldVotes]
 ) -> Any:
-    """The model for new samples. Auto weighs its members by the votes that `folds` holds."""
-    data = holdout.data
-    rows = holdout.splits[0][0] if holdout.is_fresh else np.arange(len(data.y))
-    each = [fold.member_votes for fold in folds or () if fold.member_votes is not None]
+    """Auto weighs its members by their votes on these rows, if `folds` holds them."""
+    each = [fold.member_votes for fold in folds if fold.member_votes is not None]
     if not each:
         return fit_rows(estimator, holdout, rows)
-    model = fresh_copy(estimator, holdout)
+    data, model = holdout.data, fresh_copy(estimator, holdout)
     votes = out_of_fold_votes(holdout, each)
-    prepared = prepare_rows(model, holdout, rows)
-    last_step(model).fit_from_votes(prepared, data.classes[data.y], data.subjects, votes)
+    votes = votes.take(np.flatnonzero(np.isin(holdout.held_out[: len(votes.y)], rows)))
+    table = prepare_rows(model, holdout, rows), data.classes[data.y[rows]], data.subjects[rows]
+    last_step(model).fit_from_votes(*table, votes, len(data.y) * (len(rows) < len(data.y)))
     return model
+
+
+def fit_split(
+    estimator: BaseEstimator, holdout: Holdout, number: int, folds: Sequence[FoldVotes]
+) -> Any:
+    """One split's model, fitted again. Auto refits only the members that get a weight."""
+    return _fit_from_folds(estimator, holdout, holdout.splits[number][0], folds)
+
+
+def fit_all_rows(
+    estimator: BaseEstimator, holdout: Holdout, folds: Sequence[FoldVotes] = ()
+) -> Any:
+    """The model for new samples."""
+    rows = holdout.splits[0][0] if holdout.is_fresh else np.arange(len(holdout.data.y))
+    return _fit_from_folds(estimator, holdout, rows, folds or ())

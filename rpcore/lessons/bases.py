@@ -1,4 +1,4 @@
-"""The three base classifiers, and the reply's two ways not to choose (Table 20)."""
+"""The three base classifiers, a tree, and the reply's two ways not to choose (Table 20)."""
 
 from rpcore.data.discussion import REPLY_ERRORS
 from rpcore.data.examples import published_for
@@ -25,12 +25,15 @@ def run(seed: int, model: int) -> Finding:
         f"{BASE_NAMES[leader]} does best of the three, with {lowest:.1%} wrong; the worst has "
         f"{highest:.1%}.",
     )
-    random, best = (
+    random, best, tree = (
         f"{by_change(lowest, errors[base], 'beats', 'about matches', 'trails')} the leader "
         f"({errors[base]:.1%})"
-        for base in ("random", "best")
+        for base in ("random", "best", "tree")
     )
-    takeaway = f"{opening} Drawing a base at random {random}, and keeping the best pair {best}."
+    takeaway = (
+        f"{opening} Drawing a base at random {random}, and keeping the best pair {best}. "
+        f"A tree, which the paper does not try, {tree}."
+    )
     paper = published_for(analysis.data).query("n == 200").set_index("method")["error_percent"]
     published = {base: paper[name] for base, name in PUBLISHED_AS.items()}
     published |= {base: mean for base, (mean, _) in REPLY_ERRORS[20][str(model)].items()}
@@ -45,7 +48,8 @@ LESSON = Lesson(
     run=run,
     reading="**Random base** draws one of the three for each candidate, and **Best base** tries "
     "all three on each. Either way a block keeps its best pair, so a base that suits the data wins "
-    "most blocks. Bars are for one training set, with n = 200, p = 100 and B1 = 100. The diamonds "
+    "most blocks. A **Tree** makes up to seven cuts along the projected axes. "
+    "Bars are for one training set, with n = 200, p = 100 and B1 = 100. The diamonds "
     "are means with B1 = 500, from the paper's Tables 1 and 2 and the reply's Table 20; more "
     "voters do better, above all on models 1 and 3.",
     exercise="Raise B1 to the paper's 500. Does Best base reach its published 23.6% on model 1?",

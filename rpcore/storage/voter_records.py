@@ -5,6 +5,7 @@ from numbers import Real
 import numpy as np
 
 from rpcore.ensemble.bases import BASES
+from rpcore.ensemble.bases.tree import PARENTS
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
 from rpcore.ensemble.projections.dense import RowSpan, WholeSpace
@@ -87,6 +88,10 @@ def _states(stored: Record, base: str, groups: int, k: int, d: int, n: int) -> A
         states["seed"] = integers(stored, "seed", groups)
         starts = states["starts"] = integers(stored, "starts", groups, k + 1)
         require((starts[:, [0, -1]] == [0, n]).all() and (np.diff(starts) > 0).all(), "starts")
+    if base == "tree":
+        for name in "axes", "cuts", "classes":
+            states[name] = floats(stored, name, groups, len(PARENTS) + (name == "classes"), LANES)
+        require(np.isin(states["classes"], range(k)).all(), "classes")
     return states
 
 

@@ -71,3 +71,12 @@ def test_rare_values_that_go_together_are_no_evidence():
     X = (rng.random((200, 300)) < 0.015) * 1.0
     X[:, 0] = rng.random(200) < 0.05 + 0.3 * y
     assert TrainingSet(X, y, np.arange(200), 200).evidence.argmax() == 0
+
+
+@pytest.mark.parametrize("kind", ["ridge", "linear"])
+def test_copies_of_each_row_do_not_weaken_the_penalty(kind):
+    Z, rows, new = problem(p=25)
+    copies = np.repeat(np.arange(len(Z)), 4)
+    once = fit_ridge(Ridge(kind, "none"), Z, rows, 0).scores(new)
+    repeated = fit_ridge(Ridge(kind, "none"), Z[copies], rows.take(copies), 0).scores(new)
+    assert np.corrcoef(once.ravel(), repeated.ravel())[0, 1] > 0.98

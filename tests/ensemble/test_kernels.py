@@ -151,6 +151,33 @@ def test_knn_splits_ties_evenly():
     assert np.mean(votes) == pytest.approx(0.5, abs=0.06)
 
 
+def tree_rule(Z, y, queries, depth=3):
+    """CART, with cuts in the middle of their gaps, and ties to the first axis."""
+    purities = {}
+    for a in range(Z.shape[1]):
+        values = np.sort(Z[:, a])
+        for cut in (values[1:] + values[:-1]) / 2:
+            parts = y[Z[:, a] <= cut], y[Z[:, a] > cut]
+            purities[a, cut] = round(sum((np.bincount(p) ** 2).sum() / len(p) for p in parts), 6)
+    if not depth or len(set(y)) == 1:
+        return np.full(len(queries), len(np.bincount(y)) - 1 - np.bincount(y)[::-1].argmax())
+    a, cut = max(purities, key=purities.get)
+    low, high = (tree_rule(Z[s], y[s], queries, depth - 1) for s in (Z[:, a] <= cut, Z[:, a] > cut))
+    return np.where(queries[:, a] > cut, high, low)
+
+
+@pytest.mark.parametrize(("sizes", "d"), [([9, 11], 1), ([11, 8], 4), ([7, 5, 8], 2)])
+def test_tree(sizes, d):
+    """With so few rows, every cut is tried. Equally good ones may be taken in another order."""
+    Z, rows, new = projected(sizes, d)
+    fitted, n_same = fit("tree", Z, rows), 0
+    votes = np.r_[fitted.votes[0], BASES["tree"].vote(fitted.state, new, None)]
+    for lane in range(LANES):
+        expected = tree_rule(Z[0, ..., lane], rows.y, np.r_[Z[0], new][..., lane])
+        n_same += (votes[:, lane] == expected).all()
+    assert n_same >= LANES - 3
+
+
 @pytest.mark.parametrize("name", BASES)
 def test_single_precision_agrees_with_double(name):
     Z, rows, _ = projected([60, 50], 5)

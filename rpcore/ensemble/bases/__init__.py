@@ -5,11 +5,13 @@ from rpcore.ensemble.bases.knn import KNN
 from rpcore.ensemble.bases.lda import LDA
 from rpcore.ensemble.bases.mixed import BestBase, RandomBase
 from rpcore.ensemble.bases.qda import QDA
+from rpcore.ensemble.bases.tree import Tree
 
 BASES: dict[str, Base] = {
     "lda": LDA(),
     "qda": QDA(),
     "knn": KNN(),
+    "tree": Tree(),
     "random": RandomBase(),
     "best": BestBase(),
 }
