@@ -1,6 +1,6 @@
 """The analysis that the controls ask for, and the results that several pages share."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,17 +10,21 @@ import streamlit as st
 import address
 import choices
 import session
+from jobs import Job
 from memory import Store
 from navigation import POINT, POSITIVE
 from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
+from rpcore.analysis.views import EnsembleViews
+from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.result import Evaluation
 from rpcore.panel.selection import Panel
 from sources import Source
-from waiting import failure, is_finished, of_analysis, required, result_in
+from waiting import Result, failure, is_finished, of_analysis, required, result_in
 
 ALL_CORES = -1
+FIRST_VOTERS = 16  # one group of the search
 PREPARING = "Preparing the analysis"
 EVALUATING, TESTING = "Measuring held-out error", "Testing the variables"
 
@@ -98,6 +102,29 @@ def evaluation(*, early: bool = False, **options: Any) -> Evaluation | None:
     return result if early or is_finished(EVALUATING) else None
 
 
+def picture(
+    name: str,
+    view: Callable[[EnsembleViews, Any, Any], Result],
+    *key: Hashable,
+    first: int = FIRST_VOTERS,
+) -> tuple[Result, str]:
+    """`view(views, progress, early)`, and the words that must go before an early result's answer.
+
+    A large ensemble begins with a small one's voters, so their picture comes first.
+    """
+    found = analysis()
+    model = found.choices.model
+
+    def work(job: Job) -> tuple[Result, str]:
+        if isinstance(model, Recipe) and model.n_estimators > 2 * FIRST_VOTERS:
+            words = f"So far, with {first} of the {model.n_estimators} voters"
+            small = found.with_choices(model=replace(model, n_estimators=first))
+            job.early((view(small.views, None, lambda part: job.early((part, words))), words))
+        return view(found.views, job.progress, lambda part: job.early((part, "So far"))), ""
+
+    return required(of_analysis(name, work, *key))
+
+
 def variables(**options: Any) -> pd.DataFrame | None:
     """The tested list; at first without the interactions."""
     found = analysis()
@@ -120,11 +147,22 @@ def model_note() -> str:
     return f"Model: {analysis().method}."
 
 
-def headline(result: Evaluation) -> None:
+def headline(result: Evaluation, so_far: str = "") -> None:
     """One line for the method's pages: which model is shown, and how well it does."""
+    plain = f" ({result.error:.1%} plain error)" * result.is_judged_balanced
     meaning = "Balanced error counts each class equally. " * result.is_judged_balanced
     st.markdown(
-        f"The whole vote: **{result.judged_error:.1%} {result.judged_name}**, against "
-        f"{result.guessing_error:.1%} for always the largest class, on "
+        f"{so_far or 'The whole vote'}: **{result.judged_error:.1%} {result.judged_name}**{plain}, "
+        f"against {result.guessing_error:.1%} for always the largest class, on "
         f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
     )
+
+
+def chosen_rule() -> None:
+    """Says how mistakes are weighed, if the user changed that, and offers the way back."""
+    if address.read("rule") and (point := analysis().steps.point).rule != "error":
+        sentence = point.describe(analysis().plan.data.classes)
+        undone = dict.fromkeys(("rule", "cut", "cost", "sensitivity"))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(f":orange[{literal(sentence)}]", width="content")
+            st.button("Undo", "undo rule", on_click=address.write, args=(undone,), size="small")

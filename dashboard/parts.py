@@ -26,8 +26,10 @@ def literal(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
 
 
-def answer(sentences: str) -> None:
+def answer(sentences: str, opening: str = "") -> None:
     """What a page opens with. Of a long answer, only the first sentence is large."""
+    if opening:
+        sentences = f"{opening}: {sentences}"
     first, *rest = _SENTENCE_END.split(sentences, 1) if len(sentences) > LONG else [sentences]
     with st.container(gap=None):
         st.subheader(literal(first), anchor=False)

@@ -102,6 +102,8 @@ def draw(path: str) -> bool:
         file_slot, data_slot, model_slot, point_slot, seed_slot = slots
         if navigation.PAGES[path].section == navigation.ANALYSIS:  # the classes before the model
             model_slot, point_slot = point_slot, model_slot
+        elif path != "threshold":  # a lecturer needs the seed sooner
+            seed_slot, point_slot = point_slot, seed_slot
         session.remember_browser()
     if DATA in shown and not uploads.place_dropped():
         stop()

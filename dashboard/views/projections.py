@@ -25,6 +25,7 @@ VIEWS = {"single": "Single projections", "consensus": "Consensus map", "distance
 
 analysis = current.analysis()
 views, is_auto = analysis.views, not isinstance(analysis.choices.model, Recipe)
+current.chosen_rule()
 answer_slot = st.container()
 bar = st.container(horizontal=True, vertical_alignment="center")
 figure_slot, headline_slot = st.container(gap=None), st.container()
@@ -34,10 +35,10 @@ with figure_slot:
     recipe = required(of_analysis("Choosing the ensemble", lambda job: views.recipe(job.progress)))
 
 
-def open_with(sentence: str) -> pd.DataFrame | None:
+def open_with(sentence: str, so_far: str = "") -> pd.DataFrame | None:
     """Draws the answer and the whole vote's result, and returns each sample's votes."""
     with headline_slot:
-        if result := current.evaluation(patience=1):
+        if result := current.evaluation(patience=0 if so_far else 0.4):
             current.headline(result)
             whole, error = "Auto" if is_auto else "The whole vote", f"{result.judged_error:.1%}"
             outcome = (
@@ -49,7 +50,7 @@ def open_with(sentence: str) -> pd.DataFrame | None:
             if not is_auto:
                 note(f"Its own estimate, from the training rows, is {own_estimate(result):.1%}.")
     with answer_slot:
-        answer(sentence)
+        answer(sentence, so_far)
     return result and result.votes
 
 
@@ -80,6 +81,8 @@ def single() -> None:
     rows = "fresh points" if analysis.test else "samples of the first fold"
     note(
         f"The panels' errors are on {gallery.n_held_out:,} {rows}.",
+        f"The opening sentence gives the means over the first {gallery.errors.shape[1]} blocks."
+        * (recipe.n_estimators > 1),
         "The search lowers the plain error, and only the vote's threshold balances."
         * gallery.is_balanced,
         f"This is Auto's leading ensemble: {recipe.describe()}." * is_auto,
@@ -93,11 +96,15 @@ def single() -> None:
         "classifier, hollow ones are new to it, and the shading is its decision. The **estimated** "
         "error comes from the training rows, and flatters a winner, which was picked for that very "
         "number. An axis is a weighted sum of variables, and names those with the largest shares. "
-        "The B1 winners then vote. Far-out points sit on the edge."
+        "The B1 winners then vote. Far-out points sit on the edge, and on an axis with only a few "
+        "values the points are scattered a little."
     )
     if len(weights := axes_table(shown)):
         with st.expander("The variables on each axis"):
-            note("Weights are per standard deviation. A share is a squared weight.")
+            note(
+                "Weights are per standard deviation. A share is a squared weight, and a "
+                "category's is the sum over its levels."
+            )
             formats = percent_columns("share") | {
                 "weight": st.column_config.NumberColumn(format="%.2f")
             }
@@ -109,10 +116,10 @@ def single() -> None:
 
 def consensus() -> None:
     with figure_slot:
-        found = required(
-            of_analysis("Averaging the winners", lambda j: views.consensus(j.progress))
+        found, so_far = current.picture(
+            "Averaging the winners", lambda views, progress, _: views.consensus(progress)
         )
-    votes = open_with(found.answer)
+    votes = open_with(found.answer, so_far)
     left, right = figure_slot.columns([5, 2])
     with left:
         chart(consensus_figure(found, votes), "consensus map", found.table)
@@ -128,13 +135,14 @@ def consensus() -> None:
     )
     how_to_read(
         "Each winner keeps a few directions. Every direction is weighted by how much the winners "
-        "keep it, and this is the plane in which the training rows then spread most. "
+        "keep it, and this is the plane in which the training rows then spread most. So the "
+        "rows' own spread has a say, and the answer sets the plane beside two that owe nothing to "
+        "selection: that of blocks with one candidate, and that of principal components. "
         "**Every point is held out**: it played no part in choosing the plane in "
         "which it is drawn, so noise looks like noise here, as it does not in a PLS-DA score plot. "
         "An **arrow** shows where a sample moves when that variable rises; it is no test of the "
         "variable. An **eigenvalue** above the dashed line is a direction that the winners share. "
-        "If only one stands out, one direction holds what they agree on. They agree on something "
-        "even in noise, so believe the points."
+        "They agree on something even in noise, so believe the points."
     )
 
 

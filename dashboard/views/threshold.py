@@ -5,32 +5,31 @@ import streamlit as st
 import address
 import controls
 import current
-from parts import answer, chart, how_to_read, literal, note
+from parts import answer, chart, how_to_read, literal
 from rpcore.figures import confusion_figure, threshold_figure
-from waiting import of_analysis, required
 
 FEW_CLASSES = 3  # more do not fit beside the figure
 HUNDREDTHS = [step / 100 for step in range(101)]
 
 analysis = current.analysis()
 with st.container(gap="xsmall"):
-    result = required(current.evaluation())
-    classes, focus = result.classes.tolist(), result.working_point.positive
+    current.chosen_rule()
+    classes, focus = analysis.plan.data.classes.tolist(), analysis.steps.point.positive
     answer_slot = st.container(gap="xsmall")
     left, right = st.columns([2, 1], gap="medium")
     if focus is None:
         with right:
             names = analysis.class_counts.index.tolist()
             focus = classes.index(controls.select("Class whose threshold moves", names, "class"))
-    curves = required(
-        of_analysis(
-            "Trying each threshold", lambda _: analysis.views.threshold_curves(focus), focus
+    with answer_slot:
+        curves, so_far = current.picture(
+            "Counting the votes", lambda views, *more: views.threshold_curves(focus, *more), focus
         )
-    )
+result = curves.evaluation
 has_long_names = any(len(str(name)) > 6 for name in classes)
 with answer_slot:
-    answer(curves.answer)
-    current.headline(result)
+    answer(curves.answer, so_far and "So far")
+    current.headline(result, so_far)
 with right, st.container(gap="xsmall"):
     tried = controls.steps(
         "Your threshold",
@@ -40,8 +39,7 @@ with right, st.container(gap="xsmall"):
         format_func=lambda cut: f"{cut:.2f}" if cut in HUNDREDTHS else f"{cut:.3f} (chosen)",
     )
     is_in_use = tried == curves.chosen
-    error = result.judged_error if is_in_use else curves.error_at(tried)
-    counts = result.confusion if is_in_use else curves.confusion_at(tried)
+    error, counts = curves.outcome(tried)
     found = counts.loc[classes[focus], classes[focus]] / counts.loc[classes[focus]].sum()
     st.markdown(
         f"Held-out {result.judged_name} {'as chosen' if is_in_use else f'at {tried:.2f}'}: "
@@ -62,13 +60,13 @@ if len(classes) > FEW_CLASSES:
     chart(confusion_figure(counts), "confusion", counts)
 with left:
     chart(threshold_figure(curves, tried), "threshold", curves.table)
-note(curves.remark)
 how_to_read(
     "A class is predicted when its share of the votes reaches the threshold α. The method picks "
     "the α with the lowest **training error**, or the one that weighs the mistakes as the sidebar "
     "says; the **held-out error** shows what each α would really give. The bars below are the "
     "held-out samples' vote shares: a good threshold lies between the heaps, which need not be at "
     "½. Move yours to trade one kind of mistake for the other. Picking it by the held-out curve "
-    "makes that error optimistic. With more than two classes, the share is taken against the "
-    "strongest rival class."
+    "makes that error optimistic. Under cross-validation each fold chooses its own α, and the "
+    "upright line is their mean; the curves fix one for all folds, as adopting does. With more "
+    "than two classes, the share is taken against the strongest rival class."
 )

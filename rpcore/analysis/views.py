@@ -8,11 +8,10 @@ import numpy as np
 from rpcore.analysis.steps import Early, Steps
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
 from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
 from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
-from rpcore.inspection.ensemble_size import N_ENSEMBLES, SizeCurves, size_curves
+from rpcore.inspection.ensemble_size import SizeCurves, n_ensembles, size_curves
 from rpcore.inspection.gallery import Gallery, fit_gallery
 from rpcore.inspection.importances import EnsembleImportances
 from rpcore.inspection.size_map import SizeMap, size_map
@@ -57,11 +56,9 @@ class EnsembleViews:
         steps, recipe = self.steps, self.recipe(progress)
         build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
         if not isinstance(steps.model, Recipe):
-            recipe = selective(recipe, len(steps.plan.data.variables))
+            recipe = selective(recipe, steps.plan.n_columns)
         compute = partial(consensus_map, build, recipe, steps.plan.holdout, progress)
-        found = steps.once("consensus", compute)
-        votes = found.evaluation
-        return replace(found, evaluation=judge(votes.holdout, votes.folds, steps.point_for_others))
+        return steps.once("consensus", compute).at(steps.point_for_others)
 
     def distortion(self) -> Distortion:
         """What a Gaussian projection does to the distances among the prepared samples."""
@@ -81,11 +78,12 @@ class EnsembleViews:
         steps, recipe = self.steps, self.recipe(progress)
 
         def compute() -> SizeCurves:
-            ensembles = [steps.plan.pipeline(recipe, draw=draw) for draw in range(N_ENSEMBLES)]
-            for curves in size_curves(ensembles, steps.evaluation(), steps.n_jobs):
+            count = n_ensembles(headline := steps.evaluation())
+            ensembles = [steps.plan.pipeline(recipe, draw=draw) for draw in range(count)]
+            for curves in size_curves(ensembles, headline, steps.n_jobs):
                 if progress:
-                    progress(len(curves.errors), N_ENSEMBLES)
-                if early and len(curves.errors) < N_ENSEMBLES:
+                    progress(len(curves.errors), count)
+                if early and len(curves.errors) < count:
                     early(curves)
             return curves
 
@@ -100,10 +98,17 @@ class EnsembleViews:
 
         return steps.once("size map", compute, steps.point)
 
-    def threshold_curves(self, focus: int | None = None) -> ThresholdCurves:
+    def threshold_curves(
+        self,
+        focus: int | None = None,
+        progress: Progress | None = None,
+        early: Early[ThresholdCurves] = None,
+    ) -> ThresholdCurves:
         """Fig. 3, for the class at this position: by default, the positive one."""
         focus = self.steps.point.positive if focus is None else focus
-        return threshold_curves(self.steps.evaluation(), focus or 0)
+        curves = partial(threshold_curves, focus=focus or 0)
+        so_far = early and (lambda result: early(curves(result)))
+        return curves(self.steps.evaluation(progress=progress, early=so_far))
 
     def importances(self, progress: Progress | None = None) -> EnsembleImportances:
         """What the selected projections lean on."""

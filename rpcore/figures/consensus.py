@@ -17,7 +17,7 @@ def _arrows(arrows: pd.DataFrame, reach: np.ndarray) -> list[dict[str, object]]:
     """Arrows from the middle. Their names step aside where they would cover each other."""
     lengths = np.hypot(arrows["x"], arrows["y"])
     count = max(np.sum(lengths >= SHORTEST_ARROW * lengths.max()), 2)
-    tips = (0.8 * arrows / lengths.max()).iloc[:count]
+    tips = (0.8 * arrows.set_index("column") / lengths.max()).iloc[:count]
     drawn: list[dict[str, object]] = []
     taken: list[tuple[float, float]] = []
     for name, x, y in tips.itertuples():
@@ -29,7 +29,7 @@ def _arrows(arrows: pd.DataFrame, reach: np.ndarray) -> list[dict[str, object]]:
         drawn.append(
             {"x": x * reach[0], "y": y * reach[1], "arrowcolor": ACCENT, "text": ""} | arrow
         )
-        label = {"text": literal(name, 18), "hovertext": literal(name), "showarrow": False}
+        label = {"text": literal(name, 24), "hovertext": literal(name), "showarrow": False}
         look = {"bgcolor": ACCENT, "font": {"color": "white", "size": 12}}
         anchor = "left" if x >= 0 else "right"
         drawn.append({"x": x * reach[0], "y": level * reach[1], "xanchor": anchor} | label | look)

@@ -30,7 +30,7 @@ BARE = {"showticklabels": False, "showgrid": False, "zeroline": False, "ticks": 
 def axis_title(axis: Axis) -> str:
     """The leading variables, each with its share of the axis."""
     if axis.n_variables == 1:
-        return literal(axis.weights.index[0], 26)
+        return literal(axis.weights.index[0] if axis.column is None else axis.column, 26)
     notable = axis.shares[axis.shares >= NOTABLE_SHARE].iloc[:2]
     if notable.empty:
         return f"{axis.n_variables:,} variables mixed"

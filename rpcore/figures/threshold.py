@@ -20,29 +20,23 @@ from rpcore.inspection.threshold_curves import ThresholdCurves
 PATTERNS = "", "/", ".", "x", "-", "\\", "|", "+"
 
 
-def _add_errors(figure: go.Figure, curves: ThresholdCurves, row: int, col: int) -> None:
-    table, is_first = curves.table, (row, col) == (1, 1)
-    training, held_out = table.columns
-    for column, colour, width in (  # the thin line last, since the two may coincide
-        (held_out, ACCENT, 4),
-        (training, LINE_COLOURS[2], 1.5),
-    ):
-        line = {"color": colour, "width": width}
-        trace = go.Scatter(x=table.index, y=table[column], name=column.capitalize(), line=line)
-        figure.add_trace(trace.update(showlegend=is_first, legendgroup=column), row, col)
-    top = [0, float(table.max().max())]
-    add_level(figure, "Chosen threshold (α)", [curves.chosen] * 2, top, "solid", row=row, col=col)
-    add_level(figure, "½", [0.5] * 2, top, "dot", row=row, col=col)
-    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%", rangemode="tozero", row=row, col=col)
-
-
 def threshold_figure(curves: ThresholdCurves, tried: float) -> go.Figure:
     figure = make_subplots(2, 1, shared_xaxes=True, row_heights=[3, 2], vertical_spacing=0.04)
-    _add_errors(figure, curves, 1, 1)
+    table, top = curves.table, [0, float(curves.table.max().max())]
+    training, held_out = table.columns
+    # The thin line is last, since the two may coincide.
+    for column, colour, width in (held_out, ACCENT, 4), (training, LINE_COLOURS[2], 1.5):
+        line = {"color": colour, "width": width}
+        figure.add_scatter(x=table.index, y=table[column], name=column.capitalize(), line=line)
+    add_level(figure, "Chosen threshold (α)", [curves.chosen] * 2, top, "solid")
+    add_level(figure, "½", [0.5] * 2, top, "dot")
+    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%", rangemode="tozero", row=1)
     marker = {"color": LINE_COLOURS[1], "size": 13, "symbol": "diamond"}
-    figure.add_scatter(
-        x=[tried], y=[curves.error_at(tried)], name="Your threshold", mode="markers", marker=marker
+    name, (error, _) = (
+        "As chosen" if tried == curves.chosen else "Your threshold",
+        curves.outcome(tried),
     )
+    figure.add_scatter(x=[tried], y=[error], name=name, mode="markers", marker=marker)
     classes, edges = curves.evaluation.classes, np.linspace(0, 1, 41)
     for r, name in enumerate(classes):
         shares = curves.held_out.share[curves.held_out.truth == r]

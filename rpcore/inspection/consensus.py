@@ -6,7 +6,7 @@ a split that held it out, and the splits' planes are turned to match.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -21,12 +21,16 @@ from rpcore.ensemble.projections.sparse import Columns
 from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.voters import Voters
+from rpcore.evaluation.assessment import judge
+from rpcore.evaluation.comparison import paired_difference
 from rpcore.evaluation.cross_validation import FoldVotes, plurality
 from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.gallery import without_far_rows
 from rpcore.parallel import Progress
+from rpcore.preparation.encoding import classifier_columns
 
 N_EIGENVALUES = 10
 MOST_DIRECTIONS = 100
@@ -35,6 +39,7 @@ NEIGHBOURS = 7
 CLEARLY_BELOW = 0.9  # of the error of guessing; a smaller gain cannot be seen in the picture
 MOST_ROWS = 2000  # training rows that judge the plane
 MOST_POINTS = 600
+GUIDED = "whitened", "adaptive"  # projections whose very draws use the labels
 
 
 def selective(recipe: Recipe, p: int) -> Recipe:
@@ -54,6 +59,12 @@ def _leading(M: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         vectors = M.T @ vectors / np.sqrt(values.clip(1e-300))
     vectors = vectors * (values > 1e-10 * values[0])
     return values, np.pad(vectors, ((0, 0), (0, count - len(values))))
+
+
+def _principal_plane(X: np.ndarray) -> np.ndarray:
+    """The first two principal components (p, 2)."""
+    Z = without_far_rows(X)
+    return _leading(Z - Z.mean(axis=0), 2)[1]
 
 
 def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -100,24 +111,28 @@ def consensus_plane(
     excess = (values - voters.d / weights.shape[1]).clip(1e-9)
     vectors = vectors[:, : len(values)] * np.sqrt(excess)
     vectors = vectors if whitening is None else whitening @ vectors
-    Z = without_far_rows(inside @ vectors)
-    plane = vectors @ _leading(Z - Z.mean(axis=0), 2)[1]
+    plane = vectors @ _principal_plane(inside @ vectors)
     return values[:N_EIGENVALUES], plane if basis is None else basis @ plane
 
 
 class _SplitPlane(NamedTuple):
     eigenvalues: np.ndarray
-    loadings: np.ndarray  # (p, 2), per standard deviation of each variable
+    loadings: pd.DataFrame  # per standard deviation, by variable and the classifier's column
     training: pd.DataFrame  # coordinates, by row number
     held_out: np.ndarray
 
 
-def _split_plane(ensemble: BaseEstimator, holdout: Holdout, number: int) -> _SplitPlane:
-    train, test = holdout.splits[number]
-    model = fit_rows(ensemble, holdout, train)
-    X, new = (np.asarray(as_last_step_sees(model, holdout.data.table(r))) for r in (train, test))
-    values, directions = consensus_plane(last_step(model), X, holdout.data.y[train])
-    step = -(-len(train) // MOST_ROWS)
+def _split_plane(
+    ensemble: BaseEstimator, holdout: Holdout, number: int, is_principal: bool = False
+) -> _SplitPlane:
+    """The winners' plane, or that of the principal components of the rows as they see them."""
+    (train, test), data = holdout.splits[number], holdout.data
+    model, step = fit_rows(ensemble, holdout, train), -(-len(train) // MOST_ROWS)
+    X, new = (np.asarray(as_last_step_sees(model, data.table(rows))) for rows in (train, test))
+    if is_principal:
+        values, directions = np.zeros(0), _principal_plane(X[::step])
+    else:
+        values, directions = consensus_plane(last_step(model), X, data.y[train])
     flat, train = X[::step] @ directions, train[::step]
     centre = np.median(flat, axis=0)
     # Each axis gets the same typical reach, which a few far rows must not set.
@@ -125,17 +140,28 @@ def _split_plane(ensemble: BaseEstimator, holdout: Holdout, number: int) -> _Spl
     reach = np.where(reach > 0, reach, np.abs(flat - centre).max(axis=0).clip(1e-300))
     loadings = directions * last_step(model).spreads_[:, None]
     loadings /= np.linalg.norm(loadings, axis=0).clip(1e-300)
+    columns = classifier_columns(model, data)
+    named = pd.DataFrame(loadings, [columns.to_numpy(), columns.index])
     training = pd.DataFrame((flat - centre) / reach, train)
-    return _SplitPlane(values, loadings, training, (new @ directions - centre) / reach)
+    return _SplitPlane(values, named, training, (new @ directions - centre) / reach)
+
+
+def _arrows(loadings: pd.DataFrame, variables: pd.Index) -> pd.DataFrame:
+    """One for each leading variable. A category's is that of its most telling level."""
+    squares = (loadings**2).sum(axis=1).sort_values(ascending=False, kind="stable")
+    totals = squares[squares > 0].groupby(level=0).sum().nlargest(N_ARROWS)
+    arrows = loadings.loc[[(j, squares.loc[j].index[0]) for j in totals.index]]
+    table = arrows.set_axis(["x", "y"], axis=1).assign(column=arrows.index.get_level_values(1))
+    return table.set_axis(variables[totals.index].rename("variable"))
 
 
 def _neighbours_vote(plane: _SplitPlane, holdout: Holdout) -> FoldVotes:
     y, k = holdout.data.y[plane.training.index], len(holdout.data.classes)
     count = int(np.clip(np.bincount(y).min(), 1, NEIGHBOURS))
-    judge = KNeighborsClassifier(count).fit(plane.training.to_numpy(), y)
+    voter = KNeighborsClassifier(count).fit(plane.training.to_numpy(), y)
     shares, training = np.zeros((len(plane.held_out), k)), np.zeros((len(y), k))
-    shares[:, judge.classes_] = judge.predict_proba(plane.held_out)
-    training[:, judge.classes_] = judge.predict_proba(plane.training.to_numpy())
+    shares[:, voter.classes_] = voter.predict_proba(plane.held_out)
+    training[:, voter.classes_] = voter.predict_proba(plane.training.to_numpy())
     return FoldVotes(shares.argmax(axis=1), shares, plurality(k), training, y)
 
 
@@ -145,16 +171,35 @@ class ConsensusMap:
 
     Attributes:
         points: sample, x, y and class (a position in `classes`), for up to 600 samples.
-        arrows: the x and y loadings of the leading variables.
+        leaders: the x and y loadings of the leading variables, and the "column" that they are of.
         eigenvalues: of the mean projector, of the "winners" and "without selection".
         evaluation: of the nearest training rows in the plane, as a classifier.
+        spread, unselected: the same in the plane of the first two principal components, and in
+            that of blocks with one candidate.
+        n_columns: how many the ensemble sees.
     """
 
     points: pd.DataFrame
-    arrows: pd.DataFrame
+    leaders: pd.DataFrame
     eigenvalues: pd.DataFrame
     evaluation: Evaluation
+    spread: Evaluation
+    unselected: Evaluation
     recipe: Recipe
+    n_columns: int
+
+    def at(self, point: WorkingPoint) -> Self:
+        """With the planes judged at a working point."""
+        ours, spread, unselected = (
+            judge(each.holdout, each.folds, point)
+            for each in (self.evaluation, self.spread, self.unselected)
+        )
+        return replace(self, evaluation=ours, spread=spread, unselected=unselected)
+
+    @property
+    def arrows(self) -> pd.DataFrame:
+        """The `leaders`, but none of a plane that shows nothing."""
+        return self.leaders if self.is_separated else self.leaders.iloc[:0]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -172,17 +217,41 @@ class ConsensusMap:
         result = self.evaluation
         return result.has_skill and result.judged_error < CLEARLY_BELOW * result.guessing_error
 
+    def _beats(self, other: Evaluation) -> bool:
+        difference, margin = paired_difference(self.evaluation, other)
+        return difference < -margin
+
+    @property
+    def _cause(self) -> str:
+        recipe, ours = self.recipe, self.evaluation
+        rival = min(self.spread, self.unselected, key=lambda each: each.judged_error)
+        source = "the rows' own spread"
+        if recipe.projection in GUIDED and rival is self.unselected and self._beats(self.spread):
+            source = f"the way that {recipe.projection} projections are drawn"
+        if recipe.d >= self.n_columns:
+            return f"through {source}: each projection keeps all the dimensions"
+        if recipe.n_candidates == 1:
+            return f"through {source}: with one candidate a block, nothing is selected"
+        if not self._beats(rival):
+            return f"but {source} is enough for that: selection adds nothing clear"
+        if rival.judged_error < (ours.judged_error + ours.guessing_error) / 2:
+            return f"mostly through {source}; selection sharpens it"
+        return "mostly through selection"
+
     @property
     def answer(self) -> str:
-        result = self.evaluation
-        if self.recipe.d >= len(result.holdout.data.variables) > 2:
-            return "Each projection keeps all the dimensions, so the winners single out no plane."
-        errors = (
-            f"their nearest neighbours in it have {result.judged_error:.0%} {result.judged_name}, "
-            f"against {result.guessing_error:.0%} for guessing"
+        """Whether the picture shows the classes, and what made it."""
+        ours = self.evaluation
+        outcome = "does not clearly separate new samples, so no variable is named"
+        if self.is_separated:
+            outcome = f"separates new samples, {self._cause}"
+        is_selected = self.recipe.n_candidates > 1 and self.recipe.d < self.n_columns
+        unselected = f"{self.unselected.judged_error:.0%} without selection, " * is_selected
+        return (
+            f"This plane {outcome}. Nearest neighbours in it have {ours.judged_error:.0%} "
+            f"{ours.judged_name}, against {unselected}{self.spread.judged_error:.0%} in the first "
+            f"two principal components and {ours.guessing_error:.0%} for guessing."
         )
-        verb = "separates" if self.is_separated else "does not clearly separate"
-        return f"The winners' plane {verb} new samples: {errors}."
 
 
 def consensus_map(
@@ -192,34 +261,39 @@ def consensus_map(
     progress: Progress | None = None,
 ) -> ConsensusMap:
     """Fit a round of splits. They take turns, since each copies a table that may be huge."""
-    holdout = holdout.first_rounds()
-    tasks = [(recipe, number) for number in range(len(holdout.splits))]
-    planes = []
-    for each, number in [*tasks, (replace(recipe, n_candidates=1), 0)]:
-        planes.append(_split_plane(build(each), holdout, number))
+    holdout, unselected = holdout.first_rounds(), replace(recipe, n_candidates=1)
+    kinds = (recipe, False), (replace(unselected, n_estimators=1), True), (unselected, False)
+    found = []
+    for number in range(len(holdout.splits)):
+        found.append([_split_plane(build(each), holdout, number, how) for each, how in kinds])
         if progress:
-            progress(len(planes), len(tasks) + 1)
-    unselected, first = planes.pop(), planes[0].training
-    flat, loadings = [], np.zeros_like(unselected.loadings)
+            progress(len(found), len(holdout.splits))
+    planes, _, drawn = by_kind = list(zip(*found, strict=True))
+    flat, loadings = [], []
     for plane in planes:
-        shared = plane.training.align(first, join="inner", axis=0)
+        shared = plane.training.align(planes[0].training, join="inner", axis=0)
         turn = scipy.linalg.orthogonal_procrustes(*shared)[0] if len(shared[0]) > 2 else np.eye(2)
         flat.append(plane.held_out @ turn)
-        loadings += plane.loadings @ turn / len(planes)
+        loadings.append(plane.loadings @ turn / len(planes))
     data, rows = holdout.data, holdout.held_out
     x, y = np.vstack(flat).T
     points = pd.DataFrame({"sample": data.samples[rows], "x": x, "y": y, "class": data.y[rows]})
-    lengths = np.linalg.norm(loadings, axis=1)
-    leaders = np.argsort(-lengths, kind="stable")[: min(N_ARROWS, np.count_nonzero(lengths))]
-    count = min(len(plane.eigenvalues) for plane in [*planes, unselected])
+    count = min(len(plane.eigenvalues) for plane in [*planes, *drawn])
     eigenvalues = {
-        "winners": np.mean([plane.eigenvalues[:count] for plane in planes], axis=0),
-        "without selection": unselected.eigenvalues[:count],
+        name: np.mean([plane.eigenvalues[:count] for plane in each], axis=0)
+        for name, each in (("winners", planes), ("without selection", drawn))
     }
+    ours, spread, without = (
+        Evaluation(holdout, [_neighbours_vote(plane, holdout) for plane in each])
+        for each in by_kind
+    )
     return ConsensusMap(
         points.sample(min(len(points), MOST_POINTS), random_state=0).sort_index(),
-        pd.DataFrame(loadings[leaders], data.variables[leaders].rename("variable"), ["x", "y"]),
+        _arrows(pd.concat(loadings).groupby(level=[0, 1], sort=False).sum(), data.variables),
         pd.DataFrame(eigenvalues, pd.RangeIndex(1, count + 1, name="direction")),
-        Evaluation(holdout, [_neighbours_vote(plane, holdout) for plane in planes]),
+        ours,
+        spread,
+        without,
         recipe,
+        max(len(plane.loadings) for plane in planes),
     )

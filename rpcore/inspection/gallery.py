@@ -20,6 +20,7 @@ MOST_POINTS = 250  # training rows in a panel, and half as many held out
 FEWEST_NEW = 40
 MOST_ROWS = 2000  # training rows that set the plane
 GRID_SIZE = 80
+FEW_VALUES = 12
 
 
 def without_far_rows(Z: np.ndarray) -> np.ndarray:
@@ -71,20 +72,27 @@ class Gallery:
     """Some blocks of the ensemble that the first split trains.
 
     Attributes:
-        random_error, winner_error: the held-out error of a block's first draw and of its winner,
-            averaged over the first 16 blocks.
+        errors: the held-out errors (2, blocks) of the first draws and of the winners, in the first
+            16 blocks. `random_error` and `winner_error` are their means.
         winner_estimate: what the training rows make of the winners' plain error.
-        is_balanced: whether the first two are balanced errors. A panel's are always plain.
+        is_balanced: whether the `errors` are balanced errors. A panel's are always plain.
     """
 
     blocks: list[BlockView]
     classes: np.ndarray
     d: int
     n_held_out: int
-    random_error: float
-    winner_error: float
+    errors: np.ndarray
     winner_estimate: float
     is_balanced: bool
+
+    @property
+    def random_error(self) -> float:
+        return float(self.errors[0].mean())
+
+    @property
+    def winner_error(self) -> float:
+        return float(self.errors[1].mean())
 
     @property
     def answer(self) -> str:
@@ -111,6 +119,14 @@ def plot_range(values: np.ndarray) -> tuple[float, float]:
     return low - margin, high + margin
 
 
+def _jittered(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """On an axis of a few values, such as a category's, most points would hide the others."""
+    gaps = np.diff(np.unique(values))
+    if not 0 < len(gaps) < min(FEW_VALUES, len(values) / 2):
+        return values
+    return values + gaps.min() * rng.uniform(-0.3, 0.3, len(values))
+
+
 def _flatten(Z: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The plane (d, 2) for the training rows Z, and the map (3, d) from (x, y, 1) back."""
     if Z.shape[1] <= 2:
@@ -131,8 +147,8 @@ def _regions(
 
 def _planes(
     ensemble: BaseEstimator, holdout: Holdout, blocks: range
-) -> tuple[list[Plane], np.ndarray, np.ndarray]:
-    """The blocks' winners, every winner's held-out mistakes, and every candidate's estimate."""
+) -> tuple[list[Plane], np.ndarray, Voters]:
+    """The blocks' winners, every winner's held-out mistakes, and the voters themselves."""
     (train, test), data, rng = holdout.splits[0], holdout.data, np.random.default_rng(0)
     model = fit_rows(ensemble, holdout, train)
     final = last_step(model)
@@ -149,7 +165,7 @@ def _planes(
     for block in blocks:
         Z = voters.project(block, X)
         plane, lift = _flatten(Z[:n], data.y[train])
-        flat = Z[shown] @ plane
+        flat = np.column_stack([_jittered(values, rng) for values in (Z[shown] @ plane).T])
         if voters.d == 1:
             flat[:, 1] = rng.random(len(flat))
         points = {
@@ -160,11 +176,11 @@ def _planes(
             "vote": voters.classify_projected(block, Z[shown]),
             "held out": shown >= n,
         }
-        axes = axes_of(final, block, plane[:, : voters.d], data.variables)
+        axes = axes_of(model, block, plane[:, : voters.d], data)
         estimates = float(voters.errors[block]), float(mistakes[:, block].mean())
         drawn = _regions(voters, block, flat, lift)
         planes.append(Plane(pd.DataFrame(points), *drawn, axes, *estimates))
-    return planes, mistakes, voters.candidate_errors
+    return planes, mistakes, voters
 
 
 def fit_gallery(
@@ -177,23 +193,15 @@ def fit_gallery(
     """Only the first blocks are searched: they are the same in any larger ensemble."""
     recipe = replace(recipe, n_estimators=max(min(recipe.n_estimators, LANES), blocks.stop))
     firsts, random, _ = _planes(build(replace(recipe, n_candidates=1)), holdout, blocks)
-    winners, selected, candidates = _planes(build(recipe), holdout, blocks)
+    winners, selected, voters = _planes(build(recipe), holdout, blocks)
+    candidates = voters.candidate_errors
     views = [
         BlockView(f"{BASE_NAMES[recipe.base]}, block {block + 1}", first, winner, candidates[block])
         for block, first, winner in zip(blocks, firsts, winners, strict=True)
     ]
     truth = holdout.data.y[holdout.splits[0][1]]
-    errors = [error_of(mistakes, truth, is_balanced) for mistakes in (random, selected)]
-    means = (float(each[:LANES].mean()) for each in (*errors, candidates.min(axis=1)))
-    random_error, winner_error, estimate = means
-    d = min(recipe.d, len(holdout.data.variables))
-    return Gallery(
-        views,
-        holdout.data.classes,
-        d,
-        len(truth),
-        random_error,
-        winner_error,
-        estimate,
-        is_balanced,
+    errors = np.array(
+        [error_of(each[:, :LANES], truth, is_balanced) for each in (random, selected)]
     )
+    estimate = float(candidates[:LANES].min(axis=1).mean())
+    return Gallery(views, holdout.data.classes, voters.d, len(truth), errors, estimate, is_balanced)

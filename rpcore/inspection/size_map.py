@@ -35,12 +35,13 @@ def steps_around(value: int) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class SizeMap:
-    """Each pair of sizes, on the first round of splits.
+    """Each pair of sizes.
 
     Attributes:
         table: by B2 and B1, the held-out error, the share of predictions "changed by the seed",
             the "own estimate", and the mean error over three seeds. The held-out error and the own
-            estimate are those of the analysis's seed.
+            estimate are what the analysis gives at those sizes. The other two seeds are fitted to
+            one round of folds.
         current: the analysis's B2 and B1.
         one_mistake: the most that one held-out sample adds to an error.
         measure: what the errors are, and are called in the table: "error" or "balanced error".
@@ -72,7 +73,8 @@ class SizeMap:
 
 
 def _cell(results: list[Evaluation]) -> list[float]:
-    changed = np.mean([one.predicted != other.predicted for one, other in combinations(results, 2)])
+    first_round = [result.predicted[: len(results[-1].truth)] for result in results]
+    changed = np.mean([one != other for one, other in combinations(first_round, 2)])
     mean = np.mean([result.judged_error for result in results])
     return [results[0].judged_error, float(changed), own_estimate(results[0]), float(mean)]
 
@@ -90,12 +92,13 @@ def size_map(
         steps_around(recipe.n_candidates),
     )
     largest = replace(recipe, n_candidates=budgets[-1], n_estimators=sizes[-1])
-    holdout = like.holdout.first_rounds()
+    holdout = like.holdout
 
     def search(task: tuple[int, int]) -> list[FoldVotes]:
         return vote_at_each_budget(build(largest, draw=task[0]), holdout, task[1], budgets)
 
-    tasks = list(product(range(N_SEEDS), range(len(holdout.splits))))
+    tasks = [(0, number) for number in range(len(holdout.splits))]
+    tasks += product(range(1, N_SEEDS), range(holdout.round_size))
     votes = dict(zip(tasks, run_tasks(search, tasks, n_jobs, progress, local=True), strict=True))
     cells = {}
     for row, budget in enumerate(budgets):
@@ -107,6 +110,6 @@ def size_map(
     name = like.judged_name
     columns = [f"held-out {name}", "changed by the seed", "own estimate", f"mean {name}"]
     table = pd.DataFrame(list(cells.values()), index, columns)
-    first = results[0]
-    one_mistake = first.balancing_weights.max() if like.is_judged_balanced else 1 / len(first.truth)
+    weight = like.balancing_weights.max() if like.is_judged_balanced else 1 / len(like.truth)
+    one_mistake = weight * like.repeats
     return SizeMap(table, (recipe.n_candidates, recipe.n_estimators), float(one_mistake), name)

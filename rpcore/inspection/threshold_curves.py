@@ -61,6 +61,12 @@ class ThresholdCurves:
         counts = confusion_table(self.held_out.truth, predicted, self.evaluation.classes)
         return counts / self.evaluation.repeats
 
+    def outcome(self, tried: float) -> tuple[float, pd.DataFrame]:
+        """The error and the confusion. As `chosen`, each split keeps its own threshold."""
+        if tried == self.chosen:
+            return self.evaluation.judged_error, self.evaluation.confusion
+        return self.error_at(tried), self.confusion_at(tried)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         measure = self.evaluation.judged_name
@@ -77,6 +83,7 @@ class ThresholdCurves:
             opening = f"The threshold{whose} is fixed at {self.chosen:.2f}"
         else:
             opening = f"The training rows put the threshold{whose} at {self.chosen:.2f}"
+            opening += " on average" * (len(result.folds) > 1)
         if point.rule == "error" and result.folds[0].member_votes is not None:
             return (
                 f"Auto weighs its votes so that ½ is the threshold, which gives {ours:.1%} error."
@@ -86,8 +93,8 @@ class ThresholdCurves:
             found = np.mean(result.predicted[is_focus] == self.focus)
             by_half = np.mean(self._predicted(self.held_out, 0.5)[is_focus] == self.focus)
             return (
-                f"{opening}, which finds {found:.1%} of '{name}' with {ours:.1%} balanced error, "
-                f"where ½ finds {by_half:.1%} with {plain:.1%}."
+                f"{opening}, which finds {found:.1%} of '{name}' with {ours:.1%} "
+                f"{result.judged_name}, where ½ finds {by_half:.1%} with {plain:.1%}."
             )
         noise = max(0.005, 2 * result.repeats / len(self.held_out.truth))  # two samples
         if abs(ours - plain) < noise:
@@ -96,18 +103,6 @@ class ThresholdCurves:
             )
         outcome = "beats" if ours < plain else "here does worse than"
         return f"{opening}, which {outcome} ½: {ours:.1%} error against {plain:.1%}."
-
-    @property
-    def remark(self) -> str | None:
-        """Why the curve at the chosen threshold is not the evaluation's error, where it is not."""
-        if np.isclose(self.error_at(self.chosen), self.evaluation.judged_error):
-            return None
-        if len(self.evaluation.folds) > 1:
-            return (
-                "Each fold sets its own threshold, and the line marks their mean. The curves use "
-                "one threshold for all folds, so there they differ a little from the whole vote."
-            )
-        return "The method also weighs the other classes against each other, and the curves do not."
 
 
 def threshold_curves(evaluation: Evaluation, focus: int = 1) -> ThresholdCurves:
