@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Hashable
 from typing import Any
 
+from classroom import Turns
 from rpcore.parallel import cancellable
 
 TRUSTED_AFTER = 2.0  # seconds of measured progress, before a time left is given
@@ -30,13 +31,14 @@ class Job:
         self.is_cancelled = False
         self._first_report: tuple[float, float] | None = None
         self._seconds_left: float | None = None
-        self._ended = threading.Event()
+        self._ended, self._turns = threading.Event(), Turns()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _check(self) -> None:
         self.is_cancelled = self.is_cancelled or not self.owners
         if self.is_cancelled:
             raise Cancelled
+        self._turns.take()
 
     def progress(self, done: int, total: int) -> None:
         self._check()
@@ -65,6 +67,7 @@ class Job:
             logging.exception("A background job failed")
             self.error = f"This could not be computed, through a fault in rpcore: {error!r}"
         finally:
+            self._turns.leave()
             self._ended.set()
 
     @property

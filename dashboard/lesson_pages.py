@@ -1,12 +1,19 @@
-"""A lesson's controls, and its setting as an address."""
+"""The choice of a lesson, its controls, its setting as an address, and the worksheet."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import streamlit as st
+
+import address
 import controls
+from downloads import download
 from navigation import open_button
+from rpcore.export.worksheet import LOCAL_LINK, worksheet_html
+from rpcore.lessons import LESSONS
 from rpcore.lessons.lesson import Control
 from rpcore.lessons.setting import Setting
+from waiting import shared
 
 _ADDRESS_KEYS = {"shuffle_labels": "shuffled"}
 
@@ -34,6 +41,30 @@ def address_of(setting: Setting) -> dict[str, object]:
         "seed": setting.seed,
         **setting.view,
     }
+
+
+def draw_choice() -> int:
+    """The lesson's number, from a list of the questions or a step either way."""
+    titles, hidden = {k: f"{k}. {each.question}" for k, each in LESSONS.items()}, {"revealed": None}
+    number = controls.select(
+        "Lesson", titles, "lesson", also=lambda: hidden, label_visibility="collapsed", width=420
+    )
+    for label, other in ("Previous", number - 1), ("Next", number + 1):
+        changes = ({"lesson": other, **hidden},)
+        st.button(label, on_click=address.write, args=changes, disabled=other not in LESSONS)
+    return number
+
+
+def offer_worksheet(seed: int) -> None:
+    link = (st.context.url or LOCAL_LINK).removesuffix("/lessons")
+    if page := shared(
+        "Computing the key",
+        lambda job: worksheet_html(seed, link, job.progress),
+        seed,
+        link,
+        button="Make the worksheet",
+    ):
+        download("Worksheet, with its key", "worksheet.html", page)
 
 
 def open_setting(label: str, setting: Setting) -> None:

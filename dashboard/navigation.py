@@ -8,6 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 
 import address
+import classroom
 import session
 from rpcore.cli.dashboard import PROJECT_VARIABLE
 
@@ -41,6 +42,8 @@ PAGES = {
     "lessons": Page("Lessons", LESSONS, (SEED,)),
     "high-dimensions": Page("High dimensions", LESSONS, (SEED,)),
 }
+if classroom.IS_OPEN:
+    PAGES = {path: page for path, page in PAGES.items() if page.section != ANALYSIS}
 USING_A_MODEL = "predict", "validate"
 LANDING = "data" if os.environ.get(PROJECT_VARIABLE) else "projections"
 
@@ -81,7 +84,8 @@ def _link(path: str, label: str, controls: Mapping[str, object]) -> None:
         for key, value in controls.items()
         if value is not None
     }
-    st.page_link(_page(path), label=label, query_params=query)
+    if path in PAGES:
+        st.page_link(_page(path), label=label, query_params=query)
 
 
 def _in(section: str) -> list[str]:
@@ -92,7 +96,7 @@ def draw_bar(path: str) -> None:
     """The three ways in, and the pages of the one that is open."""
     section = PAGES[path].section
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
-        for name in METHOD, ANALYSIS, LESSONS:
+        for name in filter(_in, (METHOD, ANALYSIS, LESSONS)):
             if name == section:
                 st.markdown(f":violet[&ensp;**{name}**&ensp;]", width="content")
             else:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+import classroom
 import controls
 import memory
 from address import OWN, STUDY
@@ -32,9 +33,13 @@ TITLES = {
     SKEWED: "Hennig and Viroli's skewed data",
     **{name: example.title for name, example in EXAMPLES.items()},
 }
+if classroom.IS_OPEN:
+    del TITLES[OWN], TITLES[STUDY]
 LECTURE = Recipe("qda", "gaussian", 2, 200, "standardise", 200)
 """The ensemble that built-in data open on."""
-MOST_CELLS = 50_000_000
+MOST_ROWS, MOST_VARIABLES, MOST_CELLS = (
+    classroom.LARGEST_TABLE if classroom.IS_OPEN else (100_000, 20_000, 50_000_000)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +62,9 @@ def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], d
     """The function that makes the data, and its keywords."""
     left, right = st.columns(2, gap="xsmall")
     with left:
-        n = controls.number("Rows (n)", 10, 100_000, "n", 200, step=50)
+        n = controls.number("Rows (n)", 10, MOST_ROWS, "n", 200, step=50)
     with right:
-        p = controls.number("Variables (p)", 2, 20_000, "p", 10, step=10)
+        p = controls.number("Variables (p)", 2, MOST_VARIABLES, "p", 10, step=10)
     keywords: dict[str, Any] = {"n": n, "p": p, "random_state": seed}
     if name == BLOCKS:
         with st.expander("Blocks and correlation"):

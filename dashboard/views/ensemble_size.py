@@ -32,7 +32,7 @@ else:
     sentence = found.answer
     chart(size_map_figure(found), "size map", found.table)
     guide = (
-        "The frame marks the B1 and B2 of the answer. They are large enough when the cells above it and "
+        "The frame marks the answer's B1 and B2. They are large enough when the cells above it and "
         "to its right are no better. The middle grid is the share of held-out predictions on which "
         "two ensembles disagree, if they differ only in their random projections; it is a mean "
         "over three seeds. On the right is the error that the training rows suggest. A larger B2 "

@@ -1,26 +1,24 @@
 """The paper, its theorems and its discussion, a question at a time."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 import address
+import classroom
 import controls
 import current
-from lesson_pages import draw_control, open_setting
+from lesson_pages import draw_choice, draw_control, offer_worksheet, open_setting
 from parts import answer, chart, heading, how_to_read, literal, say
 from rpcore.figures.lessons import lesson_figure, turn_figure
 from rpcore.lessons import LESSONS
 from rpcore.lessons.exhibits import Planes
 from waiting import required, shared
 
-top = st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute")
+top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with top:
-    number = controls.segments(
-        "Lesson",
-        list(LESSONS),
-        "lesson",
-        also=lambda: {"revealed": None},
-        label_visibility="collapsed",
-    )
+    number = draw_choice()
+    st.space("stretch")
 lesson, seed = LESSONS[number], current.seed()
 with st.sidebar:
     values = [draw_control(control) for control in lesson.controls]
@@ -29,18 +27,17 @@ with st.sidebar:
     )
     with st.container(border=True):
         st.markdown(f"**Exercise.** {literal(lesson.exercise)}")
-        open_setting("Start the exercise", lesson.exercise_setting)
-    with st.expander("All lessons"):
-        st.markdown("\n".join(f"{k}. {literal(each.question)}" for k, each in LESSONS.items()))
+        open_setting("Start the exercise", replace(lesson.exercise_setting, seed=seed))
+    if not classroom.IS_OPEN:  # the key is the lecturer's
+        offer_worksheet(seed)
 
 is_hidden = guesses_first and not controls.toggle("Revealed", "revealed", show=False)
 if is_hidden:
-    heading(f"{number}. {lesson.question}")
     st.space("medium")
     st.header(literal(lesson.guess), anchor=False)
     st.button("Show the answer", type="primary", on_click=address.write, args=({"revealed": True},))
 else:
-    st.markdown(f":violet[**{literal(lesson.question)}**]&ensp;:gray[{literal(lesson.guess)}]")
+    st.markdown(f":violet[**{literal(lesson.guess)}**]")
 
 # Also while the class guesses, so that the answer comes at once.
 finding = shared(

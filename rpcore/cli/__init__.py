@@ -13,6 +13,7 @@ COMMANDS = {
     "analyse": "Measure how well a table's classes can be told apart, and by which variables.",
     "predict": "Classify the samples of a new table with a saved model.",
     "validate": "Score a saved model on a second, labelled cohort.",
+    "worksheet": "Write the lessons and their exercises as a worksheet, with an answer key.",
     "study": "Run Weihs and Kassner's study of classifiers in high dimensions.",
 }
 INTERRUPTED = 130

@@ -2,14 +2,24 @@
 
 import argparse
 import os
+import socket
 import threading
 from pathlib import Path
 
 PROJECT_VARIABLE = "RPCORE_PROJECT"
+CLASSROOM_VARIABLE = "RPCORE_CLASSROOM"  # holds the number of cores that the class shares
+USUAL_PORT = 8501
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("project", nargs="?", metavar="PROJECT", help="a project file to open")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("project", nargs="?", metavar="PROJECT", help="a project file to open")
+    either.add_argument(
+        "--classroom",
+        metavar="ADDRESS",
+        help="serve the method's pages and the lessons, without uploads, to all who can reach this "
+        "computer by that name or IPv4 address",
+    )
     parser.add_argument("--port", type=int, help="default: 8501, or the next free one")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
@@ -24,6 +34,26 @@ def _compile_for_the_first_screen() -> None:
     threading.Thread(target=lambda: fit(data.X, data.y).predict(data.X), daemon=True).start()
 
 
+def _open_classroom(address: str, port: int) -> list[str]:
+    """Print the link, and return Streamlit's options."""
+    from joblib import cpu_count
+
+    advice = "Give --classroom the name or IPv4 address by which the class reaches this computer"
+    if not address.strip("0."):
+        raise ValueError(f"{advice}, since '{address}' is no link.")
+    try:
+        socket.create_server((address, port)).close()
+    except (OSError, OverflowError) as error:
+        raise ValueError(
+            f"Cannot serve on {address}:{port}: {error}. {advice}, and a free --port."
+        ) from error
+    # Each job keeps to one thread, and the jobs take turns at the cores.
+    os.environ |= {CLASSROOM_VARIABLE: str(cpu_count()), "LOKY_MAX_CPU_COUNT": "1"}
+    print(f"Give your class this link: http://{address}:{port}", flush=True)
+    options = {"address": address, "allowedHosts": address, "port": port, "maxUploadSize": 0}
+    return [f"--server.{name}={value}" for name, value in options.items()]
+
+
 def run(args: argparse.Namespace) -> None:
     from streamlit.web.cli import main as streamlit
 
@@ -33,8 +63,10 @@ def run(args: argparse.Namespace) -> None:
     if args.project:
         unpack("project", Path(args.project).read_bytes())  # a wrong file is refused here
         os.environ[PROJECT_VARIABLE] = str(Path(args.project).resolve())
+    options = [f"--server.port={args.port}"] * bool(args.port)
+    if args.classroom is not None:
+        options = _open_classroom(args.classroom, args.port or USUAL_PORT)
     _compile_for_the_first_screen()
     os.chdir(APP_ROOT)  # Streamlit looks for the theme in the working folder
-    options = [f"--server.port={args.port}"] * bool(args.port)
     options += ["--server.headless=true"] * args.no_browser
     streamlit(["run", "dashboard/app.py", *options], prog_name="rpcore dashboard")

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from rpcore.inspection.size_map import own_estimate
+from rpcore.lessons.answers import stated
 from rpcore.lessons.exhibits import Panels
 from rpcore.lessons.lesson import Finding, Lesson, base_control, by_change, model_control
 from rpcore.lessons.setting import Setting, varied
@@ -33,6 +34,17 @@ def run(seed: int, model: int, base: str) -> Finding:
     return Finding(takeaway, panels, setting.with_recipe(d=int(d)))
 
 
+def solve(setting: Setting) -> str:
+    column = setting.analysis().views.size_map().table.xs(setting.recipe.n_estimators, level="B1")
+    own, true = column["own estimate"], column["held-out error"]
+    lowest = own.idxmin()
+    return (
+        f"The own estimate is {stated(own)}; the held-out error lies between {true.min():.1%} and "
+        f"{true.max():.1%}. The estimate first reaches its lowest at B2 = {lowest}, where the "
+        f"error is {true[lowest]:.1%}. It comes from the very rows that picked the winners."
+    )
+
+
 LESSON = Lesson(
     question="How should B2 and d be chosen?",
     guess="As B2 grows, which falls faster: the ensemble's own estimate, or its true error?",
@@ -46,4 +58,5 @@ LESSON = Lesson(
     exercise_setting=Setting(2, 50, 100, page="ensemble-size", view=ON_THE_MAP).with_recipe(
         base="lda", d=5
     ),
+    solve=solve,
 )

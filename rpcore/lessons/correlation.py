@@ -6,6 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from rpcore.data.discussion import KENT_CASES, REPLY_ERRORS
 from rpcore.ensemble.recipe import Recipe
+from rpcore.lessons.answers import first_below
 from rpcore.lessons.exhibits import Bars
 from rpcore.lessons.lesson import Control, Finding, Lesson, by_change
 from rpcore.lessons.measures import winners_errors
@@ -56,6 +57,13 @@ def run(seed: int, p: int, correlation: float) -> Finding:
     return Finding(takeaway, bars, setting)
 
 
+def solve(setting: Setting) -> str:
+    plain, whitened = (
+        first_below(0.17, each) for each in (setting, setting.with_recipe(projection="whitened"))
+    )
+    return f"The error first gets under 17% {plain}; with whitened projections, {whitened}."
+
+
 LESSON = Lesson(
     question="Does correlation defeat it?",
     guess="At a correlation of 0.99, only one direction in twenty is any good. Will the vote fail?",
@@ -73,4 +81,5 @@ LESSON = Lesson(
     "training set of 200 rows; the diamonds are the means in the reply's Table 18.",
     exercise="How large must B2 be to get under 17% error? And with whitened projections?",
     exercise_setting=_setting("1b").with_recipe(n_candidates=1),
+    solve=solve,
 )

@@ -16,6 +16,12 @@ def run(seed: int, n: int, p: int) -> Finding:
     return Finding(found.answer, found, setting)
 
 
+def solve(setting: Setting) -> str:
+    worst = (run(setting.seed, n, setting.p).exhibit.table["worst pair"] for n in (30, 300))
+    few, many = (each.index[each <= 0.5][0] for each in worst)
+    return f"Of the dimensions drawn, the first is d = {few} with 30 points, and {many} with 300."
+
+
 LESSON = Lesson(
     question="Do distances survive a random projection?",
     guess="With ten times the variables, how many more dimensions must a projection keep?",
@@ -30,4 +36,5 @@ LESSON = Lesson(
     "to five, so its projections must be chosen, and not just drawn.",
     exercise="With 30 points, which d keeps every squared distance within 50%? And with 300?",
     exercise_setting=replace(SETTING, n=30),
+    solve=solve,
 )

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES
+from rpcore.lessons.answers import stated, sweep
 from rpcore.lessons.exhibits import Bars
 from rpcore.lessons.lesson import Control, Finding, Lesson, by_change
 from rpcore.lessons.setting import Setting, varied
@@ -70,6 +72,16 @@ def run(seed: int, name: str) -> Finding:
     )
 
 
+def solve(setting: Setting) -> str:
+    kinds = sweep(setting, projection=("gaussian", "axis", "whitened")).rename(PROJECTION_NAMES)
+    bases = sweep(setting, base=("lda", "qda")).rename(BASE_NAMES)
+    return (
+        f"Change the projections: kNN's error is {stated(kinds, 'with {} ones')}. With Gaussian "
+        f"ones, it is {stated(bases, 'for {}')}. These two undo any stretching of the projected "
+        "rows, so X1 takes up one of their five dimensions, and does not drown the other four."
+    )
+
+
 LESSON = Lesson(
     question="Where does it fail, and what helps?",
     guess="Unequal units, heavy tails, few signals among many: what mends each?",
@@ -88,4 +100,5 @@ LESSON = Lesson(
     "favour variables that show some evidence. The button opens the failure, for you to mend.",
     exercise="Mend the rescaled X1 without preprocessing. Why do LDA and QDA mind it less?",
     exercise_setting=FAILURES["A rescaled variable"].setting,
+    solve=solve,
 )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rpcore.data.simulation import MODELS
 from rpcore.ensemble.recipe import BASE_NAMES
 from rpcore.inspection.gallery import PAPER_BASES
+from rpcore.lessons.answers import starting_error
 from rpcore.lessons.exhibits import Exhibit
 from rpcore.lessons.setting import Setting
 
@@ -39,8 +40,9 @@ class Lesson:
     Attributes:
         guess: for the class to answer first.
         run: takes the seed, then a value for each of the `controls`.
-        reading: how to read the figure, in Markdown.
+        reading: how to read the figure, in Markdown. It must hold at every setting.
         exercise, exercise_setting: a task, and where it starts.
+        solve: computes the task's answer from that setting, whatever its seed.
 
     Example:
         >>> finding = LESSONS[10].run(0, 2, 0.99)
@@ -54,6 +56,7 @@ class Lesson:
     reading: str
     exercise: str
     exercise_setting: Setting
+    solve: Callable[[Setting], str] = starting_error
 
 
 def model_control(key: str, default: int, models: tuple[int, ...] = tuple(MODELS)) -> Control:

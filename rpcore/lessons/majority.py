@@ -40,6 +40,16 @@ def run(seed: int, prior: float) -> Finding:
     return Finding(takeaway, Panels(tables, "Error", "linear", marks=marks), setting)
 
 
+def solve(setting: Setting) -> str:
+    curves = setting.analysis().views.threshold_curves(1)
+    shares = curves.held_out.share[curves.held_out.truth == 1]
+    cut = max(step / 100 for step in range(101) if (shares >= step / 100).mean() >= 0.95)
+    return (
+        f"A threshold of {cut:.2f} or lower. There the error is {curves.error_at(cut):.1%}, "
+        f"against {curves.evaluation.error:.1%} at the chosen {curves.chosen:.2f}."
+    )
+
+
 LESSON = Lesson(
     question="Why not a majority vote?",
     guess="If class 1 is the commoner, should it need more than half of the votes, or fewer?",
@@ -47,9 +57,11 @@ LESSON = Lesson(
     run=run,
     reading="This is the paper's Fig. 3, on model 3 with p = 100. A class is called when its share "
     "of the votes reaches the threshold. Equation 17 picks the threshold with the lowest training "
-    "error. With few rows that curve is flat and too low, so the choice is rough; with many, it "
-    "follows the held-out curve. If one class is much rarer, many rows teach every voter never to "
-    "call it. The curves are then flat, and no threshold helps.",
+    "error. Those rows also picked the winners, so their curve tends to lie too low; the held-out "
+    "curve shows what each threshold really gives. At either end, nearly every point is given the "
+    "same class. A dip between the ends is what the vote has learned, and a threshold can gain no "
+    "more than that dip.",
     exercise="Class 1 has a share of 0.35. Which threshold finds 95% of it, and at what cost?",
     exercise_setting=Setting(3, 200, 100, options={"prior": 0.35}, page="threshold"),
+    solve=solve,
 )

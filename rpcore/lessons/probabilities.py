@@ -5,9 +5,11 @@ import pandas as pd
 from scipy import optimize, stats
 from scipy.special import expit
 
+from rpcore.analysis import Analysis
 from rpcore.data.simulation import MODELS
 from rpcore.evaluation.assessment import vote
 from rpcore.evaluation.result import Evaluation
+from rpcore.lessons.answers import first_below
 from rpcore.lessons.exhibits import Panels
 from rpcore.lessons.lesson import Control, Finding, Lesson, by_change, model_control
 from rpcore.lessons.setting import Setting
@@ -66,6 +68,14 @@ def run(seed: int, model: int, n_candidates: int) -> Finding:
     )
 
 
+def solve(setting: Setting) -> str:
+    def undecided(analysis: Analysis) -> float:
+        return float(np.mean(np.abs(analysis.evaluate().shares[:, 1] - 0.5) < 1 / 6))
+
+    when = first_below(0.2, setting, undecided)
+    return f"The middle third of the histogram first holds under a fifth of the points {when}."
+
+
 LESSON = Lesson(
     question="Are votes probabilities?",
     guess="A sample gets 70% of the votes for class 1. How likely is it to belong there?",
@@ -75,10 +85,11 @@ LESSON = Lesson(
     ),
     run=run,
     reading="In a simulated model, each point's true probability of class 1 is known. If vote "
-    "shares were probabilities, the points would lie on the diagonal. Weak voters disagree even "
-    "about plain cases, so their shares crowd around the middle. As Gneiting and Lerch propose, a "
-    "beta distribution function is fitted to cross-validated votes of the 200 training rows. It "
-    "mends the shape, but cannot add what the votes never saw: the scatter that remains.",
+    "shares were probabilities, the points would lie on the diagonal. Where voters are weak, they "
+    "disagree even about plain cases, and the shares crowd around the middle. As Gneiting and "
+    "Lerch propose, a beta distribution function is fitted to cross-validated votes of the 200 "
+    "training rows. It can bend the cloud, but cannot add what the votes never saw: the scatter.",
     exercise="Watch the histogram of votes as B2 goes from 1 to 1,000. When does it split?",
     exercise_setting=Setting(1, 200, 10, page="threshold").with_recipe(n_candidates=1),
+    solve=solve,
 )

@@ -1,5 +1,8 @@
 """The method's two steps, each without the other."""
 
+from dataclasses import replace
+
+from rpcore.lessons.answers import stated, sweep
 from rpcore.lessons.exhibits import Bars
 from rpcore.lessons.lesson import Finding, Lesson, base_control, by_change, model_control
 from rpcore.lessons.measures import best_single_error, winners_errors
@@ -38,14 +41,25 @@ def run(seed: int, model: int, base: str) -> Finding:
     return Finding(takeaway, bars, setting)
 
 
+def solve(setting: Setting) -> str:
+    sentences = []
+    for model in 3, 1:
+        errors = sweep(replace(setting, source=model), n_candidates=(1, 10, 50, 200))
+        pays = by_change(errors[1], errors.min(), "pays", "gains nothing clear", "")
+        sentences.append(f"On model {model} selecting {pays}: the error is {stated(errors)}.")
+    return " ".join(sentences)
+
+
 LESSON = Lesson(
     question="Why both select and vote?",
     guess="Which does better alone: a vote of 100 random projections, or the best one of 5,000?",
     controls=(model_control("model3", 1), base_control("base3")),
     run=run,
     reading="Each bar is an error on 5,000 fresh points, with n = 100, p = 20 and d = 2. Selecting "
-    "pays where a few directions hold the signal, as in model 1. Voting pays where the signal is "
-    "spread out, as in model 3, or where the best candidate was merely lucky.",
+    "can find a few directions that hold the signal, as two do in model 1. Voting can gather a "
+    "signal that is spread over all of them, as in model 3, and evens out a winner's luck. Both "
+    "need a base classifier that can draw the boundary.",
     exercise="On model 3, move B2 from 1 to 200. Does selecting ever pay? Then try model 1.",
     exercise_setting=Setting(3, 100, 20).with_recipe(n_candidates=1),
+    solve=solve,
 )

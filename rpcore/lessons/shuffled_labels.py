@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from rpcore.lessons.answers import stated, sweep
 from rpcore.lessons.exhibits import Planes
 from rpcore.lessons.lesson import Control, Finding, Lesson
 from rpcore.lessons.setting import Setting
 
 CLEAR_GAP = 0.05
+SEARCHES = 1, 10, 100, 1000
 SETTING = Setting(2, 30, 100, options={"shuffle_labels": True}).with_recipe(
     base="lda", d=5, n_estimators=50
 )
@@ -26,18 +28,27 @@ def run(seed: int, n: int, n_candidates: int) -> Finding:
     return Finding(takeaway, Planes(gallery.blocks, gallery.classes), setting)
 
 
+def solve(setting: Setting) -> str:
+    errors = sweep(setting, lambda a: a.views.consensus().evaluation.error, n_candidates=SEARCHES)
+    return (
+        f"No, since the labels owe nothing to the rows. In the map, nearest neighbours get "
+        f"{stated(errors, 'wrong at B2 = {}')}."
+    )
+
+
 LESSON = Lesson(
     question="Can the picture fool you?",
     guess="With labels dealt at random, what share of its training rows can a winner get right?",
     controls=(
         Control("rows", "Training rows (n)", (20, 30, 50, 100, 200), 30),
-        Control("search", "Candidates per block (B2)", (1, 10, 100, 1000), 1000),
+        Control("search", "Candidates per block (B2)", SEARCHES, 1000),
     ),
     run=run,
     reading="The labels have nothing to do with the rows, so no rule can beat 50% on new ones. "
     "Filled marks trained the classifier, and hollow ones are new. Each panel is the most "
-    "separating plane of a five-dimensional projection, which flatters even a random one. The "
-    "fewer the rows and the wider the search, the better the filled marks part.",
+    "separating plane of a five-dimensional projection, which can flatter even a random one. "
+    "Fewer rows are easier to part by luck, and a wider search has more chances to.",
     exercise="The consensus map draws only new rows. Can any B2 make it separate these?",
     exercise_setting=replace(SETTING, view={"view": "consensus"}),
+    solve=solve,
 )

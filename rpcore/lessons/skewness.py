@@ -1,9 +1,12 @@
 """Hennig and Viroli's skewed data, where assumption 3 fails, and the reply's Table 19."""
 
+from dataclasses import replace
+
 from rpcore.data.discussion import REPLY_ERRORS
 from rpcore.ensemble.recipe import Recipe
+from rpcore.lessons.answers import sweep, vote_error
 from rpcore.lessons.exhibits import Bars
-from rpcore.lessons.lesson import Control, Finding, Lesson, base_control
+from rpcore.lessons.lesson import Control, Finding, Lesson, base_control, by_change
 from rpcore.lessons.measures import best_single_error
 from rpcore.lessons.setting import Setting, varied
 
@@ -44,6 +47,16 @@ def run(seed: int, share: float, base: str) -> Finding:
     return Finding(takeaway, bars, setting)
 
 
+def solve(setting: Setting) -> str:
+    raw, ranks, logged = sweep(setting, preprocessing=("none", "ranks", "log"))
+    many = vote_error(replace(setting, n=1000).analysis())
+    better = "do better than", "do about as well as", "do worse than"
+    return (
+        f"Ranks ({ranks:.1%}) {by_change(logged, ranks, *better)} a logarithm ({logged:.1%}). "
+        f"Without either, 1,000 rows ({many:.1%}) {by_change(raw, many, *better)} 50 ({raw:.1%})."
+    )
+
+
 LESSON = Lesson(
     question="What if no projection is good?",
     guess="The variables are skewed, and one class is shifted a little. What might help?",
@@ -60,4 +73,5 @@ LESSON = Lesson(
     "plain logarithm; ours admits zeros, and standardises.",
     exercise="Do ranks help as much as a logarithm? Do 1,000 rows help without either?",
     exercise_setting=_setting(1.0, "qda", "none"),
+    solve=solve,
 )

@@ -71,6 +71,17 @@ def run(seed: int, n: int, p: int) -> Finding:
     return Finding(takeaway, panels, setting)
 
 
+def solve(setting: Setting) -> str:
+    table = setting.analysis().views.size_map().table.xs(setting.recipe.n_estimators, level="B1")
+    return " ".join(
+        f"The {name} {by_change(before, after, 'falls', 'barely moves', 'rises')}, from "
+        f"{before:.1%} to {after:.1%}."
+        for name, (before, after) in table.loc[
+            [100, 500], ["held-out error", "own estimate"]
+        ].items()
+    )
+
+
 LESSON = Lesson(
     question="What do the theorems promise?",
     guess="Theorem 2 bounds the vote's excess error by a single winner's. How tight is that?",
@@ -92,4 +103,5 @@ LESSON = Lesson(
     exercise_setting=Setting(1, 50, 10, page="ensemble-size", view={"view": "map"}).with_recipe(
         n_candidates=200
     ),
+    solve=solve,
 )

@@ -21,10 +21,10 @@ def test_a_lesson_fits_the_screen_and_back_returns_to_it():
             assert box["y"] + box["height"] <= 720
         button.click()
         assert "bases=true" in tab.settle().page.url
-        assert "kNN, block 1" in tab.text
+        assert "kNN, block" in tab.text
         tab.page.go_back()
         assert tab.settle().answer == before
-        tab.switch("7")
+        tab.choose("Lesson", "7. Can the picture")
         button.click()
         assert "shuffled=true" in tab.settle().page.url
         assert "bases" not in tab.page.url

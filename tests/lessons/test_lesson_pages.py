@@ -1,6 +1,7 @@
 """The pages of the method and the lessons, through Streamlit's AppTest."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qsl
 
@@ -62,7 +63,8 @@ def test_a_lessons_links_open_its_own_data_and_model(number):
     lesson, app = LESSONS[number], opened("lessons", lesson=number, seed=3)
     finding = lesson.run(3, *(control.default for control in lesson.controls))
     assert finding.takeaway.startswith(answer(app))
-    for label, setting in ("Open this", finding.setting), ("exercise", lesson.exercise_setting):
+    exercise = replace(lesson.exercise_setting, seed=3)
+    for label, setting in ("Open this", finding.setting), ("exercise", exercise):
         page, query = link(app, label)
         assert page == setting.page
         assert query == {key: address.as_text(v) for key, v in address_of(setting).items()}
@@ -75,10 +77,12 @@ def test_a_lessons_links_open_its_own_data_and_model(number):
 def test_the_answer_waits_for_the_guess_in_each_lesson():
     app = opened("lessons", lesson=3, guess=True)
     assert not app.subheader
-    app.button[0].click()
+    control(app.button, "Show the answer").click()
     assert answer(settled(app)).startswith("Selecting and then voting")
-    control(app.button_group, "Lesson").set_value(1)
+    control(app.button, "Next").click()
     assert not settled(app).subheader
+    assert control(app.selectbox, "Lesson").options[3] == "4. How many voters are enough?"
+    assert control(app.selectbox, "Lesson").value == 4
 
 
 @pytest.mark.parametrize(
@@ -91,7 +95,7 @@ def test_the_answer_waits_for_the_guess_in_each_lesson():
         ),
         ("projections", {"view": "consensus"}, "plane separates"),
         ("projections", {"view": "consensus", "d": 20}, "all the dimensions"),
-        ("ensemble-size", {}, "mean error"),
+        ("ensemble-size", {}, "mean error of 10 ensembles"),
         ("ensemble-size", {"view": "map"}, "At B1 = 5 and B2 = 2"),
         ("high-dimensions", {"experiment": "noise", "study_case": "B1", "rows": 6}, "chance finds"),
     ],

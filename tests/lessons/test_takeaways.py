@@ -20,9 +20,10 @@ from rpcore.lessons.probabilities import beta_calibration
 TIE = 0.015
 AWKWARD = [
     (2, 0, (100, 10)),
+    (2, 0, (20, 10)),
     (3, 0, (3, "lda")),
     (3, 1, (1, "lda")),
-    (4, 1, (3,)),
+    (4, 0, (1,)),
     (5, 0, (0.8,)),
     (5, 1, (0.35,)),
     (6, 0, (2, "qda")),
@@ -76,13 +77,16 @@ def distances(text, exhibit, opened):
 
 def selection(text, exhibit, opened):
     helped = text.partition("does little")[0]
+    number = int(exhibit.blocks[0].title.split()[-1])
     galleries = {
-        name: opened.views.gallery(range(1), name.lower()) for name in ("LDA", "QDA", "kNN")
+        name: opened.views.gallery(range(number - 1, number), name.lower())
+        for name in ("LDA", "QDA", "kNN")
     }
     for block, (name, gallery) in zip(exhibit.blocks, galleries.items(), strict=True):
         assert f"{name} ({gallery.random_error:.0%} to {gallery.winner_error:.0%})" in text
         assert (f"{name} (" in helped) == (gallery.random_error - gallery.winner_error >= 0.03)
         assert block.winner.points.equals(gallery.blocks[0].winner.points)
+        assert f"{name} (" not in helped or block.winner.held_out_error < block.first.held_out_error
     if "far behind" in text:
         assert galleries["LDA"].winner_error > galleries["QDA"].winner_error + 0.09
 
@@ -101,7 +105,9 @@ def select_then_vote(text, exhibit, opened):
 def how_many(text, exhibit, opened):
     mean = exhibit.tables["Held-out error"].iloc[:, 0]
     assert_states(text, *mean[[1, 10, 100, 200]])
-    assert_words(text, mean[200] - mean[100], "still help", "change little", "even hurt")
+    if settled := re.search(r"From (\d+) on", text):
+        assert (mean.loc[int(settled[1]) :] - mean[200]).abs().max() <= 0.01
+    assert ("may not have settled" in opened.views.size_curves().answer) == (not settled)
     assert mean.tolist() == opened.views.size_curves().table["mean error"].tolist()
 
 

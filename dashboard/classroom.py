@@ -1,0 +1,58 @@
+"""The bounds of a dashboard that a whole class shares. Nothing here touches Streamlit."""
+
+import os
+import threading
+import time
+from dataclasses import dataclass
+
+from rpcore.cli.dashboard import CLASSROOM_VARIABLE
+
+N_CORES = int(os.environ.get(CLASSROOM_VARIABLE, 0))
+IS_OPEN = N_CORES > 0
+LARGEST_TABLE = 1000, 10_000, 3_000_000  # rows, variables and cells: all that the lessons need
+MOST_SECONDS = 90  # of turns, for one result
+TURN_SECONDS = 0.3  # enough for most first pictures
+
+_changed = threading.Condition()
+_queue: list["Turns"] = []
+
+
+@dataclass(eq=False)
+class Turns:
+    """One job's share of the cores. Whichever job has had the fewest turns goes next.
+
+    So a new figure never waits behind long work. A turn lapses by itself, since a job that is
+    inside a library cannot hand it back.
+    """
+
+    count: int = 0
+    ends: float = 0.0
+    is_waiting: bool = False
+
+    def _is_next(self) -> bool:
+        now = time.monotonic()
+        waiting = (each for each in _queue if each.is_waiting)
+        is_free = sum(each.ends > now for each in _queue) < N_CORES
+        return is_free and self is min(waiting, key=lambda each: each.count)
+
+    def take(self) -> None:
+        """Return at once during this job's turn, and otherwise when its next one begins."""
+        if not IS_OPEN or time.monotonic() < self.ends:
+            return
+        if self.count * TURN_SECONDS > MOST_SECONDS:
+            raise ValueError("This is too much work for a shared dashboard. Lower n, p, B1 or B2.")
+        with _changed:
+            self.is_waiting = True
+            _queue.extend({self} - set(_queue))
+            _changed.notify_all()
+            while not self._is_next():
+                _changed.wait(TURN_SECONDS)
+            self.is_waiting, self.ends = False, time.monotonic() + TURN_SECONDS
+            self.count += 1
+            _changed.notify_all()
+
+    def leave(self) -> None:
+        with _changed:
+            if self in _queue:
+                _queue.remove(self)
+            _changed.notify_all()
