@@ -25,13 +25,13 @@ PATIENCE = 120_000
 
 
 @contextmanager
-def dashboard(project=None, command=(sys.executable, "-m", "rpcore"), **options):
+def dashboard(project=None, command=(sys.executable, "-m", "rpcore"), options=(), **keywords):
     """Yields the address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    arguments = [*command, "dashboard", "--no-browser", "--port", str(port)]
+    arguments = [*command, "dashboard", "--no-browser", "--port", str(port), *options]
     arguments += [str(project)] if project else []
-    with subprocess.Popen(arguments, **options) as server:
+    with subprocess.Popen(arguments, **keywords) as server:
         try:
             while server.poll() is None:
                 with socket.socket() as client:
@@ -134,7 +134,7 @@ class Tab:
         return self.settle()
 
     def cancel_button(self):
-        """The only one. It is there twice for a moment, as it moves to the foot of the page."""
+        """The only one. It is there twice for a moment, as it moves to the top of the page."""
         buttons = self.page.get_by_role("button", name="Cancel")
         expect(buttons).to_have_count(1)
         return buttons.last

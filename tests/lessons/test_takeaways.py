@@ -198,14 +198,14 @@ def probabilities(text, exhibit, opened):
 
 
 def bases(text, exhibit, opened):
-    three, (random, best) = exhibit.errors.iloc[:3], exhibit.errors.iloc[3:]
-    assert_states(text, three.min(), three.max(), random, best)
+    three, (tree, random, best) = exhibit.errors.iloc[:3], exhibit.errors.iloc[3:]
+    assert_states(text, three.min(), three.max(), random, best, tree)
     assert best == opened.evaluate().error
     assert text.startswith(three.idxmin() if np.ptp(three) >= TIE else "The three")
-    for subject, error in ("random", random), ("pair", best):
+    for subject, error in ("random", random), ("pair", best), ("try,", tree):
         verbs = (f"{subject} {verb}" for verb in ("beats", "about matches", "trails"))
         assert_words(text, error - three.min(), *verbs)
-    assert exhibit.published.notna().all()
+    assert exhibit.published.drop("Tree").notna().all()
 
 
 @pytest.mark.parametrize(("number", "seed", "values"), cases(), ids=str)
