@@ -3,6 +3,7 @@
 faithful: their RP rows for the four models at n = 200 and ionosphere at n = 100.
 plain: their RP rows with d = 5, on every setting for which there is data.
 auto: Auto on those settings, and on Madelon.
+peers: the comparators that rpcore implements itself, at n = 200.
 """
 
 from functools import partial
@@ -11,15 +12,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.optimize import fminbound
+from sklearn.pipeline import make_pipeline
 
 from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
-from rpcore import AutoRPClassifier, RPEnsembleClassifier, simulate
+from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, simulate
 from rpcore.data.examples import published_errors
+from rpcore.ensemble.bases.split import seeded_clone
+from rpcore.evaluation.comparators import NeighbourSubsets
+from rpcore.evaluation.peers import PEERS
 
 TEST_ROWS = 1000
 FAITHFUL = [*((f"model_{m}", 200) for m in (1, 2, 3, 4)), ("ionosphere", 100)]
 FAITHFUL_REPEATS = 40
 PLAIN = "RP-LDA5", "RP-QDA5", "RP-knn5"
+COMPARATORS = "PenLDA", "SDR5-LDA", "SDR5-knn", "OTE", "ESknn"
 RASE = {("madelon", 200): 26.1, ("madelon", 500): 16.7, ("musk2", 200): 10.5, ("musk2", 500): 7.5}
 """The best errors of Tian and Feng (2021)."""
 
@@ -34,7 +40,10 @@ def trial(folder: Path, data: str, n: int, method: str, repeat: int) -> dict[str
         rows = np.random.default_rng((seed, n)).permutation(len(y))[: n + TEST_ROWS]
         X, y = X[rows], y[rows]
     model = AutoRPClassifier(random_state=seed)
-    if method != "Auto":
+    if method in PEERS:
+        peer = PEERS[method](n, X.shape[1], np.unique_counts(y[:n]).counts.min())
+        model = make_pipeline(Preprocessor(), seeded_clone(peer, seed))
+    elif method != "Auto":
         model = RPEnsembleClassifier(method[3:6].lower(), int(method[6:]), random_state=seed)
     model.fit(X[:n], y[:n])
     second = model.predict_proba(X[n:])[:, 1]
@@ -44,6 +53,17 @@ def trial(folder: Path, data: str, n: int, method: str, repeat: int) -> dict[str
         "claimed": 1 - sureness.mean(),
         "tested": len(truth),
     }
+
+
+class ThreeVariables(NeighbourSubsets):
+    def _n_variables(self, p: int) -> int:
+        return 3
+
+
+def three_voters(folder: Path, data: str, repeat: int) -> dict[str, float]:
+    """ESknn with three voters on three variables each, which is what fits the paper's figures."""
+    PEERS["three"] = lambda *_: ThreeVariables(3)
+    return trial(folder, data, 200, "three", repeat)
 
 
 def searched_threshold(repeat: int) -> dict[str, float]:
@@ -126,6 +146,19 @@ def plain(folder: Path, jobs: int) -> None:
     summarise_agreement(table)
 
 
+def peers(folder: Path, jobs: int) -> None:
+    paper = published_errors().query("data != 'activity_recognition' and n == 200")
+    cells = [(r.data, 200, r.method, 5) for r in paper.itertuples() if r.method in COMPARATORS]
+    table = beside_the_paper(measure(folder, jobs, cells))
+    shown = table["both"].unstack().droplevel("n")
+    tasks = [{"data": data, "repeat": repeat} for data in shown.index for repeat in range(20)]
+    runs = resume("three_voters", partial(three_voters, folder), tasks, jobs)
+    shown["ESknn, three voters"] = (100 * runs.groupby("data")["error"].mean()).round(1)
+    shown.to_csv(RESULTS / "comparators_beside_paper.csv")
+    print_table(shown.reset_index(), 1)
+    summarise_agreement(table)
+
+
 def auto(folder: Path, jobs: int) -> None:
     best = best_published()
     settings = dict.fromkeys([*best.index, *RASE])
@@ -147,6 +180,6 @@ def auto(folder: Path, jobs: int) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("part", choices=["faithful", "plain", "auto"])
+    parser.add_argument("part", choices=["faithful", "plain", "auto", "peers"])
     args = parser.parse_args()
     globals()[args.part](args.data, args.jobs)

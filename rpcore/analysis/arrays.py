@@ -23,7 +23,7 @@ def compare(
     *,
     methods: Sequence[str] = METHODS,
 ) -> Comparison:
-    """Cross-validate Auto, twelve peers and `estimator` (if given) on the same folds.
+    """Cross-validate Auto, its peers and `estimator` (if given) on the same folds.
 
     X is used as given, and methods are judged by their plain error, as in `evaluate`.
 

@@ -27,6 +27,21 @@ def paired_difference(one: Evaluation, other: Evaluation) -> tuple[float, float]
     return float(mean), float(stats.t.isf(TAIL, m - 1) * np.sqrt(variance))
 
 
+def _beats_guessing(result: Evaluation) -> bool:
+    return result.has_skill and result.judged_interval[1] < result.guessing_error
+
+
+def _standing(result: Evaluation, reference: Evaluation) -> dict[str, float | str]:
+    """The paired difference, and a note. A method must beat guessing to be clearly better."""
+    difference, margin = paired_difference(result, reference)
+    note = "clearly worse" if difference > 0 else "clearly better"
+    if abs(difference) <= margin:
+        note = "within noise"
+    elif not _beats_guessing(reference if difference > 0 else result):
+        note = "no clear winner"
+    return {"difference": difference, "margin": margin, "note": note}
+
+
 def always_the_largest_class(result: Evaluation) -> Evaluation:
     """The guess that every verdict is set against. No threshold or uneven fold may move it."""
     largest = np.bincount(result.truth).argmax()
@@ -65,6 +80,12 @@ class Comparison:
         return next((result.judged_name for result in self.finished.values()), "error")
 
     @property
+    def _rates(self) -> list[str]:
+        """A method can aim at a sensitivity and miss it, so the table then shows what it got."""
+        rules = {result.working_point.rule for result in self.finished.values()}
+        return ["sensitivity", "specificity"] * ("sensitivity" in rules)
+
+    @property
     def table(self) -> pd.DataFrame:
         """A row to a method, best first. A positive difference favours `reference`."""
         rows: dict[str, dict[str, float | str]] = {}
@@ -80,13 +101,12 @@ class Comparison:
                 "interval high": high,
                 "seconds": float(np.mean([fold.seconds for fold in result.folds])),
                 "note": "",
+                **{rate: getattr(result, rate) for rate in self._rates},
             }
             if name != self.reference and self.reference in self.finished:
-                difference, margin = paired_difference(result, self.finished[self.reference])
-                side = "worse" if difference > 0 else "better"
-                note = f"clearly {side}" if abs(difference) > margin else "within noise"
-                rows[name] |= {"difference": difference, "margin": margin, "note": note}
+                rows[name] |= _standing(result, self.finished[self.reference])
         columns = [self.measure, "interval low", "interval high", "difference", "margin", "error"]
+        columns[3:3] = self._rates
         table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="method"))
         table = table.reindex(columns=[*dict.fromkeys(columns), "seconds", "note"])
         return table.sort_values(self.measure, kind="stable")
@@ -114,8 +134,14 @@ class Comparison:
             beyond = ", beyond what the batches and covariates explain" * bool(covariates)
             return f"No method clearly tells the classes apart{beyond}."
         rival = f"{peers.index[0]} ({peers[measure].iloc[0]:.1%})"
-        return {
+        finding = {
             "clearly better": f"A peer wins: {rival} is clearly better than {ours}.",
             "clearly worse": f"{ours}, is clearly better than the best peer, {rival}.",
             "within noise": f"{ours}, and the best peer, {rival}, differ by no more than noise.",
+            "no clear winner": f"There is no clear winner between {ours}, and the best peer, "
+            f"{rival}: the one with the lower {measure} does not clearly beat guessing.",
         }[peers["note"].iloc[0]]
+        if self._rates:
+            found = (f"{n} {table['sensitivity'][n]:.1%}" for n in (self.reference, peers.index[0]))
+            finding += f" Sensitivity: {', '.join(found)}."
+        return finding

@@ -1,23 +1,32 @@
 """The methods that the ensemble is compared with. Each tunes itself on its training rows."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.gaussian_process import GaussianProcessClassifier
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils.metaestimators import available_if
+from threadpoolctl import threadpool_limits
 
 from rpcore.data.resampling import folds, subject_numbers, subjects_per_class
+from rpcore.evaluation.comparators import (
+    NeighbourSubsets,
+    OptimalTrees,
+    PenalisedLDA,
+    SufficientReduction,
+)
 from rpcore.parallel import check_cancelled
 
 INNER_FOLDS = 5
@@ -44,6 +53,14 @@ class Forest(RandomForestClassifier):
             self.set_params(n_estimators=min(size, wanted), warm_start=size > TREES_AT_A_TIME)
             super().fit(X, y)
         return self
+
+
+class Boosted(HistGradientBoostingClassifier):
+    """On one thread, like the other methods: the folds share the cores."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        with threadpool_limits(1, "openmp"):
+            return super().fit(X, y)
 
 
 class Tuned(ClassifierMixin, BaseEstimator):
@@ -140,6 +157,26 @@ def _shrinkage_lda(n: int, p: int, smallest: int) -> Any:
     return LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
 
 
+def _boosting(n: int, p: int, smallest: int) -> Any:
+    _require(p <= 2500, "Fitting it to more than 2,500 variables would take too long.")
+    return Boosted(min_samples_leaf=int(np.clip(n // 20, 1, 20)))
+
+
+def _penalised_lda(n: int, p: int, smallest: int) -> Any:
+    return Tuned(PenalisedLDA(), {"penalty": [0.3, 0.1, 0.03, 0.01, 0.001]})
+
+
+def _after_reduction(peer: Callable[[int, int, int], Any], n: int, p: int, smallest: int) -> Any:
+    _require(p < n, "It needs more training rows than variables.")
+    _require(n <= 3000, "Fitting it to more than 3,000 rows would take too long.")
+    return make_pipeline(SufficientReduction(), peer(n, min(p, 5), smallest))
+
+
+def _neighbour_subsets(n: int, p: int, smallest: int) -> Any:
+    _require(n <= 1000, "Fitting it to more than 1,000 rows would take too long.")
+    return NeighbourSubsets()
+
+
 PEERS: dict[str, Callable[[int, int, int], Any]] = {
     BASELINE: lambda n, p, smallest: DummyClassifier(),
     "LDA alone": _lda,
@@ -153,5 +190,11 @@ PEERS: dict[str, Callable[[int, int, int], Any]] = {
     "L1 logistic regression": _lasso,
     "Shrinkage LDA": _shrinkage_lda,
     "Independence rule": lambda n, p, smallest: Centroids(priors="empirical"),
+    "Gradient boosting": _boosting,
+    "PenLDA": _penalised_lda,
+    "SDR5-LDA": partial(_after_reduction, _lda),
+    "SDR5-knn": partial(_after_reduction, _knn),
+    "OTE": lambda n, p, smallest: OptimalTrees(),
+    "ESknn": _neighbour_subsets,
 }
 """Each takes the numbers of training rows, of variables, and of rows in the smallest class."""

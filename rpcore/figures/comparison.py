@@ -12,7 +12,7 @@ def comparison_figure(comparison: Comparison, bayes_risk: float | None = None) -
     table, figure = comparison.table.dropna(subset="error"), go.Figure()
     is_ours = table.index.isin([CURRENT, AUTO])
     for wanted, name, colour, symbol in (
-        (is_ours, "Random projections", ACCENT, "diamond"),
+        (is_ours, "rpcore", ACCENT, "diamond"),
         (~is_ours, "Peers", NEUTRAL, "circle"),
     ):
         part = table[wanted]

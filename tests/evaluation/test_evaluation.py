@@ -25,6 +25,7 @@ from rpcore import (
     simulate,
 )
 from rpcore.analysis.plan import Plan
+from rpcore.evaluation.comparators import PenalisedLDA
 from rpcore.evaluation.peers import PEERS, Forest
 
 
@@ -114,6 +115,29 @@ def test_compare_says_when_a_peer_wins_and_why_one_cannot_run():
     assert comparison.answer.startswith("A peer wins: QDA alone")
     alone = evaluate(small("lda"), data.X, data.y, random_state=0)
     assert comparison.table["error"]["This ensemble"] == alone.error
+
+
+def test_compare_shows_a_wanted_sensitivity_and_no_guess_is_clearly_better():
+    rng, y = np.random.default_rng(0), np.where(np.arange(300) % 4, "control", "case")
+    X = pd.DataFrame(rng.normal(size=(300, 100)))
+    X[0] += 0.5 * (y == "case")
+    methods = ["Always the largest class", "LDA alone"]
+    overfitted = Analysis(Dataset(X, y), KNeighborsClassifier(1), balance=False).compare(methods)
+    guess = overfitted.table.loc[methods[0]]
+    assert (guess["difference"] < -guess["margin"], guess["note"]) == (True, "no clear winner")
+    assert "sensitivity" not in overfitted.table
+    wanted = Analysis(Dataset(X, y), small(), sensitivity=0.9).compare(methods)
+    found = wanted.entries["LDA alone"].sensitivity
+    assert wanted.table["sensitivity"]["LDA alone"] == found == pytest.approx(0.9, abs=0.05)
+
+
+def test_penalised_lda_without_a_penalty_is_the_independence_rule():
+    data = simulate(2, 300, 10, random_state=0)
+    X, y = data.X.to_numpy(), data.y
+    expected = PEERS["Independence rule"](300, 10, 100).fit(X, y).predict(X)
+    assert np.mean(PenalisedLDA(0).fit(X, y).predict(X) == expected) > 0.99
+    X[:, 2:] = np.random.default_rng(0).normal(size=(300, 8))
+    assert np.flatnonzero(PenalisedLDA(0.4).fit(X, y).directions_).tolist() == [0, 1]
 
 
 def test_every_peer_runs_or_says_why_not(monkeypatch):
