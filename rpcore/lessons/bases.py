@@ -4,6 +4,7 @@ from rpcore.data.discussion import REPLY_ERRORS
 from rpcore.data.examples import published_for
 from rpcore.ensemble.recipe import BASE_NAMES
 from rpcore.inspection.gallery import PAPER_BASES
+from rpcore.lessons.answers import stated, sweep
 from rpcore.lessons.exhibits import Bars
 from rpcore.lessons.lesson import Finding, Lesson, by_change, model_control
 from rpcore.lessons.setting import Setting, varied
@@ -41,11 +42,18 @@ def run(seed: int, model: int) -> Finding:
     return Finding(takeaway, Bars.of(analysis, *named), setting)
 
 
+def solve(setting: Setting) -> str:
+    errors, (mean, _) = sweep(setting, n_estimators=(500, 100)), REPLY_ERRORS[20]["1"]["best"]
+    outcome = by_change(mean / 100, errors[500], "beats", "about matches", "falls short of")
+    return f"On this training set it {outcome} that mean: {stated(errors, 'at B1 = {}')}."
+
+
 LESSON = Lesson(
     question="Which base classifier?",
     guess="If each projection takes LDA, QDA or kNN at random, is the vote as bad as their mean?",
     controls=(model_control("model13", 4),),
     run=run,
+    solve=solve,
     reading="**Random base** draws one of the three for each candidate, and **Best base** tries "
     "all three on each. Either way a block keeps its best pair, so a base that suits the data wins "
     "most blocks. A **Tree** makes up to seven cuts along the projected axes. "
