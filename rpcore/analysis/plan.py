@@ -15,6 +15,7 @@ from rpcore.analysis.choices import Choices, Model
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.labelled import Labelled, labelled, seed_from
+from rpcore.data.resampling import subsample
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.comparison import AUTO, CURRENT
 from rpcore.evaluation.fitting import steps_of
@@ -113,24 +114,26 @@ class Plan:
         """A projection has no more dimensions than the classifier has columns."""
         return replace(recipe, d=min(recipe.d, self.n_columns))
 
-    def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
-        """The unfitted classifier, after the steps that the table needs.
-
-        Args:
-            draw: numbers ensembles that are alike but for their random projections.
-        """
+    def classifier(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
+        """Unfitted. `draw` numbers ensembles that are alike but for their random projections."""
         if isinstance(model, Recipe):
-            model = model.estimator(self.seed + draw, n_jobs)
-        elif isinstance(model, str):
-            model = AutoRPClassifier(n_jobs, self.seed + draw)
+            return model.estimator(self.seed + draw, n_jobs)
+        return AutoRPClassifier(n_jobs, self.seed + draw) if isinstance(model, str) else model
+
+    def preparation(self) -> list[tuple[str, BaseEstimator]]:
+        """The unfitted steps that give a classifier its columns. They leave the batches in."""
         steps: list[tuple[str, BaseEstimator]] = []
         if self.measurement != "none":
             kind, codes = self.measurement, np.flatnonzero(is_category(self.data)).tolist()
-            steps.append(
-                (NORMALISE_STEP, MixedNormaliser(kind, codes) if codes else Normaliser(kind))
-            )
-        if self.encoder is not None:  # before the batches go, which a category may stand for
+            normaliser = MixedNormaliser(kind, codes) if codes else Normaliser(kind)
+            steps.append((NORMALISE_STEP, normaliser))
+        if self.encoder is not None:
             steps.append((ENCODE_STEP, clone(self.encoder)))
+        return steps
+
+    def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
+        """The `classifier`, after the steps that the table needs."""
+        model, steps = self.classifier(model, n_jobs, draw), self.preparation()
         if self.holdout.covariates:
             steps.append((ADJUST_STEP, BatchRemover()))
         if any(
@@ -153,8 +156,15 @@ class Plan:
             Pipeline([("scale", Preprocessor(peer_scaling(model))), ("peer", peer)])
         )
 
-    def splits(self, scheme: str | int) -> Holdout:
-        """By "folds", by "batches", or into training sets of a given size."""
+    def splits(self, scheme: str | float) -> Holdout:
+        """By "folds", by "batches", or into training sets: of so many rows, or a share of each."""
+        if isinstance(scheme, float):
+            data, rng = self.holdout.data, np.random.default_rng(self.seed)
+            splits = [
+                (train[subsample(data.y[train], data.subjects[train], scheme, rng)], test)
+                for train, test in self.holdout.splits
+            ]
+            return replace(self.holdout, splits=splits)
         if isinstance(scheme, int):
             return self.folds.with_training_size(scheme)
         return self.holdout.by_batch() if scheme == "batches" else self.holdout

@@ -91,7 +91,7 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     x_title = "Samples, by class"
     x_title += f" (a category is red where '{literal(named, 20)}' is common)" * bool(by_level)
     if np.isnan(Z[rows]).any():  # left blank, a gap would look like a value at the mean
-        is_raw = table.attrs.get("kind", "none") == "none"
+        is_raw = not table.attrs.get("is_log2")
         x_title += f" (grey: {'missing' if is_raw else 'not detected'})"
         frame = {"xref": "x domain", "yref": "y domain", "x0": 0, "x1": 1, "y0": 0, "y1": 1}
         figure.add_shape(**frame, fillcolor=translucent(NEUTRAL, 0.6), line_width=0, layer="below")

@@ -1,4 +1,4 @@
-"""The panel: its variables, its size, and whether a list's effects repeat."""
+"""The next study: the panel, the added value, the learning curve, and whether effects repeat."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +8,7 @@ from rpcore.figures.style import (
     LINE_COLOURS,
     NEUTRAL,
     PERCENT,
+    add_band,
     add_level,
     finish,
     literal,
@@ -15,6 +16,8 @@ from rpcore.figures.style import (
     whiskers,
 )
 from rpcore.panel.selection import Panel
+from rpcore.planning.added_value import AddedValue
+from rpcore.planning.learning_curve import LearningCurve
 from rpcore.prediction.validation import Validation
 
 FEWEST_BARS = 12
@@ -42,24 +45,59 @@ def panel_figure(panel: Panel) -> go.Figure:
 
 
 def panel_size_figure(panel: Panel) -> go.Figure:
-    """The held-out error at each fixed size, and with the size chosen inside the folds."""
-    result, sizes = panel.evaluation, panel.curve.index
-    figure = go.Figure()
-    line = {"color": NEUTRAL, "width": 2}
-    figure.add_scatter(x=sizes, y=panel.curve["error"], name="Fixed size", line=line)
+    """The held-out error at each size, beside the lasso's. A point's `x` is its size."""
+    result, sizes, figure = panel.evaluation, panel.curve.index, go.Figure()
+    lines = {"error": ("Panel", ACCENT), "lasso": ("Lasso", LINE_COLOURS[1])}
+    for column, errors in panel.curve.items():
+        name, colour = lines[column]
+        line = {"color": colour, "dash": "dot" if column == "lasso" else None}
+        figure.add_scatter(x=sizes.tolist(), y=errors, name=name, mode="lines+markers", line=line)
     error, (low, high) = np.array([result.judged_error]), result.judged_interval
     figure.add_scatter(
-        x=[panel.frequency.sum()],  # the mean of the folds' sizes
+        x=[len(panel.variables)],
         y=error,
         error_y=whiskers(error, low, high),
-        name="Size chosen in each fold (mean)",
+        name="This panel",
         mode="markers",
         marker={"color": ACCENT, "size": 13, "symbol": "diamond"},
     )
-    add_level(figure, "Guessing", [1, sizes[-1]], [result.guessing_error] * 2)
+    add_level(figure, "Guessing", [sizes[0], sizes[-1]], [result.guessing_error] * 2)
     figure.update_xaxes(type="log", tickvals=sizes)
     figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%", rangemode="tozero")
     return finish(figure, "Variables", f"Held-out {result.judged_name}", 320)
+
+
+def added_value_figure(added: AddedValue) -> go.Figure:
+    """The ROC curves of the baseline, and of the baseline with the variables."""
+    figure = go.Figure()
+    for (name, curves), colour in zip(added.roc.groupby("model"), (NEUTRAL, ACCENT), strict=True):
+        for place, (detected, curve) in enumerate(curves.groupby("class")):
+            figure.add_scatter(
+                x=curve["false positive rate"],
+                y=curve["sensitivity"],
+                name=name,
+                mode="lines",
+                line_color=colour,
+                legendgroup=name,
+                showlegend=not place,
+                hovertemplate=f"{literal(detected)}: %{{y:.0%}} at %{{x:.0%}}",
+            )
+    add_level(figure, "Guessing", [0, 1], [0, 1])
+    figure.update_layout(xaxis_tickformat=PERCENT, yaxis_tickformat=PERCENT)
+    return finish(figure, "False positive rate", "Sensitivity", 360)
+
+
+def learning_curve_figure(curve: LearningCurve) -> go.Figure:
+    """The held-out error against the number of subjects that were learned from."""
+    table, result, figure = curve.table, curve.evaluations[1], go.Figure()
+    sizes, errors, low, high = table.reset_index().to_numpy().T
+    add_band(figure, sizes, low, high, "95% interval")
+    figure.add_scatter(
+        x=sizes, y=errors, name="The whole model", mode="lines+markers", line_color=ACCENT
+    )
+    add_level(figure, "Guessing", [sizes[0], sizes[-1]], [result.guessing_error] * 2)
+    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%", rangemode="tozero")
+    return finish(figure, "Training subjects", f"Held-out {result.judged_name}", 360)
 
 
 def replication_figure(validation: Validation) -> go.Figure:

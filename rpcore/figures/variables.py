@@ -27,7 +27,6 @@ from rpcore.figures.style import (
 from rpcore.inspection.importances import Importances
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.categories import level_counts
-from rpcore.variables.measurements import zeros_as_gaps
 
 SHOWN = 20
 MOST_POINTS = 2000
@@ -192,9 +191,13 @@ def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) 
     categories = categories_of(chosen)
     values = as_codes(chosen, categories).to_numpy(float)
     if kind == "none":
-        return zeros_as_gaps(values)
-    X = dataset.X.select_dtypes(exclude="category").to_numpy(float)
-    logs = log2_detected(values, kind) - Normaliser(kind).fit(X).levels(X)[:, None]
+        return values
+    numbers = dataset.X.select_dtypes(exclude="category")
+    normaliser = Normaliser(kind).fit(X := numbers.to_numpy(float))
+    if kind == "spectra":
+        logs = np.asarray(normaliser.transform(X))[:, numbers.columns.get_indexer(chosen.columns)]
+    else:
+        logs = log2_detected(values, kind) - normaliser.levels(X)[:, None]
     return np.where(chosen.columns.isin(list(categories)), values, logs)
 
 
@@ -297,7 +300,7 @@ def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) ->
     if np.isnan(values).any():
         heights = np.where(np.isnan(values), np.arange(len(x)) % 5 / 4 - 0.5, np.nan)
         _add_points(figure, dataset, x, heights, yaxis="y2")
-        word = "Missing" if table.attrs.get("kind", "none") == "none" else "Not<br>detected"
+        word = "Not<br>detected" if table.attrs.get("is_log2") else "Missing"
         strip = {"tickvals": [0], "ticktext": [word], "range": [-1, 1], "automargin": True}
         figure.update_layout(
             yaxis_domain=[0.17, 1],

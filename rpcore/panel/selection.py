@@ -1,49 +1,38 @@
 """A few named variables that classify, and an error that pays for having chosen them."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import combinations, product
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import softmax
+from sklearn.base import BaseEstimator
 
+from rpcore.data.dataset import DataError
 from rpcore.data.words import counted, quoted
+from rpcore.ensemble.threshold import Threshold
 from rpcore.evaluation.assessment import judge
-from rpcore.evaluation.cross_validation import FoldVotes, plurality
+from rpcore.evaluation.fitting import last_step
 from rpcore.evaluation.holdout import MOST_FOLDS, Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import interval_in_words
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.panel.classifier import (
-    PanelClassifier,
-    discriminant_probabilities,
-    learn_discriminant,
-    learn_scale,
-)
-from rpcore.parallel import Progress, run_tasks
-from rpcore.variables.evening import copies, evened, with_levels_mixed
-from rpcore.variables.ranking import score_variables
-from rpcore.variables.sentences import NEAR_COPY, in_a_sentence, with_full_name
+from rpcore.panel.elimination import STEPS
+from rpcore.panel.formula import score_formula
+from rpcore.panel.search import CURVED, LASSO, SCORE, SIZES, Search, only, unfitted
+from rpcore.panel.winners_curse import Discounted, lucky_share
+from rpcore.parallel import Progress
+from rpcore.variables.sentences import in_a_sentence, with_full_name
 
-SIZES = 1, 2, 3, 5, 8, 12, 20
-SHORTLIST = 200
-PRICE = 0.002  # of the Brier score: what a further variable, or a curved boundary, must gain
+__all__ = ["SIZES", "Panel", "choose_panel"]
+
+# In the Brier score: what a method must gain over the simple score, and a doubling of the size.
+METHOD_PRICES = pd.Series({SCORE: 0, CURVED: 0.003, LASSO: 0.005})
+DOUBLING_PRICE = 0.01
 NAMED_IN_A_SENTENCE = 8
-
-
-class Setting(NamedTuple):
-    size: int
-    curved: bool
-
-
-class _Trial(NamedTuple):
-    """What one training set chose, and how each setting then classified the other rows."""
-
-    order: np.ndarray
-    probabilities: dict[Setting, np.ndarray]  # (all rows, classes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,20 +40,21 @@ class Panel:
     """A few variables that classify by themselves. `Analysis.panel` returns it.
 
     Attributes:
-        variables: their names, best first.
+        variables: their names: those that were asked for, then the others, best first.
         frequency: for each variable that some fold chose, the share of the folds that did.
-        evaluation: held out, with the choice of the variables and of their number repeated
-            inside each fold.
+        evaluation: held out, with the choice of the variables repeated inside each fold.
         model: fitted to all rows of these variables alone.
-        curve: the held-out error at each fixed size.
+        curve: at each size the held-out `error`, and that of the `lasso`.
+        method: "score", "curved" or, where that did best, "lasso". Empty in an older project.
         full_names: of the variables in `table`, where the file gives them.
     """
 
     variables: list[str]
     frequency: pd.Series
     evaluation: Evaluation
-    model: PanelClassifier
+    model: BaseEstimator
     curve: pd.DataFrame
+    method: str = ""
     full_names: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -77,6 +67,11 @@ class Panel:
     @property
     def interval(self) -> tuple[float, float]:
         return self.evaluation.interval
+
+    @property
+    def luck(self) -> float:
+        """The share of the apparent skill that the figures leave out, as the winner's curse."""
+        return getattr(self.evaluation, "luck", 0.0)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -98,70 +93,72 @@ class Panel:
     def answer(self) -> str:
         count, result = len(self.variables), self.evaluation
         titles = [in_a_sentence(name, self.full_names) for name in self.variables]
-        names = quoted(titles)
-        if count > NAMED_IN_A_SENTENCE:
-            names = f"led by {quoted(titles[:3])}"
+        names = quoted(titles) if count <= NAMED_IN_A_SENTENCE else f"led by {quoted(titles[:3])}"
+        found = "a class, on average," if result.positive is None else f"'{result.positive}'"
         return (
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
             f"{result.judged_name} {interval_in_words(result.judged_interval)}, against "
-            f"{result.guessing_error:.1%} for guessing."
-            + " That is every variable: no fewer did as well."
-            * (count == len(result.holdout.data.variables) > 1)
+            f"{result.guessing_error:.1%} for guessing. It finds {result.sensitivity:.1%} of "
+            f"{found} (sensitivity) and clears {result.specificity:.1%} of the rest (specificity)."
+            + " That is every variable." * (count == len(result.holdout.data.variables) > 1)
+            + " It passed its test so narrowly that these figures are cut back, to allow for luck."
+            * (self.luck >= 0.05)
+        )
+
+    def formula(self, threshold: Threshold) -> str | None:
+        """Any score to work out by hand, at the saved model's `threshold_in_use`."""
+        if self.method not in (SCORE, LASSO):
+            return None
+        data = self.evaluation.holdout.data
+        data = only(data, data.variables.get_indexer(self.variables))
+        return score_formula(self.model, data, threshold, self.evaluation.working_point.positive)
+
+    @property
+    def methods(self) -> str:
+        """For a paper."""
+        model = last_step(self.model)
+        shape = "quadratic" if model.curved else "linear"
+        kernel = ", averaged with kernel ridge regression" * (self.method == CURVED)
+        classifies = (
+            f"classifies by regularised {shape} discriminant analysis (Friedman, 1989){kernel}"
+        )
+        if not self.method:
+            return f"The panel holds the leading variables of the list, and {classifies}."
+        chosen = (
+            "by the lasso (Tibshirani, 1996), which did better here than the ensemble's choice"
+            if self.method == LASSO
+            else "by recursive feature elimination (Guyon et al., 2002) on their importance in "
+            "ridge and kernel ridge regression, the limits of random-projection ensembles"
+        )
+        contrasts = "differences" if model.measurement == "spectra" else "ratios"
+        within = f", from the {contrasts} among them" * ("reference" in model.learned_)
+        return (
+            f"The panel's variables were chosen {chosen}. It {classifies}"
+            f"{within}. "
+            "Every training fold chose its variables anew. The method and, unless it was given, "
+            "the size were chosen by the held-out Brier score. The figures were corrected for the "
+            "winner's curse (Zhong and Prentice, 2008)."
         )
 
 
-def _distinct_leaders(X: np.ndarray, scores: np.ndarray, normalise: str) -> np.ndarray:
-    shortlist = np.argsort(-scores, kind="stable")[:SHORTLIST]
-    ranks = stats.rankdata(learn_scale(X[:, shortlist], normalise)[1], axis=0)
-    Z = learn_scale(ranks, "none")[1]
-    is_copy = np.abs(Z.T @ Z / len(Z)) > NEAR_COPY
-    kept: list[int] = []
-    for candidate in range(len(shortlist)):
-        if len(kept) < SIZES[-1] and not is_copy[candidate, kept].any():
-            kept.append(candidate)
-    return shortlist[kept]
+def default_size(losses: pd.Series) -> int:
+    """The smallest size that is about as good as any, from the loss at each.
+
+    The best size of a flat curve is a draw, so the sizes are averaged by how good they are.
+    """
+    doublings = np.log2(losses.index.to_numpy(float))
+    middle = softmax(-losses.to_numpy() / DOUBLING_PRICE - doublings) @ doublings
+    return int(losses.index[np.argmax(losses <= losses.iloc[np.abs(doublings - middle).argmin()])])
 
 
-def _try_settings(
-    holdout: Holdout,
-    values: np.ndarray,
-    counts: np.ndarray,
-    normalise: str,
-    settings: list[Setting],
-    left_out: tuple[int, ...],
-) -> _Trial:
-    """The variables are ranked as the list ranks them, and classify by their `values`."""
-    data = holdout.data
-    is_used = np.ones(len(data.y), bool)
-    for fold in left_out:
-        is_used[holdout.splits[fold][1]] = False
-    X, y = data.X[is_used], data.y[is_used]
-    covariates = holdout.covariates.table[is_used] if holdout.covariates else None
-    scores = score_variables(
-        X, y, data.subjects[is_used], holdout.seed, covariates=covariates, normalise=normalise
-    )
-    order, probabilities = _distinct_leaders(values[is_used], scores, normalise), {}
-    rows, leaders = np.flatnonzero(is_used).repeat(counts[is_used]), values[:, order]
-    for size, curved in settings:
-        learned = learn_discriminant(leaders[rows, :size], data.y[rows], curved, normalise)
-        probabilities[Setting(size, curved)] = discriminant_probabilities(
-            leaders[:, :size], learned
+def check_request(variables: pd.Index, size: int | None, include: Sequence[object]) -> None:
+    if unknown := [name for name in include if name not in variables]:
+        raise DataError(f"The panel cannot include {quoted(unknown)}: there is no such variable.")
+    fewest, most = max(len(include), 1), min(len(variables), STEPS[0])
+    if size is not None and not (isinstance(size, Integral) and fewest <= size <= most):
+        raise DataError(
+            f"The panel's size must be a whole number from {fewest} to {most}, not {size}."
         )
-    return _Trial(order, probabilities)
-
-
-def _best_setting(holdout: Holdout, point: WorkingPoint, trials: dict[int, _Trial]) -> Setting:
-    """By the Brier score on each fold, of the trial that left that fold out."""
-    tests, k = [holdout.splits[fold][1] for fold in trials], len(holdout.data.classes)
-    y = holdout.data.y[np.concatenate(tests)]
-    weights, truth = point.weights(y, k), np.eye(k)[y]
-
-    def cost(setting: Setting) -> float:
-        parts = zip(trials.values(), tests, strict=True)
-        probabilities = np.vstack([trial.probabilities[setting][test] for trial, test in parts])
-        return weights @ ((probabilities - truth) ** 2).sum(axis=1) / 2 + PRICE * sum(setting)
-
-    return min(next(iter(trials.values())).probabilities, key=cost)
 
 
 def choose_panel(
@@ -171,53 +168,50 @@ def choose_panel(
     normalise: str,
     n_jobs: int | None = None,
     progress: Progress | None = None,
+    size: int | None = None,
+    include: Sequence[object] = (),
+    once: Callable[[Callable[[], Any]], Any] = lambda compute: compute(),
 ) -> Panel | str:
-    """The panel, or the reason why there is none.
-
-    The cross-validation is nested. The training set without folds i and j serves as an inner one
-    of both, so five outer folds need only ten inner rankings.
-    """
-    holdout = holdout.first_rounds()
-    data, numbers = holdout.data, range(holdout.round_size)
+    """The panel, or the reason why there is none. `once` may keep the search, for other sizes."""
+    data = holdout.data
+    check_request(data.variables, size, include)
     if holdout.round_size < MOST_FOLDS:
         return f"There is no panel: testing one needs {MOST_FOLDS} subjects in every class."
-    sizes = sorted({min(size, len(data.variables)) for size in SIZES})
-    settings = [Setting(*pair) for pair in product(sizes, (False, True))]
-    sets = [left_out for count in range(3) for left_out in combinations(numbers, count)]
-    values, repeats = with_levels_mixed(data.X, data.y, normalise), copies(holdout)
-    holdout = evened(replace(holdout, levels=None), repeats)
-    task = partial(_try_settings, holdout, values, repeats, normalise, settings)
-    trials = dict(zip(sets, run_tasks(task, sets, n_jobs, progress), strict=True))
+    search = Search.of(holdout, normalise, data.variables.get_indexer(list(include)))
+    *trials, (final, _) = once(lambda: search.run(n_jobs, progress))
+    more = [size] if size and size not in search.sizes else []
+    votes = [found | search.votes(i, orders, more) for i, (orders, found) in enumerate(trials)]
+    results = {
+        key: judge(search.holdout, [each[key] for each in votes], point, label) for key in votes[0]
+    }
 
-    def held_out(choices: list[Setting]) -> Evaluation:
-        folds = []
-        for fold, setting in enumerate(choices):
-            shares = trials[fold,].probabilities[setting][holdout.splits[fold][1]]
-            even = plurality(len(data.classes))
-            folds.append(FoldVotes(shares.argmax(axis=1), shares, even, shares[:0], data.y[:0]))
-        return judge(holdout, folds, point, label)
+    def brier_score(result: Evaluation) -> float:
+        mistakes = (result.shares - np.eye(len(data.classes))[result.truth]) ** 2
+        return point.weights(result.truth, len(data.classes)) @ mistakes.sum(axis=1) / 2
 
-    def inner_trials(fold: int) -> dict[int, _Trial]:
-        return {i: trials[min(i, fold), max(i, fold)] for i in numbers if i != fold}
-
-    choices = [_best_setting(holdout, point, inner_trials(fold)) for fold in numbers]
-    evaluation = held_out(choices)
-    if not evaluation.has_skill:
+    losses = pd.Series({key: brier_score(result) for key, result in results.items()}).unstack()
+    losses = losses + METHOD_PRICES
+    methods, usual = losses.idxmin(axis=1), default_size(losses.min(axis=1).loc[search.sizes])
+    if not results[usual, methods[usual]].has_skill:
         return "There is no panel: no short list of variables clearly tells the classes apart."
-    size, curved = _best_setting(holdout, point, {fold: trials[fold,] for fold in numbers})
-    columns = trials[()].order[:size]
-    chosen = data._replace(X=values[:, columns], variables=data.variables[columns])
-    model = PanelClassifier(curved, normalise)
-    rows = np.arange(len(data.y)).repeat(repeats)
-    model.fit(chosen.table(rows), data.classes[data.y[rows]])
+    luck, size = lucky_share(results[usual, methods[usual]].p_value), size or usual
+    curve = pd.DataFrame(
+        [
+            [Discounted.of(results[each, m], luck).judged_error for m in (best, LASSO)]
+            for each, best in methods.items()
+        ],
+        methods.index.rename("variables"),
+        ["error", "lasso"],
+    )
+    method, splits = methods[size], search.holdout.splits
+    chosen = only(search.table, search.columns(final, size, method, search.rows))
+    model = unfitted(chosen, method == CURVED, normalise)
+    model.fit(chosen.table(search.rows), data.classes[data.y[search.rows]])
     counts = Counter(
         name
-        for fold, setting in enumerate(choices)
-        for name in data.variables[trials[fold,].order[: setting.size]]
+        for (orders, _), (train, _) in zip(trials, splits, strict=True)
+        for name in data.variables[search.columns(orders, size, method, train)]
     )
-    frequency = pd.Series(dict(counts.most_common())) / len(choices)
-    curve = [held_out([Setting(each, curved)] * len(choices)) for each in sizes]
-    table = pd.DataFrame(
-        {"error": [result.judged_error for result in curve]}, pd.Index(sizes, name="variables")
-    )
-    return Panel(chosen.variables.tolist(), frequency, evaluation, model, table)
+    frequency = pd.Series(dict(counts.most_common())) / len(trials)
+    evaluation = Discounted.of(results[size, method], luck)
+    return Panel(chosen.variables.tolist(), frequency, evaluation, model, curve, method)

@@ -97,13 +97,22 @@ def _write_normaliser(model: Normaliser) -> Record:
     return {"measurement": model.kind_, "learned": model.learned_}
 
 
-def _read_normaliser(record: Record, model: Normaliser) -> None:
-    """Its arrays depend on the data, and are used by NumPy alone: a trial row checks them."""
-    model.kind_ = option(record, "measurement", NORMALISE.keys() - {"auto"})
+def _read_by_trial(record: Record, model: Any, method: Callable[[Any], np.ndarray]) -> np.ndarray:
+    """For arrays that depend on the data, and are used by NumPy alone: a trial row checks them."""
     learned = field(record, "learned", dict)
     model.learned_ = {name: field(learned, name, np.ndarray) for name in learned}
     row = pd.DataFrame(np.ones((1, model.n_features_in_)))
-    model.transform(row.set_axis(getattr(model, "feature_names_in_", row.columns), axis=1))
+    return method(row.set_axis(getattr(model, "feature_names_in_", row.columns), axis=1))
+
+
+def _read_normaliser(record: Record, model: Normaliser) -> None:
+    model.kind_ = option(record, "measurement", NORMALISE.keys() - {"auto"})
+    _read_by_trial(record, model, model.transform)
+
+
+def _read_panel(record: Record, model: PanelClassifier) -> None:
+    shares = _read_by_trial(record, model, model.predict_proba)
+    require(shares.shape == (1, len(model.classes_)), "learned")
 
 
 def _positions(positions: Sequence[int], p: int) -> set[int]:
@@ -132,19 +141,6 @@ def _read_encoder(record: Record, model: CategoryEncoder) -> None:
     require(_positions(model.nominal, model.n_features_in_) <= encoded, "indicators")
 
 
-def _panel_shapes(model: PanelClassifier) -> dict[str, tuple[int | None, ...]]:
-    p, k = model.n_features_in_, len(model.classes_)
-    shapes: dict[str, tuple[int | None, ...]] = {
-        "undetected": (p,),
-        "fill": (p,),
-        "moments": (2, p),
-        "means": (k, p),
-        "whiteners": (k, p, p),
-        "offsets": (k,),
-    }
-    return shapes if model.measurement in ("none", "logged") else shapes | {"unit": (p,)}
-
-
 def _batch_shapes(model: BatchRemover) -> dict[str, tuple[int | None, ...]]:
     p = model.n_features_in_
     return {"centre": (p,), "readers": (None, p), "effects": (None, p)}
@@ -165,8 +161,11 @@ TRANSFORMER_KINDS = {
         _read_encoder,
     ),
     "batch remover": learned_transformer(BatchRemover, {}, _batch_shapes),
-    "panel": learned_transformer(
-        PanelClassifier, {"curved": bool, "measurement": str}, _panel_shapes
+    "panel": Kind(
+        PanelClassifier,
+        {"curved": bool, "measurement": str},
+        lambda model: {"learned": model.learned_},
+        _read_panel,
     ),
     "preprocessor": learned_transformer(Preprocessor, {"method": str}, _preprocessor_shapes),
     "scaler": Kind(

@@ -1,1 +1,1 @@
-"""Which variables matter: the tests, the effects and the panel."""
+"""Which variables differ between the classes: the tests and the effects."""

@@ -9,9 +9,15 @@ import pandas as pd
 
 from rpcore.data.classes import positive_class
 from rpcore.data.dataset import DataError
-from rpcore.data.kinds import FEWEST_VARIABLES, column_means
+from rpcore.data.kinds import FEWEST_VARIABLES
 from rpcore.data.labelled import Labelled
-from rpcore.preparation.encoding import is_category, is_nominal, kind_of_numbers, possible_codes
+from rpcore.preparation.encoding import (
+    MixedNormaliser,
+    is_category,
+    is_nominal,
+    kind_of_numbers,
+    possible_codes,
+)
 from rpcore.preparation.normalising import Normaliser, log2_detected, thinned
 from rpcore.variables.categories import Factor, commonest_level, level_counts
 from rpcore.variables.design import Design, covariate_columns, group_means
@@ -21,7 +27,6 @@ REST = "the rest"
 FEWEST_DETECTIONS = 3
 FEWEST_COUNTS = 15  # over all samples; edgeR's filter has the same
 CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
-FAR_FROM_ZERO = 4  # standard deviations; a zero so far below all other values is a non-detect
 UNEQUAL_REPEATS = 2  # times as many rows to a subject in one class as in another
 MODE_STEPS = 20
 CLEAR_SHIFT = 2  # standard errors of the precision-weighted mean, which the mode's is not far above
@@ -69,6 +74,7 @@ class ComparedClasses:
     tested: np.ndarray  # positions among the user's variables
     classes: list[Any]  # with two, an effect is the second against the first
     levels: np.ndarray  # each unit's log2 level
+    kind: str  # of the values as they were given
     is_category: np.ndarray  # (tested variables,)
     level_counts: Callable[[int], pd.DataFrame]  # of the tested variable in this place
 
@@ -107,22 +113,6 @@ def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     typical = units.size().groupby(level=0).median()
     most = np.ceil(typical.min()) if typical.max() >= UNEQUAL_REPEATS * typical.min() else np.inf
     return (units.cumcount() < most).to_numpy()
-
-
-def zeros_as_gaps(X: np.ndarray) -> np.ndarray:
-    """On a continuous, positive scale, zeros far below all other values stand for non-detects."""
-    columns = np.flatnonzero((X == 0).any(axis=0))
-    if not len(columns) or (X < 0).any():
-        return X
-    part = np.where(X[:, columns] == 0, np.nan, X[:, columns])
-    centre = column_means(part)
-    spread = np.sqrt(column_means((part - centre) ** 2))
-    apart = (
-        (centre > FAR_FROM_ZERO * spread) & (spread > 1e-9 * centre) & (part % 1 > 0).any(axis=0)
-    )
-    X = X.copy()
-    X[:, columns[apart]] = part[:, apart]
-    return X
 
 
 def _as_if_equally_strong(X: np.ndarray, normaliser: Normaliser, excess: np.ndarray) -> np.ndarray:
@@ -179,8 +169,7 @@ def _measured(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """As `_normalised`, for values of any kind. The columns of codes stay as they are."""
     if kind == "none":
-        values = zeros_as_gaps(X)
-        return values, ~np.isnan(values), np.zeros(X.shape[1], bool), np.zeros(len(design.y))
+        return X, ~np.isnan(X), np.zeros(X.shape[1], bool), np.zeros(len(design.y))
     if is_number.all():
         return _normalised(X, kind, design, units)
     *parts, levels = _normalised(X[:, is_number], kind, design, units)
@@ -193,7 +182,10 @@ def _measured(
 def compare_classes(
     data: Labelled, covariates: Any, normalise: str | bool, contrast: object
 ) -> ComparedClasses:
-    kind = kind_of_numbers(data, normalise)
+    kind = given = kind_of_numbers(data, normalise)
+    if kind == "spectra":  # once corrected, they are readings like any others
+        corrector = MixedNormaliser(kind, np.flatnonzero(is_category(data)).tolist())
+        data, kind = data._replace(X=np.asarray(corrector.fit_transform(data.X))), "none"
     compared, labels, classes = _contrasted(data, contrast)
     columns, factors = covariate_columns(covariates, len(data.y))
     kept = _equally_repeated(labels, data.subjects[compared])
@@ -225,4 +217,4 @@ def compare_classes(
         table = level_counts(data.X[compared, tested[place]], labels, dtype)
         return table.rename(columns=dict(enumerate(classes)))
 
-    return ComparedClasses(measurements, tested, classes, levels, is_coded[tested], counts)
+    return ComparedClasses(measurements, tested, classes, levels, given, is_coded[tested], counts)

@@ -121,7 +121,7 @@ def ranking_methods(table: pd.DataFrame) -> str:
     sentences = [
         (kind != "none", describe_kind(kind)),
         (
-            kind != "none",
+            facts["is_log2"],
             "A sample's level is its median ratio to the mean profile (Anders and Huber, 2010; "
             "Dieterle et al., 2006), or a weighted total where counts are sparse.",
         ),

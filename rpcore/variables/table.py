@@ -120,17 +120,15 @@ def passes(scores: np.ndarray) -> np.ndarray:
     return stats.false_discovery_control(_p_values(scores)) <= USUAL_LEVEL
 
 
-def _roles(evidence: Evidence, detected: np.ndarray) -> np.ndarray:
-    """`detected` is the share of each class's units in which each variable was detected."""
+def strongest_roles(evidence: Evidence) -> np.ndarray:
+    """The key of `ROLES` whose tests say most about each variable."""
     parts = np.array([combined(evidence, tests) for tests in ROLES.values()])
     passes_alone = parts[:-1].max(axis=0) >= np.log(parts.shape[1] / USUAL_LEVEL)  # family-wise
     parts[-1, passes_alone] = -np.inf
     # Numbers that mostly follow a trend differ in level, though their categories differ too.
     as_category = parts[list(ROLES).index("category")]
     as_category[(1 - LEAST_OFF_TREND) * as_category < parts[0]] = -np.inf
-    roles = np.array(list(ROLES), object)[parts.argmax(axis=0)]
-    roles[(roles != "interaction") & (np.ptp(detected, axis=0) >= MOSTLY_DETECTION)] = "detection"
-    return roles
+    return np.array(list(ROLES), object)[parts.argmax(axis=0)]
 
 
 def describe_variables(
@@ -140,7 +138,8 @@ def describe_variables(
     measurements, single = scoring.measurements, scoring.single
     design, scores = measurements.design, np.maximum(combined(evidence), 0)
     detected = group_means(measurements.is_detected.astype(np.float32), design.y)
-    roles = _roles(evidence, detected)
+    roles = strongest_roles(evidence)
+    roles[(roles != "interaction") & (np.ptp(detected, axis=0) >= MOSTLY_DETECTION)] = "detection"
     (test,) = single.tests.get("mean given factors", single.tests["mean"])
     columns = class_effects(measurements.values, test)
     # Hidden factors that are fitted to a handful of values give effects of any size.
@@ -198,7 +197,7 @@ def facts(comparison: ComparedClasses, p: int, covariates: Any) -> dict[str, Any
     classes = [str(name) for name in comparison.classes]
     named = pd.DataFrame(covariates).columns
     return {
-        "kind": kind,
+        "kind": comparison.kind,
         "is_log2": kind != "none",
         "classes": classes,
         "contrast": classes[::-1] if len(classes) == 2 else None,

@@ -150,10 +150,10 @@ def test_a_column_that_was_not_measured_is_no_evidence():
             assert np.mean(predict_samples(model, table)["predicted"] == Y) > 0.7
 
 
-def test_one_far_sample_does_not_make_a_panels_variables_near_copies():
+def test_one_far_sample_does_not_hide_a_panels_variables():
     data = study(60, shift=1.6)
     data.X.iloc[3] += 40
-    assert {"v0", "v1", "v2"} <= set(Analysis(data).panel().variables)
+    assert {"v0", "v1", "v2"} == set(Analysis(data).panel(3).variables)
 
 
 def test_a_failed_run_is_named_and_few_values_give_no_wild_effect():

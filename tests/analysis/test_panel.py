@@ -1,11 +1,20 @@
-import numpy as np
-import pytest
-from scipy import stats
+import re
 
-from rpcore import Analysis, Dataset, load_model, predict_samples, save_model, simulate
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from categorical import jobs
+from rpcore import Analysis, DataError, Dataset, load_model, predict_samples, save_model, simulate
 from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.export.next_study import panel_formula
 from rpcore.panel import selection as panels
-from rpcore.panel.classifier import TAIL_FREEDOM, PanelClassifier
+from rpcore.panel.classifier import PanelClassifier, centred_indicators
+from rpcore.panel.elimination import RIDGE, squared_importances
+from rpcore.panel.search import Search
+from rpcore.panel.winners_curse import Discounted, lucky_share
 from rpcore.variables.sentences import ranking_answer
 from studies import QUICK, counts, study
 
@@ -41,34 +50,88 @@ def test_in_noise_there_is_none_even_without_the_lists_veto(seed):
     assert "no short list" in panels.choose_panel(analysis.plan.folds, WorkingPoint(), "", "none")
 
 
-def test_a_folds_own_labels_play_no_part_in_its_choice(monkeypatch):
-    holdout = Analysis(study(shift=2), QUICK).plan.folds
-    test = holdout.splits[0][1]
-    monkeypatch.setattr(panels.Evaluation, "has_skill", True)
-    before = panels.choose_panel(holdout, WorkingPoint(), "", "none")
-    holdout.data.y[test] = 1 - holdout.data.y[test]
-    after = panels.choose_panel(holdout, WorkingPoint(), "", "none")
-    assert (before.evaluation.folds[0].shares == after.evaluation.folds[0].shares).all()
-    assert (before.evaluation.folds[1].shares != after.evaluation.folds[1].shares).any()
+def test_a_folds_own_labels_play_no_part_in_its_votes():
+    holdout = Analysis(study(shift=2), QUICK).plan.folds.first_rounds()
+    before = Search.of(holdout, "none", np.zeros(0, int)).run(1, None)
+    holdout.data.y[holdout.splits[0][1]] ^= 1
+    after = Search.of(holdout, "none", np.zeros(0, int)).run(1, None)
+    for key, votes in before[0][1].items():
+        assert (votes.shares == after[0][1][key].shares).all()
+        assert (before[1][1][key].shares != after[1][1][key].shares).any()
 
 
-@pytest.mark.parametrize("curved", [False, True])
-def test_the_classifier_against_scipys_densities(curved):
-    data = simulate(2, 50, 3, prior=0.3, random_state=0)
-    model = PanelClassifier(curved).fit(data.X, data.y)
-    Z, learned = stats.zscore(data.X.to_numpy()), model.learned_
-    densities = np.transpose(
-        [
-            np.mean(data.y == r)
-            * stats.multivariate_t(
-                Z[data.y == r].mean(axis=0), np.linalg.inv(W.T @ W), TAIL_FREEDOM
-            ).pdf(Z)
-            for r, W in enumerate(learned["whiteners"])
-        ]
+def test_a_variable_that_helps_only_with_another_is_chosen_before_its_bystanders():
+    rng, y = np.random.default_rng(0), np.arange(150) % 2
+    X = pd.DataFrame(rng.normal(size=(150, 30))).add_prefix("v")
+    X["v0"] = 0.5 * X["v0"] + X["v1"] + y
+    X[["v2", "v3", "v4"]] += X[["v0"]].to_numpy()
+    assert set(Analysis(Dataset(X, y), QUICK).panel(2).variables) == {"v0", "v1"}
+
+
+def test_the_size_and_forced_variables_are_kept_and_stand_on_the_curve():
+    analysis = Analysis(study(60, 30, shift=2), QUICK, panel_size=4, panel_include="v20")
+    panel = analysis.panel()
+    assert (panel.variables[0], set(panel.variables[1:])) == ("v20", {"v0", "v1", "v2"})
+    assert panel.curve.loc[4, "error"] == panel.error
+    assert f"{panel.evaluation.sensitivity:.1%} of 'case'" in panel.answer
+    again = Analysis.from_bytes(analysis.to_bytes()).panel()
+    assert (again.answer, again.method) == (panel.answer, panel.method)
+    for size, include in (0, ()), (31, ()), (1, ("v1", "v2")), (3, ["absent"]):
+        with pytest.raises(DataError, match="panel"):
+            analysis.panel(size, include)
+
+
+def test_a_panel_of_amounts_ignores_a_new_runs_dilution():
+    data = counts(fold=4)
+    amounts = data.X + 0.5
+    panel = Analysis(Dataset(amounts, data.y), QUICK, normalise="intensities").panel()
+    diluted = amounts[panel.variables].mul(np.geomspace(0.01, 100, len(amounts)), axis=0)
+    shares = panel.model.predict_proba(amounts[panel.variables])
+    np.testing.assert_allclose(panel.model.predict_proba(diluted), shares, atol=1e-9)
+    assert panel.error < 0.15
+
+
+@pytest.mark.parametrize("kind", ["counts", "category"])
+def test_the_formula_gives_the_saved_models_calls(kind):
+    data = counts(fold=3) if kind == "counts" else jobs()
+    analysis = Analysis(data, QUICK, sensitivity=0.9, panel_size=2)
+    panel, model = analysis.panel(), analysis.panel_model()
+    table = analysis.plan.data.table(np.arange(len(data.y)))[panel.variables]
+    code = re.match(r"Score = (.*?)\. Call 'case'", panel_formula(analysis))[1]
+    code = re.sub(r"\[(\w+) = (\w+)]", r"(\1 == '\2')", code).replace("−", "-").replace("×", "*")
+    scores = eval(code, {"log2": lambda x: np.log2(x.clip(0.5))}, dict(data.X.items()))
+    assert ((scores > 0) == (model.predict(table) == "case"))[scores.abs() > 0.01].all()
+
+
+def test_a_narrow_pass_is_discounted_and_a_clear_one_is_not():
+    assert [lucky_share(p) for p in (0.024, 1e-9)] == [1, 0]
+    result = Analysis(study(shift=2), QUICK).evaluate()
+    halved = Discounted.of(result, 0.5)
+    assert halved.error == pytest.approx((result.error + 0.5) / 2)
+    assert halved.error == pytest.approx(1 - np.trace(halved.confusion) / len(result.votes))
+    assert halved.balanced_error == pytest.approx(1 - (halved.sensitivity + halved.specificity) / 2)
+
+
+def test_the_score_is_linear_discriminant_analysis():
+    data = simulate(2, 3000, 3, prior=0.3, random_state=0)
+    ours, theirs = (
+        m.fit(data.X, data.y) for m in (PanelClassifier(), LinearDiscriminantAnalysis())
     )
-    np.testing.assert_allclose(
-        model.predict_proba(data.X), densities / densities.sum(axis=1)[:, None]
-    )
+    np.testing.assert_allclose(ours.predict_proba(data.X), theirs.predict_proba(data.X), atol=0.02)
+
+
+def test_the_importances_are_those_of_slow_refits():
+    rng = np.random.default_rng(0)
+    Z, y = rng.normal(size=(40, 3)), np.arange(40) % 2
+    Z[:, :2] += np.outer(y, [2, 1])
+    targets, width = centred_indicators(y), np.sqrt((cdist(Z, Z) ** 2).mean())
+
+    def loss(stretch):
+        kernel = np.exp(-cdist(Z * stretch, Z * stretch) / width) + RIDGE * np.eye(40)
+        return np.sum(targets * np.linalg.solve(kernel, targets))
+
+    falls = np.array([loss(1) - loss(1 + 1e-6 * unit) for unit in np.eye(3)])
+    np.testing.assert_allclose(squared_importances(Z, targets)[1], falls / falls.sum(), atol=1e-4)
 
 
 def test_a_long_name_keeps_its_ends_in_a_sentence_and_is_whole_in_the_table():

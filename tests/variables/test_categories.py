@@ -7,11 +7,11 @@ from scipy import stats
 from sklearn import config_context
 from sklearn.metrics import roc_auc_score
 
+from categorical import jobs
 from rpcore import VariableSelector, figures, rank_variables
 from rpcore.variables.categories import Factor
 from rpcore.variables.design import Design, covariate_columns
 from rpcore.variables.ranking import near_copies
-from tests.variables.test_encoding import jobs
 
 
 def factor_and_design(column, y, subjects=None, batch=None):

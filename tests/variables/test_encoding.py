@@ -1,28 +1,13 @@
 """Categories inside the pipeline."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.preprocessing import OneHotEncoder
 
-from rpcore import Analysis, Dataset, Recipe, load_model, save_model
+from categorical import RISKS, jobs
+from rpcore import Analysis, Recipe, load_model, save_model
 from rpcore.preparation.encoding import CategoryEncoder, MixedNormaliser, classifier_columns
 from rpcore.preparation.normalising import Normaliser
-
-RISKS = np.array([0.1, 0.9, 0.1, 0.9, 0.9, 0.1])
-
-
-def jobs(n=300, seed=0):
-    rng = np.random.default_rng(seed)
-    codes = rng.integers(6, size=n)
-    X = pd.DataFrame(
-        {
-            "job": pd.Categorical.from_codes(codes, list("abcdef")),
-            "age": rng.normal(size=n),
-            "mood": pd.Categorical.from_codes(rng.integers(3, size=n), list("xyz"), ordered=True),
-        }
-    )
-    return Dataset(X, np.where(rng.random(n) < RISKS[codes], "case", "control"))
 
 
 def test_common_levels_are_encoded_as_scikit_learn_does():

@@ -55,13 +55,22 @@ def test_many_changes_in_one_direction_do_not_drag_the_others():
     assert level_finding(rank_variables(X, Y, random_state=0)) is None
 
 
+def test_among_plain_readings_a_zero_is_a_value():
+    light = np.random.default_rng(0).normal(500 - 50 * Y, 20) * ((Y == 1) | (np.arange(24) < 3))
+    row = rank_variables(light[:, None], Y, random_state=0).iloc[0]
+    assert (row["role"], row["higher_in"]) == ("level", "1")
+
+
 @pytest.mark.parametrize("is_logged", [False, True])
 def test_non_detects_are_evidence_however_they_are_written(is_logged):
     rng = np.random.default_rng(1)
     X = rng.normal(10, 1, (24, 60)) if is_logged else amounts(rng, 60)
     X[rng.random(X.shape) < 0.04] = np.nan
     X[Y == 1, :3] = np.nan
-    as_gaps, as_zeros = (rank_variables(v, Y, random_state=0) for v in (X, np.nan_to_num(X)))
+    kind = "logged" if is_logged else "auto"
+    as_gaps, as_zeros = (
+        rank_variables(v, Y, random_state=0, normalise=kind) for v in (X, np.nan_to_num(X))
+    )
     pd.testing.assert_frame_equal(as_gaps, as_zeros)
     assert_finds(set(as_gaps.query("selected").index), range(3))
     assert (

@@ -7,8 +7,10 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from rpcore.data.kinds import evenly
+from rpcore.data.labelled import Labelled
 from rpcore.data.words import quoted
 from rpcore.evaluation.holdout import Holdout
+from rpcore.preparation.encoding import is_category, numbers_of
 from rpcore.preparation.normalising import Normaliser
 from rpcore.variables.design import Design
 from rpcore.variables.linear_model import FTest
@@ -23,11 +25,12 @@ def _goes_with_class(columns: np.ndarray, y: np.ndarray) -> bool:
     return bool(FTest.fit(columns, design).evidence.max() > CLEAR)
 
 
-def with_levels_mixed(X: np.ndarray, y: np.ndarray, measurement: str) -> np.ndarray:
-    """X as if each class's mean level had struck samples of all classes alike."""
-    if measurement == "none":
-        return X
-    levels = Normaliser(measurement).fit(X).levels(X)
+def with_levels_mixed(data: Labelled, measurement: str) -> np.ndarray:
+    """Equalise the size factors across classes, so that a panel cannot learn dilution."""
+    if measurement in ("none", "spectra"):
+        return data.X
+    X, y, numbers = data.X, data.y, numbers_of(data).X
+    levels = Normaliser(measurement).fit(numbers).levels(numbers)
     if not _goes_with_class(levels[:, None], y):
         return X
     own = pd.Series(levels).groupby(y).transform("mean").to_numpy()
@@ -35,7 +38,8 @@ def with_levels_mixed(X: np.ndarray, y: np.ndarray, measurement: str) -> np.ndar
     for rows in (np.flatnonzero(y == r) for r in np.unique(y)):
         dealt = np.sort(own)[evenly(len(y), len(rows))]
         excess[rows, 0] = own[rows] - rng.permutation(dealt)
-    return np.where(X != 0, X - excess, 0) if measurement == "logged" else X / 2**excess
+    mixed = np.where(X != 0, X - excess, 0) if measurement == "logged" else X / 2**excess
+    return np.where(is_category(data), X, mixed)
 
 
 def copies(holdout: Holdout) -> np.ndarray:
@@ -49,11 +53,12 @@ def copies(holdout: Holdout) -> np.ndarray:
     return (weights / np.median(weights)).round().clip(1, MOST_COPIES).astype(int)
 
 
-def evened(holdout: Holdout, counts: np.ndarray) -> Holdout:
+def reweighted(holdout: Holdout, counts: np.ndarray) -> Holdout:
     """The same folds, with each row in them `counts` times."""
-    if counts.max() == 1:
+    if (counts == 1).all():
         return holdout
     splits = [(a.repeat(counts[a]), b.repeat(counts[b])) for a, b in holdout.splits]
-    names = quoted(holdout.covariates.names)
-    scheme = f"{holdout.scheme}, weighted so that the classes are alike in {names}"
+    scheme = holdout.scheme + f", of which {np.count_nonzero(counts):,} were used" * (0 in counts)
+    if counts.max() > 1:
+        scheme += f", weighted so that the classes are alike in {quoted(holdout.covariates.names)}"
     return replace(holdout, splits=splits, scheme=scheme)

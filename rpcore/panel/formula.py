@@ -1,0 +1,57 @@
+"""A linear panel as a score that can be worked out by hand."""
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from rpcore.data.labelled import Labelled
+from rpcore.data.words import listed
+from rpcore.ensemble.threshold import Threshold
+from rpcore.evaluation.fitting import as_last_step_sees, last_step
+from rpcore.preparation.encoding import classifier_columns
+
+
+def _number(value: float) -> str:
+    return np.format_float_positional(value, 4, fractional=False, trim="-").replace("-", "−")
+
+
+def score_formula(
+    model: BaseEstimator, data: Labelled, threshold: Threshold, positive: int | None
+) -> str:
+    """The scores and the rule that give the model's calls. `data` has only its variables."""
+    learned, names = last_step(model).learned_, classifier_columns(model, data).index
+    slopes = learned["slopes"] / learned["moments"][1][:, None]
+    weights = np.array([threshold, 1 - threshold]) if np.ndim(threshold) == 0 else threshold
+    offsets = (
+        learned["offsets"] - learned["moments"][0] @ slopes + np.log(np.clip(weights, 1e-9, 1))
+    )
+    if "reference" in learned:
+        slopes = slopes - np.outer(learned["reference"], (learned["reference"] > 0) @ slopes)
+    is_indicator = ~names.isin(data.variables)
+    terms = [
+        f"[{name}]" if indicates else f"log2({name})" if logged else str(name)
+        for name, indicates, logged in zip(names, is_indicator, learned["is_logged"], strict=True)
+    ]
+
+    def written(contrast: np.ndarray) -> str:
+        parts = zip(slopes @ contrast, terms, strict=True)
+        sums = [f"{'+−'[int(w < 0)]} {_number(abs(w))} × {term}" for w, term in parts]
+        return " ".join([_number(offsets @ contrast), *sums])
+
+    classes, units = data.classes, np.eye(len(data.classes))
+    if len(classes) == 2:
+        r = positive or 0
+        sentences = [
+            f"Score = {written(units[r] - units[1 - r])}.",
+            f"Call '{classes[r]}' if the score is above 0, and otherwise '{classes[1 - r]}'.",
+        ]
+    else:
+        sentences = [f"Score of '{c}' = {written(u)}." for c, u in zip(classes, units, strict=True)]
+        sentences.append("Call the class with the highest score.")
+    if is_indicator.any():
+        sentences.append("A term in square brackets is 1 if it holds, and otherwise 0.")
+    values = np.asarray(as_last_step_sees(model, data.table(np.arange(len(data.y)))))
+    if (can_lack := ~(values > learned["undetected"]).all(axis=0)).any():
+        fills = (f"{names[j]} as {_number(learned['fill'][j])}" for j in np.flatnonzero(can_lack))
+        what = "zero or missing" if np.isfinite(learned["undetected"]).any() else "missing"
+        sentences.append(f"Where it is {what}, take {listed(fills)}.")
+    return " ".join(sentences)

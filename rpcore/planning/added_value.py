@@ -1,0 +1,146 @@
+"""Whether the variables add to what is known without them, such as age and sex."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import optimize, stats
+from scipy.special import log_softmax
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.linear_model import Ridge
+from sklearn.utils import Tags
+
+from rpcore.data.words import quoted
+from rpcore.evaluation.cross_validation import FoldVotes
+from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.uncertainty import TAIL, Interval
+from rpcore.panel.search import as_votes
+
+LEAST_SHARE, LARGEST_WEIGHT = 0.005, 2
+
+
+class BeyondBaseline(TransformerMixin, BaseEstimator):
+    """The prepared variables, less their regression on the last `n_known` columns."""
+
+    def __init__(self, preparation: BaseEstimator, n_known: int) -> None:
+        self.preparation = preparation
+        self.n_known = n_known
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, known = np.hsplit(np.asarray(X), [-self.n_known])
+        self.preparation_ = clone(self.preparation)
+        self.regression_ = Ridge().fit(known, self.preparation_.fit_transform(values, y))
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        values, known = np.hsplit(np.asarray(X), [-self.n_known])
+        fitted = self.regression_.predict(known).reshape(len(known), -1)
+        return np.asarray(self.preparation_.transform(values)) - fitted
+
+
+def stacked(baseline: Evaluation, beyond: Evaluation) -> list[FoldVotes]:
+    """Add the variables' held-out log-odds to the baseline's, with a weight of at least 0.
+
+    This is pre-validation (Tibshirani and Efron, 2002). However many the variables are, they enter
+    as one score, whose weight comes from the other folds of the round.
+    """
+    holdout, y = baseline.holdout, baseline.truth
+    offsets = np.log(baseline.shares.clip(1e-12))
+    scores = np.log(beyond.shares.clip(LEAST_SHARE) / (np.bincount(y) / len(y)))
+    fold_of = np.repeat(np.arange(len(holdout.splits)), [len(test) for _, test in holdout.splits])
+
+    def logs(weight: float, rows: np.ndarray) -> np.ndarray:
+        return log_softmax(offsets[rows] + weight * scores[rows], axis=1)
+
+    def votes(fold: int) -> FoldVotes:
+        others = (fold_of // holdout.round_size == fold // holdout.round_size) & (fold_of != fold)
+        best = optimize.minimize_scalar(
+            lambda weight: -np.take_along_axis(logs(weight, others), y[others, None], 1).sum(),
+            bounds=(0, LARGEST_WEIGHT),
+        )
+        return as_votes(np.exp(logs(round(best.x, 3), fold_of == fold)))
+
+    return [votes(fold) for fold in range(len(holdout.splits))]
+
+
+def _auc_influences(result: Evaluation) -> np.ndarray:
+    """Each subject's influence on the AUC, from its rows' placements (DeLong et al., 1988)."""
+    position, total = result.working_point.positive, np.zeros(len(result.truth))
+    detected = range(len(result.classes)) if position is None else [position]
+    for r in detected:
+        inside, shares = result.truth == r, pd.Series(result.shares[:, r])
+        others_below = (shares.rank() - shares.groupby(inside).rank()).to_numpy()
+        placements = others_below * np.where(inside, 1, -1) / (inside.sum() * (~inside).sum())
+        total += placements - pd.Series(placements).groupby(inside).transform("mean").to_numpy()
+    return np.bincount(result.subjects, total) / len(detected)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AddedValue:
+    """What `Analysis.added_value` returns. Both evaluations are on the analysis's own folds.
+
+    Attributes:
+        names: of the baseline's columns.
+        baseline: those columns alone.
+        combined: those columns with the variables.
+    """
+
+    names: list[str]
+    baseline: Evaluation
+    combined: Evaluation
+
+    def __repr__(self) -> str:
+        return f"<AddedValue: {self.answer}>"
+
+    @property
+    def auc_gain(self) -> float:
+        return self.combined.auc - self.baseline.auc
+
+    @cached_property
+    def interval(self) -> Interval:
+        """For the gain, at 95%. It counts a subject once (Obuchowski, 1997)."""
+        parts = _auc_influences(self.combined) - _auc_influences(self.baseline)
+        margin = stats.t.isf(TAIL, max(len(parts) - 2, 1)) * np.linalg.norm(parts)
+        return float(self.auc_gain - margin), float(self.auc_gain + margin)
+
+    @property
+    def adds(self) -> bool:
+        """Whether the interval, as it is printed, lies above 0."""
+        return round(self.interval[0], 3) > 0
+
+    @property
+    def answer(self) -> str:
+        before, after = self.baseline, self.combined
+        gain, low, high = (
+            f"{value:z.3f}".replace("-", "−") for value in (self.auc_gain, *self.interval)
+        )
+        return (
+            f"The variables {'add' if self.adds else 'show no clear gain when added'} to "
+            f"{quoted(self.names)}. The AUC is {before.auc:.3f} without them and {after.auc:.3f} "
+            f"with them, a gain of {gain} (95% interval {low} to {high}). The {before.judged_name} "
+            f"is {before.judged_error:.1%} without them and {after.judged_error:.1%} with them."
+        )
+
+    @property
+    def methods(self) -> str:
+        """For a paper."""
+        return (
+            f"The baseline of {quoted(self.names)} averaged logistic regression and Auto. The "
+            "variables were adjusted for it within each training fold, and their held-out score "
+            "was added by pre-validation (Tibshirani and Efron, 2002). The interval for the gain "
+            "in AUC counted each subject once (DeLong et al., 1988)."
+        )
+
+    @property
+    def roc(self) -> pd.DataFrame:
+        """Both curves."""
+        curves = {"Baseline": self.baseline.roc, "With the variables": self.combined.roc}
+        return pd.concat(curves, names=["model"]).droplevel(1)
