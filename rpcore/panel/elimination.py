@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
+from scipy import linalg, stats
 from sklearn.linear_model import lasso_path
 
 from rpcore.data.resampling import subsample
@@ -28,6 +28,7 @@ class Orders(NamedTuple):
     ensemble: np.ndarray
     lasso: np.ndarray
     references: np.ndarray  # those that best follow the samples' overall level
+    q_value: float  # of the best single variable, without shuffles
 
 
 def squared_importances(Z: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -89,7 +90,7 @@ def choose_orders(comparison: ComparedClasses, include: np.ndarray, seed: int) -
     """From the values as the list sees them: by subject, levelled, and without the covariates."""
     measurements, tested = comparison.measurements, comparison.tested
     if not comparison.can_be_tested:
-        return Orders(tested, tested, tested[:0])
+        return Orders(tested, tested, tested[:0], 1)
     design, scoring = measurements.design, Scoring.of(measurements, seed)
     scores, categories = scoring.scores().clip(0), measurements.categories
     is_off_trend = (strongest_roles(scoring.alone) == "category") & passes(scores)
@@ -112,4 +113,5 @@ def choose_orders(comparison: ComparedClasses, include: np.ndarray, seed: int) -
     order = eliminate(clipped, centred_indicators(design.y[units]), owners[pool], scores, forced)
     spreads = np.where(comparison.is_category, np.nan, measurements.values.var(axis=0))
     steadiest = np.argsort(spreads)[: min(N_REFERENCES, np.isfinite(spreads).sum())]
-    return Orders(tested[order], tested[by_lasso], tested[steadiest])
+    q_value = stats.false_discovery_control(np.exp(-scores)).min()
+    return Orders(tested[order], tested[by_lasso], tested[steadiest], q_value)

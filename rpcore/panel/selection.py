@@ -23,7 +23,7 @@ from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.panel.elimination import STEPS
 from rpcore.panel.formula import score_formula
 from rpcore.panel.search import CURVED, LASSO, SCORE, SIZES, Search, only, unfitted
-from rpcore.panel.winners_curse import Discounted, lucky_share
+from rpcore.panel.winners_curse import CRITICAL, Discounted, lucky_share, strength
 from rpcore.parallel import Progress
 from rpcore.variables.sentences import in_a_sentence, with_full_name
 
@@ -103,6 +103,7 @@ class Panel:
             + " That is every variable." * (count == len(result.holdout.data.variables) > 1)
             + " It passed its test so narrowly that these figures are cut back, to allow for luck."
             * (self.luck >= 0.05)
+            + " Treat it as no more than a lead." * (self.luck >= 0.5)
         )
 
     def formula(self, threshold: Threshold) -> str | None:
@@ -192,9 +193,10 @@ def choose_panel(
     losses = pd.Series({key: brier_score(result) for key, result in results.items()}).unstack()
     losses = losses + METHOD_PRICES
     methods, usual = losses.idxmin(axis=1), default_size(losses.min(axis=1).loc[search.sizes])
-    if not results[usual, methods[usual]].has_skill:
+    tested = results[usual, methods[usual]]
+    if not tested.has_skill or (z := strength(tested.p_value, final.q_value)) <= CRITICAL:
         return "There is no panel: no short list of variables clearly tells the classes apart."
-    luck, size = lucky_share(results[usual, methods[usual]].p_value), size or usual
+    luck, size = lucky_share(z), size or usual
     curve = pd.DataFrame(
         [
             [Discounted.of(results[each, m], luck).judged_error for m in (best, LASSO)]

@@ -9,19 +9,28 @@ import pandas as pd
 from scipy import optimize, stats
 
 from rpcore.evaluation.result import Evaluation
-from rpcore.evaluation.uncertainty import TAIL
+
+CRITICAL = stats.norm.isf(0.005)  # stricter than the verdict's, since the best of many is tested
 
 
-def lucky_share(p_value: float) -> float:
-    """The share of its apparent skill that a result owes to having passed the test of skill.
+def strength(p_value: float, q_value: float) -> float:
+    """The z score that must exceed `CRITICAL`, from the test of skill and the list's best q-value.
 
-    The skill is estimated by maximising the likelihood of the test statistic, given that it
-    exceeded the critical value (Zhong and Prentice, 2008).
+    In a small study the test of skill has a ceiling, so a very clear variable may lift the score.
     """
-    z, critical = stats.norm.isf([max(p_value, 1e-30), TAIL])
+    skill, variable = stats.norm.isf(np.maximum([p_value, q_value / 2], 1e-30))
+    return float(max(skill, (skill + variable) / 2))
+
+
+def lucky_share(z: float) -> float:
+    """The share of its apparent skill that a result of this `strength` owes to having passed.
+
+    The skill is estimated by maximising the likelihood of z, given that it exceeded the critical
+    value (Zhong and Prentice, 2008).
+    """
 
     def loss(mean: float) -> float:
-        return (z - mean) ** 2 / 2 + stats.norm.logsf(critical - mean)
+        return (z - mean) ** 2 / 2 + stats.norm.logsf(CRITICAL - mean)
 
     return round(float(1 - optimize.minimize_scalar(loss, bounds=(0, z)).x / z), 3)
 

@@ -104,12 +104,16 @@ def test_the_formula_gives_the_saved_models_calls(kind):
 
 
 def test_a_narrow_pass_is_discounted_and_a_clear_one_is_not():
-    assert [lucky_share(p) for p in (0.024, 1e-9)] == [1, 0]
+    assert [lucky_share(z) for z in (2.6, 7)] == [1, 0]
     result = Analysis(study(shift=2), QUICK).evaluate()
     halved = Discounted.of(result, 0.5)
     assert halved.error == pytest.approx((result.error + 0.5) / 2)
     assert halved.error == pytest.approx(1 - np.trace(halved.confusion) / len(result.votes))
     assert halved.balanced_error == pytest.approx(1 - (halved.sensitivity + halved.specificity) / 2)
+
+
+def test_a_tiny_study_with_plain_markers_keeps_its_low_error():
+    assert Analysis(counts(12, 300, fold=20), QUICK).panel().error < 0.1
 
 
 def test_the_score_is_linear_discriminant_analysis():
