@@ -59,14 +59,14 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", default=["class", "stalled"])
     parts, rows = parser.parse_args().parts, []
     with dashboard(options=["--classroom", "127.0.0.1"]) as address:
-        attend(address, settings(0), 300)  # the kernels compile, as in a rehearsal
+        attend(address, settings(0), 120)  # the kernels compile, as in a rehearsal
         if "class" in parts:
             rows.append(measure(address, "A class", settings(100), []))
         if "stalled" in parts:
             rows.append(measure(address, "A class, beside four heavy jobs", settings(200), HEAVY))
     if "alone" in parts:
         with dashboard() as address:
-            attend(address, settings(0), 300)
+            attend(address, settings(0), 120)
             for seed, (base, view, move) in enumerate(product(BASE_NAMES, VIEWS, MOVES), 100):
                 link = f"{view}&base={base}&{move}&seed={seed}"
                 rows.append(measure(address, link, [link], []))

@@ -35,11 +35,8 @@ class Student:
             try:
                 async for data in server:
                     message = ForwardMsg.FromString(data)
-                    if (
-                        message.HasField("new_session")
-                        and not message.new_session.fragment_ids_this_run
-                    ):
-                        while polls:
+                    if message.HasField("new_session") and not message.metadata.run.fragment_ids:
+                        while polls:  # a whole run starts its timers anew
                             polls.popitem()[1].cancel()
                     if (timer := message.auto_rerun).interval and timer.fragment_id not in polls:
                         polls[timer.fragment_id] = asyncio.create_task(self._poll(server, timer))
@@ -56,14 +53,16 @@ def attend(address, links, patience=60, meanwhile=()):
     """The students of `links`, once each has a figure. Those of `meanwhile` came a second before."""
 
     async def lesson():
-        tasks = [asyncio.create_task(Student(address, link).attend()) for link in meanwhile]
-        await asyncio.sleep(bool(meanwhile))
-        students = [Student(address, link) for link in links]
-        tasks += [asyncio.create_task(student.attend()) for student in students]
-        with suppress(TimeoutError):
-            await asyncio.wait_for(
-                asyncio.gather(*(s.has_figure.wait() for s in students)), patience
-            )
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(Student(address, link).attend()) for link in meanwhile]
+            await asyncio.sleep(bool(meanwhile))
+            students = [Student(address, link) for link in links]
+            tasks += [group.create_task(student.attend()) for student in students]
+            with suppress(TimeoutError):
+                figures = asyncio.gather(*(student.has_figure.wait() for student in students))
+                await asyncio.wait_for(figures, patience)
+            for task in tasks:
+                task.cancel()
         return students
 
     return asyncio.run(lesson())
