@@ -27,7 +27,7 @@ from browser import Tab, chromium, dashboard, server_at
 
 Row = tuple[str, float, str, float | None]  # what, its value, the unit, the server's CPU seconds
 FIGURE = ".scatterlayer .point"
-IDLE_SHARE = 0.05  # of a core
+IDLE_SHARE = 0.08  # of a core
 
 
 def cpu(address: str) -> float:

@@ -52,6 +52,7 @@ class Job:
         self._check()
         self.value = value
         self.n_early += 1
+        self._turns.step_back()
 
     def _run(self, work: Callable[["Job"], Any]) -> None:
         try:

@@ -19,6 +19,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 import address
+import classroom
 import memory
 import session
 from jobs import Job
@@ -31,6 +32,9 @@ Work = Callable[[Job], Result]
 PATIENCE = 1.5  # seconds for which a page is held back, in the hope of drawing it finished
 POLL_SECONDS = 0.4
 REDRAW_SECONDS = 1.5  # between early results, since a redraw takes CPU from the work
+if classroom.IS_OPEN:  # thirty browsers' polls and redraws would leave no time for the work
+    PATIENCE, POLL_SECONDS, REDRAW_SECONDS = 5, 1, 4
+EARLY_SECONDS = 0.4  # for which an early result is held back, in case the final one follows
 
 corner: ContextVar[DeltaGenerator] = ContextVar("corner")
 """Where progress goes while an early result is shown, so that it covers and moves nothing."""
@@ -130,7 +134,7 @@ def _hold_back(job: Job, seconds: float) -> None:
     start = time.monotonic()
     while not job.wait(0.05 if seconds else 0):
         session.give_way()
-        if time.monotonic() - start >= (min(seconds, POLL_SECONDS) if job.n_early else seconds):
+        if time.monotonic() - start >= (min(seconds, EARLY_SECONDS) if job.n_early else seconds):
             return
 
 

@@ -69,7 +69,6 @@ def single() -> None:
                 lambda _: {base: views.gallery(blocks, base) for base in {*bases, recipe.base}},
                 blocks,
                 bases,
-                patience=3,
             )
         )
     gallery = galleries[recipe.base]

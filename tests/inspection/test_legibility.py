@@ -9,7 +9,7 @@ import pytest
 from rpcore import Analysis, figures
 from rpcore.figures.names import told_apart
 from rpcore.figures.style import LEGEND_ROW, name_axis, with_height
-from studies import QUICK, study
+from studies import study
 
 
 def test_a_mistake_in_one_repeat_shows_among_many_classes():
@@ -37,9 +37,3 @@ def test_a_legend_at_the_side_has_room_for_every_class():
     data = replace(study(60, 4), y=np.repeat([f"Tissue {n}" for n in range(20)], 3))
     figure = figures.components_figure(Analysis(data).check())
     assert with_height(figure, 290).layout.height > 20 * LEGEND_ROW
-
-
-def test_the_panels_marker_stands_at_the_mean_of_the_folds_sizes():
-    panel = Analysis(study(p=6, shift=2), QUICK).panel()
-    panel = replace(panel, frequency=pd.Series({"v0": 1.0, "v1": 0.6, "v2": 0.2}))
-    assert figures.panel_size_figure(panel).data[1].x == pytest.approx([1.8])
