@@ -29,7 +29,7 @@ import xlsxwriter
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading import Upload, load_table, make_dataset, read_table
-from rpcore.data.reading.variables import CONSTANT, EMPTY
+from rpcore.roles.leaks import CONSTANT, EMPTY
 
 RESULTS = Path(__file__).parent / "results" / "reading.csv"
 # Only the workbook's description says which columns are no measurements.

@@ -1,6 +1,7 @@
 """What Predict and Validate share: the model in use, and the file that it is applied to."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -10,12 +11,14 @@ import session
 import uploads
 from files import Draft
 from parts import heading, note, say
+from questions import ask
 from reading import Reading
 from reading_controls import layout_controls
+from rpcore.data.dataset import Question
 from rpcore.prediction.model import FittedModel, as_fitted_model
 from rpcore.prediction.validation import Validation, validate_model
 from rpcore.storage.model_file import model_from_bytes
-from waiting import of_analysis, private
+from waiting import Result, of_analysis, private
 
 SCORING = "Scoring the cohort"
 
@@ -56,28 +59,47 @@ def validation(using: InUse, quiet: bool = False) -> Validation | None:
     draft = uploads.draft_in("cohort")
     if (file := draft.table) is None:
         return None
-    roles, card = dict(draft.roles), using.model.card
+    roles, card = draft.keywords, using.model.card
     found = uploads.read_draft("cohort")
     if found is None:
         return None
     label, table = roles.get("label"), found.table
     if label is None and table and not (card and card.label in table.columns):
         label = next(iter(table.label_candidates), None)
-    options = options_of(draft) | {"group": roles.get("group"), "n_jobs": current.ALL_CORES}
+    options = options_of(draft) | {name: roles.get(name) for name in ("group", "renames")}
 
-    def score(_: object) -> Validation:
-        return validate_model(using.model, file, label, **options)
+    def score() -> Validation:
+        return validate_model(using.model, file, label, n_jobs=current.ALL_CORES, **options)
 
-    return private(SCORING, score, using.key, draft, quiet=quiet)
+    return answered("cohort", SCORING, score, using.key, draft, quiet=quiet)
+
+
+def answered(
+    slot: str, name: str, work: Callable[[], Result], *key: Hashable, quiet: bool = False
+) -> Result | None:
+    """As `private`, for work that may first need the answer to a question about the slot's file."""
+
+    def attempt(_: object) -> Result | Question:
+        try:
+            return work()
+        except Question as question:
+            return Question(*question.args)
+
+    found = private(name, attempt, *key, quiet=quiet)
+    if not isinstance(found, Question):
+        return found
+    if not quiet:
+        ask(found, partial(uploads.choose, slot))
+    return None
 
 
 def draw_zones(label: str, slot: str) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         uploads.drop_zone(label, slot)
-        uploads.list_files(slot)
     with right:
         uploads.drop_zone("A saved model, in place of the current one", "model")
+    uploads.draw_jobs()
 
 
 def draw_reading(slot: str, more: Callable[[Reading], None], is_troubled: bool) -> None:

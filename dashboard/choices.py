@@ -12,7 +12,7 @@ import session
 from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.data.kinds import NORMALISE
-from rpcore.data.reading import batch_columns
+from rpcore.roles.batches import batches_of
 from rpcore.variables.ranking import ERROR_RATES
 from sources import Source
 
@@ -26,6 +26,7 @@ RULES = {
 }
 LEVELS = 0.01, 0.05, 0.1, 0.2
 NO_CLASS = "*"
+MOST_ADJUSTABLE = 200  # variables; of more, only the categories are offered
 
 
 def normalising(source: Source, show: bool = False) -> dict[str, Any]:
@@ -41,6 +42,10 @@ def normalising(source: Source, show: bool = False) -> dict[str, Any]:
 def adjustable(source: Source) -> list[str]:
     data = source.data
     named = [name for name in source.defaults.covariates(data).names if name in data.X]
+    if data.roles:
+        named += list(
+            data.X if data.X.shape[1] <= MOST_ADJUSTABLE else data.X.select_dtypes("category")
+        )
     return [*(name for name in data.samples if name not in (data.subject, data.label)), *named]
 
 
@@ -56,7 +61,7 @@ def adjusting(source: Source, going: tuple[str, ...] = (), show: bool = False) -
     )
     if chosen == default:
         return {"adjust_for": source.defaults.adjust_for}
-    batches = batch_columns(source.data.samples)
+    batches = batches_of(source.data)
     if set(batches) <= set(chosen):
         return {"adjust_for": tuple(name for name in chosen if name not in batches) or "auto"}
     return {"adjust_for": ("none", *chosen)}
@@ -134,6 +139,7 @@ def working_point(source: Source, analysis: Analysis, show: bool = False) -> dic
         label = f"Share of {whose} to find"
         point[rule] = controls.number(label, 0.0, 1.0, "sensitivity", usual, step=0.05, **style)
     if rule == "threshold":
+        point["balance"] = given.balance and "auto"  # adopting a threshold keeps the measure
         usual = 0.5 if given.threshold is None else float(given.threshold)
         label = f"Call {whose} from a vote share of"
         point[rule] = controls.number(label, 0.0, 1.0, "cut", usual, step=0.05, **style)

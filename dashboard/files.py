@@ -1,14 +1,23 @@
 """A browser's uploads, with the user's corrections to how they are read."""
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
-from rpcore.data.reading import Upload
+from rpcore.analysis import Choices
+from rpcore.data.reading import Layout, Upload
 
 Options = tuple[tuple[str, Any], ...]
 
+LAYOUT_OPTIONS = {*(each.name for each in fields(Layout)), "names_from"}
+_BY_NAME = "roles", "gaps", "renames"  # options that hold a value for each column or class
+
 
 def _with(options: Options, name: str, value: Any) -> Options:
+    """Dicts and lists become tuples, so that a draft can be the key of its results."""
+    if name in _BY_NAME and value is not None:
+        given = {key: tuple(v) if isinstance(v, list) else v for key, v in dict(value).items()}
+        value = list((dict(dict(options).get(name, ())) | given).items())
     value = tuple(value) or None if isinstance(value, list) else value
     changed = dict(options) | {name: value}
     return tuple(sorted(item for item in changed.items() if item[1] is not None))
@@ -31,32 +40,58 @@ class Draft:
     @property
     def uploads(self) -> dict[str, Upload]:
         held = {"table": self.table, "labels": self.labels, "variables": self.variables}
-        return {role: upload for role, upload in held.items() if upload}
+        return {job: upload for job, upload in held.items() if upload}
 
-    def with_layout(self, name: str, value: Any) -> Self:
-        return replace(self, layout=_with(self.layout, name, value))
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """`roles`, as `make_dataset` takes them."""
+        return {name: dict(value) if name in _BY_NAME else value for name, value in self.roles}
 
-    def with_role(self, name: str, value: Any) -> Self:
-        roles = self.roles
-        if name in ("label", "gap_labels_as_class"):
-            roles = _with(roles, "classes", None)
-        return replace(self, roles=_with(roles, name, value))
+    def choosing(self, **keywords: Any) -> Self:
+        """With these options of the reader. None leaves one to the reader again."""
+        layout, roles = self.layout, self.roles
+        for name, value in keywords.items():
+            if name in ("label", "gap_labels_as_class"):
+                roles = _with(roles, "classes", None)
+            if name in LAYOUT_OPTIONS:
+                layout = _with(layout, name, value)
+            else:
+                roles = _with(roles, name, value)
+        return replace(self, layout=layout, roles=roles)
 
 
 @dataclass(frozen=True)
 class Files:
-    """The study is `project` if there is one, and otherwise `study`."""
+    """The study is `project` if there is one, and otherwise `study`.
+
+    Attributes:
+        example: the simulated study, once the user has changed how it is read.
+        trimming: only roles: what to leave out of the project's data.
+        unused: files that have no job, such as a table that another has replaced.
+        defaults: the choices of a project whose original file is now the study.
+        before: the files and the controls before the last change.
+    """
 
     study: Draft = Draft()
-    example: Draft = Draft()  # the simulated study, once the user has changed how it is read
+    example: Draft = Draft()
     project: Upload | None = None
-    trimming: Draft = Draft()  # only roles: what to leave out of the project's data
+    trimming: Draft = Draft()
     model: Upload | None = None
     new_samples: Draft = Draft()
     cohort: Draft = Draft()
+    unused: tuple[Upload, ...] = ()
+    is_positive_chosen: bool = False
+    defaults: Choices = field(default_factory=Choices, compare=False)
+    before: "tuple[Files, Mapping[str, list[str]]] | None" = field(default=None, compare=False)
+
+    @property
+    def uploads(self) -> set[Upload]:
+        held = [self.project, self.model, *self.unused]
+        for draft in self.study, self.new_samples, self.cohort:
+            held += draft.uploads.values()
+        return set(filter(None, held))
 
     @property
     def n_bytes(self) -> int:
-        held = [getattr(self, each.name) for each in fields(self)]
-        uploads = [u for x in held for u in (x.uploads.values() if isinstance(x, Draft) else [x])]
-        return sum(len(upload.data) for upload in uploads if upload)
+        earlier = self.before[0].uploads if self.before else set()
+        return sum(len(upload.data) for upload in self.uploads | earlier)

@@ -1,19 +1,21 @@
 """How a file was read, with a way to overrule each guess."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 import address
+import current
 import session
 from files import Draft
 from parts import literal, note, say
-from reading import Reading, subject_question
+from questions import ask
+from reading import Reading
+from rpcore.data.classes import doubt_about_positive
 from rpcore.data.reading import Table, class_names, preview
-from rpcore.data.reading.labels import is_gap
-from uploads import change, draft_in, drop_zone, editing
+from uploads import DETECT, change, choose, draft_in, editing
 
-DETECT = "\0"  # no option of a file is called this
 MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
 OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": (
@@ -21,7 +23,10 @@ OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
         {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
     ),
     "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
-    "samples_in": ("Samples are in", {"rows": "Rows", "columns": "Columns"}),
+    "samples_in": (
+        "Samples are in",
+        {"rows": "Rows", "columns": "Columns", "long": "Long: a row for each value"},
+    ),
     "cls_order": (
         "CLS order",
         {"appearance": "Appearance (GSEA)", "codes": "Codes (GenePattern)"},
@@ -50,14 +55,11 @@ def pick(
 ) -> None:
     """One option of the layout, or one role. Its first choice leaves it to the reader."""
     draft = draft_in(slot)
-    edit = Draft.with_role if name in ("label", "group") else Draft.with_layout
     chosen = dict((*draft.layout, *draft.roles)).get(name, DETECT)
     is_known = chosen == DETECT and detected is not None
     first = f"{titles.get(detected, detected)} (detected)" if is_known else "Detect"
     titles = {DETECT: first, chosen: first if chosen == DETECT else str(chosen)} | titles
-    bound = editing(
-        slot, name, lambda d, v: edit(d, name, None if v == DETECT else v), chosen, titles
-    )
+    bound = editing(slot, name, chosen, titles)
     index = list(titles).index(chosen)
     st.selectbox(label, titles, index, lambda option: titles.get(option, option), **bound, **style)
 
@@ -100,7 +102,7 @@ def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None
         "separator": layout["kind"] == "text",
         "decimal": layout["kind"] != "parquet",
         "samples_in": True,
-        "cls_order": layout.get("cls_orders") or "CLS order" in (found.trouble or ""),
+        "cls_order": layout.get("cls_orders"),
     }
     with st.container(horizontal=True):
         for name, label in ("sheet", "Sheet"), ("block", "Block of columns"):
@@ -119,7 +121,7 @@ def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None
                 placeholder=f"{detected['header_row']} (detected)"
                 if table and detected
                 else "Detect",
-                **editing(slot, "header_row", lambda d, v: d.with_layout("header_row", v), line),
+                **editing(slot, "header_row", line),
             )
 
 
@@ -133,19 +135,12 @@ def several(slot: str, role: str, label: str, options: list[str], empty: str, dr
         placeholder=empty,
         select_all=False,
         accept_new_options=len(options) > MOST_LISTED,
-        **editing(slot, role, lambda d, v: d.with_role(role, v), chosen, listed),
-    )
-
-
-def _tick(slot: str, role: str, label: str, draft: Draft) -> None:
-    value = dict(draft.roles).get(role, False)
-    st.checkbox(
-        label, value, **editing(slot, role, lambda d, v: d.with_role(role, v or None), value)
+        **editing(slot, role, chosen, listed),
     )
 
 
 def subject_control(slot: str, table: Table, label: str | None, detected: Any) -> None:
-    titles: dict[Any, str] = {False: "None: every row is its own subject"}
+    titles: dict[Any, str] = {False: "None: every row is independent"}
     for name in table.subject_candidates:
         titles[name] = f"{name}: the same value is the same subject"
         if label and name != label:
@@ -154,46 +149,49 @@ def subject_control(slot: str, table: Table, label: str | None, detected: Any) -
     pick(slot, "group", "Subject column (rows that belong together)", titles, detected)
 
 
-def ask_about_subjects() -> None:
-    """Above a verdict on the user's own file, which depends on the answer."""
-    found, draft = session.tab().reading, draft_in("study")
-    place = st.container()  # always there, so that what follows keeps its place
-    if not (address.is_own() and found and found.data) or "group" in dict(found.usable.roles):
+def ask_a_question() -> None:
+    """Above a verdict on the user's own file, which depends on the answer. One at a time."""
+    found, files = session.tab().reading, session.store().files
+    place = st.container(gap="xsmall")  # always there, so that what follows keeps its place
+    if not (address.is_own() and found and found.data and found.data.roles):
         return
-    if asked := subject_question(found.data):
-        name, question = asked
-        with place.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.warning(literal(question))
-            for label, group in ("Yes", name), ("No", False):
-                st.button(label, on_click=change, kwargs={"study": draft.with_role("group", group)})
+
+    analysis = current.analysis()
+
+    def detect(keywords: dict[str, Any]) -> None:
+        change(is_positive_chosen=True)
+        address.write(keywords)
+
+    doubts = [question for question in found.data.roles.questions if question.answers]
+    is_open = analysis.choices.positive is None and not files.is_positive_chosen
+    with place:
+        if found.is_sheet:
+            st.warning(
+                f"{literal(found.data.name)} looks like a sample sheet, so this verdict is only "
+                "about its own columns. If you have a table of measurements, drop that too."
+            )
+        elif doubts:
+            ask(doubts[0], partial(choose, "study"))
+        elif is_open and (
+            doubt := doubt_about_positive(analysis.plan.data.classes, analysis.plan.data.y)
+        ):
+            ask(doubt, detect)
 
 
-def samples_control(slot: str, found: Reading) -> None:
+ask_about_subjects = ask_a_question
+
+
+def row_controls(slot: str, found: Reading) -> None:
     assert found.table
-    names = list(found.table.index)
-    several(slot, "leave_out_samples", "Samples to leave out", names, "None", found.usable)
-
-
-def role_controls(slot: str, found: Reading) -> None:
-    draft, table, data = found.usable, found.table, found.data
-    assert table
-    roles, label = dict(draft.roles), _label(found)
+    data, names = found.data, list(found.table.index)
+    detected = data and (
+        data.subject or ("Found from the values" if data.groups is not None else "None")
+    )
     left, right = st.columns(2, gap="medium")
     with left:
-        subject_control(slot, table, label, data and (data.subject or "None"))
-        samples_control(slot, found)
+        subject_control(slot, found.table, _label(found), detected)
     with right:
-        several(slot, "leave_out", "Variables to leave out", table.columns, "None", draft)
-        left_out = [
-            c for c in (data.left_out if data else ()) if c not in roles.get("leave_out", ())
-        ]
-        if left_out or "keep" in roles:
-            several(slot, "keep", "Columns to put back", left_out, "None", draft)
-        _tick(slot, "text_as_indicators", "Turn text columns into 0/1 variables", draft)
-        if "gap_labels_as_class" in roles or (
-            label and any(map(is_gap, class_names(table, label)))
-        ):
-            _tick(slot, "gap_labels_as_class", "A label such as NA or None is a class", draft)
+        several(slot, "leave_out_samples", "Samples to leave out", names, "None", found.usable)
 
 
 def draw_unmatched(table: Table) -> None:
@@ -209,12 +207,3 @@ def draw_unmatched(table: Table) -> None:
 def draw_corner(table: Table) -> None:
     st.dataframe(preview(table, rows=5))
     note(f"A corner of {len(table.index):,} rows and {len(table.columns):,} columns, as read.")
-
-
-def companion_zones(slot: str) -> None:
-    """For a file that the main drop zone would take for another table."""
-    left, right = st.columns(2, gap="medium")
-    with left:
-        drop_zone("A sample sheet or CLS file", slot, "labels")
-    with right:
-        drop_zone("A file that describes the variables", slot, "variables")

@@ -3,6 +3,7 @@
 import threading
 from functools import cache
 
+from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.data.example_study import example_study
 from rpcore.data.reading import read_table
 from rpcore.ensemble.warm_up import compile_kernels
@@ -16,6 +17,7 @@ def _compile() -> None:
     data = read_table(files.table, labels_from=files.labels)
     score_variables(data.X.iloc[:, :10], data.y, random_state=0)
     compile_kernels()
+    AutoRPClassifier(random_state=0).fit(data.X.iloc[:, :3], data.y).predict(data.X.iloc[:, :3])
 
 
 @cache

@@ -4,7 +4,7 @@ import streamlit as st
 
 import address
 from navigation import open_button
-from uploads import drop_zone
+from uploads import draw_jobs, drop_zone
 
 STEPS = {
     "1. A verdict": "Whether your classes can be told apart, on samples that the model never saw.",
@@ -19,10 +19,11 @@ def draw() -> None:
         "Your own file, as it was saved. If the classes are in a sample sheet, drop both.", "study"
     )
     st.caption(
-        "CSV, text, Excel, Parquet, ARFF or GCT, with samples in rows or in columns; the output of "
-        "GEO, featureCounts, MaxQuant, MZmine and the like; or a saved project or model. Your "
-        "files stay on this computer, in memory, and no other browser can see them."
+        "Any table of numbers and categories: CSV, Excel, SPSS, Stata, SAS, Parquet and more, or "
+        "an instrument's export; or a saved project or model. Your files stay on this computer, "
+        "in memory, and no other browser can see them."
     )
+    draw_jobs()
     for column, (title, text) in zip(st.columns(3, border=True), STEPS.items(), strict=True):
         column.markdown(f"**{title}**\n\n:gray[{text}]")
     open_button("No file at hand? Walk through a simulated study", "data", {"data": address.STUDY})

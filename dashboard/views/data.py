@@ -8,6 +8,7 @@ import current
 import measures
 import project
 import reading_controls
+import roles_table
 import session
 import uploads
 from downloads import download
@@ -47,9 +48,8 @@ def draw_verdict() -> None:
 
 
 def leave_out(names: list[str]) -> None:
-    draft = uploads.draft_in(slot)
-    earlier = dict(draft.roles).get("leave_out_samples", ())
-    uploads.change(**{slot: draft.with_role("leave_out_samples", [*earlier, *names])})
+    earlier = uploads.draft_in(slot).keywords.get("leave_out_samples", ())
+    uploads.choose(slot, {"leave_out_samples": [*earlier, *names]})
 
 
 def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
@@ -95,21 +95,27 @@ def draw_reading() -> None:
     assert found
     file = uploads.draft_in(slot).table
     heading(f"How {file.name if file else 'the file'} was read")
-    bullets(found.data.notes if found.data else found.table.notes if found.table else [])
-    if found.table:
-        reading_controls.draw_unmatched(found.table)
-    if slot == "study" and not found.data and not found.is_sheet:
-        reading_controls.companion_zones(slot)
-    if found.data:
-        reading_controls.role_controls(slot, found)
-    reading_controls.layout_controls(slot, found)
-    if found.table:
-        reading_controls.draw_corner(found.table)
-    if found.table and not found.data:
-        reading_controls.role_controls(slot, found)
-    if slot == "study" and found.data:
-        with st.expander("Add a sample sheet, or a file that describes the variables"):
-            reading_controls.companion_zones(slot)
+    table, data = found.table, found.data
+    if slot == "study":
+        uploads.draw_jobs()
+    if data and data.roles:
+        roles_table.draw(slot, found, data.roles)
+    elif table:
+        reading_controls.draw_corner(table)
+    if table:
+        roles_table.draw_picker(slot, table, data and data.roles)
+        reading_controls.row_controls(slot, found)
+        shown_above = (
+            ("Left out", *(each.text for each in data.roles.questions if each.answers))
+            if data and data.roles
+            else ()
+        )
+        bullets(each for each in (data or table).notes if not each.startswith(shown_above))
+        reading_controls.draw_unmatched(table)
+    with st.expander("The file's layout", expanded=not data):
+        reading_controls.layout_controls(slot, found)
+        if table and data:
+            reading_controls.draw_corner(table)
     if slot == "example":
         note(
             "No one measured these data: rpcore simulates them. The files show what yours "
@@ -138,6 +144,8 @@ def draw_facts(analysis: Analysis) -> None:
     if data.label not in corner:
         corner.insert(0, data.label, data.y[:5])
     st.dataframe(corner)
+    if data.roles:
+        roles_table.draw(slot, None, data.roles)
     if is_project:
         project.draw_controls()
 
@@ -145,7 +153,7 @@ def draw_facts(analysis: Analysis) -> None:
 with st.container(gap="xsmall"):
     if shown:
         analysis = shown.analysis
-        reading_controls.ask_about_subjects()
+        reading_controls.ask_a_question()
         draw_verdict()
         check = of_analysis("Looking at the samples", lambda _: analysis.check(), patience=0.5)
         with st.container():

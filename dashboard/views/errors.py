@@ -24,7 +24,7 @@ analysis = current.analysis()
 with st.container(gap="xsmall"):
     result = required(current.evaluation(early=True))
     is_complete = is_finished(current.EVALUATING)
-    answer("So far: " * (not is_complete) + result.details)
+    answer("So far: " * (not is_complete) + (result.verdict if result.warning else result.details))
     measures.draw_measures(result)
     is_large = len(result.classes) > FEW_CLASSES
     left, right = (st.container(), st.container()) if is_large else st.columns(2, gap="medium")
@@ -65,10 +65,10 @@ with right:
     link("threshold", ":violet[Trade one kind of mistake for the other :material/arrow_forward:]")
 
 heading("The samples that are misclassified most often")
-missed = result.votes.query("misclassified > 0")
-widest_first = missed.iloc[:, 3:].max(axis=1).to_numpy().argsort()[::-1]
-missed = missed.iloc[widest_first].sort_values("misclassified", ascending=False, kind="stable")
-if len(missed):
+missed = result.misclassified
+if result.warning:
+    say("The model has shown no skill, so its mistakes say nothing about any sample.")
+elif len(missed):
     draw_table(missed, height=290)
     note(
         "Each sample is held out several times. 'misclassified' is how often it was wrong, and "

@@ -8,13 +8,14 @@ import session
 import uploads
 from downloads import download
 from navigation import next_step
+from opening import bad_verdict
 from parts import answer, bullets, how_to_read, note
 from reading import Reading
 from reading_controls import pick
 from rpcore.export.spreadsheets import csv_bytes, xlsx_bytes
 from rpcore.prediction.new_samples import predict_samples, prediction_answer
-from tables import draw_table
-from waiting import failure, private
+from tables import MOST_ROWS, draw_table
+from waiting import failure
 
 SLOT, CLASSIFYING = "new_samples", "Classifying"
 MOST_REASONS = 3  # the table has them all
@@ -22,7 +23,7 @@ MOST_REASONS = 3  # the table has them all
 draft, table = uploads.draft_in(SLOT), None
 
 
-def classify(_: object) -> tuple[pd.DataFrame, bytes, bytes]:
+def classify() -> tuple[pd.DataFrame, bytes, bytes]:
     assert using
     assert draft.table
     found = predict_samples(using.model, draft.table, **applying.options_of(draft))
@@ -38,17 +39,25 @@ def names_control(found: Reading) -> None:
 
 with st.container(gap="xsmall"):
     using = applying.in_use(with_list=False)
+    bad_verdict(using.model if using else None)
+    point = using.model.working_point.describe(using.model.classes_) if using else None
     if using and draft.table is None:
         count = using.model.n_features_in_
         needed = f"{count:,} variable{'s' * (count > 1)}"
-        answer(f"The model is ready for new samples with the same {needed}.")
-        note(f"Model: {using.name}.")
-    elif using and (done := private(CLASSIFYING, classify, using.key, draft)):
+        state = "has not shown that it can classify" if using.model.warning else "is ready for"
+        answer(f"The model {state} new samples with the same {needed}.")
+        note(f"Model: {using.name}.", point)
+    elif using and (done := applying.answered(SLOT, CLASSIFYING, classify, using.key, draft)):
         table, as_csv, as_xlsx = done
         answer(prediction_answer(table))
-        note(f"The samples of {draft.table and draft.table.name}. Model: {using.name}.")
+        note(f"The samples of {draft.table and draft.table.name}. Model: {using.name}.", point)
         reasons = table["reason"].dropna()
         shown = table if len(reasons) else table.drop(columns="reason")
+        shown = shown.drop(columns="warning", errors="ignore")
+        note(
+            f"The first {MOST_ROWS:,} are shown here, and all are in the downloads."
+            * (len(shown) > MOST_ROWS)
+        )
         draw_table(shown, height=290)
         bullets(f"{name} is withheld. {why}" for name, why in reasons.head(MOST_REASONS).items())
         note(*table.attrs["notes"])
@@ -62,7 +71,8 @@ with st.container():
         applying.draw_card(using)
 how_to_read(
     "Variables are matched by name, in any order, and extra columns are ignored. A sample that "
-    "lies far outside the training data, or lacks too much, is **withheld**, with the reason in "
+    "lies far outside the training data, or lacks what the model relies on, is **withheld**, "
+    "with the reason in "
     "its row. A class is called once its **vote share** reaches the **threshold**, which need not "
     "be ½. The held-out error holds only for samples that are measured as the old ones were."
 )

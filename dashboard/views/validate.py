@@ -7,6 +7,7 @@ import project
 import session
 import uploads
 from navigation import next_step
+from opening import bad_verdict
 from parts import answer, chart, heading, how_to_read, note, say
 from reading import Reading
 from reading_controls import draw_unmatched, label_control, subject_control
@@ -25,7 +26,11 @@ def draw_result(result: Validation, model_name: str) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         draw_table(result.table)
-        note(measures_note(result), f"The label is '{result.label}'. Model: {model_name}.")
+        note(
+            measures_note(result),
+            f"The label is '{result.label}'. Model: {model_name}.",
+            result.working_point.describe(result.classes),
+        )
     with right:
         chart(figures.confusion_figure(result.confusion), "cohort confusion", result.confusion)
     note(*result.notes)
@@ -45,6 +50,7 @@ def role_controls(found: Reading) -> None:
 
 with st.container(gap="xsmall"):
     using = applying.in_use(with_list=True)
+    bad_verdict(using.model if using else None)
     result = using and applying.validation(using)
     saved = project.saved_validations() if session.tab().shown else []
     if using and (result or saved):

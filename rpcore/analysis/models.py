@@ -5,6 +5,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.analysis.steps import Steps
+from rpcore.data.categories import categories_of
+from rpcore.data.dataset import Dataset
+from rpcore.data.roles import Roles
 from rpcore.evaluation.result import Evaluation
 from rpcore.panel.selection import Panel
 from rpcore.parallel import Progress
@@ -23,16 +26,31 @@ def fitted_model(
 
     def training_range() -> TrainingRange:
         values = levelled(estimator, data.table(np.arange(len(data.y))))[1]
-        return TrainingRange.of(values, data.X, steps.plan.measurement)
+        return TrainingRange.of(values, data, steps.plan.measurement)
 
     known = steps.once("training range", training_range)
     return _equipped(steps, estimator, result, known, steps.method, ranking)
 
 
 def panel_model(steps: Steps, panel: Panel) -> FittedModel:
-    values = steps.plan.data.X[:, steps.plan.data.variables.get_indexer(panel.variables)]
-    known = TrainingRange.of(values, values, steps.plan.measurement)
+    data = steps.plan.data
+    at = data.variables.get_indexer(panel.variables)
+    data = data._replace(X=data.X[:, at], variables=data.variables[at])
+    known = TrainingRange.of(
+        levelled(panel.model, data.table(np.arange(len(data.y))))[1], data, steps.plan.measurement
+    )
     return _equipped(steps, panel.model, panel.evaluation, known, "A panel", None)
+
+
+def _roles(data: Dataset) -> Roles:
+    """What new samples are read by. A model file holds no sample's name."""
+    roles = data.roles or Roles({})
+    columns = dict(roles.columns)
+    for name, dtype in categories_of(data.X).items():
+        role, names = "ordered" if dtype.ordered else "category", map(str, dtype.categories)
+        columns[name] = roles.column(name)._replace(role=role, categories=tuple(names))
+    subject = () if roles.same_subject else roles.subject
+    return Roles(columns, subject=subject, kind=roles.kind)
 
 
 def _equipped(
@@ -45,9 +63,8 @@ def _equipped(
 ) -> FittedModel:
     threshold = None
     if (point := result.working_point).rule != "error":
-        threshold = result.folds[0].threshold
-        if not result.holdout.is_fresh:
-            threshold = point.choose(result.shares, result.truth)
+        # The figures that are quoted come from the folds' thresholds, so the model takes theirs.
+        threshold = np.median([fold.threshold for fold in result.folds], axis=0)
     listed = pd.DataFrame()
     if ranking is not None:
         listed = ranking.loc[ranking["selected"], ["role", "higher_in", "effect"]]
@@ -56,5 +73,5 @@ def _equipped(
     X = steps.data.X
     reading = {"names_from": X.index.name, "decimal": X.attrs.get("decimal")}
     facts = steps.data.label, steps.data.name, method, result.verdict, result.holdout.description
-    card = ModelCard(*facts, figures, steps.plan.measurement, listed, reading)
+    card = ModelCard(*facts, figures, steps.plan.measurement, listed, reading, _roles(steps.data))
     return FittedModel(estimator, threshold, point, training_range, card)

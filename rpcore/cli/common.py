@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from rpcore.data.reading import CLS_ORDERS
+from rpcore.data.roles import ROLES
 from rpcore.evaluation.result import Evaluation
 from rpcore.parallel import Progress
+from rpcore.reading.layout import CLS_ORDERS, ORIENTATIONS
 from rpcore.storage.archive import check_writable, write_atomically
 
 _LAYOUT: dict[str, dict[str, Any]] = {
@@ -22,7 +23,7 @@ _LAYOUT: dict[str, dict[str, Any]] = {
     "separator": {"help": "the character between cells"},
     "decimal": {"choices": ".,", "help": "the decimal mark"},
     "header_row": {"type": int, "metavar": "LINE", "help": "from 1; 0 for no header"},
-    "samples_in": {"choices": ["rows", "columns"]},
+    "samples_in": {"choices": ORIENTATIONS, "help": "long: a row for each sample and variable"},
     "block": {"help": "which of several blocks of columns, such as 'LFQ intensity'"},
     "names_from": {"metavar": "COLUMN", "help": "the column that names the samples"},
 }
@@ -30,7 +31,37 @@ _LABELS: dict[str, dict[str, Any]] = {
     "label": {"metavar": "COLUMN", "help": "the classes"},
     "labels_from": {"metavar": "FILE", "help": "a sample sheet or CLS file"},
     "cls_order": {"choices": CLS_ORDERS, "help": "how a CLS file's codes name its classes"},
-    "group": {"metavar": "COLUMN", "help": "the subjects (detected unless given)"},
+    "group": {
+        "action": "append",
+        "metavar": "COLUMN",
+        "help": "the subjects; twice for two columns",
+    },
+}
+
+
+class Pairs(argparse.Action):
+    """Collects NAME=VALUE in a dict, each time that the option is given."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option: str | None = None) -> None:
+        name, sign, value = values.rpartition("=")
+        try:
+            if not sign:
+                raise ValueError
+            value = self.const(value) if self.const else value
+        except ValueError:
+            parser.error(f"{option} takes {self.metavar}")
+        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {name: value})
+
+
+ROLE_OPTIONS: dict[str, dict[str, Any]] = {
+    "role": {"action": Pairs, "dest": "roles", "metavar": "COLUMN=ROLE", "help": ", ".join(ROLES)},
+    "gap": {
+        "action": Pairs,
+        "dest": "gaps",
+        "const": lambda codes: [float(code) for code in codes.split(",") if code],
+        "metavar": "COLUMN=CODES",
+        "help": "the numbers that mean a gap, such as age=99,999; age= for none",
+    },
 }
 
 
@@ -44,7 +75,9 @@ def add_reading_options(parser: argparse.ArgumentParser, with_labels: bool) -> N
     if with_labels:
         labels = parser.add_argument_group("the classes and the subjects")
         add_options(labels, _LABELS)
-        alone = "every row is its own subject"
+        if parser.prog.endswith("analyse"):
+            add_options(labels, ROLE_OPTIONS)
+        alone = "every row is its own subject, and independent of the others"
         labels.add_argument(
             "--no-group", dest="group", action="store_false", default=None, help=alone
         )
@@ -56,7 +89,7 @@ def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
-    return given(args, [*_LAYOUT, *_LABELS])
+    return given(args, [*_LAYOUT, *_LABELS, "roles", "gaps"])
 
 
 @contextmanager

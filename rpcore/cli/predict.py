@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     make = partial(xlsx_bytes, {"predictions": table}) if is_workbook else partial(csv_bytes, table)
     for complaint in write_outputs({args.output: make} if args.output else {}):
         raise OSError(complaint)
-    print(model.summary, *table.attrs["notes"], prediction_answer(table), sep="\n", file=sys.stderr)
+    print(model.opening, *table.attrs["notes"], prediction_answer(table), sep="\n", file=sys.stderr)
     if args.json:
         print_json(table.reset_index().to_dict("records"))
     elif not args.output:

@@ -2,7 +2,13 @@
 
 import argparse
 
-from rpcore.cli.common import add_reading_options, measures_document, print_json, reading_options
+from rpcore.cli.common import (
+    Pairs,
+    add_reading_options,
+    measures_document,
+    print_json,
+    reading_options,
+)
 from rpcore.evaluation.verdict import measures_note
 from rpcore.export.findings import titled
 from rpcore.prediction.model import as_fitted_model
@@ -16,12 +22,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL")
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--rename",
+        action=Pairs,
+        dest="renames",
+        metavar="THEIRS=OURS",
+        help="a class that the cohort spells otherwise; THEIRS= sets it aside",
+    )
     add_reading_options(parser, with_labels=True)
 
 
 def run(args: argparse.Namespace) -> None:
     model = as_fitted_model(load_model(args.model))
-    result = validate_model(model, args.file, n_jobs=-1, **reading_options(args))
+    result = validate_model(
+        model, args.file, n_jobs=-1, renames=args.renames, **reading_options(args)
+    )
     if args.json:
         print_json(
             {
@@ -37,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
             }
         )
         return
-    print(model.summary, *(f"- {note}" for note in result.notes), "", result.answer, sep="\n")
+    print(model.opening, *(f"- {note}" for note in result.notes), "", result.answer, sep="\n")
     print(result.table.rename_axis(None).to_string(), measures_note(result), sep="\n")
     if result.replication_answer:
         leaders = titled(result.replication.head(SHOWN)).rename_axis(None)

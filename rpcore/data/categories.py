@@ -22,7 +22,10 @@ def as_codes(X: pd.DataFrame, categories: Categories) -> pd.DataFrame:
     """Replace each category by its position. A gap is NaN, as is an unseen ordered category."""
     codes = {}
     for name, dtype in categories.items():
-        positions = dtype.categories.get_indexer(X[name].astype(object))
+        values = X[name].astype(object)
+        if dtype.categories.inferred_type == "string":  # pandas reads the code 7 as a number
+            values = values.map(lambda v: f"{v:.15g}" if isinstance(v, float) else str(v))
+        positions = dtype.categories.get_indexer(values)
         unknown = np.where(X[name].isna() | bool(dtype.ordered), np.nan, UNSEEN)
         codes[name] = np.where(positions < 0, unknown, positions)
     return X.assign(**codes) if codes else X

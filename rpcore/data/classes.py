@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rpcore.data.dataset import DataError
+from rpcore.data.dataset import DataError, Question
 
 # The plainest first: "normal tension glaucoma" is no control beside "healthy".
 _CONTROL_WORDS = (
@@ -80,6 +80,19 @@ def positive_class(classes: np.ndarray, y: np.ndarray, wanted: object = None) ->
         return None
     sizes = np.bincount(y, minlength=2)
     return min((1, 0), key=lambda r: (_control_likeness(classes[r], classes[1 - r]), sizes[r]))
+
+
+def doubt_about_positive(classes: np.ndarray, y: np.ndarray) -> Question | None:
+    """Of two classes of like size, neither may be named like a control."""
+    if len(classes) != 2 or np.bincount(y).min() < len(y) / 4:
+        return None
+    if _control_likeness(*classes) != _control_likeness(*classes[::-1]):
+        return None
+    return Question(
+        f"Neither '{classes[0]}' nor '{classes[1]}' is plainly the control. Which class is to be "
+        "detected? The sensitivity and the effects' signs follow it, and the error does not.",
+        {str(name): {"positive": str(name)} for name in classes},
+    )
 
 
 def natural_order(names: Sequence[Any] | np.ndarray) -> np.ndarray:

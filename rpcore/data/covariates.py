@@ -35,6 +35,10 @@ class Covariates:
     def names(self) -> list[str]:
         return list(self.table.columns)
 
+    @property
+    def are_batches(self) -> bool:
+        return len(self.batch_names) == len(self.names)
+
     @cached_property
     def matrix(self) -> np.ndarray:
         """Indicators and standardised numbers (rows, columns)."""

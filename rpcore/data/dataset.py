@@ -1,5 +1,6 @@
 """The labelled table that every analysis starts from."""
 
+import shlex
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -7,9 +8,46 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rpcore.data.roles import Roles
+
 
 class DataError(ValueError):
     """The data cannot be used as given. The message names the cause and the way out."""
+
+
+class Question(DataError):
+    """Two readings are both likely, and give different results.
+
+    Attributes:
+        answers: for each answer in words, the keywords that give it. The message spells them as
+            the command line's options.
+        corner: some of the file's cells, where they help to answer.
+    """
+
+    def __init__(
+        self, text: str, answers: dict[str, dict[str, Any]], corner: pd.DataFrame | None = None
+    ) -> None:
+        super().__init__(text, answers, corner)
+        self.text, self.answers, self.corner = text, answers, corner
+
+    def __str__(self) -> str:
+        ways = (f"{answer}: {_as_options(keywords)}." for answer, keywords in self.answers.items())
+        return " ".join([self.text, *ways])
+
+
+def _as_options(keywords: dict[str, Any]) -> str:
+    words: list[str] = []
+    for name, value in keywords.items():
+        option = f"--{'no-' * (value is False)}{name.replace('_', '-')}"
+        if isinstance(value, dict):  # such as --role ward=category
+            for key, part in value.items():
+                part = part if isinstance(part, str) else ",".join(f"{code:g}" for code in part)
+                words += option.removesuffix("s"), f"{key}={part}"
+        elif name == "group" and isinstance(value, list):
+            words += (word for column in value for word in (option, column))
+        else:
+            words += [option, *([] if isinstance(value, bool) else np.atleast_1d(value).tolist())]
+    return shlex.join(words)
 
 
 class Call(NamedTuple):
@@ -38,7 +76,8 @@ class Dataset:
     the samples and of the variables follows them by name.
 
     Attributes:
-        X: float64 variables in use, indexed by sample name. A gap is NaN.
+        X: the variables in use, indexed by sample name: float64 numbers, in which a gap is NaN, and
+            a Categorical column for each category.
         y: the class of each row.
         groups: the subject of each row, where subjects have several rows.
         notes: plain sentences on what was left out or changed, and why.
@@ -52,6 +91,7 @@ class Dataset:
         variables: what is known of each variable, indexed by X's columns. The column "full name",
             where there is one, is what results show beside the variable's own name.
         quality_controls: the values of the pooled QC samples, with X's columns. They are no class.
+        roles: the role of each of the file's columns, where the data were read from a table.
         call: the function of rpcore, and its keywords, that give these data again. A changed
             copy has none.
     """
@@ -69,6 +109,7 @@ class Dataset:
     samples: pd.DataFrame = field(default_factory=pd.DataFrame)
     variables: pd.DataFrame = field(default_factory=pd.DataFrame)
     quality_controls: pd.DataFrame | None = None
+    roles: Roles | None = None
     call: Call | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
@@ -92,6 +133,16 @@ class Dataset:
         }
         for name, part in parts.items():
             object.__setattr__(self, name, part)
+
+    @property
+    def dependence(self) -> str:
+        """In words, how the rows depend on each other, where only their values show it."""
+        is_grouped = self.roles is not None and (self.roles.stretches or self.roles.same_subject)
+        return (
+            ""
+            if self.roles is None or (is_grouped and self.groups is None)
+            else self.roles.dependence
+        )
 
     def made_by(self, call: Call | None) -> Self:
         """Record, on data that were just made, the call that made them."""

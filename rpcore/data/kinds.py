@@ -1,9 +1,10 @@
-"""Telling counts and intensities from other data, without looking at the labels."""
+"""Telling counts, intensities and spectra from other data, without looking at the labels."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from rpcore.data.counts import are_counts
@@ -13,6 +14,7 @@ NORMALISE = {
     "counts": "Counts",
     "intensities": "Intensities or concentrations",
     "logged": "Intensities that are already log2",
+    "spectra": "Spectra",
     "none": "Leave the values as they are",
 }
 
@@ -32,6 +34,8 @@ WIDE_RANGE = 0.6  # of the variables' typical values
 CLEAR_LEVEL = 0.15  # of the samples' levels
 CLEAR_NOISE = 0.3  # within a variable; below this a logarithm changes little
 LARGEST_LOG = 40
+ALIKE_SHAPES = 0.9  # the typical spectrum's correlation with the mean one
+_POSITION = r"^(?:[XA]|nm|wl)?[ _.]?(\d+(?:[.,]\d+)?) ?(?:nm|cm-1)?$"
 # Words for what no assay measures. A common gain in such readings is signal, not dilution.
 OTHER_FIELDS = re.compile(
     r"(?<![a-z])(sensor|accel|gyro|rms|vibration|temp(erature)?|pressure|voltage|current|power"
@@ -132,6 +136,28 @@ def _are_abundances(X: np.ndarray) -> bool:
     return bool(is_wide and leans_right)
 
 
+def is_axis(names: Sequence[object] | np.ndarray) -> bool:
+    """Whether the variables are named by numbers that rise or fall, as wavelengths do."""
+    some = pd.Series([str(names[j]) for j in evenly(len(names), MANY_VARIABLES)], dtype=object)
+    steps = some.str.extract(_POSITION)[0].str.replace(",", ".").astype(float).diff()[1:]
+    return bool(len(steps) and ((steps > 0).all() or (steps < 0).all()))
+
+
+def _are_spectra(X: np.ndarray, names: Sequence[object]) -> bool:
+    """Smooth curves along an axis, all of much the same shape.
+
+    Time courses and pictures are smooth too. Their offset and scale may be the signal, but their
+    shapes differ far more.
+    """
+    if X.shape[1] < FEW_VARIABLES or not is_axis(names) or np.isnan(X).mean() > 0.01:
+        return False
+    profile, shapes = column_means(X), _standardised(X.T)
+    is_alike = np.median(_standardised(profile[:, None]).T @ shapes) > ALIKE_SHAPES * X.shape[1]
+    is_smooth = np.median(np.abs(np.diff(profile))) < 0.2 * profile.std()
+    Z = _standardised(X)
+    return bool(is_alike and is_smooth and np.median((Z[:, 1:] * Z[:, :-1]).mean(axis=0)) > 0.5)
+
+
 def _are_from_another_field(names: Sequence[object]) -> bool:
     some = [str(names[j]).lower() for j in evenly(len(names), MANY_VARIABLES)]
     return 2 * sum(bool(OTHER_FIELDS.search(name)) for name in some) > len(some)
@@ -140,7 +166,7 @@ def _are_from_another_field(names: Sequence[object]) -> bool:
 def measurement_kind(
     X: ArrayLike, normalise: str | bool = "auto", names: Sequence[object] = ()
 ) -> str:
-    """What a table holds: "counts", "intensities" or "none" (anything else).
+    """What a table holds: "counts", "intensities", "spectra" or "none" (anything else).
 
     Args:
         X: values (samples, variables). A gap is NaN.
@@ -158,13 +184,16 @@ def measurement_kind(
         if normalise not in NORMALISE:
             raise ValueError(f"normalise must be one of {', '.join(NORMALISE)}: {normalise!r}.")
         return normalise
-    if normalise == "auto" and _are_from_another_field(getattr(X, "columns", names)):
+    names = getattr(X, "columns", names)
+    if normalise == "auto" and _are_from_another_field(names):
         return "none"
     values = np.asarray(X, dtype=np.float64)
     n, p = values.shape
     # Runs of neighbouring columns, so that a curve still shows as one.
     columns = np.unique(evenly(p, MOST_COLUMNS // 10)[:, None] + np.arange(10))
     part = values[np.ix_(evenly(n, MOST_ROWS), columns[columns < p])]
+    if normalise is not True and _are_spectra(part, names):
+        return "spectra"
     if normalise is not True and not _are_abundances(part):
         return "none"
     return "counts" if are_counts(part) else "intensities"

@@ -38,12 +38,17 @@ def _repeat_by_chance(X: np.ndarray, first: np.ndarray) -> bool:
         counts = np.unique(values, return_counts=True)[1]
         return float((counts * (counts - 1.0)).sum() / (len(X) * (len(X) - 1)))
 
-    if np.bincount(first)[first].mean() < 2:
+    copies = np.bincount(first)[first].mean()
+    if copies == 1:
         return False
     # Codes that go together, through the class or otherwise, repeat more than independent ones.
-    if X.shape[1] <= 30 and all(len(np.unique(v)) <= 10 and not (v % 1 > 0).any() for v in X.T):
+    if (
+        copies >= 2
+        and X.shape[1] <= 30
+        and all(len(np.unique(v)) <= 10 and not (v % 1 > 0).any() for v in X.T)
+    ):
         return True
-    return share_of_equal_pairs(first) < 5 * math.prod(map(share_of_equal_pairs, X.T))
+    return share_of_equal_pairs(first) < 5 * math.prod(map(share_of_equal_pairs, X.T[:200]))
 
 
 def independent_units(X: np.ndarray, groups: object) -> np.ndarray:

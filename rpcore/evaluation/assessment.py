@@ -45,11 +45,12 @@ def judge(
 
 
 def with_baseline(result: Evaluation) -> Evaluation:
-    """Add what the batches and covariates predict alone, on the same folds."""
+    """Add what the batches predict alone, on the same folds."""
     holdout = result.holdout
-    if not holdout.covariates or not (known := holdout.covariates.matrix).size:
+    covariates = holdout.covariates
+    if not covariates or not covariates.are_batches or not (known := covariates.matrix).size:
         return result
-    data = holdout.data._replace(X=known, variables=pd.RangeIndex(known.shape[1]))
+    data = holdout.data._replace(X=known, variables=pd.RangeIndex(known.shape[1]), categories={})
     holdout = replace(holdout, data=data, covariates=Covariates())
     folds = vote(LogisticRegression(C=BASELINE_FREEDOM, max_iter=1000), holdout, 1)
     return replace(result, baseline=judge(holdout, folds, result.working_point))

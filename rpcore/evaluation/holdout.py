@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from rpcore.data.categories import categories_of
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled, labelled
@@ -24,20 +25,20 @@ MOST_FOLDS = 5
 MOST_BATCH_FOLDS = 10
 MOST_REPEATS = 5
 WANTED_PREDICTIONS = 500  # repeats smooth the luck of the split, until there are about this many
-MOST_ROWS_TO_REPEAT = 5000
+MOST_ROWS_TO_REPEAT, MOST_SUBJECTS_TO_REPEAT = 5000, 1000
 
 
 def _repeats(data: Labelled) -> int:
-    if len(data.y) > MOST_ROWS_TO_REPEAT:
+    if len(data.y) > MOST_ROWS_TO_REPEAT or data.subjects.max() >= MOST_SUBJECTS_TO_REPEAT:
         return 1
     return int(np.clip(WANTED_PREDICTIONS // (data.subjects.max() + 1), 2, MOST_REPEATS))
 
 
-def _rows_in_words(data: Labelled, rows: np.ndarray, kind: str) -> str:
+def _rows_in_words(data: Labelled, rows: np.ndarray, kind: str, units: str = "subjects") -> str:
     _, firsts, owners = np.unique(data.subjects[rows], return_index=True, return_inverse=True)
     later = firsts[owners] != np.arange(len(rows))
     are_copies = np.array_equal(data.X[rows[later]], data.X[rows[firsts[owners][later]]], True)
-    together = f" of {len(firsts):,} subjects"
+    together = f" of {len(firsts):,} {units}"
     if are_copies and data.X.size:
         together = f", {len(firsts):,} of them distinct"
     return f"{len(rows):,} {kind} samples{together * bool(later.any())}"
@@ -52,6 +53,7 @@ class Holdout:
         splits: all the splits, in rounds of `round_size`. A round holds no row out twice.
         scheme: names the held-out rows, with `{repeats}` where the number of rounds is told.
         levels: each row's overall level, where that is removed and the classes differ in it.
+        dependence: in words, how the rows depend on each other, where only their values show it.
     """
 
     data: Labelled
@@ -61,10 +63,11 @@ class Holdout:
     seed: int
     covariates: Covariates = field(default_factory=Covariates)
     levels: np.ndarray | None = None
+    dependence: str = ""
 
     @classmethod
     def cross_validation(
-        cls, data: Labelled, seed: int, covariates: Covariates | None = None
+        cls, data: Labelled, seed: int, covariates: Covariates | None = None, dependence: str = ""
     ) -> Self:
         """Repeated stratified folds, which keep a subject's rows together."""
         n_folds = int(np.clip(subjects_per_class(data.y, data.subjects).min(), 2, MOST_FOLDS))
@@ -76,12 +79,15 @@ class Holdout:
                     f"Class '{data.classes[missing]}' has too few subjects to be in every training "
                     "fold. Leave it out of the classes to compare, or add samples."
                 )
-        what = _rows_in_words(data, np.arange(len(data.y)), "held-out")
+        units = "groups of rows" if dependence else "subjects"
+        what = _rows_in_words(data, np.arange(len(data.y)), "held-out", units)
         how = f"{n_folds}-fold cross-validation{{repeats}}"
         if n_folds < MOST_FOLDS:
-            how += f"; the smallest class has only {n_folds} subjects"
+            how += f"; the smallest class has only {n_folds} {units}"
         scheme = f"{what} ({how})"
-        return cls(data, splits, len(rounds[0]), scheme, seed, covariates or Covariates())
+        return cls(
+            data, splits, len(rounds[0]), scheme, seed, covariates or Covariates(), None, dependence
+        )
 
     @classmethod
     def with_test_set(
@@ -94,6 +100,8 @@ class Holdout:
             raise DataError("The test table must have the same variables as the training table.")
         if set(np.asarray(y_new).tolist()) - set(np.asarray(y).tolist()):
             raise DataError("The test table has a class that the training table lacks.")
+        if isinstance(X, pd.DataFrame) and (categories := categories_of(X)):
+            X_new = X_new.astype(dict.fromkeys(categories, object)).astype(categories)
         both = pd.concat([X, X_new], ignore_index=True) if hasattr(X, "iloc") else np.r_[X, X_new]
         subjects = np.r_[subjects, n + subject_numbers(more[0] if more else None, len(y_new))]
         data = labelled(both, np.concatenate([y, y_new]), subjects)
@@ -107,8 +115,19 @@ class Holdout:
         rows = np.arange(len(data.y))
         return cls(data, [(rows[:0], rows)], 1, _rows_in_words(data, rows, "new"), 0)
 
+    @property
+    def has_dependent_rows(self) -> bool:
+        return bool(self.dependence) and self.data.subjects.max() + 1 < len(self.data.y)
+
+    def row_wise(self) -> Self:
+        """One round of folds that take no notice of the dependence."""
+        data = self.data._replace(subjects=np.arange(len(self.data.y)))
+        return self.cross_validation(data, self.seed, self.covariates).first_rounds()
+
     def with_training_size(self, n: int, repeats: int = 10) -> Self:
         """Random training sets of about n rows, as in the paper's tables."""
+        if self.has_dependent_rows:
+            return self.row_wise().with_training_size(n, repeats)
         y, rng = self.data.y, np.random.default_rng(self.seed)
         parts = [subsample(y, self.data.subjects, (n - 1) / len(y), rng) for _ in range(repeats)]
         splits = [(part, np.setdiff1d(np.arange(len(y)), part)) for part in parts]

@@ -52,8 +52,9 @@ class Evaluation:
         holdout: the table and its splits.
         folds: each split's votes.
         label: the name of the column of classes.
-        baseline: the same for a classifier that knows only the batches and covariates.
+        baseline: the same for a classifier that knows only the batches.
         shuffled_errors: the errors under shuffled labels, if they were asked for.
+        row_wise_error: where rows depend on each other, the judged error if they are parted.
     """
 
     holdout: Holdout
@@ -62,6 +63,7 @@ class Evaluation:
     label: str | None = None
     baseline: "Evaluation | None" = None
     shuffled_errors: np.ndarray | None = None
+    row_wise_error: float | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.verdict}>"
@@ -228,6 +230,15 @@ class Evaluation:
         table.insert(2, "misclassified", pd.Series(self.mistakes).groupby(rows).mean())
         return table.set_axis(data.samples[shares.index].rename("sample"))
 
+    @property
+    def misclassified(self) -> pd.DataFrame:
+        """The rows of `votes` that were ever wrong, by the vote against their own class."""
+        table = self.votes
+        shares = table[share_columns(self.classes)].to_numpy()
+        is_own = table["class"].to_numpy()[:, None] == self.classes
+        against = np.where(is_own, 0, shares).max(axis=1) - shares[is_own]
+        return table.iloc[np.argsort(-against, kind="stable")].query("misclassified > 0")
+
     @cached_property
     def follows_level(self) -> bool:
         """Whether the votes go with the samples' level even within a class.
@@ -281,7 +292,7 @@ class Evaluation:
     @property
     def is_judged_balanced(self) -> bool:
         """A working point that does not aim at the plain error cannot be judged by it."""
-        return self.working_point.rule != "error"
+        return self.working_point.is_balanced
 
     @property
     def judged_measure(self) -> str:
@@ -309,6 +320,11 @@ class Evaluation:
     def headline(self) -> str:
         """The verdict's first sentence: whether the classes can be told apart."""
         return verdict.headline(self)
+
+    @property
+    def warning(self) -> str | None:
+        """The headline, where it is a bad one. Whatever shows the model's output opens with it."""
+        return verdict.warning_in(self.headline)
 
     @cached_property
     def details(self) -> str:

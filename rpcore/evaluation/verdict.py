@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -73,6 +74,12 @@ def headline(result: Evaluation) -> str:
     return f"No better than guessing: the classifier cannot tell {classes} apart{beyond}."
 
 
+def warning_in(verdict: str) -> str | None:
+    """A verdict's first sentence, unless it finds skill. A saved model has only this text."""
+    is_bad = verdict.startswith(("No better", "Too few", "Cannot be told"))
+    return re.split(r"(?<=\.) (?=The error|With each|Of new)", verdict)[0] if is_bad else None
+
+
 def interval_in_words(interval: Interval) -> str:
     return f"(95% interval {interval[0]:.1%} to {interval[1]:.1%})"
 
@@ -103,7 +110,13 @@ def _how_well(result: Evaluation) -> str:
 def details(result: Evaluation) -> str:
     sentences = [_how_well(result), result.working_point.describe(result.classes)]
     covariates = result.holdout.covariates
-    if result.baseline:
+    sentences.append(result.holdout.dependence)
+    if result.row_wise_error is not None:
+        sentences.append(
+            f"With rows shuffled into the folds, the {result.judged_name} would seem to be "
+            f"{result.row_wise_error:.1%}."
+        )
+    if result.baseline and covariates.are_batches:
         sentences.append(
             f"From {quoted(covariates.names)} alone, the {result.judged_name} is "
             f"{result.baseline.judged_error:.1%}."

@@ -38,11 +38,18 @@ class WorkingPoint:
             takes `value` as each class's cost of being missed; "sensitivity" finds that share of
             the positive class; "threshold" calls it from that vote share on.
         positive: the position of the class to detect, if there is one.
+        is_plain: a fixed threshold is judged by the plain error.
     """
 
     rule: Literal["error", "balanced", "costs", "sensitivity", "threshold"] = "error"
     value: float | tuple[float, ...] = 0.0
     positive: int | None = None
+    is_plain: bool = False
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether the result is judged by the balanced error."""
+        return self.rule != "error" and not self.is_plain
 
     def weights(self, y: np.ndarray, n_classes: int) -> np.ndarray:
         """What misclassifying each row costs. They sum to 1."""
@@ -67,8 +74,8 @@ class WorkingPoint:
         """A new case falls below the j-th lowest of m known ones with chance j / (m + 1)."""
         own = shares[:, self.positive]
         own = np.sort(own / (own + np.delete(shares, self.positive or 0, axis=1).max(axis=1)))
-        place = max(int((len(own) + 1) * (1 - wanted) + TIE_MARGIN), 1)
-        return float(own[min(place, len(own)) - 1]) if len(own) else 0.0
+        # Between two of them, so that the aim does not depend on how many cases there are.
+        return float(np.quantile(own, 1 - wanted, method="weibull")) if len(own) else 0.0
 
     def apply(self, holdout: Holdout, folds: list[FoldVotes]) -> list[FoldVotes]:
         """Set each split's threshold from the other folds of its round, never from its own rows."""

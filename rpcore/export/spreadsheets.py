@@ -41,8 +41,8 @@ def csv_archive(tables: dict[str, pd.DataFrame]) -> bytes:
 
 
 def xlsx_bytes(tables: dict[str, pd.DataFrame]) -> bytes:
-    buffer = io.BytesIO()
-    with pd.ExcelWriter(buffer, engine="xlsxwriter") as writer:
+    buffer, options = io.BytesIO(), {"options": {"in_memory": True}}  # else it writes to the disk
+    with pd.ExcelWriter(buffer, "xlsxwriter", engine_kwargs=options) as writer:
         for name, table in tables.items():
             sheet = writer.book.add_worksheet(name)
             # XlsxWriter's `strings_to_formulas=False` would still let "{=…}" through.

@@ -10,18 +10,21 @@ from sklearn.decomposition import PCA
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
-from rpcore.data.reading.variables import GIVES_LABEL, OTHER_LABEL
 from rpcore.data.words import counted, quoted
-from rpcore.preparation.normalising import Normaliser
+from rpcore.preparation.encoding import CategoryEncoder, is_nominal, numbers_of
+from rpcore.preparation.normalising import AS_MEASURED, Normaliser
 from rpcore.preparation.scaling import Preprocessor
+from rpcore.reading.names import listing
+from rpcore.roles.leaks import LEAKS
 
 OUTLYING_SPREADS = 4  # robust standard deviations beyond the typical sample's distance
 OUTLYING_FACTOR = 1.5  # and this many times that distance, where all samples are much alike
 FAILED_RUN = 1 / 3  # of the values that a typical sample of the class has
 ASSOCIATION_LEVEL = 0.01
-MOST_LEVELS = 12
+MOST_LEVELS = 50
 MOST_NAMED = 5
 FEWEST_QCS = 3
+FEWEST_VARIABLES = 10
 ACCEPTABLE_QC_SPREAD = 0.2  # the usual limit in metabolomics (Broadhurst et al., 2018)
 
 
@@ -37,6 +40,7 @@ class SampleCheck:
         preparation: sentences on what is done to the values before any model.
         going_with_class: the columns of `Dataset.samples` that differ between the classes.
         adjusted_for: the batches and covariates.
+        leaks: the columns that are left out because they would give the label away.
     """
 
     table: pd.DataFrame
@@ -44,6 +48,7 @@ class SampleCheck:
     preparation: list[str]
     going_with_class: list[str]
     adjusted_for: list[str]
+    leaks: list[str]
 
     @property
     def outliers(self) -> list[str]:
@@ -65,12 +70,21 @@ class SampleCheck:
         remarks = list(self.preparation)
         if self.adjusted_for:
             remarks.append(f"The results are adjusted for {quoted(self.adjusted_for)}.")
+        return [*remarks, *filter(None, [self.left_out_remark])]
+
+    @property
+    def left_out_remark(self) -> str:
+        """On the columns that go with the class, and that the model does not see."""
+        sentences = []
+        if self.leaks:
+            sentences.append(f"Left out for giving the label away: {listing(self.leaks)}.")
         if others := [name for name in self.going_with_class if name not in self.adjusted_for]:
-            remarks.append(
-                f"The classes also differ in {quoted(others)}. Adjust for any of these that could "
-                "cause a difference by itself, but not for one that follows from the class."
+            sentences.append(
+                f"The classes also differ in {quoted(others)}, which the model does not see. "
+                "Adjust for any that could cause a difference by itself, but not for one that "
+                "follows from the class."
             )
-        return remarks
+        return " ".join(sentences)
 
 
 def _goes_with_class(column: pd.Series, y: np.ndarray) -> bool:
@@ -104,6 +118,7 @@ def _mostly_empty(data: Labelled, has_levels: bool) -> np.ndarray:
 def technical_spread(dataset: Dataset) -> pd.Series | None:
     """Each variable's standard deviation in the QC pools, as a share of its mean there."""
     pools = dataset.quality_controls
+    pools = None if pools is None else pools.select_dtypes("number")
     if pools is None or len(pools) < FEWEST_QCS or (pools < 0).mean(axis=None) > 0.05:
         return None
     pools = pools.where(pools != 0)
@@ -125,7 +140,13 @@ def technical_finding(ranking: pd.DataFrame) -> str | None:
 def check_samples(
     dataset: Dataset, data: Labelled, covariates: Covariates, measurement: str
 ) -> SampleCheck:
-    n, pools = len(data.y), dataset.quality_controls
+    n, pools, whole = len(data.y), dataset.quality_controls, data
+    data = numbers_of(whole)
+    if not data.X.size:  # a table of categories alone is drawn by their indicators
+        X = CategoryEncoder(np.flatnonzero(is_nominal(whole)).tolist()).fit_transform(
+            whole.X, whole.y
+        )
+        data, pools = whole._replace(X=X), None
     raw = data.X if pools is None else np.r_[data.X, pools[data.variables].to_numpy(float)]
     names = data.samples if pools is None else data.samples.append(pools.index)
     table = pd.DataFrame({"class": [*data.classes[data.y], *[None] * (len(raw) - n)]})
@@ -135,7 +156,7 @@ def check_samples(
         table["batch"] = pd.Series([", ".join(map(str, row)) for row in batches.to_numpy()])
 
     normaliser = Normaliser(measurement).fit(data.X)
-    values, has_levels = normaliser.transform(raw), measurement != "none"
+    values, has_levels = normaliser.transform(raw), measurement not in AS_MEASURED
     # On a log scale the variables share a unit already.
     Z = Preprocessor("none" if has_levels else "standardise").fit(values[:n]).transform(values)
     components = PCA(min(2, Z.shape[1]), random_state=0)
@@ -145,7 +166,10 @@ def check_samples(
     first, second = np.r_[np.nan_to_num(components.explained_variance_ratio_), 0][:2]
     distances = np.linalg.norm(Z - np.median(Z[:n], axis=0), axis=1)
     table["distance"] = distances / (np.median(distances[:n]) or 1)
-    is_odd = _outlying(distances[:n], data.y) | _mostly_empty(data, has_levels)
+    # A sample that is far in one or two variables, or one of very many, is merely in a tail.
+    is_odd = _outlying(distances[:n], data.y) & (has_levels | ((np.abs(Z[:n]) > 2).sum(axis=1) > 2))
+    is_odd &= is_odd.sum() <= max(MOST_NAMED, n / 50)
+    is_odd |= _mostly_empty(data, has_levels) & (data.X.shape[1] >= FEWEST_VARIABLES)
     table["outlying"] = np.r_[is_odd, np.zeros(len(raw) - n, bool)]
     if has_levels:
         is_detected = np.nan_to_num(raw) != 0
@@ -153,7 +177,8 @@ def check_samples(
         table["level before"], table["level after"] = after + normaliser.levels(raw), after
 
     firsts = np.unique(data.subjects * len(data.classes) + data.y, return_index=True)[1]
-    derived = [name for name, why in dataset.left_out.items() if why in (GIVES_LABEL, OTHER_LABEL)]
+    reasons = {leak.reason for leak in LEAKS}
+    derived = [name for name, why in dataset.left_out.items() if why in reasons]
     known = dataset.samples.drop(
         columns=[dataset.subject, dataset.label, *derived], errors="ignore"
     )
@@ -165,7 +190,8 @@ def check_samples(
     return SampleCheck(
         table.set_axis(names.rename("sample")),
         (float(first), float(second)),
-        [normaliser.describe()] * has_levels,
+        [normaliser.describe()] * (measurement != "none"),
         going,
         covariates.names,
+        derived,
     )

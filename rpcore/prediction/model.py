@@ -9,16 +9,21 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, get_tags
 
+from rpcore.data.categories import UNSEEN, Categories, as_codes
 from rpcore.data.dataset import DataError
-from rpcore.data.words import counted
+from rpcore.data.roles import Roles
+from rpcore.data.words import counted, quoted
 from rpcore.ensemble.threshold import Threshold, class_scores, decide
 from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
-from rpcore.evaluation.verdict import measure_title, shown
+from rpcore.evaluation.verdict import measure_title, shown, warning_in
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.panel.classifier import PanelClassifier
 from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
+from rpcore.preparation.encoding import MixedNormaliser
 from rpcore.preparation.normalising import Normaliser
+
+# How far a sample's missing values may sway its vote, against what all variables together can.
+MOST_SWAY, MOST_SWAY_ACROSS = 0.5, 0.25  # the second holds where its class would change
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +36,7 @@ class ModelCard:
         measurement: a kind of `Normaliser`.
         listed: the variables that passed the test, with `role`, `higher_in` and `effect`.
         reading: how the training file was read: `names_from` and `decimal`.
+        roles: those of the training table's columns, by which new samples are read.
     """
 
     label: str
@@ -42,6 +48,7 @@ class ModelCard:
     measurement: str
     listed: pd.DataFrame
     reading: dict[str, str | None]
+    roles: Roles | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,21 +107,46 @@ class FittedModel:
             f"{card.source}. {figures}."
         )
 
+    @property
+    def warning(self) -> str | None:
+        """The verdict on the model, if that was a bad one."""
+        return self.card and warning_in(self.card.verdict)  # type: ignore[return-value]
+
+    @property
+    def opening(self) -> str:
+        """What stands before the model's output: a bad verdict, the summary, the working point."""
+        parts = self.warning, self.summary, self.working_point.describe(self.classes_)
+        return " ".join(filter(None, parts))
+
+    @property
+    def categories(self) -> Categories:
+        """Of those of its variables that are no numbers."""
+        roles, names = self.card and self.card.roles, set(getattr(self, "feature_names_in_", ()))
+        return {
+            name: pd.CategoricalDtype(column.categories, column.role == "ordered")
+            for name, column in (roles.columns if roles else {}).items()
+            if column.role in ("category", "ordered") and name in names
+        }
+
+    def _coded(self, X: ArrayLike) -> ArrayLike:
+        """A DataFrame holds its categories by name, and an array by their position."""
+        return as_codes(X, self.categories) if isinstance(X, pd.DataFrame) else X
+
     def _at_working_point(self, estimator: Any, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         predicted, shares = classify(estimator, X)
         return predicted if self.threshold is None else decide(shares, self.threshold), shares
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        return self.classes_[self._at_working_point(self.estimator, X)[0]]
+        return self.classes_[self._at_working_point(self.estimator, self._coded(X))[0]]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Rescaled so that the class with the largest is the one that `predict` gives."""
         if self.threshold is None:
-            return self.estimator.predict_proba(X)
+            return self.estimator.predict_proba(self._coded(X))
         return class_scores(self.vote_shares(X), self.threshold)
 
     def vote_shares(self, X: ArrayLike) -> np.ndarray:
-        return classify(self.estimator, X)[1]
+        return classify(self.estimator, self._coded(X))[1]
 
     def score(self, X: ArrayLike, y: ArrayLike) -> float:
         return float(np.mean(self.predict(X) == np.asarray(y)))
@@ -124,32 +156,63 @@ class FittedModel:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each row's class (a position), its shares, and the reason, if any, to withhold them.
 
-        The `absent` variables were not measured, which is not the same as not being detected.
+        X holds categories as their codes. The `absent` variables were not measured,
+        which is not the same as not being detected.
         """
         if X.isna().any(axis=None) and not fills_gaps(self.estimator):
             raise DataError(
                 f"'{X.columns[X.isna().any()][0]}' has gaps, and this model was fitted without "
                 "the Preprocessor that fills them."
             )
-        is_absent = X.columns.isin(absent)
-        rest, values = levelled(self.estimator, X)
-        values = np.where(is_absent, np.nan, values)
-        gaps = gaps_of(X.to_numpy(float), self.card.measurement if self.card else "none")
+        is_absent, is_code = X.columns.isin(absent), X.columns.isin(list(self.categories))
+        (rest, values), known = levelled(self.estimator, X), self.training_range
+        kind, as_read = self.card.measurement if self.card else "none", X.to_numpy(float)
+        gaps, values = gaps_of(as_read, kind, is_code), np.where(is_absent, np.nan, values)
         has_names = hasattr(steps_of(rest)[0][1], "feature_names_in_")
-        filled = values
-        if absent and self.training_range and isinstance(rest, PanelClassifier):
-            filled = np.where(is_absent, self.training_range.typical_values, values)
-        rows = pd.DataFrame(filled, columns=X.columns, copy=False) if has_names else filled
-        predicted, shares = self._at_working_point(rest, rows)
-        if self.training_range is None:
-            return predicted, shares, too_many_gaps(gaps.mean(axis=1))
-        return predicted, shares, self.training_range.reasons(values, gaps, X.columns.to_numpy())
+
+        def call(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            table = pd.DataFrame(rows, columns=X.columns, copy=False) if has_names else rows
+            return self._at_working_point(rest, table)
+
+        if known is None:
+            return *call(values), too_many_gaps(gaps.mean(axis=1))
+        is_far, reasons = known.inspect(values, gaps)
+        # Without a step that levels them, a gap among intensities would be read as a non-detect.
+        is_replaced = is_far | (is_absent & ~is_code & (rest is self.estimator and kind != "none"))
+        values = np.where(is_replaced, known.typical_values, values)
+        predicted, shares = call(values)
+        is_far |= is_code & (as_read == UNSEEN)
+        is_unknown = is_far | known.unusual_gaps(gaps) | is_absent
+        rows = np.flatnonzero(is_unknown.any(axis=1) & ~reasons.astype(bool))
+        if not len(rows):
+            return predicted, shares, reasons
+        # How much the model relies on those values shows when plausible ones take their place.
+        profiles = known.plausible_rows.astype(float)
+        tries = [call(np.where(is_unknown[rows], profile, values[rows])) for profile in profiles]
+        calls, votes = (
+            np.array(part) for part in zip((predicted[rows], shares[rows]), *tries, strict=True)
+        )
+        sway = np.ptp(votes, axis=0).max(axis=1) / (np.ptp(call(profiles)[1], axis=0).max() + 1e-9)
+        for row in rows[sway > np.where(np.ptp(calls, axis=0), MOST_SWAY_ACROSS, MOST_SWAY)]:
+            reasons[row] = _reason(
+                X.columns[is_unknown[row] & ~is_far[row]], X.columns[is_far[row]]
+            )
+        return predicted, shares, reasons
+
+
+def _reason(missing: pd.Index, far: pd.Index) -> str:
+    def some(names: pd.Index) -> str:
+        return quoted(names) if len(names) <= 3 else f"{len(names):,} variables"
+
+    troubles = [f"its values of {some(missing)} are missing"] * bool(len(missing))
+    troubles += [f"it lies outside the training samples in {some(far)}"] * bool(len(far))
+    return f"The model relies on what is unknown of it: {', and '.join(troubles)}."
 
 
 def levelled(estimator: Any, X: pd.DataFrame | np.ndarray) -> tuple[Any, np.ndarray]:
     """The steps that follow any Normaliser, and the values that they are given."""
     first = steps_of(estimator)[0][1]
-    if not isinstance(first, Normaliser):
+    if not isinstance(first, Normaliser | MixedNormaliser):
         return estimator, np.asarray(X, float)
     rows = X if hasattr(first, "feature_names_in_") else np.asarray(X, float)
     return estimator[1:], np.asarray(first.transform(rows))

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from rpcore.data.categories import as_codes
 from rpcore.data.dataset import DataError, Dataset
-from rpcore.data.reading import batch_columns, read_samples
-from rpcore.data.reading.parsing.source import Source
 from rpcore.data.words import counted, quoted
 from rpcore.evaluation.fitting import share_columns
 from rpcore.evaluation.working_point import cut_of
 from rpcore.prediction.model import FittedModel, as_fitted_model
+from rpcore.reading.source import Source
+from rpcore.roles.batches import batches_of
+from rpcore.roles.new_samples import read_samples
 
 Samples: TypeAlias = Source | pd.DataFrame | Dataset | np.ndarray
 
@@ -33,12 +35,12 @@ def _from_dataset(data: Dataset, variables: pd.Index) -> pd.DataFrame:
         notes = [f"The new data lack {quoted(absent[:MOST_NAMED])}{more}, so those count as gaps."]
     groups = None if data.groups is None else list(data.groups)
     X.attrs = {"notes": notes, "missing": absent, "labels": list(data.y), "groups": groups}
-    X.attrs["batches"] = {n: list(map(str, data.samples[n])) for n in batch_columns(data.samples)}
+    X.attrs["batches"] = {n: list(map(str, data.samples[n])) for n in batches_of(data)}
     return X
 
 
 def new_values(model: FittedModel, new: Samples, **reading: Any) -> pd.DataFrame:
-    """The model's variables in its order, with `attrs` as `read_samples` gives them."""
+    """The model's variables in its order, with categories as codes and `read_samples`' `attrs`."""
     names = getattr(model, "feature_names_in_", None)
     if isinstance(new, np.ndarray) or names is None:
         values = new.X if isinstance(new, Dataset) else new
@@ -50,13 +52,18 @@ def new_values(model: FittedModel, new: Samples, **reading: Any) -> pd.DataFrame
         X = pd.DataFrame(values, columns=names, dtype=float)
         return _from_dataset(new, X.columns) if isinstance(new, Dataset) else X
     if isinstance(new, Dataset):
-        return _from_dataset(new, pd.Index(names))
+        return as_codes(_from_dataset(new, pd.Index(names)), model.categories)
     known = model.card.reading if model.card else {}
     preferred = {
         "preferred_names": known.get("names_from"),
         "preferred_decimal": known.get("decimal"),
     }
-    return read_samples(new, names, allow_missing=True, **preferred | reading)
+    roles = model.card.roles if model.card else None
+    X = read_samples(new, names, roles=roles, allow_missing=True, **preferred | reading)
+    facts, X.attrs = X.attrs, {}  # pandas would copy them in every step
+    X = as_codes(X, model.categories)
+    X.attrs = facts
+    return X
 
 
 def predict_samples(
@@ -71,8 +78,9 @@ def predict_samples(
 
     Returns:
         A row for each sample: `predicted`, the vote shares, the threshold, and the file's other
-        identifiers. A sample far outside the training data, or with too many gaps, has only a
-        `reason`. `attrs` holds `notes` on the reading, `names_from` and `name_candidates`.
+        identifiers. A sample far outside the training data, or that lacks what the model relies
+        on, has only a `reason`. A bad verdict on the model comes first, as `warning`.
+        `attrs` holds `notes` on the reading, `names_from` and `name_candidates`.
     """
     model = as_fitted_model(model)
     X = new_values(model, new, **reading)
@@ -81,6 +89,7 @@ def predict_samples(
     is_withheld, classes = reasons.astype(bool), model.classes_
     shares = np.where(is_withheld[:, None], np.nan, shares)
     columns: dict[str, Any] = {
+        **({"warning": [model.warning] * len(X)} if model.warning else {}),
         "predicted": np.where(is_withheld, None, classes.astype(object)[predicted]),
         **dict(zip(share_columns(classes), shares.T, strict=True)),
     }

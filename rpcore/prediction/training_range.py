@@ -2,12 +2,14 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import stats
 
-from rpcore.data.kinds import column_means
+from rpcore.data.kinds import column_means, evenly
+from rpcore.data.labelled import Labelled
+from rpcore.preparation.encoding import is_category
 
 REACH = 5  # robust standard deviations of the training samples' own figures
 SIZE, CONTRAST, DISTANCE, FARTHEST = range(4)
@@ -17,6 +19,7 @@ LEAST_FACTORS = np.array([2.5, 2.0, 2.0, 4.0])  # always allowed, however alike 
 MOST_GAPS = 0.4  # of the values that the emptiest ordinary training sample has
 ORDINARY = 0.99  # the rest of the training samples may be faulty themselves
 LARGEST_STEP = 10  # standard deviations: one wild value is not a distant sample
+UNUSUAL_GAP = 0.05  # share of the training samples that lack the variable
 LEAST_SPREAD = 0.3  # of a variable's spread remains when one sample is left out
 
 
@@ -33,9 +36,23 @@ def _figures(values: np.ndarray, typical: np.ndarray, steps: np.ndarray) -> np.n
     return np.log(np.c_[size, contrast, distance, np.nan_to_num(steps).max(axis=1)].clip(1e-6))
 
 
-def gaps_of(as_read: np.ndarray, measurement: str) -> np.ndarray:
+def gaps_of(as_read: np.ndarray, measurement: str, is_code: np.ndarray) -> np.ndarray:
     """Where there is no value. Among intensities, a zero is a gap."""
-    return np.isnan(as_read) | (as_read == 0) & (measurement in ("intensities", "logged"))
+    return np.isnan(as_read) | (as_read == 0) & ~is_code & (
+        measurement in ("intensities", "logged")
+    )
+
+
+def _profiles(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each class, a low or a high value of each variable at random, and then the opposite."""
+    is_high, rows = np.random.default_rng(0).random(values.shape[1]) < 0.5, []
+    for own in (np.flatnonzero(y == k) for k in range(y.max() + 1)):
+        ordered = np.sort(values[own[evenly(len(own), 500)]], axis=0)
+        last = (np.isfinite(ordered).sum(axis=0) - 1).clip(0)
+        for sides in (is_high, ~is_high)[: 1 + (y.max() < 4)]:
+            at = (np.where(sides, 0.85, 0.15) * last).round().astype(int)
+            rows.append(ordered[at, np.arange(len(at))])
+    return np.array(rows, np.float32)
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:
@@ -63,7 +80,9 @@ class TrainingRange:
         unit, centre, spread: a value x lies |asinh(x / unit) − centre| / spread steps out.
         limits: the lowest and highest logarithm of each figure (2, 4).
         usual_gaps: the share of values that an ordinary sample may lack.
-        seen: the training rows' `fingerprints`; none, where rows are often alike by chance.
+        seen: the training rows' `fingerprints`. `repeated` is the share that equal another's.
+        gap_shares: how often each variable was missing.
+        profiles: values that each class's samples plausibly have, a few rows to a class.
     """
 
     typical: np.ndarray
@@ -73,12 +92,16 @@ class TrainingRange:
     limits: np.ndarray
     usual_gaps: float
     seen: np.ndarray
+    repeated: Any = 0
+    gap_shares: np.ndarray | None = None  # release 0.2.0 stored neither of these two
+    profiles: np.ndarray | None = None
 
     @classmethod
-    def of(cls, values: np.ndarray, as_read: np.ndarray, measurement: str) -> Self:
-        """From the training rows, after any levelling and before it."""
-        is_gap = gaps_of(as_read, measurement)
-        values = np.where(is_gap, np.nan, values)
+    def of(cls, values: np.ndarray, data: Labelled, measurement: str) -> Self:
+        """From the training rows: `values` after any levelling, and `data` before it."""
+        is_gap = gaps_of(data.X, measurement, is_category(data))
+        profiles = _profiles(values, data.y)
+        values = np.where(is_gap | is_category(data), np.nan, values)  # a code has no range
         size = column_means(np.abs(values))
         # A positive variable is judged on a log scale, where a thousandth is as far as 1000 times.
         lowest = np.where(np.isnan(values), np.inf, values).min(axis=0)
@@ -109,26 +132,54 @@ class TrainingRange:
         highest[FARTHEST] = max(highest[FARTHEST], np.log(len(size)) / 2)
         limits = np.array([lowest, highest])
         gaps = float(np.quantile(is_gap.mean(axis=1), ORDINARY))
-        seen = np.unique(fingerprints(as_read))
-        is_telling = len(seen) >= ORDINARY * len(as_read)
-        return cls(typical, unit, centre, spread, limits, gaps, seen if is_telling else seen[:0])
+        seen, counts = np.unique(fingerprints(data.X), return_counts=True)
+        repeated, shares = float(counts[counts > 1].sum() / len(values)), is_gap.mean(axis=0)
+        return cls(typical, unit, centre, spread, limits, gaps, seen, repeated, shares, profiles)
+
+    def count_seen(self, as_read: np.ndarray) -> int:
+        """How many rows are training rows. With coarse values, many are alike by mere chance."""
+        count = int(np.isin(fingerprints(as_read), self.seen).sum())
+        by_chance = stats.binom.sf(count - 1, len(as_read), self.repeated)
+        return count if by_chance < 0.001 or self.repeated < 1 - ORDINARY else 0
 
     @property
     def typical_values(self) -> np.ndarray:
         return self.unit * np.sinh(self.centre)
 
-    def reasons(self, values: np.ndarray, is_gap: np.ndarray, names: np.ndarray) -> np.ndarray:
-        """Why each row should get no class, or None where it should get one."""
+    @property
+    def plausible_rows(self) -> np.ndarray:
+        if self.profiles is not None:
+            return self.profiles
+        signs = np.random.default_rng(0).choice([-1, 1], (4, len(self.unit)))
+        steps = np.r_[signs, -signs] * np.nan_to_num(self.spread)
+        return self.unit * np.sinh(self.centre + steps)
+
+    def unusual_gaps(self, is_gap: np.ndarray) -> np.ndarray:
+        """The gaps that the model has not learned to read, and all those of a nearly empty row."""
+        shares = (
+            np.full(is_gap.shape[1], self.usual_gaps)
+            if self.gap_shares is None
+            else self.gap_shares
+        )
+        chances = shares ** np.where(is_gap.all(axis=0), len(is_gap), 1)
+        is_empty = too_many_gaps(is_gap.mean(axis=1), self.usual_gaps).astype(bool)
+        return is_gap & ((chances < UNUSUAL_GAP) | is_empty[:, None])
+
+    def inspect(self, values: np.ndarray, is_gap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The single values that lie far out; and for a row that does as a whole, the reason."""
         values = np.where(is_gap, np.nan, values)
         steps = np.abs(np.arcsinh(values / self.unit) - self.centre) / self.spread
+        farthest = np.exp(self.limits[1, FARTHEST])
+        are_few = (steps > farthest / 2).sum(axis=1) < max(2, values.shape[1] / 4)
+        is_far = (steps > farthest) & are_few[:, None]
+        values[is_far] = steps[is_far] = np.nan
         figures = _figures(values, self.typical, steps)
         is_outside = (figures < self.limits[0]) | (figures > self.limits[1])
-        reasons = too_many_gaps(is_gap.mean(axis=1), self.usual_gaps)
-        for row in np.flatnonzero(is_outside.any(axis=1) & ~reasons.astype(bool)):
-            is_far = steps[row] > np.exp(self.limits[1, FARTHEST]) / 2
-            if is_outside[row, FARTHEST] and is_far.mean() < 0.25:
-                what = f"Its value of '{names[np.nanargmax(steps[row])]}' lies far outside those of"
-            elif is_outside[row, SIZE]:
+        # A few values, or those of a nearly empty row, tell nothing of a sample's scale.
+        is_judged = np.isfinite(steps).sum(axis=1) >= max(2, np.isfinite(self.spread).sum() / 4)
+        reasons = np.full(len(values), None)
+        for row in np.flatnonzero(is_outside.any(axis=1) & is_judged):
+            if is_outside[row, SIZE]:
                 side = "larger" if figures[row, SIZE] > self.limits[1, SIZE] else "smaller"
                 what = f"Its values are far {side} than those of"
             elif is_outside[row, CONTRAST]:
@@ -137,4 +188,4 @@ class TrainingRange:
             else:
                 what = "It lies far from all"
             reasons[row] = f"{what} the training samples. Check the units and the scale."
-        return reasons
+        return is_far, reasons

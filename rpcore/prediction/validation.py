@@ -1,5 +1,6 @@
 """Score a fitted model on a second, labelled cohort, without refitting it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -8,10 +9,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from rpcore.data.categories import UNSEEN
 from rpcore.data.classes import position_of, positive_class
-from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.dataset import DataError, Dataset, Question
 from rpcore.data.labelled import Labelled
-from rpcore.data.reading.parsing.source import recorded
 from rpcore.data.resampling import independent_units, subjects_per_class
 from rpcore.data.words import counted, quoted
 from rpcore.evaluation.cross_validation import FoldVotes
@@ -20,7 +21,8 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import error_in_words, measure_title, measures_table, shown
 from rpcore.prediction.model import FittedModel, as_fitted_model
 from rpcore.prediction.new_samples import Samples, new_values
-from rpcore.prediction.training_range import fingerprints
+from rpcore.preparation.encoding import as_frame, is_category, numbers_of
+from rpcore.reading.source import recorded
 from rpcore.variables.ranking import rank_variables
 
 UNNAMED = "the new cohort"
@@ -64,10 +66,10 @@ class Validation(Evaluation):
         value, (low, high) = self.judged_error, self.judged_interval
         guessing = self.guessing_error
         expected, _, expected_high = self.expected.get(self.judged_measure, (np.nan,) * 3)
-        if low > expected and value > min(expected_high, expected + NOTABLE_LOSS):
-            return False
         if self.n_seen > MOST_SEEN * len(self.truth):
             return None
+        if low > expected and value > min(expected_high, expected + NOTABLE_LOSS):
+            return False
         if self.has_skill and (high < guessing or value <= expected_high):
             return True
         return False if value >= guessing > expected_high else None
@@ -146,8 +148,9 @@ def _replication(
         return pd.DataFrame()
     if sizes.min() < FEWEST_TO_REPEAT:
         return pd.DataFrame()
-    X = pd.DataFrame(data.X, columns=data.variables, copy=False).drop(columns=absent)
-    has_levels = card.measurement != "none" and not (X < 0).any(axis=None)
+    is_unseen = is_category(data) & (data.X == UNSEEN)
+    X = as_frame(data._replace(X=np.where(is_unseen, np.nan, data.X))).drop(columns=absent)
+    has_levels = card.measurement in ("spectra", "logged") or not (numbers_of(data).X < 0).any()
     again = rank_variables(
         X,
         data.classes[data.y],
@@ -166,15 +169,25 @@ def _replication(
     return table.assign(outcome="not separable from the batch" if is_confounded else outcomes)
 
 
-def _class_codes(labels: list[Any], classes: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _class_codes(
+    labels: list[Any], classes: np.ndarray, renames: Mapping[str, str]
+) -> tuple[np.ndarray, list[str]]:
     """Each label's position among the model's classes, or −1, and notes on the latter."""
     codes, strangers = {}, []
     for label in dict.fromkeys(each for each in labels if not pd.isna(each)):
         try:
-            codes[label] = position_of(label, classes)
+            codes[label] = position_of(renames.get(str(label), label), classes)
         except DataError:
             strangers.append(label)
     y = np.array([codes.get(label, -1) for label in labels])
+    lacking = [str(name) for k, name in enumerate(classes) if k not in codes.values()]
+    for stranger in (str(each) for each in strangers if lacking and str(each) not in renames):
+        raise Question(
+            f"The cohort has the class '{stranger}', and the model has {quoted(classes)}. Which "
+            "is it?",
+            {name: {"renames": {stranger: name}} for name in lacking[:5]}
+            | {"None of them": {"renames": {stranger: ""}}},
+        )
     if not codes:
         found = f", but {quoted(strangers[:5])}" if strangers else ""
         raise DataError(f"The cohort has none of the model's classes ({quoted(classes)}){found}.")
@@ -189,6 +202,7 @@ def validate_model(
     cohort: Samples,
     label: str | None = None,
     *,
+    renames: Mapping[str, str] | None = None,
     n_jobs: int | None = None,
     **reading: Any,
 ) -> Validation:
@@ -198,6 +212,7 @@ def validate_model(
         model: from `load_model`, from `Analysis.fitted_model`, or any fitted classifier.
         cohort: a file, a DataFrame or a Dataset.
         label: the cohort's column of classes. By default, it has the training label's name.
+        renames: the model's name for each class that the cohort spells otherwise, or "" for none.
         reading: options of `read_samples`, such as `labels_from`, `group` or `sheet`.
     """
     model = as_fitted_model(model)
@@ -206,16 +221,21 @@ def validate_model(
     facts, X.attrs = X.attrs, {}
     if facts.get("labels") is None:
         raise DataError("Name the cohort's column of classes.")
-    y, notes = _class_codes(facts["labels"], model.classes_)
+    y, notes = _class_codes(facts["labels"], model.classes_, renames or {})
     X, absent = X[y >= 0], facts.get("missing", [])
     groups = facts.get("groups") and np.asarray(facts["groups"], object)[y >= 0]
     batches = pd.DataFrame(facts.get("batches", {}), range(len(y)))[y >= 0].reset_index(drop=True)
     values, y = X.to_numpy(float), y[y >= 0]
     data = Labelled(
-        values, y, model.classes_, independent_units(values, groups), X.index, X.columns, {}
+        values,
+        y,
+        model.classes_,
+        independent_units(values, groups),
+        X.index,
+        X.columns,
+        model.categories,
     )
     predicted, shares, reasons = model.examine(X, absent)
-    seen = model.training_range.seen if model.training_range else np.zeros(0, int)
     point = model.working_point
     if point.positive is None:
         point = replace(point, positive=positive_class(model.classes_, y))
@@ -230,10 +250,10 @@ def validate_model(
         label,
         cohort=PurePath(name).name if isinstance(name, str) else UNNAMED,
         expected=model.card.figures if model.card else {},
-        n_seen=int(np.isin(fingerprints(values), seen).sum()),
+        n_seen=model.training_range.count_seen(values) if model.training_range else 0,
         n_outside=int(reasons.astype(bool).sum()),
         replication=replication,
         notes=[*facts.get("notes", []), *notes],
         is_cross_validated=not model.card or "cross-validation" in model.card.measured_on,
-        arguments=recorded({"cohort": cohort, "label": label, **reading}),
+        arguments=recorded({"cohort": cohort, "label": label, "renames": renames, **reading}),
     )

@@ -23,6 +23,7 @@ from rpcore.preparation.detection import (
 
 __all__ = ["NORMALISE", "Normaliser", "describe_kind", "measurement_kind"]
 
+AS_MEASURED = "none", "spectra"  # the kinds that have no logarithm and no non-detects
 PRIOR_COUNT = 2  # added before the logarithm, to steady small counts; as in edgeR
 ZERO_COUNT = 0.25  # its logarithm only has to be the lowest
 LARGEST_COUNT = 2.0**31 - 1  # the most that can be thinned on every platform
@@ -39,6 +40,8 @@ _DESCRIPTIONS = {
     "level is removed, the values are put on a log2 scale, and a zero or a gap means not detected.",
     "logged": "The values are treated as log2 intensities: each sample's overall level is removed, "
     "and a zero or a gap means not detected.",
+    "spectra": "The values are treated as spectra: each one's offset and scale are removed (the "
+    "standard normal variate).",
     "none": "The values are used as they are.",
 }
 
@@ -80,7 +83,7 @@ def _by_class(levels: np.ndarray, y: ArrayLike | None) -> list[np.ndarray] | Non
 
 def differing_levels(X: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray | None:
     """Each row's level, if the classes differ in it."""
-    if kind == "none":
+    if kind in AS_MEASURED:
         return None
     part = X[:, evenly(X.shape[1], 2 * MOST_REFERENCES)]
     normaliser = Normaliser(kind).fit(part)
@@ -106,7 +109,8 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     A sample's level is its median ratio to the training samples' profile. A zero and a gap both
     mean "not detected", and get a value below all that were detected, unless the variable has no
     more of them than are scattered over the table at random. Deep samples' counts are thinned
-    to the depth of the shallow ones. Other data pass through unchanged.
+    to the depth of the shallow ones. Each spectrum is centred and scaled by its own mean and
+    standard deviation. Other data pass through unchanged.
 
     Args:
         normalise: a key of `NORMALISE`, or True or False; see `measurement_kind`.
@@ -134,9 +138,9 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.learned_: dict[str, np.ndarray] = {}
         if self.kind_ == "counts":
             self.learned_["is_scaled"] = np.array([are_scaled_counts(values)])
-        elif self.kind_ != "none" and np.isfinite(found := stand_ins(values)).any():
+        elif self.kind_ not in AS_MEASURED and np.isfinite(found := stand_ins(values)).any():
             self.learned_["stand_in"] = found
-        if self.kind_ != "none":
+        if self.kind_ not in AS_MEASURED:
             self._learn(self.as_measured(values), y)
         return self
 
@@ -202,7 +206,7 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
 
     def _levels(self, values: np.ndarray) -> np.ndarray:
-        if self.kind_ == "none":
+        if self.kind_ in AS_MEASURED:
             return np.zeros(len(values))
         if "total" in self.learned_:
             totals = (np.fmax(values, 0, order="C") * self.learned_["weights"]).sum(axis=1)
@@ -234,6 +238,9 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         values = self.as_measured(self._checked(X))
         if self.kind_ == "none":
             return values
+        if self.kind_ == "spectra":  # the standard normal variate (Barnes et al., 1989)
+            centred = values - column_means(values.T)[:, None]
+            return centred / np.sqrt(column_means(centred.T**2) + 1e-300)[:, None]
         # A strong sample detects what a weak one would miss. All are brought down to the weak ones,
         # or the zeros and the noise would give the level away.
         levels, weak = self._levels(values), self.learned_["weak_level"]

@@ -6,9 +6,9 @@ import os
 import stat
 import uuid
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal
@@ -22,16 +22,8 @@ FileKind = Literal["model", "project"]
 
 VERSIONS: dict[FileKind, int] = {"model": 3, "project": 2}
 MOST_UNPACKED_BYTES = 4_000_000_000
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    LookupError,
-    TypeError,
-    ValueError,
-    AttributeError,
-    RuntimeError,
-)
+# What a small file may hold, and what each of its bytes adds. Real files stay far below these.
+_BYTES, _ITEMS, _CONTAINERS = (200e6, 250), (2e6, 2), (2e5, 0.05)
 
 
 def pack(kind: FileKind, document: Record) -> bytes:
@@ -62,7 +54,7 @@ def kind_of(data: bytes) -> FileKind | None:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return next((kind for kind in VERSIONS if f"{kind}.json" in archive.namelist()), None)
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
         return None
 
 
@@ -73,7 +65,7 @@ def reading(kind: FileKind) -> Iterator[None]:
         yield
     except DataError:
         raise
-    except _DAMAGE as error:
+    except Exception as error:  # zipfile, JSON and NumPy each have several kinds
         part = f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
         raise DataError(f"The {kind} file is damaged ({part.rstrip('.')}).") from error
 
@@ -86,9 +78,15 @@ def unpack(kind: FileKind, data: bytes) -> Record:
             else f"The file is not an rpcore {kind}, or it was cut short. Save the {kind} again."
         )
     with reading(kind), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.filelist) > MOST_UNPACKED_BYTES:
-            raise DataError(f"The file is too large to be an rpcore {kind}: over 4 GB unpacked.")
+
+        def check(amount: float, allowance: tuple[float, float]) -> None:
+            if amount > min(allowance[0] + allowance[1] * len(data), MOST_UNPACKED_BYTES):
+                raise ValueError("it would unpack to more than such a file can hold")
+
+        check(sum(member.file_size for member in archive.filelist), _BYTES)
         text = archive.read(f"{kind}.json")
+        check(text.count(b","), _ITEMS)
+        check(text.count(b"[") + text.count(b"{"), _CONTAINERS)
         heading = json.loads(text)
         if heading["format"] != f"rpcore-{kind}":
             raise DataError(f"The file is not an rpcore {kind}.")
@@ -98,10 +96,15 @@ def unpack(kind: FileKind, data: bytes) -> Record:
                 f"up to version {VERSIONS[kind]}. Upgrade rpcore."
             )
 
+        load = cache(lambda name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False))
+        sizes = [0]
+
         def fetch(entry: Record) -> Any:
             if entry.keys() != {"array"} or not str(entry["array"]).endswith(".npy"):
                 return entry
-            return np.load(io.BytesIO(archive.read(entry["array"])), allow_pickle=False)
+            sizes[0] += archive.getinfo(entry["array"]).file_size  # each use may become a copy
+            check(sizes[0], _BYTES)
+            return load(entry["array"])
 
         return json.loads(text, object_hook=fetch)
 

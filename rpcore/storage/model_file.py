@@ -1,25 +1,44 @@
 """Save and load fitted models."""
 
 import os
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
 
 from rpcore.prediction.model import FittedModel, ModelCard
+from rpcore.prediction.training_range import TrainingRange
 from rpcore.preparation.normalising import NORMALISE
 from rpcore.storage.archive import pack, reading, unpack, write_atomically
 from rpcore.storage.estimator_records import estimator_from, estimator_record
-from rpcore.storage.record_fields import Record, field, option, require
+from rpcore.storage.record_fields import Record, field, floats, option, require
 from rpcore.storage.result_records import (
     figures_from,
     point_from,
     point_record,
-    range_from,
-    range_record,
     threshold_from,
 )
-from rpcore.storage.table_records import frame_from, frame_record
+from rpcore.storage.table_records import frame_from, frame_record, roles_from, roles_record
+
+
+def range_record(known: TrainingRange) -> Record:
+    return dict(vars(known))
+
+
+def range_from(record: Record, p: int) -> TrainingRange:
+    is_older = record.get("profiles") is None
+    return TrainingRange(
+        **{name: floats(record, name, p) for name in ("unit", "centre", "spread")},
+        typical=floats(record, "typical", 2, p),
+        limits=floats(record, "limits", 2, 4),
+        usual_gaps=field(record, "usual_gaps", Real),
+        seen=field(record, "seen", np.ndarray).astype(np.int64),
+        repeated=0 if is_older else field(record, "repeated", Real),
+        gap_shares=None if is_older else floats(record, "gap_shares", p, single=True),
+        profiles=None if is_older else floats(record, "profiles", None, p, single=True),
+    )
 
 
 def _analysis_record(model: FittedModel) -> Record | None:
@@ -36,6 +55,7 @@ def _analysis_record(model: FittedModel) -> Record | None:
         "measurement": card.measurement,
         "listed": frame_record(card.listed),
         "reading": card.reading,
+        "roles": roles_record(card.roles),
         "working_point": point_record(model.working_point),
         "threshold": model.threshold,
         "training_range": range_record(model.training_range),
@@ -53,6 +73,7 @@ def _with_analysis(estimator: Any, record: Record) -> FittedModel:
         measurement=option(record, "measurement", NORMALISE),
         listed=listed,
         reading={name: field(known, name, str | None) for name in ("names_from", "decimal")},
+        roles=roles_from(record.get("roles")),
     )
     require({"error", "sensitivity", "specificity", "auc"} <= card.figures.keys(), "figures")
     threshold = None if record["threshold"] is None else threshold_from(record, k)

@@ -17,6 +17,7 @@ from rpcore.storage import result_records as records
 from rpcore.storage.archive import pack
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.member_records import recipe_from, recipe_record
+from rpcore.storage.model_file import range_from, range_record
 from rpcore.storage.record_fields import Record, count, field, floats, option
 from rpcore.storage.result_records import Finished
 from rpcore.storage.table_records import dataset_from, dataset_record, frame_from, frame_record
@@ -50,7 +51,7 @@ _RESULTS = {
     "panel": Storage(records.panel_record, records.panel_from),
     "estimator": Storage(estimator_record, lambda record, _: estimator_from(record)),
     "training range": Storage(
-        records.range_record, lambda r, table: records.range_from(r, len(table.data.variables))
+        range_record, lambda r, table: range_from(r, len(table.data.variables))
     ),
 }
 

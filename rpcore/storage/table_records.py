@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.dataset import Call, Dataset
+from rpcore.data.roles import Roles
 from rpcore.storage.record_fields import Record, field, floats
 
 
@@ -45,14 +47,32 @@ def frame_from(record: Record) -> pd.DataFrame:
 
 def _matrix_record(X: pd.DataFrame) -> Record:
     axes = {"index": _axis_record(X.index), "columns": _axis_record(X.columns)}
-    return axes | {"values": X.to_numpy(float), "facts": X.attrs}
+    categories = categories_of(X)
+    described = [
+        {"name": name, "categories": values_record(dtype.categories), "is_ordered": dtype.ordered}
+        for name, dtype in categories.items()
+    ]
+    values = as_codes(X, categories).to_numpy(float)
+    return axes | {"values": values, "categories": described, "facts": X.attrs}
 
 
 def _matrix_from(record: Record) -> pd.DataFrame:
     index, columns = _axis_from(record["index"]), _axis_from(record["columns"])
     X = pd.DataFrame(floats(record, "values", len(index), len(columns)), index, columns, copy=False)
+    for part in record.get("categories", ()):
+        codes, names = X[part["name"]].fillna(-1).astype(int), values_from(part, "categories")
+        X[part["name"]] = pd.Categorical.from_codes(codes, names, field(part, "is_ordered", bool))
     X.attrs = field(record, "facts", dict)
     return X
+
+
+def roles_record(roles: Roles | None) -> Record | None:
+    return None if roles is None else roles.record() | {"names": list(roles.names)}
+
+
+def roles_from(record: Record | None) -> Roles | None:
+    """Files of release 0.2.0 have none."""
+    return None if record is None else Roles.from_record(record, field(record, "names", list))
 
 
 def dataset_record(data: Dataset) -> Record:
@@ -71,6 +91,7 @@ def dataset_record(data: Dataset) -> Record:
         "samples": frame_record(data.samples),
         "variables": frame_record(data.variables),
         "quality_controls": None if pools is None else _matrix_record(pools),
+        "roles": roles_record(data.roles),
         "call": data.call and {"function": data.call.function, "keywords": data.call.keywords},
     }
 
@@ -92,4 +113,5 @@ def dataset_from(record: Record) -> Dataset:
         samples=frame_from(record["samples"]),
         variables=frame_from(record["variables"]),
         quality_controls=None if pools is None else _matrix_from(pools),
+        roles=roles_from(record.get("roles")),
     ).made_by(call and Call(field(call, "function", str), field(call, "keywords", dict)))

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 
 from files import Draft
-from reading import place, read, subject_question, with_sheet_of
+from placing import place, with_sheet_of
+from reading import read
 from rpcore.analysis.results import Results
 from rpcore.data.example_study import example_study
 from rpcore.data.reading import Upload
@@ -40,7 +41,7 @@ def test_a_sheet_with_measurements_of_its_own_is_still_a_sheet():
 
 
 def test_a_corrected_matrix_keeps_its_sheet_whatever_its_name():
-    held = Draft(*STUDY[:3]).with_role("label", "Sex").with_layout("decimal", ".")
+    held = Draft(*STUDY[:3]).choosing(label="Sex", decimal=".")
     mended = Upload("mended.csv", STUDY.table.data.replace(b"M001", b"M000"))
     found = place(held, [mended], Results())
     assert found == (Draft(mended, *STUDY[1:3], held.layout, held.roles), (), False)
@@ -53,18 +54,18 @@ def test_another_table_with_the_same_samples_is_no_sheet():
 
 
 def test_other_data_start_afresh_and_say_what_was_dropped(cages):
-    held = Draft(*STUDY[:2]).with_role("label", "Sex").with_layout("separator", ",")
+    held = Draft(*STUDY[:2]).choosing(label="Sex", separator=",")
     other = as_file(cages, "cages.csv", sep=";")
     found = place(held, [other], Results())
     assert (found.draft, found.is_other_data) == (Draft(other), True)
-    assert all(word in " ".join(found.messages) for word in (STUDY.labels.name, "separator", "Sex"))
+    assert all(word in " ".join(found.messages) for word in ("separator", "Sex"))
 
 
 def test_a_wrong_separator_does_not_clear_the_choices(cages):
-    draft = Draft(as_file(cages, "cages.csv")).with_role("leave_out", ["v1"])
-    wrong = draft.with_layout("separator", ";")
+    draft = Draft(as_file(cages, "cages.csv")).choosing(leave_out=["v1"])
+    wrong = draft.choosing(separator=";")
     assert read(wrong, Results()).trouble
-    assert "v1" not in read(wrong.with_layout("separator", None), Results()).data.X
+    assert "v1" not in read(wrong.choosing(separator=None), Results()).data.X
 
 
 @pytest.mark.parametrize(("first", "is_lent"), [(12, True), (0, False), (6, False)])
@@ -89,6 +90,6 @@ def test_a_cohort_gets_only_the_spare_rows_of_the_studys_sheet(first, is_lent):
 def test_nested_and_pairing_columns_are_asked_about_and_crossed_ones_are_not(units, words):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 4)), columns=list("abcd"))
     X = X.assign(shelf=[f"shelf {chr(65 + u)}" for u in units], state=["new"] * 12 + ["worn"] * 12)
-    draft = Draft(as_file(X, "table.csv")).with_role("label", "state")
-    asked = subject_question(read(draft, Results()).data)
-    assert words in asked[1] if words else asked is None
+    draft = Draft(as_file(X, "table.csv")).choosing(label="state")
+    asked = read(draft, Results()).data.roles.questions
+    assert words in asked[0].text if words else not asked

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from rpcore import Analysis, DataError, Dataset, predict_samples, read_table, validate_model
+from rpcore.data.dataset import Question
 from rpcore.export.findings import Findings
 from rpcore.export.script import script
 from rpcore.prediction.new_samples import prediction_answer
@@ -35,21 +36,31 @@ def test_ordinary_samples_get_a_class_and_faulty_ones_a_reason(kind, request):
     holes = np.random.default_rng(0).random(new.X.shape) < 0.9
     for X, word in (np.log2(new.X + 1), "scale"), (new.X.mask(holes), "missing"):
         table = analysis.predict(replace(new, X=X))
-        assert table["predicted"].tolist() == [None] * 100
-        assert table.filter(like="vote share").isna().all(axis=None)
-        assert all(word in reason for reason in table["reason"])
-        assert "can judge none" in prediction_answer(table)
+        withheld = table[table["predicted"].isna()]
+        assert len(withheld) >= (100 if word == "scale" else 85)  # a few keep their key variables
+        assert withheld.filter(like="vote share").isna().all(axis=None)
+        assert np.mean([word in reason for reason in withheld["reason"]]) > 0.9
+        assert ("can judge none" in prediction_answer(table)) == (len(withheld) == 100)
 
 
-def test_depth_is_no_reason_and_one_variable_in_other_units_is(genes, sensors):
+def test_depth_is_no_reason(genes):
     analysis, new = genes
     deeper = analysis.predict(counts(100, depth=10, fold=4, seed=1))
     assert deeper["reason"].isna().mean() >= 0.95
     assert np.mean(deeper["predicted"] == new.y) > analysis.fitted_model().score(new.X, new.y) - 0.1
-    analysis, new = sensors
-    for factor in 1000, 0.001:
-        reasons = analysis.predict(new.X.assign(v4=new.X["v4"] * factor))["reason"]
-        assert all("'v4'" in reason for reason in reasons)
+
+
+@pytest.mark.parametrize("factor", [1000, 0.001, np.nan])
+def test_a_faulty_variable_is_a_reason_as_far_as_the_model_relies_on_it(factor):
+    def sensors(seed):
+        y = np.arange(100) % 2
+        X = np.random.default_rng(seed).normal(20, 1, (100, 12)) + np.eye(12)[0] * 4 * y[:, None]
+        return Dataset(pd.DataFrame(X).add_prefix("v"), np.where(y, "worn", "new"))
+
+    analysis, new = Analysis(sensors(0), QUICK), sensors(1)
+    key, idle = (analysis.predict(new.X.assign(**{v: new.X[v] * factor})) for v in ("v0", "v7"))
+    assert all("'v0'" in reason for reason in key["reason"])
+    assert np.mean(idle["predicted"] == new.y) > 0.9
 
 
 def test_an_absent_variable_is_named_and_is_no_non_detect(genes):
@@ -142,14 +153,18 @@ def test_replicates_in_a_cohort_count_once(sensors):
 def test_a_cohort_may_lack_a_class_or_have_another(sensors, tmp_path):
     analysis, new = sensors
     y = np.where(new.y == "case", "CASE", "benign").astype(object)
-    result = analysis.validate(Dataset(new.X, y))
+    with pytest.raises(Question, match="--rename benign=control"):
+        analysis.validate(Dataset(new.X, y))
+    renamed = analysis.validate(Dataset(new.X, y), renames={"benign": "control"})
+    assert renamed.error == analysis.validate(new).error
+    result = analysis.validate(Dataset(new.X, y), renames={"benign": ""})
     assert (len(result.truth), np.isnan(result.auc)) == (50, True)
     assert result.sensitivity == 1 - result.error
     assert "'benign'" in result.notes[-1]
     assert "nan" not in result.answer
     analysis.report(tmp_path / "r.html")
     with pytest.raises(DataError, match="none of the model's classes"):
-        analysis.validate(Dataset(new.X, np.full(100, "other")))
+        analysis.validate(Dataset(new.X, np.full(100, "other")), renames={"other": ""})
     with pytest.raises(DataError, match="12 variables"):
         analysis.predict(np.zeros((3, 5)))
     assert isinstance(analysis.predict(new.X.to_numpy()), pd.DataFrame)

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rpcore.data.dataset import DataError
+from rpcore.data.dataset import DataError, Question
 from rpcore.data.reading import batch_columns, class_names, load_table, make_dataset, read_table
 
 
 def test_what_describes_the_samples_is_kept(clean, upload):
     frame = clean.assign(Sex=["f", "M", "m", "NA"] * 3, Order=range(12, 0, -1), weight=clean["b"])
     sheet = pd.DataFrame({"id": clean["id"], "age": np.arange(12) * 2.5, "plate": [1, 2, 3] * 4})
-    data = read_table(upload(frame), "status", sheet[::-1], leave_out=["weight"])
+    data = read_table(upload(frame), "status", sheet[::-1], leave_out=["weight", "Sex"])
     assert list(data.samples) == ["Sex", "Order", "weight", "age", "plate"]
     assert (data.samples.index.name, list(data.samples.index)) == ("id", list(data.X.index))
     assert list(data.samples["age"]) == list(sheet["age"])
@@ -107,7 +107,7 @@ def test_what_only_sounds_like_a_control(study):
     [
         (["case", "control"], False, None, 20),
         (["case", "control"], True, None, 10),
-        (["before", "after"], False, None, 10),
+        (["prediabetes", "control"], False, None, 20),
         (["case", "control"], False, "patient", 10),
         (["case", "control"], True, ["patient", "status"], 20),
     ],
@@ -120,8 +120,21 @@ def test_numbers_that_may_restart_in_each_class(classes, shared, group, subjects
     frame = frame.assign(patient=patient + 1, status=np.repeat(classes, 20))
     data = read_table(frame, group=group)
     assert len(set(data.groups)) == subjects
-    assert ("restart" in " ".join(data.notes)) == (group is None)
+    assert any("restart" in each.text for each in data.roles.questions) == (
+        not shared and not group
+    )
     assert "patient" in data.samples
+
+
+@pytest.mark.parametrize("name", ["prediabetes", "after", "case"])
+def test_pairing_is_asked_about_whatever_the_noise_and_the_spelling(name):
+    for seed in range(10):
+        frame = pd.DataFrame(np.random.default_rng(seed).normal(size=(40, 30))).add_prefix("v")
+        frame = frame.assign(patient=np.arange(40) % 20 + 1, status=np.repeat([name, "no"], 20))
+        with pytest.raises(Question, match="--group patient --group status") as asked:
+            read_table(frame, "status")
+    pairs, restarted = (read_table(frame, "status", **way) for way in asked.value.answers.values())
+    assert (len(set(pairs.groups)), restarted.groups) == (20, None)
 
 
 def test_a_column_that_pairs_the_classes_is_offered(counts):
@@ -131,7 +144,7 @@ def test_a_column_that_pairs_the_classes_is_offered(counts):
     )
     data = make_dataset(table)
     assert (table.subject_candidates, data.groups) == (("celltype",), None)
-    assert 'Each value of "celltype"' in " ".join(data.notes)
+    assert 'the same "celltype"' in " ".join(data.notes)
     assert "".join(make_dataset(table, group="celltype").groups) == "xyzzyx"
 
 

@@ -34,7 +34,6 @@ def test_unusable_new_samples(clean, upload):
 @pytest.mark.parametrize("turned", [False, True])
 def test_indicators_are_rebuilt(turned, study, upload):
     file = upload(study.assign(sex=["f", "m", "F ", "NA"] * 10))
-    assert read_table(file).left_out == {"sex": "text"}
     X = read_table(file, text_as_indicators=True).X
     pd.testing.assert_frame_equal(read_samples(file, X.columns), X)
     new = "id,x1,x2\nsex,M,other\na,1,2\nb,3,4" if turned else "id,sex,a,b\nx1,M,1,3\nx2,other,2,4"

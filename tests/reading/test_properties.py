@@ -18,9 +18,9 @@ from rpcore.data.reading import (
     read_samples,
     read_table,
 )
-from rpcore.data.reading.names import distinct
-from rpcore.data.reading.parsing import delimited
-from rpcore.data.reading.parsing.spellings import interpret
+from rpcore.reading import delimited
+from rpcore.reading.names import distinct
+from rpcore.reading.spellings import interpret
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 CELLS = ["", " ", "a", "b", "id", "class", "1", "2", "2.5", "1,234", "NA", "<LOD", '"', "Total"]
@@ -96,16 +96,16 @@ def test_fast_splitting_agrees_with_the_csv_module(rows, quoting, block):
     rows = [list("abc"), *rows]
     csv.writer(text := io.StringIO(), quoting=quoting, lineterminator="\n").writerows(rows)
     with patch.multiple(delimited, _BLOCK=block, _FIRST_BLOCK=0, _FIRST_LINES=1):
-        cells, lines, widths = delimited.split(text.getvalue(), ",", '"')
-    interpret(cells, lines, Layout(separator=",", decimal="."), None)
+        cells, widths = delimited.split(text.getvalue(), ",", '"')
+    grid = interpret(cells, Layout(separator=",", decimal="."))[0]
     assert list(widths) == [len(row) for row in rows]
     for i, row in enumerate(rows):
-        written = cells.written(np.array(i), np.arange(max(widths)))
+        written = grid.row(i)
         assert not any(written[len(row) :])
         for j, cell in enumerate(row):
             try:
                 value = float(cell)
             except ValueError:
                 value = np.nan
-            np.testing.assert_equal(cells.numbers[i, j], value)
-            assert written[j] == cell or (j > 0 and "." in cell and "e" in cell.lower())
+            np.testing.assert_equal(grid.numbers[i, j], value)
+            assert written[j] == " ".join(cell.split())

@@ -146,11 +146,13 @@ def test_a_name_of_its_own_is_no_class(counts):
 
 def test_stages_are_categories(study, upload):
     data = read_table(upload(study.assign(stage=["1", "2", "3", "3a", "3b"] * 8)))
-    assert data.left_out == {"stage": "text"}
+    assert data.roles.column("stage")[::2] == ("ordered", ("1", "2", "3", "3a", "3b"))
 
 
 def test_cages_of_one_class_each_are_the_subjects(cages):
     named = cages.rename(columns={"Rack": "Cage"})
     assert len(set(read_table(named, "Group").groups)) == 12
     mixed = named.assign(Group=["ill", "well"] * 24)
+    assert read_table(mixed, "Group").subject == "Cage"  # its mice are still alike
+    mixed.iloc[:, 2:] = np.random.default_rng(0).normal(size=(48, 6))
     assert read_table(mixed, "Group").groups is None

@@ -41,7 +41,7 @@ def test_a_limit_follows_the_decimal_mark(study, upload):
 )
 def test_categories_stay_text(values, study, upload):
     frame = study.assign(k=values * (40 // len(values)))
-    assert list(read_table(upload(frame), "status").X) == ["a", "b"]
+    assert read_table(upload(frame), "status").roles["k"] in ("category", "ordered")
 
 
 def test_new_samples_above_the_range(upload):

@@ -63,10 +63,10 @@ def test_opening_a_project_recomputes_nothing_and_loses_nothing(finished, monkey
 def test_a_project_keeps_what_was_detected_when_it_was_saved(finished, monkeypatch):
     saved = finished.to_bytes()
     monkeypatch.setattr(
-        "rpcore.analysis.plan.measurement_kind",
-        lambda X, kind, _: "none" if kind == "auto" else kind,
+        "rpcore.analysis.plan.kind_of_numbers",
+        lambda data, kind: "none" if kind == "auto" else kind,
     )
-    monkeypatch.setattr("rpcore.analysis.choices.batch_columns", lambda samples: [])
+    monkeypatch.setattr("rpcore.analysis.choices.batches_of", lambda data: [])
     opened = Analysis.from_bytes(saved)
     assert (opened.plan.measurement, opened.check().adjusted_for) == ("counts", ["plate"])
 

@@ -1,0 +1,93 @@
+"""Numbers that stand for a missing value, such as 999, −9, or a blood pressure of 0."""
+
+import re
+
+import numpy as np
+
+from rpcore.data.dataset import Question
+from rpcore.data.roles import Column
+from rpcore.reading.table import Table
+
+ZERO = Column("number", "no such measurement is 0", gaps=(0.0,))
+_CODE = re.compile(r"-?(9+|9+[78]|88+|77+)(\.9+)?|-1")
+_FEWEST_VALUES = 3  # of a column, besides the code
+_MOST_MEASUREMENTS = 50  # among more, some column has odd zeros of its own
+_RARE_ZEROS = 0.1  # more zeros than this are more often a real "none"
+
+
+def _is_isolated(code: float, rest: np.ndarray, count: int) -> bool:
+    """Whether a code lies farther from all other values than they can reach."""
+    distance, spread = np.abs(rest - code).min(), np.ptp(rest)
+    if code < 0 <= rest.min():
+        return distance > 1 or (count > 1 and rest.min() == 0 and spread > 10)
+    is_seen = count > 1 or (abs(code) > 9 and distance > 3 * spread)
+    return bool(is_seen and distance > max(spread / 2, 2))
+
+
+def _codes(name: str, values: np.ndarray) -> list[float]:
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    is_code = np.zeros(len(distinct), bool)
+    for end in range(len(distinct))[:3], range(len(distinct))[::-1][:3]:
+        for i in end:
+            if not _CODE.fullmatch(f"{distinct[i]:g}") or (distinct[i] < 0) != (end.step > 0):
+                break
+            is_code[i] = True
+    rest, found = distinct[~is_code], []
+    is_code &= len(rest) >= _FEWEST_VALUES
+    for code, count in zip(distinct[is_code], counts[is_code], strict=True):
+        if _is_isolated(code, rest, count):
+            found.append(float(code))
+        elif code >= 99 and code - rest[-1] > 3 and count > max(4, 3 * counts[~is_code][-5:].max()):
+            raise Question(
+                f'"{name}" holds {code:g} in {count:,} rows, and otherwise at most {rest[-1]:g}. '
+                "Does that stand for a missing value?",
+                {"It is a gap": {"gaps": {name: [float(code)]}}, "A value": {"gaps": {name: []}}},
+            )
+    return found
+
+
+def _has_impossible_zeros(values: np.ndarray) -> bool:
+    """A few zeros far below a measurement that stays well above zero."""
+    rest = values[values > 0]
+    if (
+        not max(2, len(values) / 200) <= np.sum(values == 0) <= _RARE_ZEROS * len(values)
+        or len(np.unique(rest)) < 20
+    ):
+        return False
+    low, middle = np.quantile(rest, [0.25, 0.5])
+    return bool(rest.min() > max(middle / 4, 1.25 * rest.std()) and middle > 5 * (middle - low))
+
+
+def zeros_among_logarithms(table: Table, free: np.ndarray, used: np.ndarray) -> dict[str, Column]:
+    """In a matrix of log intensities, which all lie far above 0, a zero was not detected."""
+    values = table.grid.numbers[np.flatnonzero(used)[:400]][:, free]
+    some = values[:, :: values.shape[1] // 1000 + 1]
+    rest = some[np.abs(some) > 0]
+    if not (some == 0).any() or not (rest % 1).any() or rest.min() < np.median(rest) / 4:
+        return {}
+    has_zeros = free & (table.grid.numbers == 0).any(axis=0)
+    return dict.fromkeys(table.headings.names[has_zeros], ZERO)
+
+
+def gap_codes(table: Table, names: list[str], used: np.ndarray) -> dict[str, Column]:
+    """The roles of those columns that have such codes. Raises a Question where it is unclear."""
+    found, zeros = {}, {}
+    for name in names:
+        values = table.grid.numbers[used, table.headings.at(name)]
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        if any(_CODE.fullmatch(f"{end:g}") for end in (low, high)) and (
+            codes := _codes(name, values)
+        ):
+            found[name] = Column("number", "far from all other values", gaps=tuple(codes))
+        elif low == 0 and len(names) <= _MOST_MEASUREMENTS:
+            zeros[name] = values
+    impossible = [name for name, values in zeros.items() if _has_impossible_zeros(values)]
+    lacking = np.any([zeros[name] == 0 for name in impossible], axis=0)
+    for name, values in zeros.items() if impossible else ():
+        # Who lacks one measurement often lacks others, whose zeros are too many to stand out.
+        rest, share = np.unique(values[values > 0]), np.mean(values == 0)
+        is_apart = len(rest) >= 20 and rest[0] > 3 * np.median(np.diff(rest))
+        goes_with = lacking.sum() >= 10 and np.mean(values[lacking] == 0) > (1 + share) / 2
+        if name in impossible or (is_apart and goes_with):
+            found[name] = ZERO
+    return found
