@@ -31,6 +31,7 @@ PAGES = {
     "projections": Page("Projections", METHOD, DECIDING),
     "ensemble-size": Page("Ensemble size", METHOD, DECIDING),
     "threshold": Page("Threshold", METHOD, DECIDING),
+    "importance": Page("Importance", METHOD, ALL),
     "compare": Page("Compare", METHOD, DECIDING),
     "data": Page("Data", ANALYSIS, DECIDING),
     "variables": Page("Variables", ANALYSIS, (*ALL, POSITIVE)),

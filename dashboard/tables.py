@@ -5,18 +5,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from rpcore.export.findings import HELP, TITLES, titled
+import address
+import session
+from rpcore.export.findings import HELP, RATES, SHARES, TITLES, titled
 from rpcore.figures.names import told_apart
 
 MOST_ROWS = 10_000
 LONG_NAME, NAME_WIDTH = 30, 220  # signs, and the pixels that hold them
 FULL_NAME_WIDTH = 170
 IN_VIEW = 8  # rows
-SHARES = {
-    *(TITLES[name] for name in ("stability", "qc_spread", "projection_importance")),
-    *("chosen in folds", "misclassified", "weight"),
-}
-RATES = {"error", "balanced error", "interval low", "interval high", "difference", "margin"}
 
 
 def _width(names: pd.Index, width: int = NAME_WIDTH) -> int | None:
@@ -24,7 +21,8 @@ def _width(names: pd.Index, width: int = NAME_WIDTH) -> int | None:
     return width if any(len(str(name)) > LONG_NAME for name in names[:IN_VIEW]) else None
 
 
-def draw_table(table: pd.DataFrame, **options: Any) -> None:
+def draw_table(table: pd.DataFrame, on_click: Any = None, **options: Any) -> Any:
+    """`on_click` and the result are as `st.dataframe`'s `on_select` and its result."""
     helps = {TITLES[name]: text for name, text in HELP.items() if name in TITLES}
     table, columns = table.head(MOST_ROWS).copy(), {}
     for name, kind in table.dtypes.items():
@@ -52,9 +50,35 @@ def draw_table(table: pd.DataFrame, **options: Any) -> None:
     columns["_index"] = st.column_config.Column(width=_width(table.index))
     if table.index.inferred_type == "string":
         table.index = pd.Index(told_apart(table.index, LONG_NAME), name=table.index.name)
+    if on_click:  # Streamlit reports no click on an index cell
+        title = f"{str(table.index.name).capitalize()} "  # the space keeps it from any other's name
+        table.insert(0, title, table.index.astype(str))
+        columns[title] = st.column_config.Column(width=_width(table.index), pinned=True)
+        options |= {"on_select": on_click, "selection_mode": "single-cell", "hide_index": True}
     if len(table) < 9:
         options.pop("height", None)
-    st.dataframe(table, column_config=columns, placeholder="", **options)
+    return st.dataframe(table, column_config=columns, placeholder="", **options)
+
+
+def clicked_row(event: Any) -> int | None:
+    return next((row for row, _ in event["selection"]["cells"]), None)
+
+
+def shows_variable(key: str) -> dict[str, Any]:
+    """The keywords of `chart` that make a click on a point or a bar choose its variable."""
+
+    def show() -> None:
+        for point in session.widget(key)["selection"]["points"][:1]:
+            if name := point.get("customdata"):
+                address.write({"variable": name["0" if isinstance(name, dict) else 0]})
+
+    return {"key": key, "on_select": show, "selection_mode": "points"}
+
+
+def chosen_variable(names: pd.Index) -> Any:
+    """The one of these that was clicked, or else the first."""
+    by_name = dict(zip(map(str, names), names, strict=True))
+    return by_name.get((address.read("variable") or [""])[-1], names[0])
 
 
 def draw_list(ranking: pd.DataFrame, **options: Any) -> None:

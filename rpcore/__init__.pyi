@@ -6,6 +6,7 @@ from . import study as study
 from .analysis import Analysis as Analysis
 from .analysis import compare as compare
 from .auto.classifier import AutoRPClassifier as AutoRPClassifier
+from .data.bystander import make_bystander as make_bystander
 from .data.dataset import DataError as DataError
 from .data.dataset import Dataset as Dataset
 from .data.discussion import make_hennig_viroli as make_hennig_viroli

@@ -16,9 +16,10 @@ from rpcore.export.findings import Findings
 from rpcore.export.report import report_html
 from rpcore.export.script import PROJECT_NAME, script
 from rpcore.export.spreadsheets import csv_archive, xlsx_bytes
+from rpcore.importance.sentences import importance_answer
 from rpcore.storage.model_file import model_bytes
 from rpcore.variables.ranking import ranking_answer
-from waiting import failure, is_finished, private
+from waiting import failure, is_finished, of_analysis, private
 
 analysis = current.analysis()
 
@@ -79,6 +80,11 @@ def draw_summary() -> list[Offer]:
     result, ranking = current.evaluation(), current.variables()
     if not result or ranking is None or not is_finished(current.TESTING):
         return [PROJECT]
+    importance = of_analysis(
+        "Testing what adds", lambda job: analysis.importance(progress=job.progress)
+    )
+    if importance is None:
+        return [PROJECT]
     if not (found := current.panel()) or not (using := applying.fitted(with_list=True)):
         return [PROJECT]
     cohort = applying.validation(using, quiet=True)
@@ -89,7 +95,15 @@ def draw_summary() -> list[Offer]:
     panel, panel_answer = found
     answer(result.headline)
     cohorts = [each.answer for each in analysis.validations]
-    bullets([result.details, ranking_answer(ranking), panel_answer, *cohorts])
+    bullets(
+        [
+            result.details,
+            ranking_answer(ranking),
+            importance_answer(importance),
+            panel_answer,
+            *cohorts,
+        ]
+    )
     if failure(applying.SCORING):
         say("The second cohort is left out, since it could not be scored. Validate says why.")
     note(f"Data: {analysis.data.name}.", current.model_note())

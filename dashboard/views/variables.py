@@ -1,10 +1,9 @@
-"""Which variables matter: the tested list, and what the selected projections lean on."""
-
-from typing import Any
+"""Which variables matter: those that differ, and those that add to the others."""
 
 import pandas as pd
 import streamlit as st
 
+import adding
 import address
 import choices
 import controls
@@ -14,22 +13,23 @@ from downloads import download
 from navigation import next_step
 from parts import answer, chart, heading, how_to_read, note, say
 from rpcore import figures
-from rpcore.ensemble.importance import MEASURES
-from rpcore.export.findings import ranking_remarks, titled
+from rpcore.export.findings import ranking_remarks, titled, with_adds
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.variables import SHOWN
+from rpcore.importance.sentences import MEANINGS, importance_answer
 from rpcore.variables.ranking import near_copies, ranking_answer
 from rpcore.variables.sentences import why_no_pairs
-from tables import draw_list, draw_table
+from tables import chosen_variable, clicked_row, draw_list, draw_table, shows_variable
 from waiting import is_finished, of_analysis, required
 
 MOST_ROWS = 2000
 HEIGHT = 330
+VIEWS = {"axis": "Along the axis", "both": "Differs and adds", "volcano": "Volcano"}
 
 analysis, source = current.analysis(), current.source()
-data, relevant = analysis.data, analysis.data.relevant or ()
+data = analysis.data
 ranking = required(current.variables())
-is_complete = is_finished(current.TESTING)
+is_complete = ranking.attrs["is_complete"]
 
 
 def matching(search: str) -> pd.DataFrame:
@@ -40,35 +40,27 @@ def matching(search: str) -> pd.DataFrame:
     return ranking[names.str.contains(search, case=False, regex=False)]
 
 
-def clickable(key: str) -> dict[str, Any]:
-    """The keywords that make a click on a point or a bar show its variable."""
-
-    def show() -> None:
-        for point in session.widget(key)["selection"]["points"][:1]:
-            if name := point.get("customdata"):
-                address.write({"variable": name["0" if isinstance(name, dict) else 0]})
-
-    return {"key": key, "on_select": show, "selection_mode": "points"}
-
-
 def with_class(*names: str) -> pd.DataFrame:
     values = data.X[list(names)].rename_axis("sample")
     values.insert(0, data.label, data.y, allow_duplicates=True)
     return values
 
 
-def draw_figures(listed: pd.DataFrame) -> None:
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        figure = figures.volcano_figure(ranking).update_layout(height=HEIGHT)
-        chart(figure, "volcano", None, **clickable("volcano"))
-    by_name = dict(zip(map(str, ranking.index), ranking.index, strict=True))
-    variable = by_name.get((address.read("variable") or [""])[-1])
-    if variable is None:
-        variable = (listed if len(listed) else ranking).index[0]
-    with right:
-        figure = figures.distribution_figure(data, variable, ranking)
-        chart(figure.update_layout(height=HEIGHT), "variable by class", with_class(variable))
+def draw_overview() -> None:
+    """Both answers where there are two, and otherwise the volcano."""
+    slot, views = st.container(), dict(VIEWS if is_tested else {})
+    axis = of_analysis("Looking for an axis", lambda _: analysis.axis()) if is_tested else None
+    if axis is None:
+        views.pop("axis", None)
+    view = controls.segments("View", views, "view", label_visibility="collapsed") if views else None
+    if importance is None or view in (None, "volcano"):
+        view, figure = "volcano", figures.volcano_figure(ranking)
+    elif view == "axis":
+        figure = figures.axis_figure(data, axis, importance, ranking)
+    else:
+        figure = figures.adds_figure(importance, ranking)
+    with slot:
+        chart(figure.update_layout(height=HEIGHT), view, None, **shows_variable(view))
 
 
 def draw_listed(listed: pd.DataFrame) -> None:
@@ -76,15 +68,17 @@ def draw_listed(listed: pd.DataFrame) -> None:
     key = f"list {hash(tuple(shown.index))}"  # a selected row means nothing in another order
 
     def show() -> None:
-        selection = session.widget(key)["selection"]
-        for row in [*(cell[0] for cell in selection["cells"]), *selection["rows"]][:1]:
+        if (row := clicked_row(session.widget(key))) is not None:
             address.write({"variable": shown.index[row]})
 
-    draw_list(shown, key=key, on_select=show, selection_mode="single-cell", height=320)
+    if len(shown):
+        draw_list(shown, on_click=show, key=key, height=320)
+    else:
+        say(f"No variable's name holds '{search.strip()}'.")
     with st.container(horizontal=True, vertical_alignment="center"):
         part = f"The first {MOST_ROWS:,} of {len(listed):,} are shown." * (len(listed) > MOST_ROWS)
         note("Click a row or a point to see that variable.", part)
-        if is_complete:
+        if is_finished(current.TESTING) and importance is not None:
             file = of_analysis(
                 "Writing the list", lambda _: csv_bytes(titled(ranking)), patience=0.3
             )
@@ -118,41 +112,17 @@ def draw_near_copies() -> None:
         say("None of the listed variables is a near copy of another.")
 
 
-def draw_importances() -> None:
-    heading("What the selected projections lean on")
-    views = analysis.views
-    fitted = of_analysis(
-        "Weighing the variables",
-        lambda job: (views.recipe(job.progress), views.importances(job.progress)),
-        patience=0.3,
-    )
-    if fitted is None:
-        return
-    left, right = st.columns([3, 2], gap="medium")
-    with right:
-        found = fitted[1].importances(controls.select("Measure", MEASURES, "measure"))
-        say(
-            "This describes the ensemble, and tests nothing: some variable leads even in pure "
-            "noise. The colour shows what the test above found.",
-            "These projections keep all dimensions, so they single nothing out." * found.keeps_all,
-        )
-        is_auto = analysis.choices.model == "auto"
-        note(
-            f"Model: Auto's heaviest finite ensemble, {fitted[0].describe()}."
-            if is_auto
-            else current.model_note()
-        )
-    with left:
-        figure = figures.importance_figure(
-            found, relevant, ranking.index[ranking["selected"]], ranking
-        )
-        chart(figure, "untested importance", found.values.head(MOST_ROWS).to_frame())
-
-
 with st.container(gap="xsmall"):
     answer(ranking_answer(ranking))
-    say(*ranking_remarks(ranking))
+    importance = of_analysis(
+        "Testing what adds", lambda job: analysis.importance(progress=job.progress), patience=0.3
+    )
+    is_tested = importance is not None and not importance.attrs["obstacle"]
+    if importance is not None:
+        (answer if is_tested else say)(importance_answer(importance))
+    ranking = with_adds(ranking, importance)
     figure_slot = st.container()
+    say(*ranking_remarks(ranking), MEANINGS)
     with st.container(horizontal=True):
         search = st.text_input(
             "Search by name",
@@ -163,10 +133,19 @@ with st.container(gap="xsmall"):
         )
         choices.listing(source, analysis, show=True)
     listed = matching(search.strip())
-    with figure_slot:
-        if ranking.attrs["n_tested"]:
-            draw_figures(listed)
+    # Until one is clicked, the first match is shown.
+    variable = chosen_variable(listed.index.append(ranking.index))
+    if ranking.attrs["n_tested"]:
+        left, right = figure_slot.columns([3, 2], gap="medium")
+        with left:
+            draw_overview()
+        with right:
+            figure = figures.distribution_figure(data, variable, ranking)
+            chart(figure.update_layout(height=HEIGHT), "variable by class", with_class(variable))
     draw_listed(listed)
+if is_tested:
+    adding.draw_shapes(importance, variable)
+    adding.draw_groups()
 if ranking["selected"].any():
     heading("The leading variables in every sample")
     batch = next(iter(analysis.plan.folds.covariates.batch_names), None)
@@ -175,8 +154,6 @@ if ranking["selected"].any():
     if is_complete:
         draw_pairs()
         draw_near_copies()
-if is_complete:
-    draw_importances()
 how_to_read(
     "Each variable is tested for a difference in **level**, in **spread**, in being **detected** "
     "at all, and in how it goes **together with others**, as far as there are subjects enough. At "
@@ -184,6 +161,9 @@ how_to_read(
     "at a family-wise rate of 5%, one *list* in twenty holds any. The **volcano** sets each effect "
     "against its evidence. Point at a column's name to see what it means. A variable that passes "
     "need not cause the class, and one that fails may matter too little for this number of "
-    "subjects to show."
+    "subjects to show. A variable **adds** if the model's predictions for held-out samples get "
+    "worse when it is replaced by what the other leading variables suggest. One that differs but "
+    "does not add may be a bystander, or have a stand-in; one that adds but does not differ helps "
+    "only beside another."
 )
 next_step("how few are enough?")

@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 
 from rpcore.analysis import models
 from rpcore.analysis.choices import Choices, Model
+from rpcore.analysis.explanations import of_new_samples
 from rpcore.analysis.plan import Plan
 from rpcore.analysis.results import Results
 from rpcore.analysis.steps import Early, Steps
@@ -22,6 +23,7 @@ from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import seed_from
 from rpcore.evaluation.comparison import CURRENT, METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
+from rpcore.importance.grouping import Groups, axis_positions, named_groups
 from rpcore.inspection.samples import SampleCheck, technical_spread
 from rpcore.panel.selection import Panel
 from rpcore.parallel import Progress
@@ -40,6 +42,7 @@ from rpcore.variables.ranking import reselect
 
 FilePath = str | os.PathLike[str]
 
+LOG_KINDS = "counts", "intensities", "logged"
 _PLAN_CHOICES = {"adjust_for", "normalise", "random_state"}
 
 
@@ -188,7 +191,8 @@ class Analysis:
     ) -> pd.DataFrame:
         """The tested list, as `rank_variables` gives it.
 
-        Where they are known, `full_name` and `qc_spread` (in the QC pools) are added.
+        `projection_importance` is added: each variable's share of the `feature_importances_` of
+        the analysis's ensemble. So are `full_name` and `qc_spread` (in the QC pools), if known.
         """
 
         def annotated(table: pd.DataFrame) -> pd.DataFrame:
@@ -197,9 +201,65 @@ class Analysis:
                 table.insert(0, "full_name", self.data.variables["full name"])
             if (spreads := technical_spread(self.data)) is not None:
                 table["qc_spread"] = spreads
-            return table
+            return table.assign(projection_importance=np.nan)
 
-        return annotated(self.steps.ranking(progress, early and (lambda t: early(annotated(t)))))
+        table = annotated(self.steps.ranking(progress, early and (lambda t: early(annotated(t)))))
+        if early and self.steps.key("estimator") not in self.steps.results:
+            early(table)
+        return table.assign(projection_importance=self.steps.reliance(progress))
+
+    def importance(
+        self, groups: Groups | None = None, *, progress: Progress | None = None
+    ) -> pd.DataFrame:
+        """Which variables add to the others, by a test of the model on held-out rows.
+
+        Args:
+            groups: test these in place of single variables: a column of `data.variables`, a GMT
+                file, or a dict of each group's members. The table then has a row for each.
+
+        Returns:
+            A row for each variable, best first. `attrs["obstacle"]` says why, if none was tested.
+
+            importance, low, high: the rise in log loss without its own information, and a 95%
+                interval.
+            q_value, adds: its false discovery rate, and whether that is at most `level`.
+            tested: the share of training folds in which it led. The others count as no rise.
+            group: a name that it shares with any variables that were tested together with it.
+        """
+        variables = self.plan.data.variables
+        named = None if groups is None else named_groups(groups, self.data, variables)
+        return self.steps.importance(named, progress).at_level(self.choices.level)
+
+    def effects(self) -> pd.DataFrame:
+        """How the predicted `probability` of a `class` moves with each leading `variable`.
+
+        A row is for one `value` (in log2 where the samples are normalised), or one `level` of a
+        category. `slope` is that of the log odds, where they are about straight.
+        """
+        curves, classes = self.steps.importance().curves, self.plan.data.classes
+        if len(classes) == 2:
+            curves = curves[curves["class"] == self.steps.point.positive]
+        curves = curves.assign(**{"class": classes[curves["class"]]})
+        curves.attrs = {"is_log2": self.plan.measurement in LOG_KINDS, "classes": classes.tolist()}
+        return curves
+
+    def axis(self) -> pd.Series | None:
+        """Each variable's place, if they lie along an axis such as wavelength or time."""
+        return axis_positions(self.plan.data.variables, self.plan.data.X)
+
+    def explain(self, new: Samples, **options: Any) -> pd.DataFrame:
+        """Why each new sample got its vote share: a Shapley value for each variable.
+
+        A row's pushes are towards the positive class or, of more than two, the predicted one. They
+        add up to its share less `attrs["average"]`, each class's mean share in the training rows.
+        A sample that `predict` withholds has none. The `options` are those of `predict`.
+        """
+        model, data = self.fitted_model(with_list=False), self.plan.data
+        samples, found = of_new_samples(self.steps, model, new, **options)
+        rows = [each.pushes if each else pd.Series(np.nan, data.variables) for each in found]
+        table, averages = pd.DataFrame(rows, samples), self.steps.explainer().average.tolist()
+        table.attrs["average"] = dict(zip(data.classes.tolist(), averages, strict=True))
+        return table
 
     def panel(self, *, progress: Progress | None = None) -> Panel | None:
         """A few named variables, their model and its nested error. In noise there is none."""

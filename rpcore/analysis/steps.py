@@ -1,7 +1,9 @@
 """Each slow step of an analysis, with the key of all that its result depends on."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import joblib
@@ -15,17 +17,29 @@ from rpcore.analysis.results import Results
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.data.classes import position_of
 from rpcore.data.dataset import Dataset
+from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison, always_the_largest_class
-from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows
-from rpcore.evaluation.fitting import last_step
+from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows, fit_split
+from rpcore.evaluation.fitting import fit_rows, last_step
 from rpcore.evaluation.peers import BASELINE
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.importance.black_box import reliance
+from rpcore.importance.result import (
+    NO_SKILL,
+    TOO_SMALL,
+    Importance,
+    is_too_small,
+    measure_importance,
+    untested,
+)
+from rpcore.importance.selection import N_SHUFFLES, Ranking, Selection
+from rpcore.importance.shapley import Explainer
 from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.panel.selection import Panel, choose_panel
-from rpcore.parallel import Progress, serial_blas
+from rpcore.parallel import Progress, run_tasks, serial_blas
 from rpcore.preparation.encoding import as_frame
 from rpcore.storage.result_records import Finished
 from rpcore.variables.ranking import stream_ranking
@@ -283,6 +297,85 @@ class Steps:
             )
 
         return self.once("panel", compute)
+
+    def reliance(self, progress: Progress | None = None) -> pd.Series:
+        """The ensemble's own importances. The list does not depend on there being one."""
+        data, own = self.plan.data, AutoRPClassifier | RPEnsembleClassifier
+        shares = None
+        if isinstance(self.model, str | Recipe) or isinstance(last_step(self.model), own):
+            with suppress(ValueError):
+                shares = self.once("reliance", lambda: reliance(self.estimator(progress), data))
+        return pd.Series(shares, data.variables, float)
+
+    def selection(self, recipe: Recipe) -> Selection:
+        """This ensemble, fitted to all the table's rows."""
+        plan, rows = self.plan, np.arange(len(self.plan.data.y))
+        if recipe == self.model:
+            return Selection(self.estimator(), plan.data)
+        fit = partial(fit_rows, plan.pipeline(recipe, self.n_jobs), plan.folds, rows)
+        return Selection(self.once("selection", fit, recipe), plan.data)
+
+    def selection_ranking(
+        self,
+        recipe: Recipe,
+        measure: str = "default",
+        progress: Progress | None = None,
+        early: Early[Ranking] = None,
+    ) -> Ranking:
+        """The ensemble's ranking, against those with the labels shuffled within their batches."""
+        plan, rows = self.plan, np.arange(len(self.plan.data.y))
+
+        def leader(shuffle: int) -> float:
+            holdout = plan.folds.shuffled(shuffle)
+            shuffled = Selection(fit_rows(plan.pipeline(recipe), holdout, rows), holdout.data)
+            return shuffled.importances(measure).values.iloc[0]
+
+        def compute() -> Ranking:
+            ranking = self.selection(recipe).importances(measure)
+            if early:
+                early(ranking)
+            shuffles = range(0 if ranking.keeps_all else N_SHUFFLES)
+            leaders = run_tasks(leader, shuffles, self.n_jobs, progress, local=True)
+            return replace(ranking, shuffled=np.array(leaders))
+
+        return self.once("selection ranking", compute, recipe, measure)
+
+    def split_model(self, number: int) -> BaseEstimator:
+        """The model of one split of the cross-validation, fitted again."""
+        votes = self.votes()
+        return fit_split(self.plan.pipeline(self.model), votes.holdout, number, votes.folds)
+
+    def importance(
+        self, groups: Mapping[str, tuple[int, ...]] | None = None, progress: Progress | None = None
+    ) -> Importance:
+        data = self.plan.data
+        names = (
+            data.variables.rename("variable")
+            if groups is None
+            else pd.Index(list(groups), name="group")
+        )
+
+        def compute() -> Importance:
+            if is_too_small(data.y, data.subjects):
+                return untested(names, TOO_SMALL)
+            if not (result := self.evaluation(progress=progress)).has_skill:
+                return untested(names, NO_SKILL)
+            return measure_importance(result, self.split_model, groups, self.n_jobs, progress)
+
+        if groups is None:
+            return self.once("importance", compute)
+        return self.once("group importance", compute, *groups.items())
+
+    def explainer(self, split: int | None = None) -> Explainer:
+        """Of the model of all rows, or of one split's."""
+        holdout = self.plan.holdout if split is None else self.votes().holdout
+
+        def compute() -> Explainer:
+            model = self.estimator() if split is None else self.split_model(split)
+            rows = np.arange(len(self.plan.data.y)) if split is None else holdout.splits[split][0]
+            return Explainer.of(model, holdout.data, rows, self.plan.seed)
+
+        return self.once("explainer", compute, split)
 
     def estimator(self, progress: Progress | None = None) -> BaseEstimator:
         """Fitted to all the table's rows."""

@@ -92,7 +92,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--shuffles", type=int, default=0, metavar="N", help="also evaluate shuffled labels"
     )
     work.add_argument("--by-batch", action="store_true", help="also hold out whole batches")
-    work.add_argument("--no-ranking", action="store_true", help="skip the list and the panel")
+    work.add_argument(
+        "--variable-groups", metavar="NAME", help="also test groups: an annotation or a GMT file"
+    )
+    work.add_argument("--no-ranking", action="store_true", help="skip the lists and the panel")
     work.add_argument("--jobs", type=int, default=-1, help="threads (default: all cores)")
     work.add_argument("--scheduler", metavar="ADDRESS", help="send the work, and the data, to Dask")
     outputs = parser.add_argument_group("what to write")
@@ -113,9 +116,11 @@ def _check(args: argparse.Namespace) -> None:
         raise ValueError("--seed and --shuffles must be whole numbers from 0 to 2147483647.")
     if args.tables and not args.tables.lower().endswith((".xlsx", ".zip")):
         raise ValueError("--tables takes a name that ends in .xlsx, or in .zip for CSV files.")
-    if args.save_panel and args.no_ranking:
-        raise ValueError("--save-panel needs the list, which --no-ranking skips.")
-    inputs = [args.file, args.labels_from, args.variables_from]
+    if (args.save_panel or args.variable_groups) and args.no_ranking:
+        raise ValueError(
+            "--save-panel and --variable-groups need the list, which --no-ranking skips."
+        )
+    inputs = [args.file, args.labels_from, args.variables_from, args.variable_groups]
     check_outputs([getattr(args, name) for name in OUTPUTS], inputs)
 
 
@@ -131,11 +136,14 @@ def _analysis(args: argparse.Namespace) -> Analysis:
 
 
 def _work(analysis: Analysis, args: argparse.Namespace) -> None:
+    groups = args.variable_groups
     steps: list[tuple[object, str, Callable[..., object], dict[str, Any]]] = [
+        (groups, "Testing groups", analysis.importance, {"groups": groups}),
         (args.by_batch, "Holding out batches", analysis.evaluate, {"by_batch": True}),
         (True, "Cross-validating", analysis.evaluate, {}),
         (args.shuffles, "Shuffling labels", analysis.evaluate, {"n_shuffles": args.shuffles}),
         (not args.no_ranking, "Testing variables", analysis.variables, {}),
+        (not args.no_ranking, "Testing what adds", analysis.importance, {}),
         (not args.no_ranking, "Choosing a panel", analysis.panel, {}),
         (True, "Fitting all rows", analysis.fitted_model, {"with_list": False}),
     ]

@@ -2,13 +2,26 @@
 
 from typing import Any
 
+import pandas as pd
+
 from rpcore.cli.common import measures_document
 from rpcore.evaluation.verdict import measures_note, measures_table
-from rpcore.export.findings import Findings, titled
+from rpcore.export.findings import Findings, leading_groups, titled, with_adds
+from rpcore.importance.sentences import MEANINGS
 
 SHOWN = 20
 _PRINTED = (
-    *("full_name", "selected", "role", "higher_in", "effect", "auc", "q_value", "stability"),
+    *(
+        "full_name",
+        "selected",
+        "adds",
+        "role",
+        "higher_in",
+        "effect",
+        "auc",
+        "q_value",
+        "stability",
+    ),
     "class_shares",
 )
 
@@ -35,15 +48,26 @@ def findings_document(findings: Findings) -> dict[str, Any]:
         "panel": panel
         and {"variables": panel.variables, "error": panel.error, "interval": panel.interval},
     }
-    if ranking is not None:
+    if ranking is not None and (importance := findings.importance) is not None:
         leaders = ranking.head(max(SHOWN, ranking["selected"].sum()))
         document |= {
             "selected": ranking.index[ranking["selected"]].tolist(),
+            "adds": importance.index[importance["adds"]].tolist(),
+            "adds_answer": findings.importance_sentences[0],
+            "importance": importance.query("tested > 0").reset_index().to_dict("records"),
+            "groups": [
+                row for each in findings.groups for row in each.reset_index().to_dict("records")
+            ],
             "ranking": leaders.reset_index().to_dict("records"),
             "pairs": [{"first": a, "second": b} for a, b in ranking.attrs.get("pairs", [])],
             "near_copies": findings.near_copies.to_dict("records"),
         }
     return document
+
+
+def _printed(table: pd.DataFrame) -> str:
+    shown = titled(table.head(SHOWN)).rename_axis(None)
+    return shown.to_string(float_format="%.3g", na_rep="", max_colwidth=30)
 
 
 def findings_text(findings: Findings) -> str:
@@ -66,10 +90,13 @@ def findings_text(findings: Findings) -> str:
         *findings.evaluation_remarks,
         analysis.fitted_model(with_list=False).describe() if is_auto else f"{analysis.method}.",
     ]
-    if ranking is not None:
-        leaders = titled(ranking.filter(_PRINTED).head(SHOWN)).rename_axis(None)
-        lines += ["", *findings.ranking_sentences]
-        lines += [leaders.to_string(float_format="%.3g", na_rep="", max_colwidth=30), ""]
+    if ranking is not None and (importance := findings.importance) is not None:
+        lines += ["", *findings.ranking_sentences, *findings.importance_sentences, MEANINGS, ""]
+        for table in filter(
+            len, (leading_groups(t).query("adds") for t in (importance, *findings.groups))
+        ):
+            lines += ["What adds:", _printed(table[["importance", "low", "high", "q_value"]]), ""]
+        lines += ["What differs:", _printed(with_adds(ranking, importance).filter(_PRINTED)), ""]
         lines += [f"Work together: {a} and {b}" for a, b in ranking.attrs.get("pairs", [])[:5]]
         lines.append(analysis.panel_answer())
     return "\n".join(lines)

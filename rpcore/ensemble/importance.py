@@ -1,8 +1,12 @@
 """How much a fitted ensemble relies on each variable. None of this is a test."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import scipy.sparse
 
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections.dense import RowSpan
 from rpcore.ensemble.projections.sparse import Columns
 from rpcore.ensemble.voters import Voters
@@ -15,16 +19,33 @@ MEASURES = {
 }
 
 
-def selection_frequency(voters: Voters) -> np.ndarray:
-    """The share of winners that use each variable; for dense ones, its mean squared loading.
+def _by_winner(rows: Any, factors: np.ndarray, d: int) -> Any:
+    """Scale each row of stacked projections, and add up each winner's d rows."""
+    numbers = np.arange(len(factors))
+    return scipy.sparse.csr_array((factors, (numbers // d, numbers))) @ rows
 
-    Rows of a projection are scaled to unit length, so the frequencies sum to d.
-    """
-    total = np.zeros(len(voters.centre))
+
+def use_by_winner(voters: Voters) -> Iterator[Any]:
+    """Yield squared loadings (winners, variables), a group at a time. Each winner's sum to d."""
     for matrix in voters.matrices():
         squares = matrix * matrix
-        total += (1 / squares.sum(axis=1)) @ squares
-    return total / len(voters)
+        yield _by_winner(squares, 1 / squares.sum(axis=1), voters.d)
+
+
+def selection_frequency(voters: Voters, weights: np.ndarray | None = None) -> np.ndarray:
+    """The share of winners that use each variable; for dense ones, its mean squared loading."""
+    weights = np.ones(len(voters)) if weights is None or not weights.any() else weights
+    parts = np.split(weights / weights.sum(), range(LANES, len(voters), LANES))
+    return np.sum([part @ use for part, use in zip(parts, use_by_winner(voters), strict=True)], 0)
+
+
+def _gains(voters: Voters) -> np.ndarray:
+    """How far each winner's error is below its block's mean, to the fourth power.
+
+    Where few blocks draw the right variables, the many others crown lucky ones. Those gain less.
+    """
+    errors = voters.candidate_errors
+    return (errors.mean(axis=1) - errors.min(axis=1)).round(9) ** 4
 
 
 def vip(voters: Voters, spreads: np.ndarray) -> np.ndarray:
@@ -33,9 +54,7 @@ def vip(voters: Voters, spreads: np.ndarray) -> np.ndarray:
     for matrix in voters.matrices():
         sizes = abs(matrix) * spreads
         lengths = np.sqrt((sizes * sizes).sum(axis=1))
-        shares = 1 / np.where(lengths > 0, lengths, 1)
-        winner_of = np.arange(len(shares)) // voters.d
-        by_winner = scipy.sparse.csr_array((shares, (winner_of, np.arange(len(shares))))) @ sizes
+        by_winner = _by_winner(sizes, 1 / np.where(lengths > 0, lengths, 1), voters.d)
         dense = by_winner if isinstance(by_winner, np.ndarray) else by_winner.toarray()
         summed.append(dense.astype(np.float32))
     return np.median(np.vstack(summed), axis=0, overwrite_input=True).astype(np.float64)
@@ -84,7 +103,7 @@ def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray
             # spare dimensions. Only the evidence tells them apart, so it keeps its scale.
             return selection_frequency(voters) * voters.sampling_bias["evidence"]
         if isinstance(voters.space, Columns):
-            scores = selection_frequency(voters)
+            scores = selection_frequency(voters, _gains(voters))
         elif voters.base.name == "lda":
             scores = _mean_discriminant(voters, spreads)
         else:

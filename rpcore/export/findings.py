@@ -9,6 +9,7 @@ from rpcore.analysis import Analysis
 from rpcore.evaluation.comparison import METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import error_in_words, measure_title
+from rpcore.importance.sentences import COLUMNS, by_group, groups_answer, importance_answer
 from rpcore.inspection.samples import SampleCheck, technical_finding
 from rpcore.panel.selection import Panel
 from rpcore.variables.ranking import (
@@ -19,20 +20,47 @@ from rpcore.variables.ranking import (
     ranking_answer,
 )
 
+_COLUMNS = COLUMNS | {
+    "projection_importance": (
+        "Use in projections",
+        "Its share of what the fitted ensemble leans on. This is no test.",
+    ),
+    "qc_spread": (
+        "Spread in QCs",
+        "Its standard deviation in the QC pools, as a share of its mean there.",
+    ),
+}
 TITLES = COLUMN_TITLES | {
-    "qc_spread": "Spread in QCs",
+    **{name: title for name, (title, _) in _COLUMNS.items()},
     "cohort_effect": "Effect in the cohort",
     "cohort_effect_low": "Effect in the cohort, low",
     "cohort_effect_high": "Effect in the cohort, high",
     "cohort_raw_p_value": "Raw p in the cohort",
     "outcome": "Outcome",
 }
-HELP = COLUMN_HELP | {
-    "qc_spread": "Its standard deviation in the QC pools, as a share of its mean there."
+HELP = COLUMN_HELP | {name: text for name, (_, text) in _COLUMNS.items()}
+SHARES = {
+    *(TITLES[name] for name in ("stability", "qc_spread", "projection_importance", "tested")),
+    *("chosen in folds", "misclassified", "weight"),
+}
+RATES = {
+    *("error", "balanced error", "sensitivity", "specificity"),
+    *("interval low", "interval high", "difference", "margin"),
 }
 _READING_ORDER = (
-    *("full_name", "selected", "role", "higher_in", "class_shares", "effect", "effect_low"),
-    *("effect_high", "auc", "q_value", "raw_p_value", "p_value", "stability", "qc_spread"),
+    *("full_name", "selected", "adds", "importance", "low", "high", "role", "higher_in"),
+    *(
+        "class_shares",
+        "effect",
+        "effect_low",
+        "effect_high",
+        "auc",
+        "q_value",
+        "raw_p_value",
+        "p_value",
+        "stability",
+        "qc_spread",
+    ),
     "partners",
 )
 
@@ -41,6 +69,22 @@ def titled(table: pd.DataFrame) -> pd.DataFrame:
     """A list of variables with its columns in reading order, named as they are everywhere."""
     order = dict.fromkeys([*(name for name in _READING_ORDER if name in table), *table.columns])
     return table[list(order)].rename(columns=TITLES)
+
+
+def with_adds(ranking: pd.DataFrame, importance: pd.DataFrame | None) -> pd.DataFrame:
+    """The list, with the second answer beside the first where there is one."""
+    if importance is None or importance.attrs["obstacle"]:
+        return ranking
+    return ranking.assign(adds=importance["adds"])
+
+
+def leading_groups(importance: pd.DataFrame) -> pd.DataFrame:
+    """What was tested for adding, a row for each group."""
+    table = by_group(importance)
+    if "group" in table:
+        table = table.set_index(table.pop("group").rename("variables"))
+    table.attrs = {}
+    return table
 
 
 def _size_finding(ranking: pd.DataFrame) -> str | None:
@@ -75,12 +119,14 @@ def summary_table(result: Evaluation) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """The error, the list and the panel, and those other results that are finished."""
+    """The error, the list, what adds and the panel, and those other results that are finished."""
 
     analysis: Analysis
     check: SampleCheck
     evaluation: Evaluation
     ranking: pd.DataFrame | None
+    importance: pd.DataFrame | None
+    groups: list[pd.DataFrame]
     panel: Panel | None
     by_batch: Evaluation | None
     comparison: Comparison | None
@@ -100,6 +146,12 @@ class Findings:
             analysis.check(),
             evaluation,
             analysis.variables() if with_list else None,
+            analysis.importance() if with_list else None,
+            [
+                r.at_level(analysis.choices.level)
+                for kind, _, r in done
+                if kind == "group importance"
+            ],
             analysis.panel() if with_list else None,
             analysis.evaluate(by_batch=True) if has_batches else None,
             comparison if comparison and len(comparison.entries) > 1 else None,
@@ -117,6 +169,14 @@ class Findings:
         return [ranking_answer(self.ranking), *ranking_remarks(self.ranking)]
 
     @property
+    def importance_sentences(self) -> list[str]:
+        if self.importance is None:
+            return []
+        return list(
+            dict.fromkeys([importance_answer(self.importance), *map(groups_answer, self.groups)])
+        )
+
+    @property
     def near_copies(self) -> pd.DataFrame:
         assert self.ranking is not None
         return near_copies(self.analysis.data.X[self.analysis.plan.data.variables], self.ranking)
@@ -132,7 +192,7 @@ class Findings:
             "samples": self.check.table,
         }
         if self.ranking is not None:
-            listed = titled(self.ranking)
+            listed = titled(with_adds(self.ranking, self.importance))
             known = data.variables.drop(columns="full name", errors="ignore")
             tables["variables"] = listed.join(
                 known.rename(
@@ -140,6 +200,10 @@ class Findings:
                 )
             )
             tables["near copies"] = self.near_copies.set_index("first")
+        if self.importance is not None and not self.importance.attrs["obstacle"]:
+            tables["what adds"] = titled(self.importance)
+            tables["effect curves"] = self.analysis.effects().set_index("variable")
+            tables |= {f"groups {number}": titled(t) for number, t in enumerate(self.groups, 1)}
         if self.panel:
             tables["panel"] = self.panel.table
             tables["panel summary"] = summary_table(self.panel.evaluation)

@@ -17,6 +17,7 @@ from rpcore.variables.sentences import chosen_contrast
 
 LIBRARIES = "rpcore", "numpy", "scipy", "scikit-learn", "pandas", "numba"
 _BASES = BASE_NAMES | {
+    "tree": "a classification tree of depth three",
     "random": "LDA, QDA or kNN, drawn for each projection,",
     "best": "the best of LDA, QDA and kNN for each projection",
 }
@@ -30,8 +31,12 @@ REFERENCES = {
     "Dieterle et al., 2006": "Analytical Chemistry 78, 4281–4290",
     "Efron and Morris, 1972": "Biometrika 59, 335–347",
     "Friedman, 1989": "Journal of the American Statistical Association 84, 165–175",
+    "Friedman, 2001": "Annals of Statistics 29, 1189–1232",
+    "Genovese et al., 2006": "Biometrika 93, 509–524",
+    "Hall, 1992": "Journal of the Royal Statistical Society B 54, 221–228",
     "Holm, 1979": "Scandinavian Journal of Statistics 6, 65–70",
     "Leek and Storey, 2007": "PLoS Genetics 3, e161",
+    "Lundborg et al., 2024": "Annals of Statistics 52, 2851–2878",
     "Newcombe, 2006": "Statistics in Medicine 25, 559–573",
     "Smyth, 2004": "Statistical Applications in Genetics and Molecular Biology 3, article 3",
     "Wilson, 2019": "Proceedings of the National Academy of Sciences 116, 1195–1200",
@@ -86,14 +91,16 @@ def _classifier(findings: Findings) -> str:
         return f"{opening} {findings.analysis.method}."
     if _is_fallback(findings):
         return (
-            f"{opening} rpcore's Auto. With too few subjects to choose among ensembles, it gave "
-            "equal weight to one random-projection ensemble with LDA (Cannings and Samworth, 2017) "
-            "and to its closed-form limit."
+            f"{opening} rpcore's Auto. With too few subjects to choose, it gave equal weight to "
+            "one random-projection ensemble with LDA (Cannings and Samworth, 2017) and to two "
+            "ridge regressions."
         )
     return (
-        f"{opening} rpcore's Auto: several random-projection ensembles (Cannings and Samworth, "
-        "2017) and their closed-form limits, weighted by logistic regression on their votes in "
-        "other folds, or alike where no weights did clearly better than luck."
+        f"{opening} rpcore's Auto, a stack of random-projection ensembles (Cannings and Samworth, "
+        "2017), ridge and kernel ridge regressions and, from 100 rows on, gradient-boosted trees "
+        "(Friedman, 2001), weighted by logistic regression on their votes in other folds, or alike "
+        "where no weights did clearly better than luck. "
+        + last_step(findings.analysis.steps.estimator()).describe_weights()
     )
 
 
@@ -128,6 +135,23 @@ def _contrast(findings: Findings) -> str:
     return f"The list sets {contrast}." if contrast else ""
 
 
+def _importance(findings: Findings) -> list[str]:
+    if findings.importance is None or findings.importance.attrs["obstacle"]:
+        return []
+    return [
+        "Whether a variable adds to the others was tested by the projected covariance measure "
+        "(Lundborg et al., 2024), cross-fitted. In each training fold, the leading variables were "
+        "those that the classifier relied on most and those of a forward selection; highly "
+        "correlated ones formed a group. Each was redrawn in the held-out samples, given the other "
+        "leaders and any covariates.",
+        "The rise in log loss was tested over subjects by a one-sided t test corrected for "
+        "skewness (Hall, 1992). The false discovery rate (Benjamini and Hochberg, 1995) was "
+        f"controlled at {100 * findings.importance.attrs['level']:.3g}% over all variables and "
+        "groups, with half of the weight on those whose means differ between the classes "
+        "(Genovese et al., 2006).",
+    ]
+
+
 def _panel(findings: Findings) -> list[str]:
     if findings.panel is None:
         return []
@@ -159,6 +183,7 @@ def methods(findings: Findings) -> tuple[list[str], list[str]]:
         _preparation(findings),
         _evaluation(findings),
         [_contrast(findings), listing.replace(described, "").strip(), *_panel(findings)],
+        _importance(findings),
         [*cohorts, f"The seed was {analysis.choices.random_state}. Software: {versions}."],
     ]
     paragraphs = [" ".join(filter(None, part)) for part in parts if any(part)]

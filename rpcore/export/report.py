@@ -1,5 +1,7 @@
 """One HTML file for a co-author, which needs no network."""
 
+from pathlib import PureWindowsPath  # it parts names at either slash
+
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,16 +11,25 @@ from plotly.offline import get_plotlyjs
 import rpcore.figures
 from rpcore.analysis import Analysis
 from rpcore.evaluation.verdict import measures_note, measures_table
-from rpcore.export.findings import HELP, TITLES, Findings, titled
+from rpcore.export.findings import (
+    HELP,
+    RATES,
+    SHARES,
+    TITLES,
+    Findings,
+    leading_groups,
+    titled,
+    with_adds,
+)
 from rpcore.export.methods import methods
 from rpcore.export.script import script
 from rpcore.figures.names import told_apart
 from rpcore.figures.style import figure_config
+from rpcore.importance.sentences import EFFECTS_NOTE, MEANINGS, groups_answer
 
 FEWEST_ROWS, MOST_ROWS = 10, 200
+_FILE_KEYWORDS = {"path", "cohort", "labels_from", "variables_from"}
 _IN_THE_TABLES_ONLY = ["score", "raw_p_value", "p_value", "projection_importance"]
-_SHARES = {TITLES["stability"], TITLES["qc_spread"], "chosen in folds"}
-_RATES = {"error", "balanced error", "interval low", "interval high", "difference", "margin"}
 
 
 def _embedded(name: str, figure: go.Figure) -> Markup:
@@ -35,15 +46,25 @@ def _cell(value: object, column: str) -> str:
         return "yes" if value else "no"
     if not isinstance(value, float):
         return str(value)
-    if column in _SHARES or column in _RATES:
-        return format(value, ".0%" if column in _SHARES else ".1%")
+    if column in SHARES or column in RATES:
+        return format(value, ".0%" if column in SHARES else ".1%")
     return format(value, ",.0f" if abs(value) >= 1000 else ".3g")
 
 
 def _listed(ranking: pd.DataFrame) -> pd.DataFrame:
     shown = ranking.head(min(max(FEWEST_ROWS, ranking["selected"].sum()), MOST_ROWS))
     unused = [] if shown["partners"].ne("").any() else ["partners"]
-    return titled(shown.drop(columns=[*_IN_THE_TABLES_ONLY, *unused], errors="ignore"))
+    return titled(shown.drop(columns=[*_IN_THE_TABLES_ONLY, *unused]))
+
+
+def _without_folders(code: str, analysis: Analysis) -> str:
+    """The report is passed on, and a folder's name can tell of its owner or of the study."""
+    calls = [each.call.keywords for each in (analysis.data, analysis.test) if each and each.call]
+    for keywords in *calls, *(each.arguments or {} for each in analysis.validations):
+        for name in set(keywords) & _FILE_KEYWORDS:
+            if isinstance(path := keywords[name], str):
+                code = code.replace(f"{name}={path!r}", f"{name}={PureWindowsPath(path).name!r}")
+    return code
 
 
 def report_html(analysis: Analysis, with_list: bool = True) -> str:
@@ -55,6 +76,8 @@ def report_html(analysis: Analysis, with_list: bool = True) -> str:
         "cell": _cell,
         "listed": _listed,
         "titled": titled,
+        "leading_groups": leading_groups,
+        "with_adds": with_adds,
         "told_apart": told_apart,
     }
     paragraphs, references = methods(findings)
@@ -69,9 +92,12 @@ def report_html(analysis: Analysis, with_list: bool = True) -> str:
         measures_table=measures_table,
         measures_note=measures_note,
         explanations={TITLES[name]: text for name, text in HELP.items()},
+        meanings=MEANINGS,
+        effects_note=EFFECTS_NOTE,
+        groups_answer=groups_answer,
         most_rows=MOST_ROWS,
         paragraphs=paragraphs,
         references=references,
         plotly=Markup(get_plotlyjs()),
-        script=script(findings),
+        script=_without_folders(script(findings), analysis),
     )

@@ -9,6 +9,7 @@ from rpcore.lessons import (
     how_many,
     majority,
     probabilities,
+    revealing,
     select_then_vote,
     selection,
     shuffled_labels,
@@ -31,4 +32,5 @@ LESSONS: dict[int, Lesson] = {
     11: skewness.LESSON,
     12: probabilities.LESSON,
     13: bases.LESSON,
+    14: revealing.LESSON,
 }

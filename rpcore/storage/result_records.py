@@ -14,6 +14,7 @@ from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.importance.result import NO_CURVES, UNTESTED, Importance
 from rpcore.panel.selection import Panel
 from rpcore.prediction.training_range import TrainingRange
 from rpcore.prediction.validation import Validation
@@ -166,6 +167,17 @@ def panel_from(record: Record, table: Holdout) -> Panel | str:
         estimator_from(record["model"]),
         frame_from(record["curve"]),
     )
+
+
+def importance_record(found: Importance) -> Record:
+    return {"table": frame_record(found.table), "curves": frame_record(found.curves)}
+
+
+def importance_from(record: Record, _: Holdout) -> Importance:
+    table, curves = frame_from(record["table"]), frame_from(record["curves"])
+    require({*UNTESTED, "group"} <= set(table) and "obstacle" in table.attrs, "table")
+    require(set(curves) == set(NO_CURVES), "curves")
+    return Importance(table, curves)
 
 
 def validation_record(result: Validation) -> Record:

@@ -38,7 +38,10 @@ def test_the_library_the_command_the_report_and_the_script_agree_for_auto(
         assert analysis.evaluate().verdict == printed["verdict"]
         assert analysis.compare(["Auto"]).table["error"]["Auto"] == printed["error"] == result.error
         assert analysis.panel().error == printed["panel"]["error"]
-        pd.testing.assert_frame_equal(analysis.variables(), ranking)
+        listed = analysis.variables()
+        relied = listed.pop("projection_importance")[data.X.columns]
+        assert (relied == analysis.fitted_model().feature_importances_).all()
+        pd.testing.assert_frame_equal(listed, ranking)
     assert printed["selected"] == ranking.index[ranking["selected"]].tolist()
     assert rpcore.load_model("m.rpcore").card.figures["auc"][0] == printed["auc"] == result.auc
 

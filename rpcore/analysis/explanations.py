@@ -1,0 +1,49 @@
+"""Why an analysis's model gave a new or a held-out sample its vote share."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rpcore.analysis.steps import Steps
+from rpcore.data.categories import as_codes, categories_of
+from rpcore.importance.shapley import Explanation
+from rpcore.parallel import run_tasks
+from rpcore.prediction.model import FittedModel
+from rpcore.prediction.new_samples import Samples, new_values, predict_samples
+
+
+def _explained(steps: Steps, split: int | None, row: np.ndarray, predicted: int) -> Explanation:
+    data, explainer = steps.plan.data, steps.explainer(split)
+    towards = predicted if len(data.classes) > 2 else steps.point.positive or 0
+    values = pd.Series(row, data.variables, object)
+    for name, dtype in data.categories.items():
+        values[name] = dict(enumerate(dtype.categories)).get(values[name])
+    pushes = pd.Series(explainer.pushes(row, towards), data.variables)
+    return Explanation(pushes, data.classes.tolist()[towards], explainer.average[towards], values)
+
+
+def of_new_samples(
+    steps: Steps, model: FittedModel, new: Samples, rows: slice = slice(None), **options: Any
+) -> tuple[pd.Index, list[Explanation | None]]:
+    """The samples' names and their explanations. One that is withheld has none."""
+    calls = predict_samples(model, new, **options)["predicted"].iloc[rows]
+    X = new_values(model, new, **options).iloc[rows]
+    codes = as_codes(X, {name: steps.plan.data.categories[name] for name in categories_of(X)})
+    predicted = pd.Index(model.classes_).get_indexer(calls)
+
+    def explain(sample: tuple[np.ndarray, int]) -> Explanation | None:
+        return _explained(steps, None, *sample) if sample[1] >= 0 else None
+
+    samples = list(zip(codes.to_numpy(float), predicted, strict=True))
+    return calls.index, run_tasks(explain, samples, steps.n_jobs, local=True)
+
+
+def of_held_out_sample(steps: Steps, sample: object) -> Explanation:
+    """By the model of the first split that held it out. The model of all rows knows its class."""
+    result = steps.evaluation()
+    data, held_out = result.holdout.data, result.holdout.held_out
+    row = held_out[data.samples[held_out] == sample][0]
+    split = next(i for i, (_, test) in enumerate(result.holdout.splits) if row in test)
+    predicted = int(np.bincount(result.predicted[held_out == row]).argmax())
+    return _explained(steps, split, data.X[row], predicted)

@@ -1,0 +1,108 @@
+"""The table of what adds, with its effect curves and its sentence."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+
+from rpcore.data.resampling import subjects_per_class
+from rpcore.evaluation.result import Evaluation
+from rpcore.importance.conditional import redraw_groups, rise_in_loss
+from rpcore.importance.effects import effect_curve
+from rpcore.importance.grouping import axis_positions, group_name, stand_ins
+from rpcore.importance.refitted import Refitted
+from rpcore.parallel import Progress
+
+FEWEST_SUBJECTS, FEWEST_IN_A_CLASS = 40, 10
+MOST_LEADERS, MOST_CURVES = 40, 12
+UNTESTED = {"importance": 0.0, "low": 0.0, "high": 0.0, "q_value": 1.0, "tested": 0.0}
+NO_CURVES = pd.DataFrame(
+    columns=["variable", "value", "level", "class", "probability", "slope"], dtype=int
+)
+TOO_SMALL = (
+    "The study is too small to tell which variables add to the others: that takes "
+    f"{FEWEST_SUBJECTS} subjects, and two classes of at least {FEWEST_IN_A_CLASS}."
+)
+NO_SKILL = "No variable can be shown to add to the others, since the model shows no skill."
+
+
+@dataclass(frozen=True, eq=False)
+class Importance:
+    """`table.attrs["obstacle"]` says why nothing was tested, if so."""
+
+    table: pd.DataFrame
+    curves: pd.DataFrame = field(default_factory=NO_CURVES.copy)
+
+    def at_level(self, level: float) -> pd.DataFrame:
+        table = self.table.copy()
+        table.insert(4, "adds", table["q_value"] <= level)
+        table = table.iloc[np.lexsort([-table["importance"].where(table["adds"], 0)])]
+        table.attrs = self.table.attrs | {"level": float(level)}
+        return table
+
+
+def is_too_small(y: np.ndarray, subjects: np.ndarray) -> bool:
+    second_largest = np.sort(subjects_per_class(y, subjects))[-2]
+    return len(np.unique(subjects)) < FEWEST_SUBJECTS or second_largest < FEWEST_IN_A_CLASS
+
+
+def _in_order(table: pd.DataFrame, **facts: object) -> pd.DataFrame:
+    keys = -table["importance"], table["tested"] == 0, table["q_value"]
+    ordered = table.iloc[np.lexsort(keys)]
+    ordered.attrs = {"obstacle": None} | facts
+    return ordered
+
+
+def untested(names: pd.Index, obstacle: str) -> Importance:
+    table = pd.DataFrame(UNTESTED, names)
+    if names.name != "group":
+        table["group"] = names.astype(str)
+    return Importance(_in_order(table, obstacle=obstacle))
+
+
+def measure_importance(
+    evaluation: Evaluation,
+    fit: Callable[[int], BaseEstimator],
+    named: Mapping[str, Sequence[int]] | None = None,
+    n_jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Importance:
+    """Test the variables or, in their place, the `named` groups of them.
+
+    Args:
+        fit: gives the model of one of the evaluation's splits, by its number.
+    """
+
+    def report(stage: int) -> Progress | None:
+        return progress and (lambda done, total: progress(stage * total + done, 2 * total))
+
+    data = evaluation.holdout.data
+    fitted = Refitted.of(evaluation.holdout, fit, n_jobs, report(0))
+    order = np.argsort(-np.float32(fitted.reliance), kind="stable")
+    axis = axis_positions(data.variables, data.X)
+    numbers = stand_ins(fitted.table, order[:MOST_LEADERS], fitted.n_training, axis is not None)
+    alike = np.split(
+        order[np.argsort(numbers[order], kind="stable")], np.bincount(numbers).cumsum()[:-1]
+    )
+    groups = alike if named is None else list(map(np.array, named.values()))
+    found = redraw_groups(fitted, alike, groups, n_jobs, report(1))
+    table = rise_in_loss(fitted, groups, found)
+    if named is not None:
+        table = table.assign(size=list(map(len, groups))).set_axis(
+            pd.Index(list(named), name="group")
+        )
+        return Importance(_in_order(table))
+
+    curves = {}
+    for g in _in_order(table).query("importance > 0").index[:MOST_CURVES]:
+        name, own = data.variables[j := groups[g][0]], [each for each in found if each.group == g]
+        curves[name] = effect_curve(fitted.values[:, j], data.categories.get(name), own)
+    names = data.variables.astype(str)
+    table["group"] = [
+        group_name(data.variables[g], axis) if len(g) > 1 else names[g[0]] for g in groups
+    ]
+    table = table.iloc[numbers[order]].set_axis(data.variables[order].rename("variable"))
+    every = pd.concat(curves, names=["variable"]).reset_index(0) if curves else NO_CURVES
+    return Importance(_in_order(table, has_axis=axis is not None), every.reset_index(drop=True))
