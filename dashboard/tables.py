@@ -7,6 +7,7 @@ import streamlit as st
 
 import address
 import session
+from parts import note
 from rpcore.export.findings import HELP, RATES, SHARES, TITLES, titled
 from rpcore.figures.names import told_apart
 
@@ -24,6 +25,8 @@ def _width(names: pd.Index, width: int = NAME_WIDTH) -> int | None:
 def draw_table(table: pd.DataFrame, on_click: Any = None, **options: Any) -> Any:
     """`on_click` and the result are as `st.dataframe`'s `on_select` and its result."""
     helps = {TITLES[name]: text for name, text in HELP.items() if name in TITLES}
+    if len(table) > MOST_ROWS:
+        note(f"The first {MOST_ROWS:,} of {len(table):,} rows are shown.")
     table, columns = table.head(MOST_ROWS).copy(), {}
     for name, kind in table.dtypes.items():
         style: dict[str, Any] = {"help": helps.get(name)}
