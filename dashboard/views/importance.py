@@ -5,6 +5,7 @@ import streamlit as st
 import controls
 import current
 from navigation import link
+from opening import bad_verdict
 from parts import answer, chart, heading, how_to_read, note, say
 from rpcore.ensemble.importance import MEASURES
 from rpcore.ensemble.recipe import Recipe
@@ -17,7 +18,7 @@ HEIGHT, N_LINES, MOST_ROWS = 400, 10, 2000
 
 analysis = current.analysis()
 steps, relevant = analysis.steps, analysis.data.relevant or ()
-answer_slot, figure_slot = st.container(), st.container()
+verdict_slot, answer_slot, figure_slot = (st.container(gap=None) for _ in range(3))
 measure = controls.select("Measure", MEASURES, "measure", width=300)
 with figure_slot:
     recipe = required(
@@ -62,6 +63,9 @@ if winners:
     note("These are training rows, so the panels and their errors flatter.")
 elif winners is not None:
     say("No winner uses this variable.")
+result = current.evaluation(patience=0)
+with verdict_slot:
+    bad_verdict(result)
 how_to_read(
     "Each block keeps the best of B2 random projections. A variable that helps gets more weight "
     "in those **winners** than in a random draw, and its **importance** sums that over the blocks. "

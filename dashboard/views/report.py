@@ -11,7 +11,7 @@ import project
 import uploads
 from downloads import download
 from parts import answer, bullets, how_to_read, note, say
-from reading_controls import ask_about_subjects
+from reading_controls import ask_a_question
 from rpcore.export.findings import Findings
 from rpcore.export.report import report_html
 from rpcore.export.script import PROJECT_NAME, script
@@ -129,7 +129,7 @@ def draw_offers(offers: list[Offer]) -> None:
 
 analysis.validations = project.saved_validations()
 with st.container(gap="xsmall"):
-    ask_about_subjects()
+    ask_a_question()
     offers = draw_summary()
     project.warn_of_lost_cohorts(analysis.validations)
 draw_offers(offers)

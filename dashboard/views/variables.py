@@ -11,11 +11,13 @@ import current
 import session
 from downloads import download
 from navigation import next_step
+from opening import bad_verdict
 from parts import answer, chart, heading, how_to_read, note, say
 from rpcore import figures
 from rpcore.export.findings import ranking_remarks, titled, with_adds
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.variables import SHOWN
+from rpcore.importance.result import NO_SKILL
 from rpcore.importance.sentences import MEANINGS, importance_answer
 from rpcore.variables.ranking import near_copies, ranking_answer
 from rpcore.variables.sentences import why_no_pairs
@@ -119,6 +121,8 @@ with st.container(gap="xsmall"):
     )
     is_tested = importance is not None and not importance.attrs["obstacle"]
     if importance is not None:
+        if importance.attrs["obstacle"] == NO_SKILL:
+            bad_verdict(current.evaluation())
         (answer if is_tested else say)(importance_answer(importance))
     ranking = with_adds(ranking, importance)
     figure_slot = st.container()

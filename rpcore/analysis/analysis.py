@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from rpcore.analysis import models
+from rpcore.analysis import models, next_study
 from rpcore.analysis.choices import Choices, Model
 from rpcore.analysis.explanations import of_new_samples
 from rpcore.analysis.plan import Plan
@@ -27,9 +27,12 @@ from rpcore.importance.grouping import Groups, axis_positions, named_groups
 from rpcore.inspection.samples import SampleCheck, technical_spread
 from rpcore.panel.selection import Panel
 from rpcore.parallel import Progress
+from rpcore.planning.added_value import AddedValue
+from rpcore.planning.learning_curve import LearningCurve
 from rpcore.prediction.model import FittedModel
 from rpcore.prediction.new_samples import Samples, predict_samples
 from rpcore.prediction.validation import Validation, validate_model
+from rpcore.preparation.normalising import AS_MEASURED
 from rpcore.storage.archive import reading, unpack, write_atomically
 from rpcore.storage.project_file import (
     arguments_from,
@@ -42,7 +45,6 @@ from rpcore.variables.ranking import reselect
 
 FilePath = str | os.PathLike[str]
 
-LOG_KINDS = "counts", "intensities", "logged"
 _PLAN_CHOICES = {"adjust_for", "normalise", "random_state"}
 
 
@@ -67,6 +69,9 @@ class Analysis:
         sensitivity: or the share of the positive class to find.
         threshold: or the positive class's vote share from which it is called.
         error_rate, level, contrast: for the list of variables, as in `rank_variables`.
+        panel_size, panel_include: the defaults of `panel`, which the report and its model follow.
+        baseline: the default of `added_value`.
+        interval_width: of the 95% intervals that a validation is planned for.
         test: other samples to measure the error on, in place of cross-validation.
         n_jobs: threads, or -1 for all. They never change a result.
         results: where results are kept, to share them with other analyses.
@@ -100,6 +105,10 @@ class Analysis:
         error_rate: str = "discovery",
         level: float = 0.05,
         contrast: object = None,
+        panel_size: int | None = None,
+        panel_include: Sequence[Any] = (),
+        baseline: Sequence[str] = (),
+        interval_width: float = 0.2,
         test: Dataset | None = None,
         n_jobs: int | None = None,
         random_state: int | None = 0,
@@ -112,7 +121,19 @@ class Analysis:
         seed = seed_from(None) if random_state is None else random_state
         point = balance, costs, sensitivity, threshold
         listing = error_rate, level, contrast
-        choices = Choices(model, positive, adjust_for, normalise, *point, *listing, seed)
+        choices = Choices(
+            model,
+            positive,
+            adjust_for,
+            normalise,
+            *point,
+            *listing,
+            seed,
+            panel_size,
+            panel_include,
+            baseline,
+            interval_width,
+        )
         self.data, self.test, self.n_jobs = data, test, n_jobs
         self._choose(choices, Plan.of(data, choices, test), results or Results())
 
@@ -240,7 +261,10 @@ class Analysis:
         if len(classes) == 2:
             curves = curves[curves["class"] == self.steps.point.positive]
         curves = curves.assign(**{"class": classes[curves["class"]]})
-        curves.attrs = {"is_log2": self.plan.measurement in LOG_KINDS, "classes": classes.tolist()}
+        curves.attrs = {
+            "is_log2": self.plan.measurement not in AS_MEASURED,
+            "classes": classes.tolist(),
+        }
         return curves
 
     def axis(self) -> pd.Series | None:
@@ -261,9 +285,22 @@ class Analysis:
         table.attrs["average"] = dict(zip(data.classes.tolist(), averages, strict=True))
         return table
 
-    def panel(self, *, progress: Progress | None = None) -> Panel | None:
-        """A few named variables, their model and its nested error. In noise there is none."""
-        found = self.steps.panel(progress)
+    def panel(
+        self,
+        size: int | None = None,
+        include: Sequence[Any] = (),
+        *,
+        progress: Progress | None = None,
+    ) -> Panel | None:
+        """A few named variables, their model and its held-out error. In noise there is none.
+
+        Args:
+            size: by default, the smallest that is about as good as any.
+            include: variables that it must have. They count towards its size.
+        """
+        size = self.choices.panel_size if size is None else size
+        include = include if len(include) else self.choices.panel_include
+        found = self.with_choices(panel_size=size, panel_include=include).steps.panel(progress)
         if not isinstance(found, Panel):
             return None
         known = self.data.variables.get("full name", pd.Series()).reindex(found.table.index)
@@ -273,6 +310,16 @@ class Analysis:
         """The panel in a sentence, or why there is none."""
         panel = self.panel()
         return panel.answer if panel else str(self.steps.panel())
+
+    def added_value(
+        self, baseline: Sequence[str] | None = None, *, progress: Progress | None = None
+    ) -> AddedValue:
+        """What the variables add to these columns, and to any that are adjusted for."""
+        return next_study.added_value(self.steps, self.choices, baseline, progress)
+
+    def learning_curve(self, *, progress: Progress | None = None) -> LearningCurve:
+        """The error against the number of training subjects, and the size of a validation."""
+        return next_study.learning_curve(self.steps, progress)
 
     def compare(
         self,

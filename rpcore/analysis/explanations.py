@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from rpcore.analysis.steps import Steps
-from rpcore.data.categories import as_codes, categories_of
 from rpcore.importance.shapley import Explanation
 from rpcore.parallel import run_tasks
 from rpcore.prediction.model import FittedModel
@@ -29,13 +28,12 @@ def of_new_samples(
     """The samples' names and their explanations. One that is withheld has none."""
     calls = predict_samples(model, new, **options)["predicted"].iloc[rows]
     X = new_values(model, new, **options).iloc[rows]
-    codes = as_codes(X, {name: steps.plan.data.categories[name] for name in categories_of(X)})
     predicted = pd.Index(model.classes_).get_indexer(calls)
 
     def explain(sample: tuple[np.ndarray, int]) -> Explanation | None:
         return _explained(steps, None, *sample) if sample[1] >= 0 else None
 
-    samples = list(zip(codes.to_numpy(float), predicted, strict=True))
+    samples = list(zip(X.to_numpy(float), predicted, strict=True))
     return calls.index, run_tasks(explain, samples, steps.n_jobs, local=True)
 
 

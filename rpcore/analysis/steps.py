@@ -38,7 +38,7 @@ from rpcore.importance.result import (
 from rpcore.importance.selection import N_SHUFFLES, Ranking, Selection
 from rpcore.importance.shapley import Explainer
 from rpcore.inspection.samples import SampleCheck, check_samples
-from rpcore.panel.selection import Panel, choose_panel
+from rpcore.panel.selection import Panel, check_request, choose_panel
 from rpcore.parallel import Progress, run_tasks, serial_blas
 from rpcore.preparation.encoding import as_frame
 from rpcore.storage.result_records import Finished
@@ -65,6 +65,7 @@ class Steps:
         self.data, self.plan, self.n_jobs, self.results = data, plan, n_jobs, results
         self.model, self.point = choices.model, choices.working_point(plan.data)
         self._model_key = model_key(choices.model)
+        self._panel_size, self._panel_include = choices.panel_size, choices.panel_include
         self.contrast = self._resolved_contrast(choices.contrast)
 
     def _resolved_contrast(self, contrast: object) -> Hashable:
@@ -100,7 +101,7 @@ class Steps:
 
     def key(self, kind: str, *arguments: Hashable) -> Key:
         model: Hashable = self._model_key
-        if kind in ("variables", "panel", "training range", "samples"):
+        if kind in ("variables", "panel", "panel search", "training range", "samples"):
             model = None
         if kind in ("votes", "evaluation") and arguments[0] != CURRENT:
             model = None if arguments[0] == AUTO else peer_scaling(self.model)
@@ -162,7 +163,7 @@ class Steps:
     def votes(
         self,
         method: str = CURRENT,
-        scheme: str | int = "folds",
+        scheme: str | float = "folds",
         progress: Progress | None = None,
         early: Early[list[FoldVotes]] = None,
     ) -> Evaluation:
@@ -186,7 +187,7 @@ class Steps:
     def evaluation(
         self,
         method: str = CURRENT,
-        scheme: str | int = "folds",
+        scheme: str | float = "folds",
         progress: Progress | None = None,
         early: Early[Evaluation] = None,
     ) -> Evaluation:
@@ -201,9 +202,12 @@ class Steps:
             votes = self.votes(method, scheme, progress, so_far)
             result = judge(votes.holdout, votes.folds, point, self.data.label)
             # Batches that were never seen predict nothing, and the peers need no baseline.
-            return (
-                with_baseline(result) if scheme == "folds" and method in (CURRENT, AUTO) else result
-            )
+            if scheme != "folds" or method not in (CURRENT, AUTO):
+                return result
+            if result.holdout.has_dependent_rows:
+                row_wise = self.evaluation(method, "rows", progress)
+                result = replace(result, row_wise_error=row_wise.judged_error)
+            return with_baseline(result)
 
         return self.once("evaluation", compute, self._name(method), scheme)
 
@@ -219,7 +223,7 @@ class Steps:
 
         return self.once("shuffles", compute, n_shuffles)
 
-    def _compared(self, method: str, scheme: str | int, progress: Progress) -> Evaluation:
+    def _compared(self, method: str, scheme: str | float, progress: Progress) -> Evaluation:
         """At the working point that all the methods can share."""
         result = self.evaluation(method, scheme, progress)
         if result.working_point != self.point_for_others:
@@ -230,7 +234,7 @@ class Steps:
     def comparison(
         self,
         methods: Sequence[str],
-        scheme: str | int,
+        scheme: str | float,
         progress: Progress | None = None,
         early: Early[Comparison] = None,
     ) -> Comparison:
@@ -283,6 +287,9 @@ class Steps:
             return self.results.once(self.key("variables")._replace(choices=contrast), compute)
 
     def panel(self, progress: Progress | None = None) -> Panel | str:
+        size, include = self._panel_size, self._panel_include
+        check_request(self.plan.data.variables, size, include)
+
         def compute() -> Panel | str:
             # A panel is for all the classes, whichever of them the list sets against each other.
             is_binary = len(self.plan.data.classes) == 2
@@ -291,12 +298,13 @@ class Steps:
                     "no variable passes" if is_binary else "no variable passes over all the classes"
                 )
                 return f"There is no panel, since {test} at a false discovery rate of 5%."
-            plan, label = self.plan, self.data.label
+            plan, point = self.plan, self.point_for_others
+            given = plan.folds, point, self.data.label, plan.measurement, self.n_jobs, progress
             return choose_panel(
-                plan.folds, self.point_for_others, label, plan.measurement, self.n_jobs, progress
+                *given, size, include, lambda search: self.once("panel search", search, *include)
             )
 
-        return self.once("panel", compute)
+        return self.once("panel", compute, *((size, *include) if size or include else ()))
 
     def reliance(self, progress: Progress | None = None) -> pd.Series:
         """The ensemble's own importances. The list does not depend on there being one."""
@@ -358,7 +366,7 @@ class Steps:
         def compute() -> Importance:
             if is_too_small(data.y, data.subjects):
                 return untested(names, TOO_SMALL)
-            if not (result := self.evaluation(progress=progress)).has_skill:
+            if (result := self.evaluation(progress=progress)).warning:
                 return untested(names, NO_SKILL)
             return measure_importance(result, self.split_model, groups, self.n_jobs, progress)
 

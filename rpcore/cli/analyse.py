@@ -6,6 +6,7 @@ from typing import Any
 
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
+from rpcore.analysis.next_study import baseline_of
 from rpcore.cli.common import (
     add_options,
     add_reading_options,
@@ -61,6 +62,10 @@ CHOICES: Options = {
     "error_rate": {"choices": ERROR_RATES, "help": "of the list (default: discovery)"},
     "level": {"type": float, "help": "of that rate (default: 0.05)"},
     "contrast": {"nargs": "+", "metavar": "CLASS", "help": "against the rest, or against another"},
+    "panel_size": {"type": int, "metavar": "N", "help": "default: as few as do well"},
+    "panel_include": {"nargs": "+", "metavar": "VARIABLE", "help": "force these into the panel"},
+    "baseline": {"nargs": "+", "metavar": "COLUMN", "help": "test what the variables add to these"},
+    "interval_width": {"type": float, "metavar": "SHARE", "help": "of a validation (default: 0.2)"},
 }
 RECIPE: Options = {
     "base": {"choices": [*BASE_NAMES, "auto"]},
@@ -94,6 +99,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     work.add_argument("--by-batch", action="store_true", help="also hold out whole batches")
     work.add_argument(
         "--variable-groups", metavar="NAME", help="also test groups: an annotation or a GMT file"
+    )
+    work.add_argument(
+        "--learning-curve",
+        action="store_true",
+        help="also train on fewer samples, and size a validation",
     )
     work.add_argument("--no-ranking", action="store_true", help="skip the lists and the panel")
     work.add_argument("--jobs", type=int, default=-1, help="threads (default: all cores)")
@@ -139,12 +149,24 @@ def _work(analysis: Analysis, args: argparse.Namespace) -> None:
     groups = args.variable_groups
     steps: list[tuple[object, str, Callable[..., object], dict[str, Any]]] = [
         (groups, "Testing groups", analysis.importance, {"groups": groups}),
+        (
+            baseline_of(analysis.steps, analysis.choices),
+            "Adding to the baseline",
+            analysis.added_value,
+            {},
+        ),
         (args.by_batch, "Holding out batches", analysis.evaluate, {"by_batch": True}),
         (True, "Cross-validating", analysis.evaluate, {}),
         (args.shuffles, "Shuffling labels", analysis.evaluate, {"n_shuffles": args.shuffles}),
         (not args.no_ranking, "Testing variables", analysis.variables, {}),
         (not args.no_ranking, "Testing what adds", analysis.importance, {}),
         (not args.no_ranking, "Choosing a panel", analysis.panel, {}),
+        (
+            args.learning_curve or args.interval_width,
+            "Learning from fewer",
+            analysis.learning_curve,
+            {},
+        ),
         (True, "Fitting all rows", analysis.fitted_model, {"with_list": False}),
     ]
     for is_wanted, description, step, keywords in steps:

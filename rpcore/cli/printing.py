@@ -28,7 +28,7 @@ _PRINTED = (
 
 def findings_document(findings: Findings) -> dict[str, Any]:
     analysis, result, ranking = findings.analysis, findings.evaluation, findings.ranking
-    data, panel = analysis.plan.data, findings.panel
+    data, roles = analysis.plan.data, analysis.data.roles
     document = {
         "n": len(data.y),
         "p": len(data.variables),
@@ -36,7 +36,6 @@ def findings_document(findings: Findings) -> dict[str, Any]:
         "class_counts": analysis.class_counts.to_dict(),
         "subjects": int(data.subjects.max()) + 1,
         **measures_document(result),
-        "baseline_error": result.baseline and result.baseline.error,
         "error_by_batch": findings.by_batch and findings.by_batch.error,
         "shuffled_p_value": result.shuffled_p_value,
         "method": analysis.method,
@@ -44,9 +43,9 @@ def findings_document(findings: Findings) -> dict[str, Any]:
         "adjusted_for": findings.check.adjusted_for,
         "outliers": findings.check.outliers,
         "seed": analysis.choices.random_state,
-        "notes": [*analysis.data.notes, *findings.check.remarks, *findings.ranking_sentences[1:]],
-        "panel": panel
-        and {"variables": panel.variables, "error": panel.error, "interval": panel.interval},
+        "notes": [*findings.notes, *findings.ranking_sentences[1:]],
+        "roles": {name: column.role for name, column in roles.columns.items()} if roles else {},
+        **findings.next_study.document,
     }
     if ranking is not None and (importance := findings.importance) is not None:
         leaders = ranking.head(max(SHOWN, ranking["selected"].sum()))
@@ -74,13 +73,10 @@ def findings_text(findings: Findings) -> str:
     analysis, result, ranking = findings.analysis, findings.evaluation, findings.ranking
     data, (n, p) = analysis.data, analysis.plan.data.X.shape
     counts = ", ".join(f"{name} ({count})" for name, count in analysis.class_counts.items())
-    remarks = [
-        *data.notes,
-        *findings.check.remarks,
-        *[findings.check.answer] * bool(findings.check.outliers),
-    ]
+    remarks = [*findings.notes, *[findings.check.answer] * bool(findings.check.outliers)]
     is_auto = isinstance(analysis.choices.model, str)
     lines = [
+        *filter(None, [result.warning]),
         f"{data.name}: {n:,} samples, {p:,} variables. {data.label}: {counts}.",
         *(f"- {remark}" for remark in remarks),
         "",
@@ -99,4 +95,4 @@ def findings_text(findings: Findings) -> str:
         lines += ["What differs:", _printed(with_adds(ranking, importance).filter(_PRINTED)), ""]
         lines += [f"Work together: {a} and {b}" for a, b in ranking.attrs.get("pairs", [])[:5]]
         lines.append(analysis.panel_answer())
-    return "\n".join(lines)
+    return "\n".join([*lines, *findings.next_study.sentences])

@@ -1,14 +1,17 @@
 """All that is found so far. The report, the tables and the command line show the same of it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
 
 from rpcore.analysis import Analysis
+from rpcore.data.classes import doubt_about_positive
 from rpcore.evaluation.comparison import METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import error_in_words, measure_title
+from rpcore.export.next_study import NextStudy
 from rpcore.importance.sentences import COLUMNS, by_group, groups_answer, importance_answer
 from rpcore.inspection.samples import SampleCheck, technical_finding
 from rpcore.panel.selection import Panel
@@ -157,6 +160,17 @@ class Findings:
             comparison if comparison and len(comparison.entries) > 1 else None,
         )
 
+    @cached_property
+    def next_study(self) -> NextStudy:
+        return NextStudy.of(self.analysis, self.ranking is not None)
+
+    @property
+    def notes(self) -> list[str]:
+        """On how the file was read, and on the samples."""
+        analysis, data = self.analysis, self.analysis.plan.data
+        doubt = analysis.choices.positive is None and doubt_about_positive(data.classes, data.y)
+        return [*analysis.data.notes, *[str(doubt)] * bool(doubt), *self.check.remarks]
+
     @property
     def evaluation_remarks(self) -> list[str]:
         remarks = self.evaluation.shuffle_verdict, self.by_batch and batch_remark(self.by_batch)
@@ -207,6 +221,7 @@ class Findings:
         if self.panel:
             tables["panel"] = self.panel.table
             tables["panel summary"] = summary_table(self.panel.evaluation)
+        tables |= self.next_study.tables
         if self.comparison:
             tables["comparison"] = self.comparison.table
         for number, validation in enumerate(self.analysis.validations, 1):

@@ -8,8 +8,9 @@ from rpcore.analysis.choices import Model
 from rpcore.data.words import counted, quoted
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
 from rpcore.evaluation.fitting import fills_gaps, last_step
+from rpcore.export import next_study
 from rpcore.export.findings import Findings
-from rpcore.panel.selection import SIZES
+from rpcore.preparation.encoding import is_nominal
 from rpcore.preparation.normalising import describe_kind
 from rpcore.preparation.scaling import PREPROCESSING
 from rpcore.variables.ranking import ranking_methods
@@ -25,6 +26,7 @@ _BASES = BASE_NAMES | {
 # How each work is cited in a paragraph, and where it appeared.
 REFERENCES = {
     "Anders and Huber, 2010": "Genome Biology 11, R106",
+    "Barnes et al., 1989": "Applied Spectroscopy 43, 772–777",
     "Benjamini and Hochberg, 1995": "Journal of the Royal Statistical Society B 57, 289–300",
     "Cannings and Samworth, 2017": "Journal of the Royal Statistical Society B 79, 959–1035",
     "Clopper and Pearson, 1934": "Biometrika 26, 404–413",
@@ -58,8 +60,19 @@ def _preparation(findings: Findings) -> list[str]:
     ]
     if plan.measurement != "none":
         sentences.append(describe_kind(plan.measurement))
+        sentences.append(
+            "That is the method of Barnes et al., 1989." * (plan.measurement == "spectra")
+        )
     elif np.isnan(plan.data.X).any() and _fills_medians(analysis.choices.model):
         sentences.append("For classification, a gap was filled with the variable's median.")
+    if roles := analysis.data.roles:
+        coded = [name for name, column in roles.columns.items() if column.gaps]
+        sentences.append(
+            f"Codes for a missing value were read as gaps in {quoted(coded)}." * bool(coded)
+        )
+    if is_nominal(plan.data).any():
+        sentences.append("Unordered categories were one-hot encoded, with rare levels pooled.")
+    sentences.append(analysis.data.dependence)
     if covariates:
         sentences.append(
             f"For classification, the effects of {quoted(covariates.names)} were estimated beside "
@@ -152,22 +165,6 @@ def _importance(findings: Findings) -> list[str]:
     ]
 
 
-def _panel(findings: Findings) -> list[str]:
-    if findings.panel is None:
-        return []
-    model = findings.panel.model
-    scale = " on a log scale, without levelling the samples" * (model.measurement != "none")
-    shape = "quadratic" if model.curved else "linear"
-    over = ", over all the classes" * (len(model.classes_) > 2)
-    return [
-        f"The panel holds the leading variables by those tests{over}, less near copies, and "
-        f"classifies by regularised {shape} discriminant analysis (Friedman, 1989){scale}.",
-        f"Its size (up to {SIZES[-1]}) and shape minimised the Brier score of an inner "
-        "cross-validation, with a small price for each variable. Its error is from five "
-        "outer folds, each of which repeated the ranking and both choices.",
-    ]
-
-
 def methods(findings: Findings) -> tuple[list[str], list[str]]:
     """The paragraphs, and the references that they cite."""
     analysis, ranking = findings.analysis, findings.ranking
@@ -182,11 +179,15 @@ def methods(findings: Findings) -> tuple[list[str], list[str]]:
     parts = [
         _preparation(findings),
         _evaluation(findings),
-        [_contrast(findings), listing.replace(described, "").strip(), *_panel(findings)],
+        [_contrast(findings), listing.replace(described, "").strip(), *findings.next_study.methods],
         _importance(findings),
         [*cohorts, f"The seed was {analysis.choices.random_state}. Software: {versions}."],
     ]
     paragraphs = [" ".join(filter(None, part)) for part in parts if any(part)]
     text = " ".join(paragraphs)
-    cited = [f"{work}. {place}." for work, place in REFERENCES.items() if work in text]
+    cited = [
+        f"{work}. {place}."
+        for work, place in sorted((REFERENCES | next_study.REFERENCES).items())
+        if work in text
+    ]
     return paragraphs, cited

@@ -17,7 +17,13 @@ from rpcore.figures.importance import (
     groups_figure,
 )
 from rpcore.figures.lessons import lesson_figure
-from rpcore.figures.panel import panel_figure, panel_size_figure, replication_figure
+from rpcore.figures.panel import (
+    added_value_figure,
+    learning_curve_figure,
+    panel_figure,
+    panel_size_figure,
+    replication_figure,
+)
 from rpcore.figures.performance import calibration_figure, confusion_figure, roc_figure
 from rpcore.figures.projections import projections_figure
 from rpcore.figures.samples import components_figure, levels_figure
@@ -31,6 +37,7 @@ from rpcore.figures.variables import (
 )
 
 __all__ = [
+    "added_value_figure",
     "adds_figure",
     "axis_figure",
     "build_up_figure",
@@ -48,6 +55,7 @@ __all__ = [
     "groups_figure",
     "heat_map_figure",
     "importance_figure",
+    "learning_curve_figure",
     "lesson_figure",
     "levels_figure",
     "pair_figure",

@@ -54,7 +54,9 @@ def build_up_figure(table: pd.DataFrame, found: Ranking) -> go.Figure:
             mode="lines+markers+text",
             line={"color": ACCENT if is_marked else NEUTRAL, "width": 3 if is_marked else 1},
             marker_size=3,
-            text=[label * bool(size == table.index[-1 - place % len(table)]) for size in table.index],
+            text=[
+                label * bool(size == table.index[-1 - place % len(table)]) for size in table.index
+            ],
             textposition="top center",
             cliponaxis=False,
             customdata=hover_names(pd.Index([name]), None) * len(table),

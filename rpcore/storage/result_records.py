@@ -16,7 +16,6 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.result import NO_CURVES, UNTESTED, Importance
 from rpcore.panel.selection import Panel
-from rpcore.prediction.training_range import TrainingRange
 from rpcore.prediction.validation import Validation
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.record_fields import Record, count, field, floats, option, require
@@ -55,7 +54,12 @@ def figures_from(record: Record) -> dict[str, tuple[float, ...]]:
 
 
 def point_record(point: WorkingPoint) -> Record:
-    return {"rule": point.rule, "value": point.value, "positive": point.positive}
+    return {
+        "rule": point.rule,
+        "value": point.value,
+        "positive": point.positive,
+        "is_plain": point.is_plain,
+    }
 
 
 def point_from(record: Record, n_classes: int) -> WorkingPoint:
@@ -63,28 +67,8 @@ def point_from(record: Record, n_classes: int) -> WorkingPoint:
     value = field(record, "value", list if rule == "costs" else Real)
     positive = field(record, "positive", Integral | None)
     require(positive is None or 0 <= positive < n_classes, "positive")
-    return WorkingPoint(rule, tuple(value) if rule == "costs" else value, positive)
-
-
-def range_record(known: TrainingRange) -> Record:
-    return {
-        "typical": known.typical,
-        "unit": known.unit,
-        "centre": known.centre,
-        "spread": known.spread,
-        "limits": known.limits,
-        "usual_gaps": known.usual_gaps,
-        "seen": known.seen,
-    }
-
-
-def range_from(record: Record, p: int) -> TrainingRange:
-    return TrainingRange(
-        **{name: floats(record, name, p) for name in ("unit", "centre", "spread")},
-        typical=floats(record, "typical", 2, p),
-        limits=floats(record, "limits", 2, 4),
-        usual_gaps=field(record, "usual_gaps", Real),
-        seen=field(record, "seen", np.ndarray).astype(np.int64),
+    return WorkingPoint(
+        rule, tuple(value) if rule == "costs" else value, positive, record.get("is_plain") is True
     )
 
 
@@ -111,6 +95,7 @@ def evaluation_record(result: Evaluation) -> Record:
         "scheme": holdout.scheme,
         "working_point": point_record(result.working_point),
         "label": result.label,
+        "row_wise_error": result.row_wise_error,
         "baseline": result.baseline and evaluation_record(result.baseline),
     }
 
@@ -142,6 +127,7 @@ def evaluation_from(record: Record, table: Holdout) -> Evaluation:
         point_from(record["working_point"], k),
         field(record, "label", str | None),
         None if record["baseline"] is None else evaluation_from(record["baseline"], table),
+        row_wise_error=field({"row_wise_error": None} | record, "row_wise_error", Real | None),
     )
 
 
