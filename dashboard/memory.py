@@ -1,5 +1,6 @@
 """All that the server remembers, and its bounds. Nothing here touches Streamlit or the disk."""
 
+import ctypes
 import gc
 import sys
 import threading
@@ -99,6 +100,7 @@ class Tab:
 
     secret: str
     is_open: Callable[[], bool]
+    end_session: Callable[[], None] = lambda: None
     address: Address = field(default_factory=dict)
     page: str | None = None
     outdated: list[tuple[float, Address]] = field(default_factory=list)
@@ -127,6 +129,7 @@ class Tab:
             self.release(name)
         self.shown = self.reading = None
         self.offered = {}
+        self.end_session()
 
 
 SHARED = Store()
@@ -188,8 +191,8 @@ def _close_tabs(now: float) -> bool:
     return bool(closed)
 
 
-def tidy() -> None:
-    """Stop the work of closed tabs, and forget what is oldest until the rest fits."""
+def tidy() -> bool:
+    """Stop closed tabs' work, and forget the oldest until the rest fits. True if anything went."""
     now = time.monotonic()
     with _lock:
         has_freed = _close_tabs(now)
@@ -215,14 +218,23 @@ def tidy() -> None:
                 del _private[owner]
     for store in spare:
         store.forget_results()
-    if has_freed or spare:
-        gc.collect()
+    return has_freed or bool(spare)
+
+
+def _give_back() -> None:
+    """glibc keeps freed memory for each thread that ever worked, unless it is told not to."""
+    gc.collect()
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
 
 
 def _keep_tidy() -> None:
+    has_freed = False
     while True:
         time.sleep(TIDY_SECONDS)
-        tidy()
+        if has_freed:  # a round later, when the closed tabs' sessions have ended
+            _give_back()
+        has_freed = tidy()
 
 
 threading.Thread(target=_keep_tidy, daemon=True).start()

@@ -3,6 +3,7 @@
 The secret is a cookie, so it outlives a reload and is no part of a copied address.
 """
 
+import asyncio
 import re
 import secrets
 from collections.abc import Callable
@@ -32,6 +33,25 @@ def _presence() -> Callable[[], bool]:
     return lambda: not runtime.exists() or runtime.get_instance().is_active_session(session_id)
 
 
+def _ending() -> Callable[[], None]:
+    """Ends this tab's session from any thread, unless the tab has come back.
+
+    Streamlit would keep it until another tab closes, and its callbacks hold whole analyses.
+    """
+    session_id, is_open = _session_id(), _presence()
+
+    def end() -> None:
+        if not is_open():
+            runtime.get_instance().close_session(session_id)
+
+    def on_the_servers_loop() -> None:
+        if not is_open():
+            loop = asyncio.ensure_future(runtime.get_instance().stopped).get_loop()
+            loop.call_soon_threadsafe(end)
+
+    return on_the_servers_loop
+
+
 def _cookie() -> str | None:
     value = st.context.cookies.get(COOKIE)
     return value if isinstance(value, str) and _SECRET.fullmatch(value) else None
@@ -39,7 +59,7 @@ def _cookie() -> str | None:
 
 def tab() -> Tab:
     if "tab" not in st.session_state:
-        st.session_state["tab"] = Tab(_cookie() or secrets.token_hex(32), _presence())
+        st.session_state["tab"] = Tab(_cookie() or secrets.token_hex(32), _presence(), _ending())
     return st.session_state["tab"]
 
 

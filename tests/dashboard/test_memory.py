@@ -97,6 +97,15 @@ def test_closed_tabs_keep_their_files_and_only_the_latest_its_results(monkeypatc
     assert list(memory._private.values()) == stores
 
 
+def test_only_a_closed_tabs_session_is_ended():
+    ended = []
+    for name, is_open, age in ("open", True, 60), ("reloading", False, 0), ("closed", False, 60):
+        browser(name, is_open, age)[0].end_session = lambda name=name: ended.append(name)
+    assert memory.tidy()
+    assert not memory.tidy()
+    assert ended == ["closed"]
+
+
 def test_the_whole_is_bounded_and_an_open_tab_keeps_its_files(monkeypatch):
     monkeypatch.setattr(memory, "MOST_BYTES", 20 * MB)
     monkeypatch.setattr(memory, "MOST_SHARED_BYTES", MB)
