@@ -47,6 +47,7 @@ def _digest(holdout: Holdout, measurement: str) -> str:
     digest = hashlib.sha256(np.ascontiguousarray(data.X).data)
     for part in data.y, data.classes, data.subjects, data.samples, data.variables:
         digest.update(repr(part.tolist()).encode())
+    digest.update(holdout.scheme.encode())  # it names any dependence between the rows
     facts = covariates.table.to_dict("list"), holdout.seed, len(holdout.held_out), measurement
     digest.update(repr(facts).encode())
     digest.update(
@@ -81,7 +82,7 @@ class Plan:
         if not X.shape[1]:
             raise DataError("No variable is left, once those to adjust for are taken out.")
         table = labelled(X, data.y, data.groups)
-        folds = Holdout.cross_validation(table, seed, covariates)
+        folds = Holdout.cross_validation(table, seed, covariates, data.dependence)
         measurement = kind_of_numbers(table, choices.normalise)
         levels = differing_levels(numbers_of(table).X, table.y, measurement)
         folds = holdout = replace(folds, levels=levels)
@@ -157,7 +158,9 @@ class Plan:
         )
 
     def splits(self, scheme: str | float) -> Holdout:
-        """By "folds", by "batches", or into training sets: of so many rows, or a share of each."""
+        """By "folds", "rows" or "batches", or into training sets of a size or of a share."""
+        if scheme == "rows":
+            return self.folds.row_wise()
         if isinstance(scheme, float):
             data, rng = self.holdout.data, np.random.default_rng(self.seed)
             splits = [

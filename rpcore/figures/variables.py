@@ -24,7 +24,6 @@ from rpcore.figures.style import (
     name_axis,
     translucent,
 )
-from rpcore.inspection.importances import Importances
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.categories import level_counts
 
@@ -103,22 +102,6 @@ def ranked_bars(
     )
     return finish(figure, title, "Variable", 150 + 17 * max(len(values), 8)).update_layout(
         barmode="overlay", showlegend=True
-    )
-
-
-def importance_figure(
-    found: Importances,
-    relevant: Collection[str] = (),
-    passing: Collection[str] = (),
-    table: pd.DataFrame | None = None,
-) -> go.Figure:
-    """What the selected projections lean on, with the variables `passing` the test marked.
-
-    `table`, from `rank_variables`, gives their full names.
-    """
-    used = found.values[found.values != 0]
-    return ranked_bars(
-        used, used.index.isin(passing), VERDICTS, relevant, "Importance (untested)", table
     )
 
 

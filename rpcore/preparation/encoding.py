@@ -84,7 +84,8 @@ def _off_trend_p_value(column: np.ndarray, y: np.ndarray) -> float:
     is_seen = ~np.isnan(column)
     column, classes = column[is_seen], pd.get_dummies(y[is_seen]).to_numpy(float)
     classes /= np.sqrt(classes.mean(axis=0))
-    trend = stats.rankdata(column)[:, None]
+    degree = 2 if len(np.unique(column)) > 4 else 1  # a count is often risky at both of its ends
+    trend = np.vander(stats.rankdata(column) / len(column), degree + 1)[:, :-1]
     levels = pd.get_dummies(pooled_levels(column)).to_numpy(float)
     (total, _), (curved, before), (left, after) = (
         residuals(classes, design) for design in (trend[:, :0], trend, np.c_[trend, levels])
@@ -138,7 +139,7 @@ class CategoryEncoder(_TakesGaps):
 
     Rare levels share a column, gaps are a level, and a level that training never saw gets the
     average. A column of whole numbers stays, and also gets indicators if the classes' shares
-    clearly follow no trend over its values.
+    clearly follow no smooth trend over its values.
 
     Args:
         nominal: the positions of the categories that have no order.

@@ -76,14 +76,8 @@ _COLUMNS: dict[str, tuple[Any, str, str]] = {
     ),
     "partners": ("", "Partners", "The variables whose link with it differs between the classes."),
 }
-COLUMN_TITLES = {name: c[1] for name, c in _COLUMNS.items()} | {
-    "full_name": "Full name",
-    "projection_importance": "Use in projections",
-}
-COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {
-    "full_name": "As the file gives it.",
-    "projection_importance": "How much the selected projections lean on it. This is no test.",
-}
+COLUMN_TITLES = {name: c[1] for name, c in _COLUMNS.items()} | {"full_name": "Full name"}
+COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {"full_name": "As the file gives it."}
 
 
 def check_error_rate(error_rate: str, level: float) -> None:
