@@ -8,7 +8,7 @@ import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -205,6 +205,31 @@ def auto() -> None:
     print_table(pd.DataFrame(rows))
 
 
+def predicting() -> None:
+    """100,000 new rows, beside a 500-tree forest. Both are scaled up from a tenth of the work."""
+    rows = []
+    for n, p in (200, 30), (1000, 30), (5000, 30), (50_000, 30), (300, 500):
+        for name, (X, y) in (
+            ("shifts", graded(n + 10_000, p, 2)),
+            ("noisy ring", ring(n + 10_000, p)),
+        ):
+            model = AutoRPClassifier(random_state=0).fit(X[:n], y[:n])
+            forest = RandomForestClassifier(50 if n < 10_000 else 10, random_state=0).fit(
+                X[:n], y[:n]
+            )
+            ours = 10 * seconds(partial(model.predict_proba, X[n:]), 0.2)
+            peer = 5000 / len(forest) * seconds(partial(forest.predict_proba, X[n:]), 0.2)
+            rows.append({"classes by": name, "rows": n, "variables": p, "seconds": ours})
+            rows[-1] |= {"forest": peer, "÷ forest": ours / peer}
+    print_table(pd.DataFrame(rows))
+
+
+def ring(n: int, p: int) -> tuple[np.ndarray, np.ndarray]:
+    """A smooth boundary, which gives weight to the members that are slowest to ask."""
+    X = np.random.default_rng([FIRST_SEED, n, p]).standard_normal((n, p + 1))
+    return X[:, 1:], 1 * ((X[:, :6] ** 2).sum(axis=1) > 5.3)
+
+
 def subsampling(folder: Path) -> None:
     """What scoring kNN's candidates on 1,000 of 5,000 rows costs in error."""
     X, y = load(folder, "eeg_eye_state")
@@ -224,7 +249,7 @@ def subsampling(folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("parts", nargs="+", choices=["fits", "auto", "subsampling"])
+    parser.add_argument("parts", nargs="+", choices=["fits", "auto", "predicting", "subsampling"])
     args = parser.parse_args()
     multiprocessing.set_forkserver_preload(["__main__"])
     compile_kernels()

@@ -4,6 +4,7 @@ import streamlit as st
 
 import controls
 import current
+from opening import bad_verdict
 from parts import answer, bullets, chart, heading, how_to_read, note
 from rpcore.data.examples import published_for
 from rpcore.figures import comparison_figure
@@ -28,6 +29,7 @@ with result_slot:
         training_size,
     )
     if comparison:
+        bad_verdict(comparison.finished.get(comparison.reference))
         answer(comparison.answer)
         table = comparison.table
         chart(comparison_figure(comparison, data.bayes_risk), "comparison", table)

@@ -183,7 +183,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         """Weigh the members by their `member_votes` on this table, and refit them to all of it.
 
         Args:
-            fold_of: if X is a training fold, the whole table's rows. Ensembles are then small.
+            fold_of: if X is a training fold, the whole table's rows. Members keep their trial size.
         """
         return self._refit(*self._validated(X, y, groups), votes, self._seed(), fold_of)
 
@@ -205,7 +205,7 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
             stack, weights = _stack(votes, self.is_fallback_)
             weights = weights / weights.sum()
             used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-            shares = np.zeros(len(voted)) if fold_of else weights
+            shares = [None] * len(voted) if fold_of else weights.tolist()
             designs = [d.sized_for(n, p, k, w) for d, w in zip(voted, shares, strict=True)]
             training = TrainingSet(X, y, subjects, n)
             chosen = [designs[m] for m in used]

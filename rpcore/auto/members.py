@@ -1,5 +1,6 @@
 """The members that Auto combines: projection ensembles, ridge regressions and boosted trees."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +14,7 @@ from rpcore.auto.views import View
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.bases.knn import KNN
 from rpcore.ensemble.importance import importances
+from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.projections.dense import RowSpan
 from rpcore.ensemble.projections.sparse import Adaptive
@@ -24,7 +26,7 @@ CHUNK_ROWS = 1000  # a kernel holds a number for each of these and each training
 NEIGHBOUR_SEARCH_ROWS = 400  # enough to tell a few candidates apart; winners use all rows
 TRIAL_VOTERS = 48  # B1 in the folds that judge the members
 FINAL_VOTERS = 64, 640  # B1 of a final member without weight, and with all of it
-MOST_NEIGHBOUR_VOTERS = 50_000  # ÷ rows: each measures a new row against every training row
+MOST_NEIGHBOUR_VOTERS = 30_000  # ÷ rows: each measures a new row against every training row
 ENSEMBLES = "random-projection ensembles"
 ANY, NOT_VERY_LONG, SHORT = range(2**62), range(20_001), range(1001)
 
@@ -63,7 +65,7 @@ class Design:
         d = min(self.settings.d, max(int(0.75 * p), min(p, 2)), max(2, affordable))
         size = TRIAL_VOTERS if weight is None else np.interp(weight, (0, 1), FINAL_VOTERS)
         if self.settings.base == "knn":
-            size = min(size, max(TRIAL_VOTERS, MOST_NEIGHBOUR_VOTERS // n))
+            size = min(size, LANES * math.ceil(MOST_NEIGHBOUR_VOTERS / n / LANES))
         return replace(design, settings=replace(self.settings, d=d, n_estimators=int(size)))
 
 

@@ -11,7 +11,8 @@ RIDGE = 2.5  # shares the weight among members that do equally well
 LASSO = 0.09  # times √subjects: a member gets no weight until it does better than luck would
 OFFSET_RIDGE = 20.0  # with more than two classes: a few rows cannot set many intercepts
 SMALLEST_SPREAD = 0.06  # ÷ classes
-MANY_SUBJECTS, LEAST_SHARE = 1000, 0.05  # a smaller share does not then pay for its time and room
+LEAST_SHARES = {200: 0.02, 2000: 0.06}
+"""By the number of subjects. A smaller share of the weight does not pay for its time and room."""
 LEAST_GAIN = 2.5
 """In penalised log likelihood over guessing. Weights that gain less are not used.
 
@@ -76,8 +77,9 @@ def fit_stack(votes: OutOfFoldVotes) -> tuple[Stack, np.ndarray]:
     point = np.zeros(len(ridges))
     bounds: list[tuple[Any, Any]] = [(0, None)] * n_members + [(None, None)] * (n_classes + 1)
     best = minimize(loss, point, jac=True, method="L-BFGS-B", bounds=bounds)
-    is_slight = best.x[:n_members] < LEAST_SHARE * best.x[:n_members].sum()
-    if n_subjects > MANY_SUBJECTS and best.x[:n_members][is_slight].any():
+    least = np.interp(n_subjects, list(LEAST_SHARES), list(LEAST_SHARES.values()))
+    is_slight = best.x[:n_members] < min(least * best.x[:n_members].sum(), best.x[:n_members].max())
+    if best.x[:n_members][is_slight].any():
         for member in np.flatnonzero(is_slight):
             bounds[member] = 0, 0
         best = minimize(loss, best.x, jac=True, method="L-BFGS-B", bounds=bounds)
