@@ -124,12 +124,14 @@ def _interpolated(X: np.ndarray, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
     shares = [are_between(rows, _probes(len(rows)), 0.1).mean() for rows in classes]
     if X.shape[1] < 3 or len(shares) < 2 or min(shares) > 0:  # the largest class is never filled up
         return y[:0]
-    found = [
-        rows[part[are_between(rows, part)]]
-        for rows, share in zip(classes, shares, strict=True)
-        for part in np.array_split(np.arange(len(rows)), len(rows) // 500 + 1) * int(share > 0.08)
-    ]
-    return np.sort(np.concatenate([y[:0], *found]))
+    is_made = np.zeros(len(y), bool)
+    for rows, share in zip(classes, shares, strict=True):
+        # A row's two ends may be too far to be seen until the rows around it are gone.
+        while share > 0.08 and len(rows) > 3:
+            parts = np.array_split(np.arange(len(rows)), len(rows) // 500 + 1)
+            is_made[rows] = found = np.concatenate([are_between(rows, part) for part in parts])
+            rows, share = rows[~found], found.any()
+    return np.flatnonzero(is_made)
 
 
 def _clusters(Z: np.ndarray, y: np.ndarray) -> np.ndarray | None:

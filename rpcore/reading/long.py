@@ -128,10 +128,9 @@ def _wide(table: Table, sample: str, variable: str, value: str) -> Table:
     # A protein's amount may stand on the row of each of its precursors.
     coarser = [c for c in table.text_columns() if _is_constant(codes[c], codes[variable])]
     options = [name for name in dict.fromkeys([variable, *coarser]) if holds_one_value(name)]
-    if not options:
-        pairs = pd.DataFrame({name: table.text(name) for name in (sample, variable)})
-        twice = listing(pairs[pairs.duplicated()].iloc[0])
-        raise DataError(f"The table has several rows for {twice}, with different values. Keep one.")
+    if not options:  # a sample that was measured again, as a control is on each plate
+        repeat = pd.Series(samples).groupby([samples, codes[variable]]).cumcount().to_numpy()
+        samples, options = pd.factorize(samples * len(samples) + repeat)[0], [variable]
     options = [name for name in options if name == variable or codes[name].max() > 0]
     variable = min(options, key=lambda c: (codes[c].max(), not suggests(c, Heading.ANALYTE)))
     variables = codes[variable]
