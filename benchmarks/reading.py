@@ -26,6 +26,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import xlsxwriter
+from pyarrow import csv as arrow
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading import Upload, load_table, make_dataset, read_table
@@ -56,7 +57,7 @@ def check(folder: Path, name: str, expected: dict[str, Any]) -> bool:
     idle = [
         column
         for column, reason in data.left_out.items()
-        if reason in (EMPTY, CONSTANT) and column not in table.sample_sheet
+        if reason in (EMPTY.reason, CONSTANT.reason) and column not in table.sample_sheet
     ]
     X = make_dataset(table, label, keep=idle, **options).X
     counts = Counter(data.y.tolist())
@@ -136,6 +137,37 @@ CASES: dict[str, Callable[[Path], None]] = {
 }
 
 
+def with_pandas(path: Path, is_turned: bool, has_commas: bool) -> None:
+    options = {"sep": ";", "decimal": ","} if has_commas else {}
+    pd.read_csv(path, skiprows=[1] * is_turned, **options)
+
+
+def with_arrow(path: Path, is_turned: bool, has_commas: bool) -> None:
+    reading = arrow.ReadOptions(
+        use_threads=False, skip_rows_after_names=is_turned, block_size=2**24
+    )
+    parsing = arrow.ParseOptions(delimiter=";" if has_commas else ",")
+    converting = arrow.ConvertOptions(decimal_point="," if has_commas else ".")
+    arrow.read_csv(path, reading, parsing, converting).to_pandas()
+
+
+def with_numpy(path: Path, is_turned: bool, has_commas: bool) -> None:
+    with path.open() as file:
+        columns = range(2 - is_turned, file.readline().count(",") + 1)
+    np.loadtxt(path, delimiter=",", skiprows=1 + is_turned, usecols=columns)
+
+
+# The array's row of classes would turn their columns into text, so the peers are spared it.
+PEERS = {"pandas": with_pandas, "pyarrow": with_arrow, "numpy": with_numpy}
+
+
+def peers_for(name: str) -> list[str]:
+    """Leaving out those that cannot read the file, and those that take minutes over its columns."""
+    if name.startswith("refused") or name.endswith("parquet"):
+        return ["pandas"] * name.endswith("parquet")
+    return ["numpy"] if "in-rows" in name else [*PEERS][: 2 if "comma" in name else 3]
+
+
 def measure(reader: str, path: Path) -> None:
     """Print the CPU seconds and the megabytes that one reading takes."""
 
@@ -156,9 +188,7 @@ def measure(reader: str, path: Path) -> None:
     elif path.suffix == ".parquet":
         pd.read_parquet(path)
     else:
-        # The array's row of classes would turn pandas' columns into text, so it is spared that.
-        options = {"skiprows": [1]} if "in-columns" in path.name else {}
-        pd.read_csv(path, **({"sep": ";", "decimal": ","} if "comma" in path.name else options))
+        PEERS[reader](path, "in-columns" in path.name, "comma" in path.name)
     print(time.process_time() - start, peak() - before)
 
 
@@ -167,9 +197,9 @@ def compare(name: str, folder: Path) -> dict[str, Any]:
     if not path.exists():
         subprocess.check_call([sys.executable, __file__, "--step", "write", path])
     row: dict[str, Any] = {"file": name, "file_mb": round(path.stat().st_size / 1e6)}
-    for reader in ["rpcore"] if path.stem == "refused" else ["rpcore", "pandas"]:
+    for reader in "rpcore", *peers_for(name):
         runs: list[list[float]] = []
-        while len(runs) < 3 and sum(run[0] for run in runs) < 5:
+        while len(runs) < 3 and sum(run[0] for run in runs) < 3:
             output = subprocess.check_output([sys.executable, __file__, "--step", reader, path])
             runs.append([float(word) for word in output.split()])
         seconds, megabytes = min(runs)
@@ -181,7 +211,9 @@ def compare(name: str, folder: Path) -> dict[str, Any]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="folder of real files")
-    parser.add_argument("--no-timing", action="store_true", help="skip the comparison with pandas")
+    parser.add_argument(
+        "--no-timing", action="store_true", help="skip the comparison with the peers"
+    )
     parser.add_argument("--only", help="time only these files, and write no results")
     parser.add_argument("--keep", type=Path, help="folder that keeps the made-up files")
     parser.add_argument("--step", nargs=2, help=argparse.SUPPRESS)

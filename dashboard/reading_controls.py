@@ -178,9 +178,6 @@ def ask_a_question() -> None:
             ask(doubt, detect)
 
 
-ask_about_subjects = ask_a_question
-
-
 def row_controls(slot: str, found: Reading) -> None:
     assert found.table
     data, names = found.data, list(found.table.index)

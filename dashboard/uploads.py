@@ -104,6 +104,9 @@ def _take(key: str, slot: str) -> None:
         store.messages = []
     for upload in dropped:
         kind = kind_of(upload.data)
+        if upload.name.lower().endswith(".gmt"):
+            store.messages.append("Drop gene sets on the Variables page.")
+            continue
         if kind is None:
             tables.append(upload)
             continue

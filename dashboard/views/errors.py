@@ -5,6 +5,7 @@ import streamlit as st
 import applying
 import controls
 import current
+import explaining
 import measures
 from navigation import link, next_step
 from parts import answer, chart, heading, how_to_read, literal, note, say
@@ -69,7 +70,7 @@ missed = result.misclassified
 if result.warning:
     say("The model has shown no skill, so its mistakes say nothing about any sample.")
 elif len(missed):
-    draw_table(missed, height=290)
+    explaining.draw_held_out(missed)
     note(
         "Each sample is held out several times. 'misclassified' is how often it was wrong, and "
         "'predicted' what it was called most often, which can be its own class."

@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 import applying
+import explaining
 import session
 import uploads
 from downloads import download
@@ -14,7 +15,6 @@ from reading import Reading
 from reading_controls import pick
 from rpcore.export.spreadsheets import csv_bytes, xlsx_bytes
 from rpcore.prediction.new_samples import predict_samples, prediction_answer
-from tables import MOST_ROWS, draw_table
 from waiting import failure
 
 SLOT, CLASSIFYING = "new_samples", "Classifying"
@@ -54,11 +54,7 @@ with st.container(gap="xsmall"):
         reasons = table["reason"].dropna()
         shown = table if len(reasons) else table.drop(columns="reason")
         shown = shown.drop(columns="warning", errors="ignore")
-        note(
-            f"The first {MOST_ROWS:,} are shown here, and all are in the downloads."
-            * (len(shown) > MOST_ROWS)
-        )
-        draw_table(shown, height=290)
+        explaining.draw_new(shown, draft.table, (using.key, draft), **applying.options_of(draft))
         bullets(f"{name} is withheld. {why}" for name, why in reasons.head(MOST_REASONS).items())
         note(*table.attrs["notes"])
         with st.container(horizontal=True):

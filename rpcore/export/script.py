@@ -85,8 +85,10 @@ def script(findings: Findings) -> str:
     if findings.ranking is not None:
         lines += [
             "print(analysis.variables().head(20).to_string())",
+            "print(analysis.importance().head(20).to_string())",
             "print(analysis.panel_answer())",
         ]
+    lines += findings.next_study.script_lines
     if findings.comparison:
         methods = [name for name in findings.comparison.entries if name in METHODS]
         lines.append(f"print(analysis.compare({methods!r}).table)")

@@ -18,6 +18,7 @@ from rpcore.storage.archive import pack
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.member_records import recipe_from, recipe_record
 from rpcore.storage.model_file import range_from, range_record
+from rpcore.storage.panel_records import panel_from, panel_record
 from rpcore.storage.record_fields import Record, count, field, floats, option
 from rpcore.storage.result_records import Finished
 from rpcore.storage.table_records import dataset_from, dataset_record, frame_from, frame_record
@@ -33,6 +34,10 @@ _CHOICES: dict[str, Any] = {
     "level": Real,
     "contrast": str | Real | list | None,
     "random_state": Integral,
+    "panel_size": Integral | None,
+    "panel_include": list | tuple,
+    "baseline": list | tuple,
+    "interval_width": Real,
 }
 
 
@@ -48,7 +53,9 @@ _RESULTS = {
     "evaluation": Storage(records.evaluation_record, records.evaluation_from),
     "shuffles": Storage(lambda errors: {"errors": errors}, lambda r, _: floats(r, "errors", None)),
     "variables": Storage(frame_record, lambda record, _: frame_from(record)),
-    "panel": Storage(records.panel_record, records.panel_from),
+    "panel": Storage(panel_record, panel_from),
+    "added value": Storage(records.evaluation_record, records.evaluation_from),
+    "importance": Storage(records.importance_record, records.importance_from),
     "estimator": Storage(estimator_record, lambda record, _: estimator_from(record)),
     "training range": Storage(
         range_record, lambda r, table: range_from(r, len(table.data.variables))
@@ -105,6 +112,12 @@ def project_bytes(
 def arguments_from(document: Record) -> dict[str, Any]:
     """The data and the choices, as keywords of `Analysis`."""
     choices, test = field(document, "choices", dict), document["test"]
+    choices = {
+        "panel_size": None,
+        "panel_include": (),
+        "baseline": (),
+        "interval_width": 0.2,
+    } | choices
     costs = field(choices, "costs", list | None)
     return {name: field(choices, name, kind) for name, kind in _CHOICES.items()} | {
         "data": dataset_from(document["data"]),
