@@ -64,8 +64,9 @@ heading(f"All of Case {case}: our figures, with theirs in brackets")
 measures = published.CURVE_MEASURES if experiment == "curves" else published.NOISE_MEASURES
 st.table(published.beside_the_paper(case, measures))
 note(
-    "They report only summaries of their whole grid, with 12 training rows. Ours come from a "
-    "stored run of that grid, with 20 repeats to their 200, so the controls do not move them."
+    "They report only summaries of their whole grid, with 12 training rows. Ours come from "
+    "stored runs, so the controls do not move them: 20 repeats of that grid or, for the tests of "
+    "whether noise hurts, their 200 repeats of 360 settings drawn from its 795."
 )
 width = int((table["p"] + table["n_noise"]).max())
 if rules := rules_of_thumb(n, width, [round(n * (1 - prior)), round(n * prior)]):

@@ -48,7 +48,8 @@ def open_with(sentence: str, so_far: str = "") -> pd.DataFrame | None:
             )
             sentence += f" {whole} {outcome}."
             if not is_auto:
-                note(f"Its own estimate, from the training rows, is {own_estimate(result):.1%}.")
+                own = own_estimate(result, analysis.steps.votes().folds)
+                note(f"Its own estimate, from the training rows, is {own:.1%}.")
     with answer_slot:
         answer(sentence, so_far)
     return result and result.votes
@@ -121,9 +122,9 @@ def consensus() -> None:
     votes = open_with(found.answer, so_far)
     left, right = figure_slot.columns([5, 2])
     with left:
-        chart(consensus_figure(found, votes), "consensus map", found.table)
+        chart(consensus_figure(found, votes, 400), "consensus map", found.table)
     with right:
-        chart(eigenvalues_figure(found), "eigenvalues", found.eigenvalues)
+        chart(eigenvalues_figure(found, 400), "eigenvalues", found.eigenvalues)
     note(
         f"The plane's leading variables are {', '.join(map(str, found.arrows.index))}."
         * bool(len(found.arrows)),

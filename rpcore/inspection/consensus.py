@@ -229,11 +229,11 @@ class ConsensusMap:
         if recipe.projection in GUIDED and rival is self.unselected and self._beats(self.spread):
             source = f"the way that {recipe.projection} projections are drawn"
         if recipe.d >= self.n_columns:
-            return f"through {source}: each projection keeps all the dimensions"
+            return f"through {source}: all the dimensions are kept"
         if recipe.n_candidates == 1:
-            return f"through {source}: with one candidate a block, nothing is selected"
+            return f"through {source}: nothing was selected"
         if not self._beats(rival):
-            return f"but {source} is enough for that: selection adds nothing clear"
+            return f"but {source} is enough for that"
         if rival.judged_error < (ours.judged_error + ours.guessing_error) / 2:
             return f"mostly through {source}; selection sharpens it"
         return "mostly through selection"

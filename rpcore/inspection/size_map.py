@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator
 
 from rpcore.ensemble.recipe import Recipe
 from rpcore.ensemble.threshold import decide
+from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.cross_validation import FoldVotes, vote_at_each_budget
 from rpcore.evaluation.result import Evaluation
-from rpcore.inspection.ensemble_size import SETTLED, recount
+from rpcore.inspection.ensemble_size import SETTLED
 from rpcore.inspection.measure import error_of
 from rpcore.parallel import Progress, run_tasks
 
@@ -21,11 +22,16 @@ N_COLUMNS = 5
 N_SEEDS = 3
 
 
-def own_estimate(result: Evaluation) -> float:
-    """The judged error that an ensemble reckons from its training rows, over all splits."""
-    wrong = [decide(f.training_shares, f.threshold) != f.training_classes for f in result.folds]
-    truth = np.concatenate([fold.training_classes for fold in result.folds])
-    return float(error_of(np.concatenate(wrong), truth, result.is_judged_balanced))
+def own_estimate(result: Evaluation, votes: list[FoldVotes] | None = None) -> float:
+    """The judged error that an ensemble reckons from its training rows, over all splits.
+
+    Args:
+        votes: the splits' own, if a working point has put other rows in the training rows' place.
+    """
+    pairs = list(zip(votes or result.folds, result.folds, strict=True))
+    called = np.concatenate([decide(own.training_shares, used.threshold) for own, used in pairs])
+    truth = np.concatenate([own.training_classes for own, _ in pairs])
+    return float(error_of(called != truth, truth, result.is_judged_balanced))
 
 
 def steps_around(value: int) -> list[int]:
@@ -72,11 +78,17 @@ class SizeMap:
         )
 
 
-def _cell(results: list[Evaluation]) -> list[float]:
+def _cell(seeds: list[list[FoldVotes]], like: Evaluation) -> list[float]:
+    results = [judge(like.holdout, votes, like.working_point) for votes in seeds]
     first_round = [result.predicted[: len(results[-1].truth)] for result in results]
     changed = np.mean([one != other for one, other in combinations(first_round, 2)])
     mean = np.mean([result.judged_error for result in results])
-    return [results[0].judged_error, float(changed), own_estimate(results[0]), float(mean)]
+    return [
+        results[0].judged_error,
+        float(changed),
+        own_estimate(results[0], seeds[0]),
+        float(mean),
+    ]
 
 
 def size_map(
@@ -103,9 +115,8 @@ def size_map(
     cells = {}
     for row, budget in enumerate(budgets):
         folds = [[v[row] for (draw, _), v in votes.items() if draw == d] for d in range(N_SEEDS)]
-        results = [Evaluation(holdout, each, like.working_point) for each in folds]
         for size in sizes:
-            cells[budget, size] = _cell([recount(result, size) for result in results])
+            cells[budget, size] = _cell([[f.with_voters(size) for f in of] for of in folds], like)
     index = pd.MultiIndex.from_tuples(cells, names=["B2", "B1"])
     name = like.judged_name
     columns = [f"held-out {name}", "changed by the seed", "own estimate", f"mean {name}"]
