@@ -22,6 +22,7 @@ MODEL = "base", "projection", "d", "B1", "B2", "preprocessing", "scaling"
 ABOUT_THE_DATA = (
     *("positive", "rule", "cost", "sensitivity", "cut", "normalise", "adjust"),
     *("error_rate", "level", "contrast", "against"),
+    *("panel_size", "panel_include", "baseline", "interval_width"),
 )
 CARRIED = "data", "file", "seed", *SIMULATION, *MODEL, *ABOUT_THE_DATA
 """These go along from page to page. Any other control belongs to its page."""

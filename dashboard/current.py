@@ -9,10 +9,12 @@ import streamlit as st
 
 import address
 import choices
+import panel_choices
 import session
 from jobs import Job
 from memory import Store
 from navigation import POINT, POSITIVE
+from opening import bad_verdict
 from parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
@@ -24,6 +26,7 @@ from sources import Source
 from waiting import Result, failure, is_finished, of_analysis, required, result_in
 
 ALL_CORES = -1
+VERDICT_HEIGHT = 70  # pixels
 FIRST_VOTERS = 16  # one group of the search
 PREPARING = "Preparing the analysis"
 EVALUATING, TESTING = "Measuring held-out error", "Testing the variables"
@@ -69,7 +72,9 @@ def choose(
             model=model, **choices.positive(source, found, POSITIVE in shown)
         )
         point = choices.working_point(source, found, POINT in shown)
-    found = found.with_choices(**point, **choices.listing(source, found))
+    found = found.with_choices(
+        **point, **choices.listing(source, found), **panel_choices.unseen(source, found)
+    )
     chosen = replace(found.choices, model="auto")
     return Shown(source, found, (source.key, model, repr(chosen)))
 
@@ -156,6 +161,13 @@ def headline(result: Evaluation, so_far: str = "") -> None:
         f"against {result.guessing_error:.1%} for always the largest class, on "
         f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
     )
+
+
+def verdict(slot: Any, result: Evaluation | None, height: int = 420) -> int:
+    """Draws a bad verdict, and returns what that leaves of the figure's height."""
+    with slot:
+        bad_verdict(result)
+    return height - VERDICT_HEIGHT * bool(result and result.warning)
 
 
 def chosen_rule() -> None:

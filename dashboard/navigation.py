@@ -35,7 +35,7 @@ PAGES = {
     "compare": Page("Compare", METHOD, DECIDING),
     "data": Page("Data", ANALYSIS, DECIDING),
     "variables": Page("Variables", ANALYSIS, (*ALL, POSITIVE)),
-    "panel": Page("Panel", ANALYSIS, (DATA, SEED, POSITIVE, POINT)),
+    "panel": Page("Panel", ANALYSIS, DECIDING),
     "errors": Page("Errors", ANALYSIS, DECIDING),
     "predict": Page("Predict", ANALYSIS, DECIDING),
     "validate": Page("Validate", ANALYSIS, DECIDING),

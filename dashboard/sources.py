@@ -13,6 +13,7 @@ from address import OWN, STUDY
 from block_model import block_model_controls
 from memory import Store
 from rpcore.analysis import Analysis, Choices
+from rpcore.data.bystander import make_bystander
 from rpcore.data.dataset import Dataset
 from rpcore.data.discussion import make_hennig_viroli, make_kent
 from rpcore.data.examples import EXAMPLES, load_example
@@ -23,7 +24,7 @@ from rpcore.ensemble.recipe import Recipe
 from rpcore.study.design import block_size
 from waiting import shared
 
-BLOCKS, KENT, SKEWED = "blocks", "kent", "skewed"
+BLOCKS, KENT, SKEWED, BYSTANDER = "blocks", "kent", "skewed", "bystander"
 TITLES = {
     OWN: "Your own file",
     STUDY: "A whole study (simulated)",
@@ -31,6 +32,7 @@ TITLES = {
     BLOCKS: "Weihs and Kassner's blocks",
     KENT: "Kent's correlated normals",
     SKEWED: "Hennig and Viroli's skewed data",
+    BYSTANDER: "A bystander and a suppressor",
     **{name: example.title for name, example in EXAMPLES.items()},
 }
 if classroom.IS_OPEN:
@@ -74,6 +76,10 @@ def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], d
     if name == KENT:
         correlation = controls.slider("Correlation", 0.0, 0.99, "correlation", 0.99)
         return make_kent, keywords | {"correlation": correlation}
+    if name == BYSTANDER:
+        label = "Correlation of X1 and X2"
+        correlation = controls.slider(label, 0.0, 0.9, "correlation", 0.8, step=0.1)
+        return make_bystander, keywords | {"correlation": correlation}
     if name == SKEWED:
         share = controls.slider(
             "Share of variables shifted", 0.1, 1.0, "signal_share", 1.0, step=0.1

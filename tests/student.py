@@ -50,7 +50,7 @@ class Student:
 
 
 def attend(address, links, patience=60, meanwhile=()):
-    """The students of `links`, once each has a figure. Those of `meanwhile` came a second before."""
+    """The students of `links`, once each has a figure. Those of `meanwhile` came earlier."""
 
     async def lesson():
         async with asyncio.TaskGroup() as group:

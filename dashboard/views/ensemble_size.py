@@ -13,12 +13,13 @@ VIEWS = {"curve": "Error against B1", "map": "Are B1 and B2 large enough?"}
 
 analysis = current.analysis()
 current.chosen_rule()
-answer_slot = st.container()
+top = st.container(gap=None)
+verdict_slot, answer_slot = top.container(), top.container()
 view = controls.segments("View", VIEWS, "view", label_visibility="collapsed")
 if view == "curve":
     curves, so_far = current.picture("Fitting ensembles", EnsembleViews.size_curves)
-    sentence = curves.answer
-    chart(ensemble_size_figure(curves, analysis.data.bayes_risk), "ensemble size", curves.table)
+    sentence, name, table = curves.answer, "ensemble size", curves.table
+    figure = ensemble_size_figure(curves, analysis.data.bayes_risk)
     guide = (
         "The ensembles see the same training rows and draw their own projections, so the band "
         "shows only the luck of the draw. The headline's ensemble is one such draw. At each size, "
@@ -29,8 +30,7 @@ else:
     found, so_far = current.picture(
         "Filling the map", lambda views, progress, _: views.size_map(progress), first=5
     )
-    sentence = found.answer
-    chart(size_map_figure(found), "size map", found.table)
+    sentence, name, table, figure = found.answer, "size map", found.table, size_map_figure(found)
     guide = (
         "The frame marks the answer's B1 and B2. They are large enough when the cells above it and "
         "to its right are no better. The middle grid is the share of held-out predictions on which "
@@ -43,7 +43,10 @@ with answer_slot:
     answer(
         sentence, "For Auto's leading ensemble" + ", so far" * bool(so_far) if is_auto else so_far
     )
-if result := current.evaluation(patience=0 if so_far else 1):
+figure_slot, result = st.container(), current.evaluation(patience=0 if so_far else 1)
+with figure_slot:
+    chart(figure.update_layout(height=current.verdict(verdict_slot, result)), name, table)
+if result:
     current.headline(result)
 note(f"Auto's leading ensemble is {analysis.views.recipe().describe()}." if is_auto else None)
 how_to_read(guide)

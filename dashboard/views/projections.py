@@ -26,7 +26,8 @@ VIEWS = {"single": "Single projections", "consensus": "Consensus map", "distance
 analysis = current.analysis()
 views, is_auto = analysis.views, not isinstance(analysis.choices.model, Recipe)
 current.chosen_rule()
-answer_slot = st.container()
+top = st.container(gap=None)
+verdict_slot, answer_slot = top.container(), top.container()
 bar = st.container(horizontal=True, vertical_alignment="center")
 figure_slot, headline_slot = st.container(gap=None), st.container()
 with bar:
@@ -35,8 +36,8 @@ with figure_slot:
     recipe = required(of_analysis("Choosing the ensemble", lambda job: views.recipe(job.progress)))
 
 
-def open_with(sentence: str, so_far: str = "") -> pd.DataFrame | None:
-    """Draws the answer and the whole vote's result, and returns each sample's votes."""
+def open_with(sentence: str, so_far: str = "") -> tuple[pd.DataFrame | None, int]:
+    """Draws the answer and the whole vote's result. Returns the votes, and the figure's height."""
     with headline_slot:
         if result := current.evaluation(patience=0 if so_far else 0.4):
             current.headline(result)
@@ -52,7 +53,7 @@ def open_with(sentence: str, so_far: str = "") -> pd.DataFrame | None:
                 note(f"Its own estimate, from the training rows, is {own:.1%}.")
     with answer_slot:
         answer(sentence, so_far)
-    return result and result.votes
+    return result and result.votes, current.verdict(verdict_slot, result)
 
 
 def single() -> None:
@@ -74,8 +75,8 @@ def single() -> None:
         )
     gallery = galleries[recipe.base]
     shown = [block for base in bases for block in galleries[base].blocks]
-    votes = open_with(gallery.answer)
-    figure = projections_figure(shown, gallery.classes, votes, 420, gallery.is_balanced)
+    votes, height = open_with(gallery.answer)
+    figure = projections_figure(shown, gallery.classes, votes, height, gallery.is_balanced)
     with figure_slot:
         chart(figure, "projections", projections_table(shown, gallery.classes))
     rows = "fresh points" if analysis.test else "samples of the first fold"
@@ -119,12 +120,12 @@ def consensus() -> None:
         found, so_far = current.picture(
             "Averaging the winners", lambda views, progress, _: views.consensus(progress)
         )
-    votes = open_with(found.answer, so_far)
+    votes, height = open_with(found.answer, so_far)
     left, right = figure_slot.columns([5, 2])
     with left:
-        chart(consensus_figure(found, votes, 400), "consensus map", found.table)
+        chart(consensus_figure(found, votes, height - 20), "consensus map", found.table)
     with right:
-        chart(eigenvalues_figure(found, 400), "eigenvalues", found.eigenvalues)
+        chart(eigenvalues_figure(found, height - 20), "eigenvalues", found.eigenvalues)
     note(
         f"The plane's leading variables are {', '.join(map(str, found.arrows.index))}."
         * bool(len(found.arrows)),
@@ -149,9 +150,9 @@ def consensus() -> None:
 def distances() -> None:
     with figure_slot:
         found = required(of_analysis("Measuring distances", lambda _: views.distortion()))
-        chart(distortion_figure(found), "distortion", found.table)
-    with answer_slot:
-        answer(found.answer)
+    _, height = open_with(found.answer)
+    with figure_slot:
+        chart(distortion_figure(found, height), "distortion", found.table)
     how_to_read(
         "The samples are projected by one Gaussian matrix, after the preprocessing. Johnson and "
         "Lindenstrauss showed that a few hundred random dimensions keep all distances roughly, "

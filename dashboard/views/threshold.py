@@ -15,7 +15,8 @@ analysis = current.analysis()
 with st.container(gap="xsmall"):
     current.chosen_rule()
     classes, focus = analysis.plan.data.classes.tolist(), analysis.steps.point.positive
-    answer_slot = st.container(gap="xsmall")
+    top = st.container(gap=None)
+    verdict_slot, answer_slot = top.container(), top.container(gap="xsmall")
     left, right = st.columns([2, 1], gap="medium")
     if focus is None:
         with right:
@@ -26,6 +27,7 @@ with st.container(gap="xsmall"):
             "Counting the votes", lambda views, *more: views.threshold_curves(focus, *more), focus
         )
 result = curves.evaluation
+height = current.verdict(verdict_slot, None if so_far else result, 440)
 has_long_names = any(len(str(name)) > 6 for name in classes)
 with answer_slot:
     answer(curves.answer, so_far and "So far")
@@ -59,7 +61,7 @@ with right, st.container(gap="xsmall"):
 if len(classes) > FEW_CLASSES:
     chart(confusion_figure(counts), "confusion", counts)
 with left:
-    chart(threshold_figure(curves, tried), "threshold", curves.table)
+    chart(threshold_figure(curves, tried).update_layout(height=height), "threshold", curves.table)
 how_to_read(
     "A class is predicted when its share of the votes reaches the threshold α. The method picks "
     "the α with the lowest **training error**, or the one that weighs the mistakes as the sidebar "

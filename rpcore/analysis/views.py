@@ -8,12 +8,14 @@ import numpy as np
 from rpcore.analysis.steps import Early, Steps
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
+from rpcore.evaluation.fitting import fresh_copy, last_step, prepare_rows
+from rpcore.evaluation.result import Evaluation
+from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.importance.selection import Selection
 from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
 from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
 from rpcore.inspection.ensemble_size import SizeCurves, n_ensembles, size_curves
 from rpcore.inspection.gallery import Gallery, fit_gallery
-from rpcore.inspection.importances import EnsembleImportances
 from rpcore.inspection.size_map import SizeMap, size_map
 from rpcore.inspection.threshold_curves import ThresholdCurves, threshold_curves
 from rpcore.parallel import Progress
@@ -47,7 +49,7 @@ class EnsembleViews:
         if not blocks:
             raise ValueError(f"The ensemble has only {recipe.n_estimators} blocks.")
         build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
-        is_balanced = steps.point.rule != "error"
+        is_balanced = steps.point.is_balanced
         compute = partial(fit_gallery, build, recipe, steps.plan.holdout, blocks, is_balanced)
         return steps.once("gallery", compute, blocks, recipe.base, is_balanced)
 
@@ -58,7 +60,8 @@ class EnsembleViews:
         if not isinstance(steps.model, Recipe):
             recipe = selective(recipe, steps.plan.n_columns)
         compute = partial(consensus_map, build, recipe, steps.plan.holdout, progress)
-        return steps.once("consensus", compute).at(steps.point_for_others)
+        point = steps.point_for_others if steps.point.is_balanced else WorkingPoint()
+        return steps.once("consensus", compute).at(point)
 
     def distortion(self) -> Distortion:
         """What a Gaussian projection does to the distances among the prepared samples."""
@@ -107,16 +110,13 @@ class EnsembleViews:
         """Fig. 3, for the class at this position: by default, the positive one."""
         focus = self.steps.point.positive if focus is None else focus
         curves = partial(threshold_curves, focus=focus or 0)
-        so_far = early and (lambda result: early(curves(result)))
+
+        def so_far(result: Evaluation) -> None:
+            if early:
+                early(curves(result))
+
         return curves(self.steps.evaluation(progress=progress, early=so_far))
 
-    def importances(self, progress: Progress | None = None) -> EnsembleImportances:
+    def importances(self, progress: Progress | None = None) -> Selection:
         """What the selected projections lean on."""
-        steps, recipe = self.steps, self.recipe(progress)
-
-        def compute() -> EnsembleImportances:
-            plan, rows = steps.plan, np.arange(len(steps.plan.data.y))
-            model = fit_rows(plan.pipeline(recipe, steps.n_jobs), plan.folds, rows)
-            return EnsembleImportances(plan.data.variables, last_step(model))
-
-        return steps.once("importances", compute)
+        return self.steps.selection(self.recipe(progress))

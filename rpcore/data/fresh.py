@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rpcore.data.bystander import make_bystander
 from rpcore.data.dataset import Dataset
 from rpcore.data.discussion import make_hennig_viroli, make_kent
 from rpcore.data.simulation import simulate
@@ -16,6 +17,7 @@ MOST_FRESH_CELLS = 10_000_000
 _SIMULATORS: dict[str, Callable[..., Dataset]] = {
     "simulate": simulate,
     "make_weihs_kassner": make_weihs_kassner,
+    "make_bystander": make_bystander,
     "make_kent": make_kent,
     "make_hennig_viroli": make_hennig_viroli,
 }

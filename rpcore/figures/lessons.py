@@ -8,6 +8,7 @@ from plotly.subplots import make_subplots
 
 from rpcore.data.classes import natural_order
 from rpcore.figures.distances import distortion_figure
+from rpcore.figures.importance import adds_figure
 from rpcore.figures.projections import BARE, projections_figure, sample_traces
 from rpcore.figures.style import (
     ACCENT,
@@ -22,7 +23,7 @@ from rpcore.figures.style import (
     translucent,
 )
 from rpcore.inspection.gallery import BlockView
-from rpcore.lessons.exhibits import Bars, Exhibit, Panels, Planes
+from rpcore.lessons.exhibits import Bars, BothAnswers, Exhibit, Panels, Planes
 
 TURN_STEPS = 30
 MOST_TICKS = 8
@@ -103,6 +104,8 @@ def lesson_figure(exhibit: Exhibit, height: int = 400) -> go.Figure:
         return _bars_figure(exhibit, height)
     if isinstance(exhibit, Panels):
         return _panels_figure(exhibit, height)
+    if isinstance(exhibit, BothAnswers):
+        return adds_figure(exhibit.importance, exhibit.ranking).update_layout(height=height)
     if isinstance(exhibit, Planes):
         return projections_figure(exhibit.blocks, exhibit.classes, height=height)
     return distortion_figure(exhibit, height)

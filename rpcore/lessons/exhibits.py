@@ -80,4 +80,16 @@ class Planes:
         return table.rename_axis(["block", "projection"])
 
 
-Exhibit: TypeAlias = Bars | Panels | Planes | Distortion
+@dataclass(frozen=True, eq=False)
+class BothAnswers:
+    """What adds and what differs: the tables of `Analysis.importance` and `Analysis.variables`."""
+
+    importance: pd.DataFrame
+    ranking: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.importance.join(self.ranking[["score", "selected"]])
+
+
+Exhibit: TypeAlias = Bars | BothAnswers | Panels | Planes | Distortion

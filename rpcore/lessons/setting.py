@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from rpcore.analysis import Analysis
+from rpcore.data.bystander import make_bystander
 from rpcore.data.dataset import Dataset
 from rpcore.data.discussion import make_hennig_viroli, make_kent
 from rpcore.data.fresh import fresh_points
@@ -12,7 +13,7 @@ from rpcore.data.simulation import simulate
 from rpcore.ensemble.recipe import Recipe
 
 PLAIN = Recipe("qda", "gaussian", 2, 50, "none", 100)
-_DISCUSSED = {"kent": make_kent, "skewed": make_hennig_viroli}
+_DISCUSSED = {"kent": make_kent, "skewed": make_hennig_viroli, "bystander": make_bystander}
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Setting:
     """What a lesson computes from, and what its button opens.
 
     Attributes:
-        source: the number of one of the paper's models, "kent" or "skewed".
+        source: the number of one of the paper's models, "kent", "skewed" or "bystander".
         options: further keywords of its simulator.
         page, view: the dashboard's page, and that page's own controls.
     """

@@ -10,14 +10,13 @@ import pytest
 import rpcore
 from headless import App, plain
 from rpcore.cli import main
-from rpcore.data.example_study import CHANGED, example_study
+from rpcore.data.example_study import CHANGED
 from rpcore.data.reading import Upload
 from rpcore.evaluation.comparison import METHODS
 from rpcore.evaluation.verdict import measures_table
-from rpcore.export.findings import titled
+from rpcore.export.findings import titled, with_adds
 from rpcore.export.report import report_html
 from rpcore.prediction.new_samples import prediction_answer
-from rpcore.storage.model_file import model_bytes
 from rpcore.variables.ranking import ranking_answer
 from sources import TITLES
 
@@ -70,8 +69,9 @@ def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
     assert metrics(app)["Held-out error"] == f"{printed['error']:.1%}"
     words = app.text
     assert app.go("variables").answer == ranking_answer(library.variables())
-    listed = app.test.dataframe[0].value
-    expected, shares = titled(library.variables()), ["Stability", "Use in projections"]
+    listed = app.test.dataframe[0].value.iloc[:, 1:]
+    expected = titled(with_adds(library.variables(), library.importance()))
+    shares = ["Stability", "Use in projections"]
     expected[shares] = (100 * expected[shares]).round()
     pd.testing.assert_frame_equal(listed, expected, check_dtype=False)
     assert listed.index[listed["Passes"]].tolist() == printed["selected"]
@@ -191,53 +191,11 @@ def test_a_contrast_and_an_error_rate_reach_the_list():
     assert "family-wise" in app.answer
 
 
-def test_a_corrected_file_keeps_every_choice_and_names_those_that_lapse(cages):
-    app = own(as_file(cages)).set("Subject column", "Rack").set("Variables to leave", ["v4", "v5"])
-    app.set("Class to detect", "well").set("Separator", ",")
-    assert app.analysis.data.X.shape == (48, 4)
-    app.upload("Your own file", as_file(cages.drop(columns="v5"), "mended.csv"))
-    data = app.analysis.data
-    assert (data.name, data.subject, data.X.shape) == ("mended.csv", "Rack", (48, 4))
-    assert (app.analysis.positive, app.query["base"]) == ("well", "lda")
-    assert "no longer applies to 'v5'" in app.text
-    app.upload("Your own file", as_file(cages.replace("well", "fit"), "mended.csv"))
-    assert "Class to detect: 'well' no longer applies" in app.text
-
-
-def test_a_bad_file_or_choice_loses_nothing(cages):
-    app = own(as_file(cages)).set("Subject column", "Rack")
-    before = app.text
-    assert "empty" in app.upload("Your own file", Upload("empty.csv", b"")).test.error[0].value
-    assert app.press("Go back to study.csv").text == before
-    assert not app.set("Label", "v1").test.subheader
-    assert app.press("Undo").text == before
-    assert "Which of your" in app.press("×").test.header[0].value
-
-
 def test_classes_are_picked_one_at_a_time_without_an_error(sensors):
     app = own(as_file(sensors.assign(state=["new", "worn", "bent"] * 10)))
     before = app.text
     assert app.set("Classes to compare", ["worn"]).text == before
     assert set(app.set("Classes to compare", ["worn", "new"]).analysis.data.y) == {"worn", "new"}
-
-
-def test_a_column_that_may_name_subjects_is_asked_about(cages):
-    # Rows that are alike would be taken for one subject's unasked.
-    cages.iloc[:, 2:] = np.random.default_rng(0).normal(size=(48, 6))
-    app = own(as_file(cages))
-    assert "same 'Rack'" in app.test.warning[0].value.replace("\\", "")
-    assert app.press("Yes").analysis.data.subject == "Rack"
-    assert not app.test.warning
-
-
-def test_a_sheet_may_come_first_and_also_serve_the_second_cohort(sensors):
-    named = sensors.assign(sample=[f"s{i}" for i in range(30)])
-    sheet, table = as_file(named[["sample", "state"]], "sheet.csv"), named.drop(columns="state")
-    app = own(sheet)
-    assert app.answer == "sheet.csv looks like a sample sheet."
-    app.upload("Now add", as_file(table[:20])).go("validate")
-    app.upload("A second cohort", as_file(table[20:], "later.csv"))
-    assert "Measured on 10 new samples" in app.text
 
 
 def test_long_names_and_gaps_do_not_spoil_the_report(sensors):
@@ -249,20 +207,6 @@ def test_long_names_and_gaps_do_not_spoil_the_report(sensors):
     assert "(grey: missing)" in page
 
 
-def test_unmatched_samples_are_named_on_both_sides():
-    files = example_study()
-    sheet = files.labels.data.replace(b"S07,", b"S7b,")
-    app = App("data", data="own", **SMALL).upload("Your own file", Upload("sheet.csv", sheet))
-    app.upload("Your own file", Upload("table.csv", b"\n".join(files.table.data.split(b"\n")[:12])))
-    assert [text.value for text in app.test.text] == ["S07", "S7b"]
-
-
-def test_restarting_patient_numbers_can_be_switched(sensors):
-    app = own(as_file(sensors.assign(Patient=np.arange(30) // 2 + 1)))
-    assert len(set(app.set("Subject column", "Patient").analysis.data.groups)) == 15
-    assert app.set("Subject column", ("Patient", "state")).analysis.data.groups is None
-
-
 def test_three_against_three_gets_its_list_and_its_project(sensors):
     app = own(as_file(sensors.head(6).assign(heat=sensors["heat"] * 5000)))
     assert "of 5 variables" in app.text
@@ -270,19 +214,6 @@ def test_three_against_three_gets_its_list_and_its_project(sensors):
     effect = app.analysis.variables()["effect"]["heat"]
     assert app.test.dataframe[0].value["Effect"]["heat"] == round(effect) > 1000
     assert app.go("report").test.get("download_button")
-
-
-def test_a_saved_model_is_recognised_anywhere_and_shows_its_card(sensors):
-    analysis = rpcore.Analysis(rpcore.read_table(as_file(sensors)), rpcore.Recipe(n_estimators=9))
-    model = analysis.fitted_model()
-    app = App("data", data="own").upload("Your own file", Upload("m.rpcore", model_bytes(model)))
-    assert "m.rpcore is a saved model" in app.text
-    assert model.summary in app.go("predict").text
-    named = sensors.assign(tube=[f"t{i}" for i in range(30)], code=[f"c{i}" for i in range(30)])
-    app.upload("New samples", as_file(named, sep=";", decimal=","))
-    assert app.set("Column that names", "code").test.dataframe[0].value.index[0] == "c0"
-    app.go("validate").upload("A second cohort", as_file(sensors.rename(columns={"state": "wear"})))
-    assert analysis.validate(as_file(sensors)).answer in app.text
 
 
 def test_compare_shows_the_papers_figures_at_a_published_setting(monkeypatch):
@@ -324,32 +255,3 @@ def test_an_error_comes_with_the_controls_that_it_names(sensors):
     assert "classes to compare" in plain(app.test.error[0].value)
     assert app.widget("Classes to compare")
     assert "The label 'state' was a guess" in app.text
-
-
-@pytest.fixture
-def reopened(sensors):
-    named = sensors.assign(sample=[f"s{i}" for i in range(30)])
-    named.loc[0, ["heat", "hum", "rpm", "tilt", "load"]] = 500
-    model = rpcore.Recipe(n_estimators=5, n_candidates=2)
-    analysis = rpcore.Analysis(rpcore.read_table(as_file(named)), model, positive="worn")
-    analysis.validate(as_file(sensors.assign(heat=sensors["heat"] + 0.1), "later.csv"))
-    return App("data", data="own").upload("Your own file", Upload("p.rpcore", analysis.to_bytes()))
-
-
-def test_a_projects_cohort_stays_with_its_model_and_is_never_lost_unsaid(reopened):
-    app = reopened.set("Class to", "new").go("validate")
-    assert "later.csv" in app.answer
-    assert "follow the earlier choices" in app.text
-    assert len(rpcore.Analysis.from_bytes(app.go("report").analysis.to_bytes()).validations) == 1
-    assert not app.test.warning
-    assert "later.csv belongs to the saved choices" in app.set("Weighing", "balanced").text
-    assert "later.csv belongs to the saved choices" in app.go("validate").text
-
-
-def test_samples_and_variables_can_be_left_out_of_a_project(reopened):
-    assert "drop the original file" in reopened.text
-    app = reopened.press("Leave out that sample").set("Variables to leave", ["rpm"])
-    assert app.analysis.data.X.shape == (29, 4)
-    assert "s0" not in app.analysis.data.X.index
-    assert app.set("Samples to leave", [f"s{i}" for i in range(0, 30, 2)]).test.error
-    assert app.press("Undo").analysis.data.X.shape == (29, 4)
