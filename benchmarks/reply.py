@@ -1,6 +1,6 @@
 """Reproduce Tables 18, 19 and 20 of Cannings and Samworth's reply to their discussants.
 
-    python benchmarks/reply.py [--repeats 100] [--mixed-repeats 20] [--jobs 1]
+    python benchmarks/reply.py [--repeats 50] [--jobs 1]
 
 Each repeat draws a training set and 1,000 test rows, with B1 = 500 and B2 = 50. The table goes to
 results/reply.csv. An interrupted run resumes.
@@ -45,15 +45,14 @@ def errors(table: int, setting: str, seed: int) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=100, help="for Tables 18 and 19")
-    parser.add_argument("--mixed-repeats", type=int, default=20, help="for Table 20")
+    parser.add_argument("--repeats", type=int, default=50)
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
     tasks = [
         {"table": table, "setting": setting, "seed": FIRST_SEED + repeat}
         for table, settings in REPLY_ERRORS.items()
         for setting in settings
-        for repeat in range(args.mixed_repeats if table == 20 else args.repeats)
+        for repeat in range(args.repeats)
     ]
     rows = []
     runs = resume("reply", errors, tasks, args.jobs)

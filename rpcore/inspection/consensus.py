@@ -206,7 +206,9 @@ class ConsensusMap:
         """The points and the arrows' tips."""
         points = self.points.assign(**{"class": self.classes[self.points["class"]]})
         parts = {"sample": points.set_index("sample"), "variable": self.arrows}
-        return pd.concat(parts, names=["kind", "name"])
+        return pd.concat(
+            {k: part for k, part in parts.items() if len(part)}, names=["kind", "name"]
+        )
 
     @property
     def classes(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -159,6 +160,35 @@ def test_an_adopted_threshold_gives_what_its_preview_showed(source):
     assert "fixed at 0.30" in app.press("Adopt").answer
     assert metrics(app.go("data"))["Held-out error"] == previewed
     assert [v for name, v in metrics(app).items() if name.startswith("Sensitivity")] == [found]
+
+
+def test_an_adopted_threshold_keeps_its_measure_and_can_be_undone_on_any_page():
+    app = App("threshold", prior=0.2, n=60, alpha=0.3, base="qda", B1=10, B2=5)
+    previewed = re.search(r"error at 0.30: \*\*(.*?)\*\*", app.text)[1]
+    app.press("Adopt")
+    for page in "threshold", "ensemble-size", "projections":
+        assert f"**{previewed} error**" in app.go(page).text
+        assert "is fixed at 0.3" in app.text
+        assert "balanced" not in app.text
+    assert app.press("Undo").analysis.choices.threshold is None
+
+
+@pytest.mark.parametrize("page", ["projections", "ensemble-size", "threshold"])
+def test_the_methods_pages_open_with_a_bad_verdict(page):
+    app = App(page, shuffled="true", n=40, **SMALL)
+    warning = app.analysis.evaluate().warning
+    assert app.text.index(warning) < app.text.index(app.answer)
+
+
+def test_the_first_voters_picture_comes_first_and_says_so(monkeypatch):
+    monkeypatch.setattr("jobs.Job.early", lambda job, value: seen.append(value))
+    seen = []
+    app = App("threshold", **SMALL | {"B1": 50}, seed=5)
+    ((curves, words),) = seen
+    small = app.analysis.with_choices(model=replace(app.analysis.choices.model, n_estimators=16))
+    assert words == "So far, with 16 of the 50 voters"
+    assert curves.answer == small.views.threshold_curves().answer
+    assert "So far" not in app.text
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,14 @@
 """The consensus map shows what is there, and nothing in noise."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.decomposition import PCA
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 from rpcore import Analysis, Dataset, Recipe, figures, fresh_points, load_example, simulate
 from rpcore.inspection.consensus import consensus_plane
@@ -75,3 +81,39 @@ def test_the_smallest_cases_can_be_drawn(projection, n, p, d, size):
     assert np.isfinite(found.points[["x", "y"]]).all(axis=None)
     assert len(found.points) == n
     assert figures.consensus_figure(found).data and figures.eigenvalues_figure(found).data  # noqa: PT018
+
+
+@pytest.mark.parametrize(
+    ("p", "changes", "cause"),
+    [
+        (100, {"n_candidates": 1}, "own spread: nothing was selected"),
+        (10, {"d": 10}, "own spread: all the dimensions"),
+        (10, {}, "own spread is enough"),
+        (6, {"preprocessing": "standardise"}, "mostly through selection"),
+        (
+            30,
+            {"projection": "adaptive", "preprocessing": "standardise", "n_candidates": 1},
+            "drawn",
+        ),
+    ],
+)
+def test_the_answer_says_what_made_the_picture(p, changes, cause):
+    data, recipe = (
+        simulate(1, 200, p, random_state=0),
+        Recipe("qda", "gaussian", 2, 50, "none", 100),
+    )
+    analysis = Analysis(data, replace(recipe, **changes), test=fresh_points(data, 1000))
+    found = analysis.views.consensus()
+    assert re.match(f"This plane separates new samples[^.]*{cause}", found.answer)
+    if analysis.choices.model.preprocessing == "none":
+        peer = make_pipeline(PCA(2, whiten=True), KNeighborsClassifier(7)).fit(data.X, data.y)
+        error = 1 - peer.score(analysis.test.X, analysis.test.y)
+        assert found.spread.error == pytest.approx(error, abs=0.015)
+
+
+def test_shuffled_labels_name_no_variable():
+    data = simulate(1, 200, 10, random_state=0, shuffle_labels=True)
+    recipe = Recipe("qda", "gaussian", 2, 20, "none", 50)
+    found = Analysis(data, recipe, test=fresh_points(data, 1000)).views.consensus()
+    assert not figures.consensus_figure(found).layout.annotations
+    assert "X1" not in found.table.index.get_level_values("name")

@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
-from rpcore import Analysis, Recipe, figures, fresh_points, load_example, simulate
+from rpcore import Analysis, Dataset, Recipe, figures, fresh_points, load_example, simulate
 from rpcore.figures.projections import axes_table, axis_title, projections_table
 from rpcore.inspection.distances import distortion
 from rpcore.inspection.gallery import separating_plane
@@ -47,6 +48,41 @@ def test_each_cell_of_the_map_is_what_those_sizes_give():
         assert cell["changed by the seed"] == pytest.approx(pdist(predictions, "hamming").mean())
     assert f"the error is {analysis_of().evaluate().error:.1%}" in found.answer
     assert len(figures.size_map_figure(found).layout.shapes) == 3
+
+
+@pytest.mark.parametrize("balance", [False, True])
+def test_one_setting_has_one_error_under_repeated_folds(balance):
+    data = replace(CROSS, X=CROSS.X[:40], y=CROSS.y[:40])
+    analysis = Analysis(data, replace(RECIPE, n_estimators=5, n_candidates=2), balance=balance)
+    result, views = analysis.evaluate(), analysis.views
+    cell, curves = views.size_map().table.loc[2, 5], views.threshold_curves()
+    drawn = figures.threshold_figure(curves, curves.chosen).data
+    marker = next(trace for trace in drawn if trace.name == "As chosen")
+    assert result.holdout.n_rounds > 1
+    assert cell.iloc[0] == marker.y[0] == views.size_curves().errors[0, -1] == result.judged_error
+    assert cell["own estimate"] != pytest.approx(
+        result.judged_error
+    )  # not the held-out rows' again
+
+
+@pytest.mark.parametrize("projection", ["gaussian", "axis"])
+def test_a_category_is_one_variable_under_its_own_name(projection):
+    rng = np.random.default_rng(0)
+    plan = pd.Categorical(rng.choice(["basic", "plus", "gold", "trial"], 200))
+    X = pd.DataFrame({"plan": plan, "age": rng.normal(size=200), "spend": rng.normal(size=200)})
+    data = Dataset(X, (plan == "gold") ^ (rng.random(200) < 0.05))
+    views = Analysis(data, replace(RECIPE, base="lda", projection=projection)).views
+    gallery, found = views.gallery(), views.consensus()
+    axes = axes_table(gallery.blocks)
+    assert set(axes["variable"]) <= set(X)
+    shares = axes.groupby(["block", "projection", "axis"])["share"].sum()
+    assert shares.tolist() == pytest.approx([1] * 12)
+    assert (found.arrows.index[0], found.arrows["column"].iloc[0]) == ("plan", "plan = gold")
+    winner = min((block.winner for block in gallery.blocks), key=lambda w: w.estimated_error)
+    assert not winner.points[["x", "y"]].duplicated().any()
+    if projection == "axis":
+        assert "plan = gold" in map(axis_title, winner.axes)
+    assert views.distortion().n == 200
 
 
 def test_the_map_says_when_a_larger_search_helps():
