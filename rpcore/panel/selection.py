@@ -31,7 +31,7 @@ __all__ = ["SIZES", "Panel", "choose_panel"]
 
 # In the Brier score: what a method must gain over the simple score, and a doubling of the size.
 METHOD_PRICES = pd.Series({SCORE: 0, CURVED: 0.003, LASSO: 0.005})
-DOUBLING_PRICE = 0.01
+DOUBLING_PRICE, NEGLIGIBLE_GAIN = 0.01, 0.002
 NAMED_IN_A_SENTENCE = 8
 
 
@@ -94,11 +94,13 @@ class Panel:
         count, result = len(self.variables), self.evaluation
         titles = [in_a_sentence(name, self.full_names) for name in self.variables]
         names = quoted(titles) if count <= NAMED_IN_A_SENTENCE else f"led by {quoted(titles[:3])}"
-        found = "a class, on average," if result.positive is None else f"'{result.positive}'"
+        it, found = "It", f"'{result.positive}'"
+        if result.positive is None:
+            it, found = "On average it", "a class"
         return (
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
             f"{result.judged_name} {interval_in_words(result.judged_interval)}, against "
-            f"{result.guessing_error:.1%} for guessing. It finds {result.sensitivity:.1%} of "
+            f"{result.guessing_error:.1%} for guessing. {it} finds {result.sensitivity:.1%} of "
             f"{found} (sensitivity) and clears {result.specificity:.1%} of the rest (specificity)."
             + " That is every variable." * (count == len(result.holdout.data.variables) > 1)
             + " It passed its test so narrowly that these figures are cut back, to allow for luck."
@@ -149,7 +151,8 @@ def default_size(losses: pd.Series) -> int:
     """
     doublings = np.log2(losses.index.to_numpy(float))
     middle = softmax(-losses.to_numpy() / DOUBLING_PRICE - doublings) @ doublings
-    return int(losses.index[np.argmax(losses <= losses.iloc[np.abs(doublings - middle).argmin()])])
+    enough = losses.iloc[np.abs(doublings - middle).argmin()] + NEGLIGIBLE_GAIN
+    return int(losses.index[np.argmax(losses <= enough)])
 
 
 def check_request(variables: pd.Index, size: int | None, include: Sequence[object]) -> None:

@@ -20,7 +20,7 @@ FEWEST_ROWS = 5  # of a level, for a column of its own
 MOST_LEVELS = 60  # with a column of their own; the rarer ones share one
 MOST_CODES = 30  # distinct whole numbers that may stand for categories
 MOST_CODED_COLUMNS = 100  # more are an assay's counts or genotypes
-CLEAR_P = 0.05
+CLEAR_P = 0.0005  # 5%, shared among as many columns
 LEAST_OFF_TREND = 0.3  # share of what the levels explain; a curve that keeps rising leaves less
 
 # In the place of a level, these mark a gap, the pooled rare levels and a column that is a number.
@@ -154,9 +154,7 @@ class CategoryEncoder(_TakesGaps):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, labels = self._values(X, reset=True), np.asarray(y)
         whole = np.setdiff1d(possible_codes(values), self.nominal)
-        coded = [
-            j for j in whole if _off_trend_p_value(values[:, j], labels) * len(whole) < CLEAR_P
-        ]
+        coded = [j for j in whole if _off_trend_p_value(values[:, j], labels) < CLEAR_P]
         self.indicators_ = [Indicators.of(int(j), values[:, j]) for j in (*self.nominal, *coded)]
         return self
 

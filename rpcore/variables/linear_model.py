@@ -14,6 +14,7 @@ from rpcore.parallel import check_cancelled
 from rpcore.variables.design import Design
 
 SHUFFLES = 100  # a result beyond all of theirs occurs by chance in 1% of tables
+FEWEST_SHUFFLES, SHUFFLED_UNITS = 10, 2_000_000  # a long table's means are nearly normal anyway
 MOST_ALIKE = 0.5  # a shuffle that shares more of its variance with the labels is no null
 HEAVY_TAILED = 6  # kurtosis; such columns get a null of their own, and do not blunt the others'
 BATCH_CELLS = 1_000_000
@@ -173,13 +174,14 @@ class FTest:
     def _shuffled_bases(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Of distinct shuffles, the half least like the labels: real effects leak into the rest."""
         design = self.design
-        orders = [design.shuffle(rng) for _ in range(2 * SHUFFLES)]
+        count = int(np.clip(SHUFFLED_UNITS // len(design.y), FEWEST_SHUFFLES, SHUFFLES))
+        orders = [design.shuffle(rng) for _ in range(2 * count)]
         orders = list({design.y[order].tobytes(): order for order in orders}.values())
         alike = np.array(
             [((design.class_basis[o].T @ design.class_basis) ** 2).sum() for o in orders]
         )
         most = min(np.median(alike) + 1e-9, MOST_ALIKE * design.terms)
-        kept = [orders[i] for i in np.flatnonzero(alike <= most)[:SHUFFLES]]
+        kept = [orders[i] for i in np.flatnonzero(alike <= most)[:count]]
         bases = [np.linalg.svd(design.residuals(design.class_basis[o]), False)[0] for o in kept]
         return [basis.T.astype(np.float32) for basis in bases]
 

@@ -11,6 +11,8 @@ from rpcore.variables.interactions import RESAMPLED_SHARE, Found, Interactions
 from rpcore.variables.measurements import Measurements
 from rpcore.variables.single_tests import Evidence, SingleTests, combined
 
+MOST_RESAMPLED = 20_000  # units
+
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
@@ -49,7 +51,8 @@ class Scoring:
     ) -> np.ndarray:
         """The place of each of the sorted `columns`, which hold the contexts, in a subsample."""
         design, rng = self.measurements.design, np.random.default_rng([self.seed, 3, resample])
-        units = subsample(design.y, design.subjects, RESAMPLED_SHARE, rng)
+        share = min(RESAMPLED_SHARE, MOST_RESAMPLED / len(design.y))
+        units = subsample(design.y, design.subjects, share, rng)
         part = self.measurements.take(units, columns)
         evidence = SingleTests.fit(part, self.single.factors[units]).evidence()
         if self.interactions and contexts:

@@ -79,7 +79,7 @@ def _finding(table: pd.DataFrame) -> str:
     if len(passed):
         leaders = listed([in_a_sentence(name, table.get("full_name", {})) for name in passed[:3]])
         verb, link = (
-            "passes" if len(passed) == 1 else "pass",
+            "differs" if len(passed) == 1 else "differ",
             ", led by" if passed[3:].size else ":",
         )
         answer = f"{len(passed):,} of {total} {verb} at {_error_rate(table)}{link} {leaders}."
