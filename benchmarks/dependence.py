@@ -120,7 +120,8 @@ def main():
             )
         found, *shares = np.mean(rows, axis=0)
         print(
-            "{}: found in {:.0%}. In noise, skill {:.0%} and a list {:.0%}. With signal, {:.0%} and "
+            f"{}: found in {:.0%}. In noise, skill {:.0%} and a list {:.0%}. With signal, {:.0%} "
+            "and "
             "{:.0%}; with the units named, {:.0%} and {:.0%}.".format(kind, found, *shares),
             flush=True,
         )

@@ -62,7 +62,7 @@ def build_up_figure(table: pd.DataFrame, found: Ranking) -> go.Figure:
             customdata=hover_names(pd.Index([name]), None) * len(table),
             hovertemplate="%{customdata[1]}: %{y:.3g} after %{x} blocks<extra></extra>",
         )
-    figure.update_xaxes(type="log", dtick=1).update_yaxes(rangemode="tozero")
+    figure.update_xaxes(type="log", dtick=1, tickformat="d").update_yaxes(rangemode="tozero")
     return finish(figure, "Blocks so far", "Importance").update_layout(showlegend=False)
 
 

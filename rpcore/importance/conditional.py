@@ -72,7 +72,7 @@ def _redraw_in_fold(
             whole if len(rest) == len(part) else table.regressors(rest)
             for part, whole, rest in zip(context, regressors, outside, strict=True)
         ]
-        fixed, design = np.concatenate(outside), np.hstack([fitted.covariates, *given])
+        fixed, design = np.concatenate(outside), np.hstack([*given, fitted.covariates])
         columns, lenders = table.redraw(groups[g], fixed, design, rows, rng)
         copies[..., columns] = values[lenders, columns]
         lent.append(np.vstack([rows, *lenders[..., 0]]))

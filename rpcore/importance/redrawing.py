@@ -18,6 +18,8 @@ from rpcore.preparation.encoding import pooled_levels
 
 NEIGHBOURS = 40  # rows with a like prediction, which lend their residuals
 COMPONENTS = 3  # that stand for a group of variables
+MOST_CURVED = 12
+ROWS_TO_A_STEP = 10  # of a forward selection
 RIDGE = 0.01  # of a variance
 FOLLOWING_P = 0.003  # of its slope, for a variable to follow the redrawn ones
 
@@ -33,6 +35,42 @@ def principal_components(columns: np.ndarray) -> np.ndarray:
 def _residuals(columns: np.ndarray, design: np.ndarray) -> np.ndarray:
     gram = design.T @ design + RIDGE * len(design) * np.eye(design.shape[1])
     return columns - design @ np.linalg.solve(gram, design.T @ columns)
+
+
+def forward_selection(columns: np.ndarray, targets: np.ndarray) -> list[int]:
+    """Stepwise least squares of centred targets, for as long as a column gains more than luck.
+
+    The price of a column is about that of Foster and George's (1994) risk inflation criterion.
+    """
+    (n, p), terms = columns.shape, max(np.linalg.matrix_rank(targets, 1e-6), 1)
+    price = special.chdtri(terms, min(0.05, 1 / p)) / (n * terms)
+    left, directions, chosen = targets, np.zeros((n, 0)), list[int]()
+    squares = np.einsum("ij,ij->j", columns, columns) + 1e-3 * n
+    while len(chosen) < n // ROWS_TO_A_STEP:
+        gains = ((left.T @ columns) ** 2).sum(axis=0) / squares
+        best = int(gains.argmax())
+        if gains[best] <= price * ((left**2).sum() - gains[best]) + 1e-6:
+            break
+        direction = columns[:, best] - directions @ (directions.T @ columns[:, best])
+        direction /= np.linalg.norm(direction)
+        left = left - np.outer(direction, direction @ left)
+        squares -= (direction @ columns) ** 2
+        directions, chosen = np.c_[directions, direction], [*chosen, best]
+    return chosen
+
+
+def _with_curves(design: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The design, with any sizes, squares and products of its first columns that the targets need.
+
+    Otherwise a variable that is a curved function of a true one would seem to add to it.
+    """
+    first = design[:, :MOST_CURVED]
+    if not first.size:
+        return design
+    one, other = np.triu_indices(first.shape[1])
+    terms = np.c_[np.abs(first), first[:, one] * first[:, other]]
+    terms = _residuals(terms - terms.mean(axis=0), design)
+    return np.c_[design, terms[:, forward_selection(terms, _residuals(targets, design))]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +142,7 @@ class NormalScores:
             The columns that change, and the row that lends each value (2, 2, rows, columns).
         """
         own = self.regressors(group)
+        given = _with_curves(given, own)
         left = _residuals(own, given)
         # Ties would give all rows the same few neighbours, and the file may be sorted by class.
         expected = principal_components(own - left) + 1e-6 * rng.random((len(own), 1))

@@ -6,7 +6,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
 from sklearn.base import BaseEstimator
 
 from rpcore.data.covariates import residuals
@@ -15,12 +14,11 @@ from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.screening import screen
 from rpcore.evaluation.holdout import Holdout
 from rpcore.importance.black_box import BlackBox, reliance
-from rpcore.importance.redrawing import NormalScores
+from rpcore.importance.redrawing import NormalScores, forward_selection
 from rpcore.parallel import Progress, run_tasks
 from rpcore.preparation.encoding import is_nominal
 
 MOST_ROWS, MOST_FRESH_ROWS = 3000, 1000
-ROWS_TO_A_STEP = 10  # of the forward selection
 
 
 class Fold(NamedTuple):
@@ -30,28 +28,6 @@ class Fold(NamedTuple):
     held_out: np.ndarray
     reliance: np.ndarray
     selected: np.ndarray  # by forward selection
-
-
-def forward_selection(columns: np.ndarray, classes: np.ndarray) -> list[int]:
-    """Stepwise least squares of centred class indicators, while a column gains more than luck.
-
-    The price of a column is about that of Foster and George's (1994) risk inflation criterion.
-    """
-    (n, p), terms = columns.shape, classes.shape[1] - 1
-    price = special.chdtri(terms, min(0.05, 1 / p)) / (n * terms)
-    left, directions, chosen = classes, np.zeros((n, 0)), list[int]()
-    squares = np.einsum("ij,ij->j", columns, columns) + 1e-3 * n
-    while len(chosen) < n // ROWS_TO_A_STEP:
-        gains = ((left.T @ columns) ** 2).sum(axis=0) / squares
-        best = int(gains.argmax())
-        if gains[best] <= price * ((left**2).sum() - gains[best]) + 1e-6:
-            break
-        direction = columns[:, best] - directions @ (directions.T @ columns[:, best])
-        direction /= np.linalg.norm(direction)
-        left = left - np.outer(direction, direction @ left)
-        squares -= (direction @ columns) ** 2
-        directions, chosen = np.c_[directions, direction], [*chosen, best]
-    return chosen
 
 
 def _rows_to_use(holdout: Holdout, rng: np.random.Generator) -> np.ndarray:

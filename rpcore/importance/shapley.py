@@ -17,8 +17,8 @@ from rpcore.data.kinds import evenly
 from rpcore.data.labelled import Labelled
 from rpcore.importance.black_box import BlackBox, reliance
 
-WALKS = 64
-FEWEST_WALKS, WALKED_CELLS = 16, 64_000  # walks × variables, in a wide table
+MOST_STEPS, MOST_CELLS = 4096, 4_000_000  # of the rows that the model judges for one sample
+FEWEST_PAIRS = 8  # of walks, in opposite orders
 MOST_PLAYERS = 30  # variables that take a step of their own
 MOST_BACKGROUND = 2000
 
@@ -82,16 +82,14 @@ class Explainer:
         player_of = np.full(p, len(players))
         player_of[players] = np.arange(len(players))
 
-        n_pairs, rng = (
-            np.clip(WALKED_CELLS // p, FEWEST_WALKS, WALKS) // 2,
-            np.random.default_rng(seed),
-        )
+        n_rows, rng = min(MOST_STEPS, MOST_CELLS // p), np.random.default_rng(seed)
+        n_pairs = max(n_rows // (2 * player_of.max() + 4), FEWEST_PAIRS)
         forward = rng.permuted(np.tile(np.arange(player_of.max() + 1), (n_pairs, 1)), axis=1)
         turns = np.stack([forward, forward.max() - forward], axis=1).reshape(2 * n_pairs, -1)
         # Few rows give the average of all, if they match it in the shares and the players' values.
         weighted = scaled[:, players] * np.sqrt(relied[players] / (relied.sum() or 1))
         matched = np.c_[weighted, (shares - shares.mean(axis=0)) / (shares.std(axis=0) + 1e-9)]
-        starts = values[herd(matched, len(turns))]
+        starts = values[np.repeat(herd(matched, n_pairs), 2)]
         return cls(model, shares.mean(axis=0), starts, turns, player_of, scaler, slopes)
 
     def pushes(self, row: np.ndarray, towards: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The lessons. A new one is a file here, and a line in `LESSONS`."""
 
 from rpcore.lessons import (
+    adding,
     bases,
     choosing,
     correlation,
@@ -33,4 +34,5 @@ LESSONS: dict[int, Lesson] = {
     12: probabilities.LESSON,
     13: bases.LESSON,
     14: revealing.LESSON,
+    15: adding.LESSON,
 }

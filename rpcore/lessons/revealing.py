@@ -11,7 +11,7 @@ from rpcore.lessons.lesson import Control, Finding, Lesson
 from rpcore.lessons.setting import Setting
 from rpcore.parallel import run_tasks
 
-RUNS, BUDGETS = 10, (1, 2, 5, 10, 20, 50, 100)
+RUNS, BUDGETS = 10, (1, 2, 5, 10, 50)
 MEASURES = {"default": "The default ranking", "frequency": "Plain selection frequency"}
 SETTING = Setting(1, 200, 100, Recipe("qda", "gaussian", 2, 50, "none", 500), page="importance")
 

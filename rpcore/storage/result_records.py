@@ -15,9 +15,7 @@ from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.result import NO_CURVES, UNTESTED, Importance
-from rpcore.panel.selection import Panel
 from rpcore.prediction.validation import Validation
-from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.record_fields import Record, count, field, floats, option, require
 from rpcore.storage.table_records import frame_from, frame_record, values_from, values_record
 
@@ -128,30 +126,6 @@ def evaluation_from(record: Record, table: Holdout) -> Evaluation:
         field(record, "label", str | None),
         None if record["baseline"] is None else evaluation_from(record["baseline"], table),
         row_wise_error=field({"row_wise_error": None} | record, "row_wise_error", Real | None),
-    )
-
-
-def panel_record(panel: Panel | str) -> Record:
-    if isinstance(panel, str):
-        return {"reason": panel}
-    return {
-        "variables": panel.variables,
-        "frequency": frame_record(panel.frequency.to_frame("share")),
-        "evaluation": evaluation_record(panel.evaluation),
-        "model": estimator_record(panel.model),
-        "curve": frame_record(panel.curve),
-    }
-
-
-def panel_from(record: Record, table: Holdout) -> Panel | str:
-    if "reason" in record:
-        return field(record, "reason", str)
-    return Panel(
-        field(record, "variables", list),
-        frame_from(record["frequency"])["share"].rename(None),
-        evaluation_from(record["evaluation"], table),
-        estimator_from(record["model"]),
-        frame_from(record["curve"]),
     )
 
 

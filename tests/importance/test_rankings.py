@@ -1,12 +1,16 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from rpcore import RPEnsembleClassifier, simulate
+from rpcore import Analysis, Recipe, RPEnsembleClassifier, simulate
 from rpcore.ensemble.evidence import ALONE, class_evidence
 from rpcore.ensemble.projections import PROJECTIONS
+from rpcore.inspection.winners import leaning_winners
+
+SMALL = Recipe("qda", "gaussian", 2, 20, "none", 80)
 
 
 def test_evidence_is_the_f_test_of_nested_regressions():
@@ -59,3 +63,33 @@ def test_vip_and_frequency_against_their_definitions(projection):
     np.testing.assert_allclose(model.importances("vip"), vip, rtol=1e-5)
     frequency = (A**2 / (A**2).sum(axis=2, keepdims=True)).sum(axis=1).mean(axis=0)
     np.testing.assert_allclose(model.importances("frequency"), frequency)
+
+
+def test_axis_aligned_winners_count_by_their_gain():
+    data = simulate(1, 200, 100, random_state=0)
+    model = RPEnsembleClassifier("qda", 2, 200, 200, "axis", random_state=0).fit(data.X, data.y)
+    assert set(np.argsort(model.importances())[-2:]) == {0, 1}
+    assert set(np.argsort(model.importances("frequency"))[-2:]) != {0, 1}
+
+
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_only_true_variables_stand_above_the_shuffles(is_shuffled):
+    data = simulate(1, 200, 12, shuffle_labels=is_shuffled, random_state=0)
+    ranking = Analysis(data, SMALL).steps.selection_ranking(SMALL)
+    assert set(ranking.values.index[ranking.stands_out]) == (set() if is_shuffled else {"X1", "X2"})
+    assert ("no variable" in ranking.answer) == is_shuffled
+    assert ("rank 1 and 2 of 12" in ranking.truth_in_words(["X1", "X2"])) != is_shuffled
+
+
+@pytest.mark.parametrize("projection", ["gaussian", "axis"])
+def test_the_build_up_is_the_ranking_of_each_smaller_ensemble(projection):
+    data, recipe = simulate(2, 60, 8, random_state=0), replace(SMALL, projection=projection)
+    analysis = Analysis(data, recipe)
+    selection = analysis.steps.selection(recipe)
+    sizes = selection.build_up(data.X.columns)
+    for size in sizes.index[[3, -3, -1]]:
+        smaller = analysis.with_choices(model=replace(recipe, n_estimators=int(size)))
+        np.testing.assert_allclose(sizes.loc[size], smaller.steps.reliance())
+    shares = selection.winners("X1")["share"]
+    assert shares.mean() * 2 == pytest.approx(selection.importances("frequency").values["X1"])
+    assert shares[leaning_winners(selection, "X1")[0].block] == pytest.approx(shares.max())
