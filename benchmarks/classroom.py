@@ -3,8 +3,8 @@
     python benchmarks/classroom.py [class stalled alone]
 
 "class" has thirty students open different settings at the same instant. "stalled" does the same
-while four others ask for all the work that they can. "alone" moves one control at a time, for each
-base. A student here speaks the browser's protocol but draws nothing, since a class brings its own
+while four others ask for all the work that they can. "alone" has one user open each view with each base,
+and move each control with the slowest. A student here speaks the browser's protocol but draws nothing, since a class brings its own
 computers. Seconds are wall time, so run it on a quiet machine.
 """
 
@@ -30,7 +30,10 @@ VIEWS = (
     "ensemble-size?view=map",
     "threshold?",
 )
-MOVES = "B1=1000", "B2=1000", "d=20", "p=100", "data=sonar"
+MOVES = (
+    *(f"base={base}" for base in ("auto", *BASE_NAMES)),
+    *(f"base=best&{move}" for move in ("B1=1000", "B2=1000", "d=20", "n=1000", "data=sonar")),
+)
 HEAVY = [f"ensemble-size?base=best&n=1000&p=1000&d=20&B1=1000&B2=1000&seed={k}" for k in range(4)]
 
 
@@ -67,8 +70,8 @@ def main() -> None:
     if "alone" in parts:
         with dashboard() as address:
             attend(address, settings(0), 120)
-            for seed, (base, view, move) in enumerate(product(BASE_NAMES, VIEWS, MOVES), 100):
-                link = f"{view}&base={base}&{move}&seed={seed}"
+            for seed, (view, move) in enumerate(product(VIEWS, MOVES), 100):
+                link = f"{view}&{move}&seed={seed}"
                 rows.append(measure(address, link, [link], []))
     print_table(pd.DataFrame(rows))
 

@@ -112,10 +112,12 @@ def picture(
     view: Callable[[EnsembleViews, Any, Any], Result],
     *key: Hashable,
     first: int = FIRST_VOTERS,
+    most_candidates: int | None = None,
 ) -> tuple[Result, str]:
     """`view(views, progress, early)`, and the words that must go before an early result's answer.
 
-    A large ensemble begins with a small one's voters, so their picture comes first.
+    A large ensemble begins with a small one's voters, so the picture of the `first` comes first.
+    With `most_candidates`, it also begins with a narrower search.
     """
     found = analysis()
     model = found.choices.model
@@ -123,7 +125,8 @@ def picture(
     def work(job: Job) -> tuple[Result, str]:
         if isinstance(model, Recipe) and model.n_estimators > 2 * FIRST_VOTERS:
             words = f"So far, with {first} of the {model.n_estimators} voters"
-            small = found.with_choices(model=replace(model, n_estimators=first))
+            B2 = min(model.n_candidates, most_candidates or model.n_candidates)
+            small = found.with_choices(model=replace(model, n_estimators=first, n_candidates=B2))
             job.early((view(small.views, None, lambda part: job.early((part, words))), words))
         return view(found.views, job.progress, lambda part: job.early((part, "So far"))), ""
 

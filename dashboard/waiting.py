@@ -47,8 +47,8 @@ logging.getLogger("streamlit.runtime.app_session").addFilter(
 
 def _duration(seconds: float) -> str:
     if seconds < 90:
-        return f"about {max(5, round(seconds / 5) * 5)} seconds"
-    return f"about {seconds / 60:,.0f} minutes"
+        return f"{max(5, round(seconds / 5) * 5)} s"
+    return f"{seconds / 60:,.0f} min"
 
 
 def settings() -> Hashable:
@@ -69,15 +69,11 @@ def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
         st.rerun()
     if job.n_early > n_shown and (not n_shown or time.monotonic() - shown_at > REDRAW_SECONDS):
         st.rerun()
-    left = "" if job.seconds_left is None else f" {_duration(job.seconds_left)} left"
-    text = f"{name}…{left}"
+    left = "" if job.seconds_left is None else f"{_duration(job.seconds_left)} left"
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        if is_compact:
-            st.caption(text, wrap=False, text_alignment="right", width="stretch")
-            st.progress(job.share_done, width=60)
-        else:
-            st.progress(job.share_done, text)
-        st.button("Cancel", f"cancel {name}", on_click=_stop, args=(name,), size="small")
+        st.progress(job.share_done, (left or None) if is_compact else f"{name}… {left}")
+        hint = name if is_compact else None
+        st.button("Cancel", f"cancel {name}", hint, _stop, (name,), size="small")
 
 
 def result_in(

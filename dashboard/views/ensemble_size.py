@@ -28,7 +28,10 @@ if view == "curve":
     )
 else:
     found, so_far = current.picture(
-        "Filling the map", lambda views, progress, _: views.size_map(progress), first=5
+        "Filling the map",
+        lambda views, progress, _: views.size_map(progress),
+        first=5,
+        most_candidates=10,
     )
     sentence, name, table, figure = found.answer, "size map", found.table, size_map_figure(found)
     guide = (

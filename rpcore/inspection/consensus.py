@@ -35,7 +35,7 @@ from rpcore.preparation.encoding import classifier_columns
 N_EIGENVALUES = 10
 MOST_DIRECTIONS = 100
 N_ARROWS = 6
-NEIGHBOURS = 7
+FEWEST_NEIGHBOURS = 7
 CLEARLY_BELOW = 0.9  # of the error of guessing; a smaller gain cannot be seen in the picture
 MOST_ROWS = 2000  # training rows that judge the plane
 MOST_POINTS = 600
@@ -157,7 +157,7 @@ def _arrows(loadings: pd.DataFrame, variables: pd.Index) -> pd.DataFrame:
 
 def _neighbours_vote(plane: _SplitPlane, holdout: Holdout) -> FoldVotes:
     y, k = holdout.data.y[plane.training.index], len(holdout.data.classes)
-    count = int(np.clip(np.bincount(y).min(), 1, NEIGHBOURS))
+    count = int(np.clip(np.bincount(y).min(), 1, max(FEWEST_NEIGHBOURS, np.sqrt(len(y)) / 2)))
     voter = KNeighborsClassifier(count).fit(plane.training.to_numpy(), y)
     shares, training = np.zeros((len(plane.held_out), k)), np.zeros((len(y), k))
     shares[:, voter.classes_] = voter.predict_proba(plane.held_out)

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+TIE = 0.015
+"""Errors on 5,000 fresh points that are closer than this count as the same: two standard errors."""
+
 
 def error_of(mistakes: np.ndarray, truth: np.ndarray, is_balanced: bool) -> np.ndarray:
     """The mean over the rows, which are the first axis. Balanced, each class counts equally."""

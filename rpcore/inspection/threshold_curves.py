@@ -9,7 +9,7 @@ import pandas as pd
 
 from rpcore.evaluation.result import Evaluation, confusion_table
 from rpcore.evaluation.working_point import cut_of
-from rpcore.inspection.measure import error_of
+from rpcore.inspection.measure import TIE, error_of
 
 GRID = np.arange(201) / 200
 
@@ -96,7 +96,7 @@ class ThresholdCurves:
                 f"{opening}, which finds {found:.1%} of '{name}' with {ours:.1%} "
                 f"{result.judged_name}, where ½ finds {by_half:.1%} with {plain:.1%}."
             )
-        noise = max(0.005, 2 * result.repeats / len(self.held_out.truth))  # two samples
+        noise = max(TIE, 2 * result.repeats / len(self.held_out.truth))  # two samples
         if abs(ours - plain) < noise:
             return (
                 f"{opening}, which does about as well as ½: {ours:.1%} error against {plain:.1%}."

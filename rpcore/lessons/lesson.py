@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 from rpcore.data.simulation import MODELS
 from rpcore.ensemble.recipe import BASE_NAMES
 from rpcore.inspection.gallery import PAPER_BASES
+from rpcore.inspection.measure import TIE
 from rpcore.lessons.answers import starting_error
 from rpcore.lessons.exhibits import Exhibit
 from rpcore.lessons.setting import Setting
-
-TIE = 0.015
-"""Errors on 5,000 fresh points that are closer than this count as the same: two standard errors."""
 
 
 class Control(NamedTuple):

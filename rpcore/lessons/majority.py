@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from rpcore.inspection.measure import TIE
 from rpcore.lessons.exhibits import Panels
-from rpcore.lessons.lesson import TIE, Control, Finding, Lesson
+from rpcore.lessons.lesson import Control, Finding, Lesson
 from rpcore.lessons.setting import Setting
 
 SIZES = 50, 200, 1000
