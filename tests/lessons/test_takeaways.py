@@ -208,6 +208,20 @@ def bases(text, exhibit, opened):
     assert exhibit.published.drop("Tree").notna().all()
 
 
+def revealing(text, exhibit, opened):
+    (table,) = exhibit.tables.values()
+    without, selected = map(int, re.findall(r"(\d+) of 10", text))
+    assert table.iloc[[0, -1], 0].tolist() == [without / 10, selected / 10]
+    assert f"best of {opened.choices.model.n_candidates}." in text
+
+
+def adding(text, exhibit, opened):
+    differs, adds = opened.variables()["selected"], opened.importance()["adds"]
+    for name, words in re.findall(r"(X\d) ([^,.]*)", text):
+        assert words.startswith(("both", "differs")) == differs[name]
+        assert words.startswith(("both", "adds")) == adds[name]
+
+
 @pytest.mark.parametrize(("number", "seed", "values"), cases(), ids=str)
 def test_the_takeaway_is_true_and_the_button_opens_its_numbers(number, seed, values):
     run = LESSONS[number].run
@@ -215,7 +229,8 @@ def test_the_takeaway_is_true_and_the_button_opens_its_numbers(number, seed, val
     check = globals()[run.__module__.rpartition(".")[2]]
     check(finding.takeaway, finding.exhibit, finding.setting.analysis())
     assert finding.setting.seed == seed
-    assert lesson_figure(finding.exhibit).layout.yaxis.title.text
+    layout = lesson_figure(finding.exhibit).layout
+    assert layout.yaxis.title.text or layout.xaxis.title.text
 
 
 def test_beta_calibration_recovers_a_known_curve():
