@@ -14,7 +14,7 @@ from navigation import next_step
 from opening import bad_verdict
 from parts import answer, chart, heading, how_to_read, note, say
 from rpcore import figures
-from rpcore.export.findings import ranking_remarks, titled, with_adds
+from rpcore.export.findings import leading_groups, ranking_remarks, titled, with_adds
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.variables import SHOWN
 from rpcore.importance.result import NO_SKILL
@@ -62,7 +62,8 @@ def draw_overview() -> None:
     else:
         figure = figures.adds_figure(importance, ranking)
     with slot:
-        chart(figure.update_layout(height=HEIGHT), view, None, **shows_variable(view))
+        numbers = None if view == "volcano" else titled(leading_groups(importance))
+        chart(figure.update_layout(height=HEIGHT), view, numbers, **shows_variable(view))
 
 
 def draw_listed(listed: pd.DataFrame) -> None:

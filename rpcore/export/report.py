@@ -95,6 +95,7 @@ def report_html(analysis: Analysis, with_list: bool = True) -> str:
         meanings=MEANINGS,
         effects_note=EFFECTS_NOTE,
         groups_answer=groups_answer,
+        in_full=[TITLES["outcome"], TITLES["class_shares"]],
         most_rows=MOST_ROWS,
         paragraphs=paragraphs,
         references=references,

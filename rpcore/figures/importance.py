@@ -100,17 +100,19 @@ def groups_figure(table: pd.DataFrame) -> go.Figure:
 def axis_figure(
     dataset: Dataset, axis: pd.Series, table: pd.DataFrame, ranking: pd.DataFrame
 ) -> go.Figure:
-    """The classes' mean curves along an axis, above the importance of each band.
+    """The classes' mean curves along an axis, their offsets from all, and each band's importance.
 
     Args:
         axis: each variable's place, from `Analysis.axis`.
     """
-    figure = make_subplots(2, 1, True, row_heights=[0.6, 0.4], vertical_spacing=0.04)
+    figure = make_subplots(3, 1, True, vertical_spacing=0.04)
     means = pd.DataFrame(drawn_values(dataset, axis.index, ranking)).groupby(dataset.y).mean()
     tested = table.loc[axis.index].query("tested > 0")
     for r, (name, curve) in enumerate(means.iterrows()):
-        line = {"color": class_colour(r), "width": 2}
-        figure.add_scatter(x=axis, y=curve, mode="lines", line=line, name=class_title(name))
+        line = go.Scatter(x=axis, mode="lines", line_color=class_colour(r), name=class_title(name))
+        figure.add_trace(line.update(y=curve, legendgroup=str(r)), 1, 1)
+        # Spectra of different classes are often too alike to tell apart by eye.
+        figure.add_trace(line.update(y=curve - means.mean(), showlegend=False), 2, 1)
     for adds, name, colour in (True, "Adds", ACCENT), (False, "Not shown to add", NEUTRAL):
         part = tested[tested["adds"] == adds]
         figure.add_bar(
@@ -121,13 +123,11 @@ def axis_figure(
             name=name,
             customdata=[[name, literal(band)] for name, band in part["group"].items()],
             hovertemplate="%{customdata[1]}: %{y:.3g}<extra></extra>",
-            row=2,
+            row=3,
             col=1,
         )
-    figure.update_layout(
-        xaxis2_title="Place on the axis", yaxis2_title="Loss without", barmode="overlay"
-    )
-    return finish(figure, None, "Class mean")
+    titles = {"yaxis2_title": "Offset", "yaxis3_title": "Adds", "xaxis3_title": "Place on the axis"}
+    return finish(figure, None, "Mean").update_layout(**titles, barmode="overlay")
 
 
 def effects_figure(curves: pd.DataFrame) -> go.Figure:

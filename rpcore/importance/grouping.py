@@ -18,8 +18,8 @@ from rpcore.importance.redrawing import NormalScores, principal_components
 
 Groups: TypeAlias = str | os.PathLike[str] | bytes | Mapping[str, Collection[str]]
 
-ROWS_TO_PART = 90  # two variables can be told apart once n(1 − r²) is about this
-LIKENESS = 0.8, 0.97  # the bounds of the correlation from which variables form a group
+ROWS_TO_PART = 100  # two variables can be told apart once n(1 − r²) is about this
+LIKENESS = 0.78, 0.97  # the bounds of the correlation from which variables form a group
 MOST_CLUSTERED = 1000
 FEWEST_ON_AXIS = 30
 WIDEST_BAND, MOST_BASELINES = 0.25, 5  # a share of the axis

@@ -16,7 +16,7 @@ from sklearn.preprocessing import scale
 
 from rpcore.preparation.encoding import pooled_levels
 
-NEIGHBOURS = 40  # rows with a like prediction, which lend their residuals
+NEIGHBOURS = 60  # rows with a like prediction, which lend their residuals
 COMPONENTS = 3  # that stand for a group of variables
 MOST_CURVED = 12
 ROWS_TO_A_STEP = 10  # of a forward selection

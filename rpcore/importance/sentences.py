@@ -10,10 +10,11 @@ from rpcore.importance.shapley import Explanation
 
 MOST_NAMED = 4
 LONGEST_NAME = 40
+LARGEST_ODDS_RATIO = 100  # beyond it the classes hardly overlap, and the figure means little
 
 MEANINGS = (
-    "A variable differs if the classes are unlike in it, taken alone. It adds if it tells "
-    "something of the class that the other leading variables do not."
+    "A variable differs if the classes are unlike in it. It adds if it tells what the other "
+    "leading variables do not."
 )
 EFFECTS_NOTE = (
     "Each curve is the model's mean probability for held-out samples as one variable moves over "
@@ -35,7 +36,7 @@ COLUMNS = {
         "The share of training folds in which it was among the leaders. The others count as no "
         "loss.",
     ),
-    "size": ("Variables", "How many of the group's members the table has."),
+    "size": ("Members", "How many variables the group has."),
 }
 
 
@@ -113,9 +114,11 @@ def odds_ratio(curve: pd.DataFrame) -> str | None:
         return None
     reach = np.ptp(curve["value"])
     step = reach if len(curve) == 2 else 10 ** np.floor(np.log10(reach / 1.5))
-    rise = f"each rise of {step:.3g}"
+    rise = f"each rise of {step:,.10g}"
     if curve.attrs.get("is_log2"):
         step, rise = 1, "each doubling"
+    if abs(slope * step) > np.log(LARGEST_ODDS_RATIO):
+        return None
     return f"odds ratio {np.exp(slope * step):.3g} for {rise}"
 
 

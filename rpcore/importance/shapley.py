@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import Ridge
-from sklearn.preprocessing import StandardScaler
 
 from rpcore.data.kinds import evenly
 from rpcore.data.labelled import Labelled
 from rpcore.importance.black_box import BlackBox, reliance
+from rpcore.preparation.scaling import Preprocessor
 
 MOST_STEPS, MOST_CELLS = 4096, 4_000_000  # of the rows that the model judges for one sample
 FEWEST_PAIRS = 8  # of walks, in opposite orders
@@ -65,7 +65,7 @@ class Explainer:
     starts: np.ndarray
     turns: np.ndarray
     player_of: np.ndarray
-    scaler: StandardScaler
+    scaler: Preprocessor
     slopes: np.ndarray
 
     @classmethod
@@ -73,8 +73,8 @@ class Explainer:
         """For a model that was fitted to these rows."""
         model, p = BlackBox.of(fitted), len(data.variables)
         values = model.normalised(data.X[rows[evenly(len(rows), MOST_BACKGROUND)]])
-        shares, scaler = model.shares(values), StandardScaler().fit(values)
-        scaled = np.nan_to_num(scaler.transform(values))
+        shares, scaler = model.shares(values), Preprocessor().set_output(transform="default").fit(values)
+        scaled = scaler.transform(values)
         slopes = Ridge(0.1 * max(scaled.shape)).fit(scaled, shares).coef_
         relied = reliance(fitted, data)
         relied = np.linalg.norm(slopes, axis=0) if relied is None else relied
@@ -101,6 +101,6 @@ class Explainer:
         steps = _summing_to(steps, shares[0, -1] - self.average[towards])
         pushes = steps[self.player_of]
         if (is_rest := self.player_of == MOST_PLAYERS).any():
-            linear = np.nan_to_num(self.scaler.transform(values[None])[0]) * self.slopes[towards]
+            linear = self.scaler.transform(values[None])[0] * self.slopes[towards]
             pushes[is_rest] = _summing_to(linear[is_rest], steps[-1])
         return pushes

@@ -45,14 +45,14 @@ LESSON = Lesson(
     guess="X3 is a noisy copy of X1, and X2 is alike in both classes. Which does the model need?",
     controls=(
         Control("studied", "Training rows (n)", (50, 200, 1000), 200),
-        Control("suppressed", "Correlation of X1 and X2", (0.0, 0.4, 0.8), 0.8),
+        Control("suppressed", "Correlation of X1 and X2", (0.0, 0.2, 0.4, 0.6, 0.8), 0.8),
     ),
     run=run,
     reading="The classes differ in the mean of X1. X3 is X1 plus noise, so it says nothing that X1 "
     "does not. X2 has the same mean in both classes, but any correlation with X1 lets the model "
-    "cancel part of X1's noise. On the left, each variable is tested alone, in the training rows. "
-    "On the right is how much worse the predictions for 1,000 fresh points get when a variable is "
-    "redrawn given the others. Both tests are at a false discovery rate of 5%.",
+    "cancel part of X1's noise. On the left is the evidence that it differs, from the training "
+    "rows. On the right is how much worse the predictions for 1,000 fresh points get when a "
+    "variable is redrawn given the others. Both tests are at a false discovery rate of 5%.",
     exercise="Set the correlation to 0.2, 0.4 and 0.6. When does X2 add? Does X3 ever?",
     exercise_setting=replace(SETTING, options={"correlation": 0.2}),
     solve=solve,

@@ -51,7 +51,7 @@ def test_a_bystander_differs_and_a_suppressor_adds():
 
 
 def test_auto_finds_the_cross_on_any_number_of_threads_and_in_a_project(monkeypatch):
-    analysis = Analysis(simulate(1, 90, 5, random_state=0))
+    analysis = Analysis(simulate(1, 90, 4, random_state=0))
     table, curves = analysis.importance(), analysis.effects()
     assert set(table.index[table["adds"]]) == {"X1", "X2"}
     saved = analysis.to_bytes()
