@@ -51,7 +51,7 @@ def find_dependence(
     is_continuous = n_values >= FEWEST_VALUES
     if len(X) < FEWEST_ROWS or not is_continuous.any():
         return Dependence()
-    coarse, X = X[:, ~is_continuous], X[:, is_continuous]
+    coarse, X = X[:, ~is_continuous], X if is_continuous.all() else X[:, is_continuous]
     Z = _standardised(_standardised(X.T, np.inf).T if are_spectra else X)
     if len(rows := _interpolated(X, Z, y)):
         what = f"{len(rows):,} rows lie exactly between two others, as oversampling makes them"
@@ -76,7 +76,10 @@ def _standardised(X: np.ndarray, reach: float = 4) -> np.ndarray:
     centre = np.nan_to_num(pd.DataFrame(some).median().to_numpy())
     spread = column_means(np.abs(some - centre))
     spread = column_means(np.minimum(np.abs(some - centre), 3 * spread)) + 1e-300
-    return np.nan_to_num((X - centre) / spread).clip(-reach, reach)
+    Z = X - centre
+    Z /= spread
+    Z[np.isnan(Z)] = 0
+    return Z.clip(-reach, reach, out=Z)
 
 
 def _nearest(Z: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -94,25 +97,23 @@ def _nearest(Z: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, n
 
 def _probes(n: int) -> np.ndarray:
     """A few rows, which show whether it is worth looking at all of them."""
-    return evenly(n, int(np.clip(DISTANCES_AT_ONCE // n, 10, 40)))
+    return evenly(n, int(np.clip(DISTANCES_AT_ONCE // n, 8, 40)))
 
 
 def _interpolated(X: np.ndarray, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The rows that SMOTE (Chawla et al., 2002) would make: between two of their class."""
-    X, Z = np.nan_to_num(X[:, :40]), Z[:, :40]
-    some = X[evenly(len(X), 200)]
+    X, Z = X[:, :40], Z[:, :40]
+    some = np.nan_to_num(X[evenly(len(X), 200)])
     fits = [(np.abs(some.round(digits) - some) < 1e-9).all(axis=0) for digits in range(7)]
     unit = 10.0 ** -np.argmax([*fits, np.ones(X.shape[1], bool)], axis=0)  # of rounding
 
     def are_between(members: np.ndarray, rows: np.ndarray, margin: float = 0) -> np.ndarray:
         near = members[_nearest(Z[members], rows, min(2 * NEIGHBOURS, len(members) - 1))[0]]
-        own = X[members[rows]]
-        arms = (X[near] - own[:, None]) / (some.std(axis=0) + 1e-300)
+        offsets = np.nan_to_num(X[near] - X[members[rows], None])
+        arms = offsets / (some.std(axis=0) + 1e-300)
         arms /= np.linalg.norm(arms, axis=2, keepdims=True) + 1e-300
         widest = (arms @ arms.transpose(0, 2, 1)).reshape(len(rows), -1).argmin(axis=1)
-        a, b = (
-            X[near[np.arange(len(rows)), end]] - own for end in np.divmod(widest, near.shape[1])
-        )
+        a, b = (offsets[np.arange(len(rows)), end] for end in np.divmod(widest, near.shape[1]))
         a, step = a / unit, (b - a) / unit
         share = -(a * step).sum(axis=1) / ((step**2).sum(axis=1) + 1e-300)
         is_on_line = (np.abs(a + share[:, None] * step) <= 1.5).all(axis=1) & (

@@ -66,9 +66,11 @@ def split(text: str, separator: str, quote: str) -> tuple[Cells, np.ndarray]:
         raise DataError("The table is empty. Choose another file or sheet.")
     words, *others = zip(*parts, strict=True)
     lines, widths = map(np.concatenate, others)
-    codes = np.full((height, width), -1, np.int32)
-    codes[np.arange(width) < widths[:, None]] = np.arange(widths.sum(), dtype=np.int32)
-    return Cells(pa.concat_arrays(words), codes, lines=lines), widths
+    codes = np.arange(widths.sum(), dtype=np.int32)
+    if len(codes) < height * width:
+        codes, filled = np.full((height, width), -1, np.int32), codes
+        codes[np.arange(width) < widths[:, None]] = filled
+    return Cells(pa.concat_arrays(words), codes.reshape(height, width), lines=lines), widths
 
 
 def _blocks(text: str, separator: str, quote: str) -> Iterator[_Block]:

@@ -1,6 +1,7 @@
 """A block of numbers in a frame of headings and metadata. A plain table is the simplest such."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from rpcore.reading.annotations import describe, flag_proteins, with_annotations
 from rpcore.reading.blocks import Block, amount_rank, choose_block, of_samples, plexes
 from rpcore.reading.grid import EMPTY, NUMBER, OVERFLOW, TEXT, Grid
 from rpcore.reading.header import Frame, drop_remarks, find_frame
-from rpcore.reading.long import carry_down, pivot
+from rpcore.reading.long import carry_down, may_be_keyed, pivot
 from rpcore.reading.names import listing, short_names
 from rpcore.reading.orientation import (
     Expected,
@@ -43,8 +44,10 @@ def read_framed(page: Page, expected: Expected) -> Table:
     layout = replace(given, header_row=frame.line, format=vendor.title or given.format)
     if vendor.title:
         notes.append(f"The file is read in the format of {vendor.title}.")
-    may_be_long = given.samples_in in (None, "long") and frame.line and not frame.side
-    if may_be_long and (table := pivot(_in_rows(page, frame, vendor, expected, notes), expected)):
+    in_rows = cache(lambda: _in_rows(page, frame, vendor, expected, notes))
+    is_open = given.samples_in is None and frame.line and not frame.side
+    may_be_long = given.samples_in == "long" or (is_open and may_be_keyed(frame.body))
+    if may_be_long and (table := pivot(in_rows(), expected)):
         layout = replace(table.layout, header_row=frame.line, format=layout.format)
         return _finished(replace(table, layout=layout), vendor)
     turned = frame
@@ -55,7 +58,7 @@ def read_framed(page: Page, expected: Expected) -> Table:
     page = replace(page, layout=layout)
     if layout.samples_in == "columns":
         return _finished(in_columns(page, turned, vendor, expected, notes), vendor)
-    return carry_down(_in_rows(page, frame, vendor, expected, notes))
+    return carry_down(replace(in_rows(), layout=layout))
 
 
 def _in_rows(

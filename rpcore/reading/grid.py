@@ -85,16 +85,17 @@ class Grid:
 
     def count(self, *kinds: int) -> np.ndarray:
         """How many cells of these kinds each column has."""
-        found = np.full(len(self.places), len(self) * (NUMBER in kinds))
-        mixed, cells = self._mixed
-        found[mixed] = sum((cells == kind).sum(axis=0, dtype=np.int32) for kind in kinds)
-        return found
+        return self._counts[list(kinds)].sum(axis=0)
 
     @cached_property
-    def _mixed(self) -> tuple[np.ndarray, np.ndarray]:
-        """The columns that hold more than numbers, which are usually few, and their kinds."""
-        mixed = (self.kinds != NUMBER).any(axis=0)
-        return mixed, self.kinds[:, as_slice(mixed)]
+    def _counts(self) -> np.ndarray:
+        counts = np.zeros((OVERFLOW + 1, len(self.places)), np.int32)
+        i, j = np.divmod(np.flatnonzero(self.kinds != NUMBER), len(self.places))  # usually few
+        np.add.at(
+            counts.reshape(-1), self.kinds[i, j] * np.int64(len(self.places)) + j, np.int32(1)
+        )
+        counts[NUMBER] = len(self) - counts.sum(axis=0)
+        return counts
 
     @cached_property
     def numeric(self) -> np.ndarray:
@@ -106,6 +107,8 @@ class Grid:
         """Without empty rows and columns."""
         if not self.kinds.any():
             raise DataError("The table is empty. Choose another file or sheet.")
+        if self.kinds.all():
+            return self
         return self.rows(self.kinds.max(axis=1) > EMPTY).columns(self.kinds.max(axis=0) > EMPTY)
 
 

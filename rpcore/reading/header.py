@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,8 @@ _HEADER_ROWS = 5
 _LOOK_AHEAD, _LOOK_ACROSS, _COMPARED = 1000, 2000, 20
 
 
-class Frame(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Frame:
     """Where a table's parts lie in `grid`.
 
     Attributes:
@@ -44,12 +46,12 @@ class Frame(NamedTuple):
     start: int
     side: int = 0
 
-    @property
+    @cached_property
     def body(self) -> Grid:
         return self.grid.rows(slice(self.start, None))
 
     def in_order(self, order: np.ndarray) -> "Frame":
-        return self._replace(grid=self.grid.columns(order), header=[self.header[j] for j in order])
+        return replace(self, grid=self.grid.columns(order), header=[self.header[j] for j in order])
 
 
 def find_frame(page: Page, line: int | None, known: Collection[str], notes: list[str]) -> Frame:
@@ -265,7 +267,8 @@ def drop_remarks(body: Grid, names: list[str], notes: list[str], keep_empty: boo
     """
     numeric = body.count(NUMBER) > body.count(TEXT, OVERFLOW)
     some, header = body.columns(slice(_LOOK_ACROSS)), np.array(names[:_LOOK_ACROSS])
-    bare = np.flatnonzero(~(body.kinds == NUMBER).any(axis=1))
+    bare = np.flatnonzero(body.kinds[:, numeric.argmax()] != NUMBER)
+    bare = bare[~(body.kinds[bare] == NUMBER).any(axis=1)]
     words = body.kinds[bare] >= TEXT
     lone = np.zeros(len(body), dtype=bool)
     lone[bare] = words.any(axis=1) & ((body.kinds[bare] != EMPTY).sum(axis=1) == 1)
@@ -282,8 +285,9 @@ def drop_remarks(body: Grid, names: list[str], notes: list[str], keep_empty: boo
             length = np.array([len(c.split()) if c[:1].isalnum() else np.inf for c in column])
             is_sample |= lone & (length <= length[~remark & is_word].max(initial=0))
         remark &= ~(is_word & is_sample)
-    measured = some.kinds[:, numeric[:_LOOK_ACROSS]]
-    for i in np.flatnonzero(2 * (measured >= TEXT).sum(axis=1) > measured.shape[1]):
+    measured = numeric[:_LOOK_ACROSS]
+    odd = np.flatnonzero(some.kinds[:, measured.argmax()] != NUMBER)
+    for i in odd[2 * (some.kinds[odd][:, measured] >= TEXT).sum(axis=1) > measured.sum()]:
         remark[i] |= ((header == "") | (np.array(some.row(i)) == header)).all() and any(names)
     for last in range(len(body) - 1, 0, -1):
         if not remark[last] and not _is_summary(body, last):

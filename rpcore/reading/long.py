@@ -1,6 +1,7 @@
 """Tables with several rows for each sample: one for each variable, or one for each form."""
 
 from dataclasses import replace
+from functools import cache, partial
 from itertools import permutations
 
 import numpy as np
@@ -11,7 +12,7 @@ from rpcore.data.roles import DESCRIBES
 from rpcore.data.words import counted
 from rpcore.reading.annotations import with_annotations
 from rpcore.reading.blocks import amount_rank
-from rpcore.reading.grid import EMPTY, NUMBER
+from rpcore.reading.grid import EMPTY, NUMBER, Grid
 from rpcore.reading.limits import check_shape
 from rpcore.reading.names import find, listing
 from rpcore.reading.orientation import Expected
@@ -19,17 +20,25 @@ from rpcore.reading.table import Table, make_table
 from rpcore.reading.vocabulary import Heading, suggests
 
 _MOST_COLUMNS = 120  # a wider table has its variables in columns already
+_GLANCE = 50_000
 _FEWEST_VARIABLES = 8  # fewer names under an unknown heading are more likely occasions
 _DENSE = 0.3  # of all pairs of a sample and a variable have a row
 _UNIQUE = 0.9  # of the rows are the only one of their pair
 _VALUE = r"value|result|reading|measurement|level|ct|cq"
 
 
+def may_be_keyed(body: Grid) -> bool:
+    """A quick look: whether some column's words repeat, as the names of variables would."""
+    some = body.rows(slice(_GLANCE))
+    if len(body.places) > _MOST_COLUMNS:
+        return False
+    counts = [len(set(some.column(j))) for j in np.flatnonzero(~some.numeric)]
+    return any(2 < count < _GLANCE for count in counts)
+
+
 def pivot(table: Table, expected: Expected) -> Table | None:
     """A row for each sample, if the table has one for each sample and variable."""
     is_told = table.layout.samples_in == "long"
-    if not is_told and (len(table.columns) > _MOST_COLUMNS or len(table.text_columns()) < 1):
-        return None
     readings = _readings(table, expected, is_told)
     if not readings:
         if is_told:
@@ -71,42 +80,39 @@ def _is_constant(codes: np.ndarray, within: np.ndarray) -> bool:
 def _readings(table: Table, expected: Expected, is_told: bool) -> list[tuple]:
     """For each pair of columns that could name samples and variables: merit, both, the values."""
     n, fewest = len(table.grid), 2 if is_told else 3
-    texts = [name for name in table.text_columns() if len(set(table.text(name)[:5000])) < 5000]
-    if not any(fewest <= len(set(table.text(name))) <= n for name in texts):
-        return []
-    codes = {name: _codes(table, name) for name in table.columns}
-    sizes = {name: each.max() + 1 for name, each in codes.items()}
+    codes = cache(partial(_codes, table))  # most tables are ruled out by their keys alone
+    size = cache(lambda name: codes(name).max() + 1)
     labels = [name for name in table.columns if expected.variables_among([name])]
     keys = [c for c in table.columns if table.numbers(c) is None or suggests(c, Heading.IDENTIFIER)]
-    keys = [c for c in codes if c in (*keys, table.columns[0], expected.names_from)]
+    keys = [c for c in table.columns if c in (*keys, table.columns[0], expected.names_from)]
     found = []
     for sample, variable in permutations(keys, 2):
-        cells = sizes[sample] * sizes[variable]
-        if sizes[variable] < fewest or not _UNIQUE * n <= cells <= n / _DENSE or variable in labels:
+        cells = size(sample) * size(variable)
+        if size(variable) < fewest or not _UNIQUE * n <= cells <= n / _DENSE or variable in labels:
             continue
         known = expected.variables_among(list(set(table.text(variable)))) > 1
         if (
-            sizes[sample] < 4 and not (is_told or (known and suggests(sample, Heading.IDENTIFIER)))
+            size(sample) < 4 and not (is_told or (known and suggests(sample, Heading.IDENTIFIER)))
         ) or (table.numbers(variable) is not None and not is_told):
             continue
-        if len(np.unique(codes[sample] * sizes[variable] + codes[variable])) < _UNIQUE * n:
+        if len(np.unique(codes(sample) * size(variable) + codes(variable))) < _UNIQUE * n:
             continue
         varying = [
             name
             for name in table.columns
             if name not in (sample, variable)
             and not any(
-                _is_constant(codes[name], codes[key])
-                for key in (sample, variable)[: 1 + (sizes[sample] > 1)]
+                _is_constant(codes(name), codes(key))
+                for key in (sample, variable)[: 1 + (size(sample) > 1)]
             )
         ]
         values = sorted((c for c in varying if table.numbers(c) is not None), key=_value_rank)
         values = [
-            name for name in values if sizes[name] < n or not suggests(name, Heading.ROW_NUMBER)
+            name for name in values if size(name) < n or not suggests(name, Heading.ROW_NUMBER)
         ]
-        has_label = [_is_constant(codes[name], codes[sample]) for name in labels]
+        has_label = [_is_constant(codes(name), codes(sample)) for name in labels]
         is_named = suggests(variable, Heading.ANALYTE)
-        is_many = sizes[variable] >= _FEWEST_VARIABLES and not suggests(variable, Heading.OCCASION)
+        is_many = size(variable) >= _FEWEST_VARIABLES and not suggests(variable, Heading.OCCASION)
         is_plain = is_many and values and (len(values) == 1 or _value_rank(values[0])[0] < np.inf)
         if values and all(has_label) and (is_told or known or is_named or is_plain):
             in_sheet = expected.samples_among(list(dict.fromkeys(table.text(sample)))) > 1

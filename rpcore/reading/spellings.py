@@ -1,5 +1,6 @@
 """The ways in which people write gaps and numbers, and which mark is the decimal one."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -58,8 +59,9 @@ def interpret(cells: Cells, layout: Layout, usual_decimal: str | None = None) ->
     """
     words, codes, stored, lines = cells
     size = len(words) + 1  # the last place is for the code -1
-    values, (kinds, marks) = np.full(size, np.nan), np.zeros((2, size), np.uint8)
-    commas = bool((np.frombuffer(words.buffers()[2] or b"", np.uint8) == ord(",")).any())
+    values, (kinds, marks) = np.empty(size), np.zeros((2, size), np.uint8)
+    values[-1] = np.nan
+    commas = re.search(b",", words.buffers()[2] or b"") is not None
     has_points = layout.decimal != "," and layout.separator == ","
     for start in range(0, len(words), _WORDS_AT_ONCE):
         check_cancelled()
@@ -70,18 +72,25 @@ def interpret(cells: Cells, layout: Layout, usual_decimal: str | None = None) ->
         if commas or not has_points:
             marks[at] = _marks(part)
             has_points = layout.decimal != "," and POINT in marks[at][~rest]
-        values[at][rest], kinds[at][rest], marks[at][rest] = _study(part.filter(rest))
-    numbers, kinds = values[codes], kinds[codes]
+        rows = start + np.flatnonzero(rest)
+        values[rows], kinds[rows], marks[rows] = _study(words.take(rows))
+
+    def spread(array: np.ndarray) -> np.ndarray:
+        is_dense = stored is None and codes.size == len(words) and codes.flags.c_contiguous
+        return array[:-1].reshape(codes.shape) if is_dense else array[codes]
+
+    numbers, kinds = spread(values), spread(kinds)
     if stored is not None:
-        numbers = np.where(codes < 0, stored, numbers)
-        kinds[(codes < 0) & ~np.isnan(stored)] = NUMBER
-    too_large = (numbers > _LARGEST) | (numbers < -_LARGEST)
-    numbers[too_large], kinds[too_large] = np.nan, MARK
+        np.copyto(numbers, stored, where=codes < 0)
+        kinds[(codes < 0) & (stored == stored)] = NUMBER
+    if any(abs(end.reduce(numbers, None, initial=0)) > _LARGEST for end in (np.fmin, np.fmax)):
+        too_large = np.abs(numbers) > _LARGEST
+        numbers[too_large], kinds[too_large] = np.nan, MARK
     counted, places = (np.arange(size) + 1 for size in codes.shape)
     grid = Grid(numbers, kinds, codes, words, counted if lines is None else lines, places)
     seen = np.bitwise_or.reduce(marks)
     if seen & COMMA or layout.decimal == "," or (layout.separator and not has_points):
-        return grid, _settle(grid, marks[codes], layout, usual_decimal)
+        return grid, _settle(grid, spread(marks), layout, usual_decimal)
     return grid, "."
 
 

@@ -60,8 +60,9 @@ def _has_impossible_zeros(values: np.ndarray) -> bool:
 
 def zeros_among_logarithms(table: Table, free: np.ndarray, used: np.ndarray) -> dict[str, Column]:
     """In a matrix of log intensities, which all lie far above 0, a zero was not detected."""
-    values = table.grid.numbers[np.flatnonzero(used)[:400]][:, free]
-    some = values[:, :: values.shape[1] // 1000 + 1]
+    some = table.grid.numbers[
+        np.ix_(np.flatnonzero(used)[:400], np.flatnonzero(free)[:: free.sum() // 1000 + 1])
+    ]
     rest = some[np.abs(some) > 0]
     if not (some == 0).any() or not (rest % 1).any() or rest.min() < np.median(rest) / 4:
         return {}
@@ -72,9 +73,9 @@ def zeros_among_logarithms(table: Table, free: np.ndarray, used: np.ndarray) -> 
 def gap_codes(table: Table, names: list[str], used: np.ndarray) -> dict[str, Column]:
     """The roles of those columns that have such codes. Raises a Question where it is unclear."""
     found, zeros = {}, {}
-    for name in names:
-        values = table.grid.numbers[used, table.headings.at(name)]
-        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    cells = table.grid.columns(table.headings.index.get_indexer(names)).rows(used).numbers
+    ends = np.fmin.reduce(cells), np.fmax.reduce(cells)
+    for name, values, low, high in zip(names, cells.T, *ends, strict=True):
         if any(_CODE.fullmatch(f"{end:g}") for end in (low, high)) and (
             codes := _codes(name, values)
         ):

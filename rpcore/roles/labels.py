@@ -156,8 +156,9 @@ def is_gap(label: str) -> bool:
 def read_labels(table: Table, label: str) -> pd.Categorical:
     """Each row's label, in the usual spelling of its class."""
     cells = table.text(label)
+    codes, spellings = pd.factorize(np.array(cells, object))
     usual = merge_spellings(cells) | {"": BLANK_CLASS}
-    return pd.Categorical(pd.Categorical(cells).map(usual, na_action=None))
+    return pd.Categorical([usual[each] for each in spellings]).take(codes)
 
 
 def choose_classes(

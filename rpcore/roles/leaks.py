@@ -50,11 +50,8 @@ def idle_columns(table: Table, used: np.ndarray) -> dict[str, Column]:
     suspects = np.flatnonzero(~(np.diff(numbers[rows[:4]], axis=0) ** 2 > 0).any(axis=0))
     found = {}
     for name in table.headings.names[suspects[~table.numeric[suspects]]]:
-        values = table.values(name)[used]
-        if (
-            len(set(values[:100])) < 4
-            and (count := pd.Series(values).dropna().str.casefold().nunique()) < 2
-        ):
+        distinct = pd.unique(table.values(name)[used]) if table.n_distinct(name) < 1000 else "ab"
+        if (count := len({value.casefold() for value in distinct if value})) < 2:
             found[name] = CONSTANT if count else EMPTY
     suspects = suspects[table.numeric[suspects]]
     low, high = _class_ranges(numbers[:, suspects], [rows])[:, 0]

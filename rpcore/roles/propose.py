@@ -84,7 +84,9 @@ class Proposal:
     @property
     def free(self) -> np.ndarray:
         """Which columns are numbers that have no role yet."""
-        return self.table.numeric & ~self.table.headings.index.isin(list(self.columns))
+        free = self.table.numeric.copy()
+        free[self.table.headings.index.get_indexer(list(self.columns))] = False
+        return free
 
     def design(self) -> Subjects:
         """Give the roles that the user or the format states, and those of the study's design."""
@@ -174,7 +176,11 @@ class Proposal:
             j for j in named if others[j] and not table.is_matrix and not _is_molecule(table, j)
         ]
         others[traits] = False
-        values = table.grid.numbers[np.flatnonzero(self.used)[evenly(len(self.y), 400)]][:, others]
+        values = (
+            table.grid.rows(np.flatnonzero(self.used)[evenly(len(self.y), 400)])
+            .columns(others)
+            .numbers
+        )
         kind = (
             measurement_kind(values, names=names[others]) if others.sum() > len(traits) else "none"
         )
