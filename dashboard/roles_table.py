@@ -18,8 +18,8 @@ from uploads import change, draft_in
 MOST_ALIKE, MOST_VARIABLES = 8, 60  # more columns than these with one role and reason share a row
 MOST_LISTED = 2500
 MEANING = (
-    "A number, a category or an ordered answer is a variable. A batch is adjusted for, and a "
-    "subject's rows stay together. What describes the samples can be adjusted for."
+    "A number, a category or an ordered answer is a variable. A subject's rows stay together, and "
+    "what describes the samples can be adjusted for."
 )
 
 

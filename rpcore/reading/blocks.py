@@ -40,11 +40,15 @@ def find_blocks(headings: Block) -> dict[str, Block]:
     found: dict[str, Block] = defaultdict(dict)
     for j, heading in headings.items():
         heading = re.sub(r"^\[\d+\] ", "", heading)  # numbers the files
-        phrases = (m for m in _PHRASE.finditer(heading) if amount_rank(m[0])[0] < np.inf)
-        if (match := next(phrases, None)) and (
-            rest := heading.replace(match[0], "", 1).strip(" ._:")
-        ):
-            found[re.sub(r"[._]", " ", match[0])][j] = rest
+        for phrase in (match[0] for match in _PHRASE.finditer(heading)):
+            if amount_rank(phrase)[0] < np.inf and (
+                rest := heading.replace(phrase, "", 1).strip(" ._:")
+            ):
+                found[re.sub(r"[._]", " ", phrase)][j] = rest
+    # What also stands in all of another block's headings is part of the samples' names.
+    for title in list(found):
+        if any(len(other) > 1 and other.keys() < found[title].keys() for other in found.values()):
+            del found[title]
     blocks = {title: _bare(found[title]) for title in sorted(found, key=amount_rank)}
     blocks = {title: block for title, block in blocks.items() if len(block) > 1} or blocks
     names = set(next(iter(blocks.values()), {}).values())

@@ -87,6 +87,7 @@ def in_columns(
     page: Page, frame: Frame, vendor: Vendor, expected: Expected, notes: list[str]
 ) -> Table:
     """Turn the table. The header becomes its first column, and the rows above it the next."""
+    frame = _below_metadata(frame)
     grid, body, header = frame.grid, frame.body, frame.header
     is_sample, naming = _sample_columns(page, frame, vendor, expected)
     if not is_sample.any():
@@ -141,6 +142,16 @@ def in_columns(
     return table.with_text({"plex": plex}, PLEX) if plex else table
 
 
+def _below_metadata(frame: Frame) -> Frame:
+    """Rows at the top that lack the annotations which all the others have describe the samples."""
+    filled = frame.body.kinds[:, 1:3] != EMPTY
+    count = int(filled.any(axis=1).argmax())
+    if frame.line and count > 1 and filled[count:].all() and not frame.body.numeric[1:3].any():
+        top = np.r_[frame.top, frame.start : frame.start + count]
+        return replace(frame, top=top, start=frame.start + count)
+    return frame
+
+
 def _sample_columns(
     page: Page, frame: Frame, vendor: Vendor, expected: Expected
 ) -> tuple[np.ndarray, int | None]:
@@ -154,7 +165,10 @@ def _sample_columns(
         is_sample[j] &= header.count(header[j]) > 1
     is_sample[[*range(side), *(j for j, role in page.stated.items() if role == DESCRIBES)]] = False
     for i in frame.top:
-        is_sample[Headings(frame.grid.row(i)).where(Heading.STATISTIC)] = False
+        cells = frame.grid.row(i)
+        is_sample[Headings(cells).where(Heading.STATISTIC)] = False
+        if not cells[0] and all(amount_rank(cell)[0] < np.inf for cell in set(cells) - {""}):
+            is_sample[: np.argmax(frame.grid.kinds[i] != EMPTY)] = False  # left of a block's title
     if vendor.title:
         naming = next((j for name in vendor.names for j in matching(name, header)), None)
         is_sample[[*matching(vendor.own, header), *[naming] * (naming is not None)]] = False
@@ -166,7 +180,7 @@ def _sample_columns(
     def merit(j: int) -> tuple[int, bool, int, bool]:
         names = body.column(j)
         count = len(set(names) - {""})
-        is_named = suggests(header[j], Heading.METABOLITE) and 3 * count > len(names)
+        is_named = suggests(header[j], Heading.METABOLITE) and 2 * names.count("") < len(names)
         return expected.variables_among(names), is_named, count, not body.numeric[j]
 
     if is_sample[0] and not frame.line:

@@ -24,6 +24,7 @@ _GLANCE = 50_000
 _FEWEST_VARIABLES = 8  # fewer names under an unknown heading are more likely occasions
 _DENSE = 0.3  # of all pairs of a sample and a variable have a row
 _UNIQUE = 0.9  # of the rows are the only one of their pair
+_ION = r"(precursor|product) charge|fragment ion|isotope label type"
 _VALUE = r"value|result|reading|measurement|level|ct|cq"
 
 
@@ -39,6 +40,12 @@ def may_be_keyed(body: Grid) -> bool:
 def pivot(table: Table, expected: Expected) -> Table | None:
     """A row for each sample, if the table has one for each sample and variable."""
     is_told = table.layout.samples_in == "long"
+    parts = [*table.named("peptide( (modified )?sequence)?")[:1], *table.named(_ION)]
+    if len(parts) > 1:  # a peptide has a row for each of its ions
+        ions = [
+            " ".join(filter(None, cells)) for cells in zip(*map(table.text, parts), strict=True)
+        ]
+        table = table.with_text({"feature": ions})
     readings = _readings(table, expected, is_told)
     if not readings:
         if is_told:
@@ -83,7 +90,11 @@ def _readings(table: Table, expected: Expected, is_told: bool) -> list[tuple]:
     codes = cache(partial(_codes, table))  # most tables are ruled out by their keys alone
     size = cache(lambda name: codes(name).max() + 1)
     labels = [name for name in table.columns if expected.variables_among([name])]
-    keys = [c for c in table.columns if table.numbers(c) is None or suggests(c, Heading.IDENTIFIER)]
+    keys = [
+        c
+        for c in table.columns
+        if table.numbers(c) is None or suggests(c, Heading.IDENTIFIER, "run")
+    ]
     keys = [c for c in table.columns if c in (*keys, table.columns[0], expected.names_from)]
     found = []
     for sample, variable in permutations(keys, 2):
@@ -95,7 +106,9 @@ def _readings(table: Table, expected: Expected, is_told: bool) -> list[tuple]:
             size(sample) < 4 and not (is_told or (known and suggests(sample, Heading.IDENTIFIER)))
         ) or (table.numbers(variable) is not None and not is_told):
             continue
-        if len(np.unique(codes(sample) * size(variable) + codes(variable))) < _UNIQUE * n:
+        if (
+            pairs := len(np.unique(codes(sample) * size(variable) + codes(variable)))
+        ) < _UNIQUE * n:
             continue
         varying = [
             name
@@ -118,7 +131,16 @@ def _readings(table: Table, expected: Expected, is_told: bool) -> list[tuple]:
             in_sheet = expected.samples_among(list(dict.fromkeys(table.text(sample)))) > 1
             fits = suggests(sample, Heading.SAMPLE) + suggests(sample, Heading.IDENTIFIER, "run")
             is_chosen, is_text = sample == expected.names_from, table.numbers(sample) is None
-            merit = is_chosen, known, in_sheet, is_named, fits, is_text, -table.headings.at(sample)
+            merit = (
+                is_chosen,
+                known,
+                in_sheet,
+                is_named,
+                fits,
+                is_text,
+                pairs,
+                -table.headings.at(sample),
+            )
             found.append((merit, sample, variable, values))
     return found
 

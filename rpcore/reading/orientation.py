@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import Question
+from rpcore.reading.blocks import find_blocks, of_samples
 from rpcore.reading.grid import NUMBER, OVERFLOW, TEXT, Grid
 from rpcore.reading.header import Frame
 from rpcore.reading.layout import ORIENTATIONS
@@ -75,7 +76,7 @@ def detect_orientation(frame: Frame, expected: Expected) -> str:
             return "rows"
     if expected.samples:
         top = grid.rows(slice(_COMPARED))
-        across = expected.samples_among(named[1:])
+        across = max(map(expected.samples_among, (named[1:], _names_in_block(header))))
         down = max(expected.samples_among(top.column(j)) for j in name_columns(body))
         # Numbered rows and numbered columns both match a numbered sheet: the fuller match wins.
         if across > 1 or down > 1:
@@ -103,6 +104,15 @@ def _orientation_of_frame(frame: Frame, expected: Expected) -> str:
     if rows == columns:
         raise where_are_the_samples("Both sides of the numbers have headings.", frame.grid)
     return "rows" if rows > columns else "columns"
+
+
+def _names_in_block(header: list[str]) -> list[str]:
+    """The samples that have several columns each, if any do."""
+    headings = dict(enumerate(header[:_COMPARED]))
+    block = next(iter(find_blocks(headings).values()), {})
+    return (
+        list(block.values()) if block and len(of_samples(block, headings)) >= 2 * len(block) else []
+    )
 
 
 def where_are_the_samples(doubt: str, grid: Grid) -> Question:
@@ -134,6 +144,8 @@ def _looks_turned(grid: Grid, body: Grid, header: list[str], classes_across: boo
         return not any(suggests(header[j], Heading.OUTCOME) or body.numeric[j] for j in labels)
     if labels:
         return False
+    if len(_names_in_block(header)) > 3 and not body.numeric[0]:
+        return True
     repeating = {j for j in text[:_TEXT_COLUMNS] if repeats(body.column(j))}
     if repeating - annotations and not is_taxonomy:
         return False

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.words import counted
@@ -42,6 +43,7 @@ def join(table: Table, sheet: Table) -> Table:
     ours, theirs = table.text(match.key), sheet.text(match.their_key)
     matched = {theirs[row] for row in rows if row >= 0}
     _check_repeats(sheet, theirs, matched)
+    _check_counted_once(table, ours, rows)
     absent = tuple(dict.fromkeys(name for name, row in zip(ours, rows, strict=True) if row < 0))
     unused = tuple(name for name in dict.fromkeys(theirs) if name and name not in matched)
     for owner, names in ("sample sheet", absent), ("table", unused):
@@ -149,6 +151,20 @@ def _match_inside(table: Table, key: str, sheet: Table, column: str) -> np.ndarr
     rows = match_by_affix(table.text(key), sheet.text(column))
     # Sample 1 is not both ctrl_1 and ko_1.
     return np.array([-1]) if numbered and shared(rows) < 0.9 * len(table.grid) else rows
+
+
+def _check_counted_once(table: Table, names: list[str], rows: np.ndarray) -> None:
+    """Several columns may be repeats of a sample, but not if they hold different quantities."""
+    if table.layout.samples_in != "columns" or table.layout.block or shared(rows) == sum(rows >= 0):
+        return
+    sizes = pd.DataFrame(np.abs(table.grid.numbers[:, :1000])).median(axis=1)[rows >= 0]
+    by_sample = sizes.groupby(rows[rows >= 0])
+    if (by_sample.max() > 20 * by_sample.min()).mean() > 0.8:
+        own = listing(name for name, row in zip(names, rows, strict=True) if row == rows.max())
+        raise DataError(
+            f"The columns {own} belong to one sample, but differ far in size. Keep only each "
+            "sample's column of amounts."
+        )
 
 
 def _check_repeats(sheet: Table, names: list[str], matched: set[str]) -> None:

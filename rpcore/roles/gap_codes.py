@@ -58,18 +58,6 @@ def _has_impossible_zeros(values: np.ndarray) -> bool:
     return bool(rest.min() > max(middle / 4, 1.25 * rest.std()) and middle > 5 * (middle - low))
 
 
-def zeros_among_logarithms(table: Table, free: np.ndarray, used: np.ndarray) -> dict[str, Column]:
-    """In a matrix of log intensities, which all lie far above 0, a zero was not detected."""
-    some = table.grid.numbers[
-        np.ix_(np.flatnonzero(used)[:400], np.flatnonzero(free)[:: free.sum() // 1000 + 1])
-    ]
-    rest = some[np.abs(some) > 0]
-    if not (some == 0).any() or not (rest % 1).any() or rest.min() < np.median(rest) / 4:
-        return {}
-    has_zeros = free & (table.grid.numbers == 0).any(axis=0)
-    return dict.fromkeys(table.headings.names[has_zeros], ZERO)
-
-
 def gap_codes(table: Table, names: list[str], used: np.ndarray) -> dict[str, Column]:
     """The roles of those columns that have such codes. Raises a Question where it is unclear."""
     found, zeros = {}, {}

@@ -23,7 +23,7 @@ from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
 from rpcore.roles.batches import batches_and_times
 from rpcore.roles.categories import as_category, category_values
 from rpcore.roles.controls import find_controls
-from rpcore.roles.gap_codes import gap_codes, zeros_among_logarithms
+from rpcore.roles.gap_codes import gap_codes
 from rpcore.roles.labels import choose_classes, choose_label, read_labels
 from rpcore.roles.subjects import Group, Subjects, by_column, find_subjects, possible_subjects
 
@@ -226,7 +226,7 @@ class Proposal:
                 role = Column("describes", "text beside an assay's measurements")
             self.give([name], role)
 
-    def gaps(self, kind: str, is_assay: bool) -> None:
+    def gaps(self, is_assay: bool) -> None:
         """In an assay's matrix, gaps and zeros are non-detects, which `Normaliser` deals with."""
         table, given = self.table, self.wishes.gaps
         numbers = [] if is_assay else table.headings.names[self.free].tolist()
@@ -241,8 +241,6 @@ class Proposal:
         self.give(
             gap_codes(table, [n for n in numbers if n not in {*given, *self.columns}], self.used)
         )
-        if is_assay and kind == "none":
-            self.give(zeros_among_logarithms(table, self.free, self.used))
         for name, codes in given.items():
             role = self.columns.get(name, Column("number", CHOSEN))
             self.columns[name] = role._replace(gaps=tuple(map(float, codes)))
@@ -289,7 +287,7 @@ def propose(table: Table, wishes: Wishes) -> Roles:
     check_cancelled()
     proposal.categories(is_assay)
     measured = proposal.free
-    proposal.gaps(kind, is_assay)
+    proposal.gaps(is_assay)
     columns = {
         name: proposal.columns[name] for name in sorted(proposal.columns, key=table.headings.at)
     }

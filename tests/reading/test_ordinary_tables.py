@@ -1,0 +1,125 @@
+"""Categories, codes for gaps, leaks, and roles that can be changed and stored."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rpcore
+from rpcore.cli import main
+from rpcore.data.reading import Question, Roles, read_table
+from rpcore.export.findings import Findings
+from rpcore.export.script import script
+from studies import QUICK
+
+
+@pytest.fixture
+def customers():
+    rng = np.random.default_rng(0)
+    plan = rng.choice(["monthly", "Monthly ", "yearly", "two years"], 200)
+    leaves = rng.random(200) < np.where(np.char.find(plan, "onthly") > 0, 0.85, 0.1)
+    table = {
+        "customerID": [f"{rng.integers(100, 200)}-{''.join(rng.choice(list('ABCDEF'), 5))}" for _ in plan],
+        "plan": plan,
+        "Records": rng.choice(["yes", "no"], 200),
+        "job_code": rng.integers(1, 9, 200),
+        "pressure": rng.normal(120, 12, 200).round(),
+        "bill": rng.gamma(4, 20, 200).round(2),
+        "churn": np.where(leaves, "Yes", "No"),
+    }
+    return pd.DataFrame(table)
+
+
+def test_every_column_has_a_role_and_a_category_is_one_variable(customers):
+    data = read_table(customers, "churn")
+    assert list(data.roles.values()) == ["name", *["category"] * 3, "number", "number", "label"]
+    assert (data.groups, data.X.shape, len(data.X["plan"].cat.categories)) == (None, (200, 5), 3)
+    assert rpcore.Analysis(data, QUICK).variables().index[0] == "plan"
+    adjusted = rpcore.Analysis(data, QUICK, adjust_for=["plan"])
+    assert not adjusted.evaluate().has_skill
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["Strongly disagree", "Disagree", "Somewhat disagree", "Neutral", "Agree", "Strongly agree"],
+        ["None", "Mild", "Moderate", "Severe"],
+        ["<30", "30-49", "50-100", ">100"],
+        ["Stage I", "Stage II", "Stage IV"],
+    ],
+)
+def test_ordered_answers_keep_their_order(answers, customers):
+    column = read_table(customers.assign(q=np.resize(answers[::-1], 200)), "churn").X["q"]
+    assert (list(column.cat.categories), column.cat.ordered) == (answers, True)
+
+
+def test_surnames_are_no_subjects(customers):
+    names = [f"{'Abbot Baker Cole Dunn Eyre Ford Gray Hale Ince'.split()[i % 9]}, Mr. {chr(65 + i % 26)}{'aeiouyrl'[i // 26]}n" for i in range(200)]
+    assert read_table(customers.assign(customerID=names), "churn").groups is None
+
+
+@pytest.mark.parametrize("code", [999, -9, 0])
+def test_an_isolated_code_is_a_gap_in_new_samples_too(code, customers):
+    customers.loc[:9, "pressure"] = code
+    data = read_table(customers, "churn")
+    assert list(np.flatnonzero(data.X["pressure"].isna())) == list(range(10))
+    new = rpcore.data.reading.read_samples(customers[:1], data.X.columns, roles=data.roles)
+    assert new["pressure"].isna().all()
+    assert not read_table(customers, "churn", gaps={"pressure": []}).X.isna().any(axis=None)
+
+
+def test_real_zeros_stay_and_an_unclear_code_is_asked_about(customers):
+    dark = customers.assign(light=np.where(customers.index % 3, 0, customers["pressure"] * 4))
+    assert not read_table(dark, "churn").X.isna().any(axis=None)
+    aged = customers.assign(age=np.r_[[99] * 20, np.arange(180) % 66 + 20])
+    with pytest.raises(Question, match="--gap age=99") as asked:
+        read_table(aged, "churn")
+    assert read_table(aged, "churn", **asked.value.answers["It is a gap"]).X["age"].max() == 85
+
+
+def test_gaps_that_give_the_label_away(customers):
+    data = read_table(customers.assign(reason=customers["bill"].where(customers["churn"] == "Yes")), "churn")
+    assert data.left_out["reason"] == "its gaps give the label away"
+    assert '"reason"' in rpcore.Analysis(data, QUICK).check().left_out_remark
+
+
+def test_none_is_a_class_and_so_may_blanks_be(customers):
+    grades = np.resize(["None", "Some", "None", "Marked"], 200)
+    assert set(read_table(customers.assign(churn=grades), "churn").y) == set(grades)
+    blank = customers.assign(churn=np.where(grades == "None", "", grades))
+    with pytest.raises(Question) as asked:
+        read_table(blank, "churn")
+    assert [len(read_table(blank, "churn", **a).y) for a in asked.value.answers.values()] == [200, 100]
+
+
+def test_a_site_in_words_is_asked_about(customers, tmp_path, capsys):
+    customers.assign(site=["colon", "rectum"] * 100).to_csv(path := tmp_path / "a.csv", index=False)
+    command = ["analyse", str(path), "--label", "churn", "--b1", "9", "--b2", "2", "--no-ranking"]
+    assert main(command) == 1
+    assert "--role site=batch" in capsys.readouterr().err
+    assert main([*command, "--role", "site=category", "--role", "bill=left out", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["p"] == 5
+
+
+def test_roles_go_with_the_project_the_model_and_the_script(customers, tmp_path, monkeypatch):
+    customers.loc[:9, "pressure"] = 999
+    customers.to_csv(path := tmp_path / "a.csv", index=False)
+    data = read_table(path, "churn", roles={"job_code": "number", "Records": "batch"}, leave_out_samples=[customers["customerID"][3]])
+    analysis = rpcore.Analysis(data, QUICK)
+    text, opened = script(Findings.of(analysis, False)), rpcore.Analysis.from_bytes(analysis.to_bytes())
+    rpcore.save_model(analysis.fitted_model(with_list=False), tmp_path / "model")
+    monkeypatch.setattr("rpcore.roles.loading.propose", None)  # nothing is guessed anew
+    exec(text, scope := {})
+    for other in opened.data, scope["data"]:
+        pd.testing.assert_frame_equal(other.X, data.X)
+        assert other.roles.record() == data.roles.record()
+    assert scope["result"].verdict == analysis.evaluate().verdict
+    assert Roles.from_record(json.loads(json.dumps(data.roles.record()))).columns == data.roles.columns
+
+    model, new = rpcore.load_model(tmp_path / "model"), customers[10:14].copy()
+    new["plan"] = ["MONTHLY", "yearly", "weekly", None]
+    table = rpcore.predict_samples(model, new)
+    assert list(table["predicted"]) == ["Yes", "No", None, None]
+    assert all("'plan'" in reason for reason in table["reason"][2:])
+    assert list(model.predict(data.X)) == list(analysis.fitted_model().predict(data.X))
