@@ -118,13 +118,11 @@ def main():
                     *(x for d in (noise, signal, named) for x in outcome(d, model)),
                 ]
             )
-        found, *shares = np.mean(rows, axis=0)
-        print(
-            f"{}: found in {:.0%}. In noise, skill {:.0%} and a list {:.0%}. With signal, {:.0%} "
-            "and "
-            "{:.0%}; with the units named, {:.0%} and {:.0%}.".format(kind, found, *shares),
-            flush=True,
-        )
+        found, *shares = (f"{share:.0%}" for share in np.mean(rows, axis=0))
+        cases = "In noise", "With signal", "With the units named"
+        pairs = zip(cases, shares[::2], shares[1::2], strict=True)
+        said = " ".join(f"{case}, skill in {a} and a list in {b}." for case, a, b in pairs)
+        print(f"{kind}: found in {found}. {said}", flush=True)
 
 
 if __name__ == "__main__":

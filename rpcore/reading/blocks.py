@@ -1,7 +1,8 @@
 """Several columns for each sample, such as its intensities and its numbers of peptides."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from os.path import commonprefix as shared_start
 
 import numpy as np
@@ -45,9 +46,10 @@ def find_blocks(headings: Block) -> dict[str, Block]:
                 rest := heading.replace(phrase, "", 1).strip(" ._:")
             ):
                 found[re.sub(r"[._]", " ", phrase)][j] = rest
-    # What also stands in all of another block's headings is part of the samples' names.
-    for title in list(found):
-        if any(len(other) > 1 and other.keys() < found[title].keys() for other in found.values()):
+    # What stands in a larger set of headings, beside another amount, is part of the samples' names.
+    for title, block in list(found.items()):
+        others = (other.keys() for other in found.values() if len(other) < len(block))
+        if any(len(other & block.keys()) > 1 for other in others):
             del found[title]
     blocks = {title: _bare(found[title]) for title in sorted(found, key=amount_rank)}
     blocks = {title: block for title, block in blocks.items() if len(block) > 1} or blocks
@@ -109,17 +111,25 @@ def choose_block(
         return headings, {}, None
     title = find(wanted or next(iter(blocks)), list(blocks), "block of columns")
     block = blocks[title]
+    # Where each sample has several columns, an amount that stands alone sums up a group.
+    mentions = Counter(match[1] for match in map(_mention(block), headings.values()) if match)
+    own = {j: name for j, name in block.items() if mentions[name] != 1}
+    block = own if len(blocks) == 1 and 2 * len(own) >= len(block) else block
     # A sample whose heading ends otherwise is known by values like the other samples'.
-    spare = set(headings) - set(block) - of_samples(block, headings)
+    spare = set(headings) - set(blocks[title]) - of_samples(block, headings)
     strays = {j: headings[j] for j in spare if _resembles(body, j, block, headings[j])}
     return dict(sorted((block | strays).items())), blocks, title
 
 
 def of_samples(block: Block, headings: Block) -> set[int]:
     """The columns whose headings name one of the block's samples."""
+    mention = _mention(block)
+    return {j for j, heading in headings.items() if mention(heading)}
+
+
+def _mention(block: Block) -> Callable[[str], re.Match | None]:
     names = "|".join(re.escape(name).replace("\\ ", "[ .]") for name in block.values())
-    mentions = re.compile(rf"(?<![^\W_])({names})(?![^\W_])").search
-    return {j for j, heading in headings.items() if mentions(heading)}
+    return re.compile(rf"(?<![^\W_])({names})(?![^\W_])").search
 
 
 def _resembles(body: Grid, j: int, block: Block, heading: str) -> bool:

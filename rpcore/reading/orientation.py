@@ -76,11 +76,12 @@ def detect_orientation(frame: Frame, expected: Expected) -> str:
             return "rows"
     if expected.samples:
         top = grid.rows(slice(_COMPARED))
-        across = max(map(expected.samples_among, (named[1:], _names_in_block(header))))
+        in_block = _names_in_block(header)
+        across = max(map(expected.samples_among, (named[1:], in_block)))
         down = max(expected.samples_among(top.column(j)) for j in name_columns(body))
         # Numbered rows and numbered columns both match a numbered sheet: the fuller match wins.
         if across > 1 or down > 1:
-            width = min(len(grid.places), _COMPARED)
+            width = min(len(in_block or grid.places), _COMPARED)
             return "columns" if across**2 / width > down**2 / min(len(body), _COMPARED) else "rows"
     return "columns" if _looks_turned(grid, body, header, classes_across) else "rows"
 
@@ -110,9 +111,8 @@ def _names_in_block(header: list[str]) -> list[str]:
     """The samples that have several columns each, if any do."""
     headings = dict(enumerate(header[:_COMPARED]))
     block = next(iter(find_blocks(headings).values()), {})
-    return (
-        list(block.values()) if block and len(of_samples(block, headings)) >= 2 * len(block) else []
-    )
+    has_several = block and len(of_samples(block, headings)) > 1.5 * len(block)
+    return list(block.values()) if has_several else []
 
 
 def where_are_the_samples(doubt: str, grid: Grid) -> Question:

@@ -15,7 +15,9 @@ def table(X, y):
 
 
 def test_a_drifting_recording_is_held_out_in_stretches():
-    drift = table(np.random.default_rng(0).normal(size=(400, 8)).cumsum(axis=0), np.arange(400) // 25 % 2)
+    drift = table(
+        np.random.default_rng(0).normal(size=(400, 8)).cumsum(axis=0), np.arange(400) // 25 % 2
+    )
     times = pd.date_range("2024-05-01", periods=400, freq="min").astype(str)
     data = read_table(drift, "state")
     result = rpcore.Analysis(data, NEAREST).evaluate()
@@ -23,7 +25,9 @@ def test_a_drifting_recording_is_held_out_in_stretches():
     assert "Whole stretches are held out" in result.verdict
     assert f"would seem to be {result.row_wise_error:.1%}" in result.verdict
     shuffled = read_table(drift.assign(timestamp=times).sample(frac=1, random_state=0), "state")
-    assert list(pd.Series(shuffled.groups, shuffled.X.index.astype(int)).sort_index()) == list(data.groups)
+    assert list(pd.Series(shuffled.groups, shuffled.X.index.astype(int)).sort_index()) == list(
+        data.groups
+    )
     assert read_table(drift, "state", **data.roles.questions[0].answers.popitem()[1]).groups is None
 
 
@@ -31,7 +35,9 @@ def test_a_drifting_recording_is_held_out_in_stretches():
 def test_scattered_repeats_are_found(seed):
     rng = np.random.default_rng(seed)
     units = rng.permutation(np.repeat(np.arange(30), 3))
-    data = read_table(table(rng.normal(size=(30, 20))[units] + rng.normal(0, 0.2, (90, 20)), units % 2))
+    data = read_table(
+        table(rng.normal(size=(30, 20))[units] + rng.normal(0, 0.2, (90, 20)), units % 2)
+    )
     assert list(pd.factorize(data.groups)[0]) == list(pd.factorize(units)[0])
 
 

@@ -1,7 +1,5 @@
 """One table in each layout, under random headings, and the files that keep their types."""
 
-import io
-
 import anndata
 import numpy as np
 import pandas as pd
@@ -11,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from rpcore.data.reading import Question, Upload, read_samples, read_table
+from rpcore.data.reading import Question, Upload, load_table, read_samples, read_table
 
 quick = settings(max_examples=15, derandomize=True, deadline=None, database=None)
 seeds = st.integers(0, 10_000)
@@ -50,7 +48,9 @@ def test_long(seed):
     file = as_file(table.sample(frac=1, axis=1, random_state=seed))
     check(data := read_table(file, words[3]), X, y)
     assert list(data.variables) == [words[4]]
-    np.testing.assert_array_equal(read_samples(file, X.columns, names_from=words[0]).loc[X.index], X)
+    np.testing.assert_array_equal(
+        read_samples(file, X.columns, names_from=words[0]).loc[X.index], X
+    )
 
 
 @quick
@@ -70,13 +70,15 @@ def test_framed(seed, turned):
 def test_blocks(seed, pattern):
     X, y, words = made(seed)
     parts = {words[0]: X.round() % 9, "Quantity": X, words[1]: X * 0 + 0.5}
-    table = pd.concat([v.T.rename(columns=lambda s, k=k: pattern.format(s, k)) for k, v in parts.items()], axis=1)
+    table = pd.concat(
+        [v.T.rename(columns=lambda s, k=k: pattern.format(s, k)) for k, v in parts.items()], axis=1
+    )
     file = as_file(table.sample(frac=1, axis=1, random_state=seed).reset_index(names=words[2]))
     check(read_table(file, words[3], pd.DataFrame({words[4]: X.index, words[3]: y})), X, y)
 
 
 def test_blocks_under_unknown_words_are_asked_about():
-    X, y, words = made(0)
+    X, y, _words = made(0)
     table = X.T.add_suffix("_foo").join((X.T.round() % 9).add_suffix("_bar"))
     sheet = pd.DataFrame({"sample": X.index, "class": y})
     with pytest.raises(Question, match="--block foo") as asked:
@@ -85,10 +87,21 @@ def test_blocks_under_unknown_words_are_asked_about():
 
 
 def test_a_sample_with_another_ending_stays():
-    X, y, words = made(1)
+    X, y, _words = made(1)
     table = X.T.add_suffix(" Intensity").join((X.T.round() % 9).add_suffix(" Spectral Count"))
-    table = table.rename(columns={table.columns[2]: X.index[2]}).drop(columns=table.columns[-len(X) + 2])
+    table = table.rename(columns={table.columns[2]: X.index[2]}).drop(
+        columns=table.columns[-len(X) + 2]
+    )
     check(read_table(table, "class", pd.DataFrame({"sample": X.index, "class": y})), X, y)
+
+
+def test_the_mean_of_a_group_is_no_sample():
+    X, y, _ = made(1)
+    parts = {"RT mean": X * 0 + 3.5, "Normalized Area": X}
+    columns = [v.T.add_suffix(f" {k}").add_prefix("LFQ_") for k, v in parts.items()]
+    means = X.groupby(np.asarray(y)).mean().T.add_suffix(" Normalized Area")
+    file = as_file(pd.concat([*columns, means], axis=1).reset_index(names="Peptide"))
+    assert list(load_table(file).index) == [f"LFQ_{name}" for name in X.index]
 
 
 def test_tmt_channels_are_no_subjects_and_the_plex_is_a_batch():
@@ -113,11 +126,17 @@ def test_a_label_on_a_subjects_first_row_holds_for_the_others():
     rows += [[i, "labs", "", "", i + visit / 4] for i in range(1, 9) for visit in range(i % 3 + 1)]
     table = pd.DataFrame(rows, columns=["record_id", "form", "age", "state", "crp"])
     data = read_table(as_file(table.sort_values("record_id", kind="stable")), "state")
-    assert (len(set(data.groups)), list(data.X), data.X.isna().any(axis=None)) == (8, ["age", "crp"], False)
+    assert (len(set(data.groups)), list(data.X), data.X.isna().any(axis=None)) == (
+        8,
+        ["age", "crp"],
+        False,
+    )
 
 
 def test_a_surveys_header_rows(clean, same):
-    extra = pd.DataFrame([[f"{word} {name}" for name in clean] for word in ("Say", "Code")], columns=clean.columns)
+    extra = pd.DataFrame(
+        [[f"{word} {name}" for name in clean] for word in ("Say", "Code")], columns=clean.columns
+    )
     same(read_table(as_file(pd.concat([extra, clean]))))
 
 
@@ -125,7 +144,9 @@ def test_a_surveys_header_rows(clean, same):
 def test_a_reading_that_makes_no_sense_is_asked_about(kind):
     X = made(3)[0].T.reset_index(drop=True)
     if kind == "genes":
-        X = X.assign(name=[f"Q{10000 + i}" for i in range(len(X))], flag=np.resize(["a", "b"], len(X)))
+        X = X.assign(
+            name=[f"HMDB{10000 + i}" for i in range(len(X))], flag=np.resize(["a", "b"], len(X))
+        )
     else:
         X = X.assign(ion=np.resize(["[M+H]+", "[M+Na]+"], len(X)))
     with pytest.raises(Question, match="--samples-in columns") as asked:
@@ -134,7 +155,10 @@ def test_a_reading_that_makes_no_sense_is_asked_about(kind):
 
 
 def test_a_characteristic_that_repeats_gives_two_columns(counts):
-    lines = [["!Sample_characteristics_ch1", *(f"dose: {v}" for v in row)] for row in ("aaabbb", "xyxyxy")]
+    lines = [
+        ["!Sample_characteristics_ch1", *(f"dose: {v}" for v in row)]
+        for row in ("aaabbb", "xyxyxy")
+    ]
     text = "".join("\t".join(line) + "\n" for line in lines) + "!series_matrix_table_begin\n"
     text += counts.to_csv(sep="\t", index_label="ID_REF") + "!series_matrix_table_end\n"
     data = read_table(Upload("geo.txt", text.encode()), "dose")
@@ -143,7 +167,9 @@ def test_a_characteristic_that_repeats_gives_two_columns(counts):
 
 @pytest.mark.parametrize("kind", ["sav", "dta", "xport"])
 def test_files_of_statistics_packages(kind, tmp_path):
-    table = pd.DataFrame({"ill": [1, 2] * 12, "pain": [1, 2, 3] * 8, "age": [*range(40, 86, 2), 77]})
+    table = pd.DataFrame(
+        {"ill": [1, 2] * 12, "pain": [1, 2, 3] * 8, "age": [*range(40, 86, 2), 77]}
+    )
     labels = {"ill": {1: "yes", 2: "no"}, "pain": {1: "slight", 2: "bearable", 3: "awful"}}
     options = {"variable_value_labels": labels} if kind != "xport" else {}
     if kind == "sav":
@@ -167,4 +193,7 @@ def test_an_annotated_matrix(tmp_path):
     matrix.write_h5ad(tmp_path / "a.h5ad")
     for source in matrix, Upload("a", (tmp_path / "a.h5ad").read_bytes()):
         check(data := read_table(source, "state"), X, y)
-        assert (list(data.samples), list(data.variables["full name"])) == (["depth"], list(genes["symbol"]))
+        assert (list(data.samples), list(data.variables["full name"])) == (
+            ["depth"],
+            list(genes["symbol"]),
+        )

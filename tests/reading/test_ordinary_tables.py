@@ -20,7 +20,9 @@ def customers():
     plan = rng.choice(["monthly", "Monthly ", "yearly", "two years"], 200)
     leaves = rng.random(200) < np.where(np.char.find(plan, "onthly") > 0, 0.85, 0.1)
     table = {
-        "customerID": [f"{rng.integers(100, 200)}-{''.join(rng.choice(list('ABCDEF'), 5))}" for _ in plan],
+        "customerID": [
+            f"{rng.integers(100, 200)}-{''.join(rng.choice(list('ABCDEF'), 5))}" for _ in plan
+        ],
         "plan": plan,
         "Records": rng.choice(["yes", "no"], 200),
         "job_code": rng.integers(1, 9, 200),
@@ -43,7 +45,14 @@ def test_every_column_has_a_role_and_a_category_is_one_variable(customers):
 @pytest.mark.parametrize(
     "answers",
     [
-        ["Strongly disagree", "Disagree", "Somewhat disagree", "Neutral", "Agree", "Strongly agree"],
+        [
+            "Strongly disagree",
+            "Disagree",
+            "Somewhat disagree",
+            "Neutral",
+            "Agree",
+            "Strongly agree",
+        ],
         ["None", "Mild", "Moderate", "Severe"],
         ["<30", "30-49", "50-100", ">100"],
         ["Stage I", "Stage II", "Stage IV"],
@@ -55,7 +64,8 @@ def test_ordered_answers_keep_their_order(answers, customers):
 
 
 def test_surnames_are_no_subjects(customers):
-    names = [f"{'Abbot Baker Cole Dunn Eyre Ford Gray Hale Ince'.split()[i % 9]}, Mr. {chr(65 + i % 26)}{'aeiouyrl'[i // 26]}n" for i in range(200)]
+    surnames = [f"{first}{rest}" for first in "BDH" for rest in ("ale", "ird", "unt")]
+    names = [f"{surnames[i % 9]}, Mr. {chr(65 + i % 26)}{'aeiouyrl'[i // 26]}n" for i in range(200)]
     assert read_table(customers.assign(customerID=names), "churn").groups is None
 
 
@@ -79,7 +89,9 @@ def test_real_zeros_stay_and_an_unclear_code_is_asked_about(customers):
 
 
 def test_gaps_that_give_the_label_away(customers):
-    data = read_table(customers.assign(reason=customers["bill"].where(customers["churn"] == "Yes")), "churn")
+    data = read_table(
+        customers.assign(reason=customers["bill"].where(customers["churn"] == "Yes")), "churn"
+    )
     assert data.left_out["reason"] == "its gaps give the label away"
     assert '"reason"' in rpcore.Analysis(data, QUICK).check().left_out_remark
 
@@ -90,7 +102,10 @@ def test_none_is_a_class_and_so_may_blanks_be(customers):
     blank = customers.assign(churn=np.where(grades == "None", "", grades))
     with pytest.raises(Question) as asked:
         read_table(blank, "churn")
-    assert [len(read_table(blank, "churn", **a).y) for a in asked.value.answers.values()] == [200, 100]
+    assert [len(read_table(blank, "churn", **a).y) for a in asked.value.answers.values()] == [
+        200,
+        100,
+    ]
 
 
 def test_a_site_in_words_is_asked_about(customers, tmp_path, capsys):
@@ -105,9 +120,17 @@ def test_a_site_in_words_is_asked_about(customers, tmp_path, capsys):
 def test_roles_go_with_the_project_the_model_and_the_script(customers, tmp_path, monkeypatch):
     customers.loc[:9, "pressure"] = 999
     customers.to_csv(path := tmp_path / "a.csv", index=False)
-    data = read_table(path, "churn", roles={"job_code": "number", "Records": "batch"}, leave_out_samples=[customers["customerID"][3]])
+    data = read_table(
+        path,
+        "churn",
+        roles={"job_code": "number", "Records": "batch"},
+        leave_out_samples=[customers["customerID"][3]],
+    )
     analysis = rpcore.Analysis(data, QUICK)
-    text, opened = script(Findings.of(analysis, False)), rpcore.Analysis.from_bytes(analysis.to_bytes())
+    text, opened = (
+        script(Findings.of(analysis, False)),
+        rpcore.Analysis.from_bytes(analysis.to_bytes()),
+    )
     rpcore.save_model(analysis.fitted_model(with_list=False), tmp_path / "model")
     monkeypatch.setattr("rpcore.roles.loading.propose", None)  # nothing is guessed anew
     exec(text, scope := {})
@@ -115,7 +138,9 @@ def test_roles_go_with_the_project_the_model_and_the_script(customers, tmp_path,
         pd.testing.assert_frame_equal(other.X, data.X)
         assert other.roles.record() == data.roles.record()
     assert scope["result"].verdict == analysis.evaluate().verdict
-    assert Roles.from_record(json.loads(json.dumps(data.roles.record()))).columns == data.roles.columns
+    assert (
+        Roles.from_record(json.loads(json.dumps(data.roles.record()))).columns == data.roles.columns
+    )
 
     model, new = rpcore.load_model(tmp_path / "model"), customers[10:14].copy()
     new["plan"] = ["MONTHLY", "yearly", "weekly", None]
