@@ -1,39 +1,105 @@
-"""A few named variables that classify by themselves."""
+"""The next study: a panel, what the variables add to a baseline, and how many samples it takes."""
 
 import streamlit as st
 
+import address
 import current
 import measures
+import panel_choices
+import session
 from downloads import download
 from navigation import next_step
-from parts import answer, chart, how_to_read, note
+from parts import answer, chart, heading, how_to_read, note, say
 from rpcore import figures
+from rpcore.analysis.next_study import baseline_of
 from rpcore.evaluation.verdict import measures_note
+from rpcore.export.next_study import panel_formula
+from rpcore.panel.selection import Panel
 from rpcore.storage.model_file import model_bytes
 from tables import draw_table
 from waiting import of_analysis, required
 
-analysis = current.analysis()
+HEIGHT = 330
+
+analysis, source = current.analysis(), current.source()
+
+
+def take_size() -> None:
+    for point in session.widget("sizes")["selection"]["points"][:1]:
+        address.write({"panel_size": round(point["x"])})
+
+
+def draw_panel(panel: Panel) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        figure = figures.panel_size_figure(panel).update_layout(height=HEIGHT)
+        chart(
+            figure,
+            "panel size",
+            panel.curve,
+            key="sizes",
+            on_select=take_size,
+            selection_mode="points",
+        )
+    with right:
+        chart(figures.panel_figure(panel).update_layout(height=HEIGHT), "panel", panel.table)
+    with st.container(horizontal=True):
+        panel_choices.panel(source, analysis, analysis.variables().index.tolist())
+    measures.draw_measures(panel.evaluation)
+    note(measures_note(panel.evaluation), panel.methods)
+    draw_table(panel.table.head(len(panel.variables)).drop(columns="in the panel"), width="content")
+    if written := of_analysis(
+        "Writing the panel's model",
+        lambda _: (model_bytes(analysis.panel_model()), panel_formula(analysis)),
+    ):
+        if written[1]:
+            heading("To work it out by hand")
+            say(written[1])
+        download("Save the panel as a model", "panel.rpcore", written[0])
+        note("It needs only these variables. Open it on the Predict or Validate page.")
+
+
+def draw_added_value() -> None:
+    heading("What the variables add")
+    panel_choices.baseline(source, show=True)
+    if not baseline_of(analysis.steps, analysis.choices):
+        say(
+            "Choose what is known anyway, such as age and sex, to see whether the others add to it."
+        )
+    elif added := of_analysis(
+        "Adding to the baseline", lambda job: analysis.added_value(progress=job.progress)
+    ):
+        say(added.answer)
+        chart(figures.added_value_figure(added), "added value", added.roc)
+
+
+def draw_learning_curve() -> None:
+    heading("How many samples it takes")
+    panel_choices.interval_width(source, show=True)
+    if curve := of_analysis(
+        "Learning from fewer samples", lambda job: analysis.learning_curve(progress=job.progress)
+    ):
+        say(curve.answer, curve.validation_answer(analysis.choices.interval_width))
+        chart(figures.learning_curve_figure(curve), "learning curve", curve.table)
+
+
 panel, sentence = required(current.panel())
 answer(sentence)
 if panel:
-    left, right = st.columns(2, gap="medium")
-    with left:
-        chart(figures.panel_figure(panel).update_layout(height=400), "panel", panel.table)
-    with right:
-        chart(figures.panel_size_figure(panel).update_layout(height=400), "panel size", panel.curve)
-    measures.draw_measures(panel.evaluation)
-    note(measures_note(panel.evaluation), "Model: the panel's own discriminant.")
-    draw_table(panel.table.head(len(panel.variables)).drop(columns="in the panel"), width="content")
-    if file := of_analysis(
-        "Writing the panel's model", lambda _: model_bytes(analysis.panel_model())
-    ):
-        download("Save the panel as a model", "panel.rpcore", file)
-        note("It needs only these variables. Open it on the Predict or Validate page.")
+    draw_panel(panel)
+for column, draw in zip(
+    st.columns(2, gap="medium"), (draw_added_value, draw_learning_curve), strict=True
+):
+    with column:
+        draw()
+note(current.model_note())
 how_to_read(
-    "Each fold chooses its own variables, and their number, without its held-out samples, so the "
-    "panel's error pays for the choice. The bars show how often a variable is chosen: a low one "
-    "could be swapped for another. The curve is the error at each fixed size. Picking its lowest "
-    "point yourself would flatter the error."
+    "Each fold chooses its own variables without its held-out samples, so the panel's error pays "
+    "for the choice. The curve is that error at each size, beside the **lasso**, the usual way to "
+    "choose; click a point to take its size. Trying many sizes for the lowest error would flatter "
+    "it, and so would including a variable because it did well in these very data. "
+    "The bars show how often a variable is chosen: a low one could be swapped for another. "
+    "**What the variables add** and the **learning curve** are about the whole model, not the "
+    "panel. The curve shows only what was measured, and foretells no error for a larger study."
 )
 next_step("where are the mistakes?")

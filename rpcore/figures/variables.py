@@ -245,8 +245,8 @@ def _shares_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> go.F
             hovertemplate="%{customdata}",
         )
     title = "Share of the samples" + f" (the {MOST_LEVELS} commonest levels)" * (not is_shown.all())
-    finish(figure, title, None, 400).update_layout(barmode="stack", xaxis_tickformat=".0%")
-    add_title(figure, tick_names(pd.Index([variable]), table)[0])
+    finish(figure, title, literal(tick_names(pd.Index([variable]), table)[0], 32), 400)
+    figure.update_layout(barmode="stack", xaxis_tickformat=".0%", legend_traceorder="normal")
     ticks = name_axis([f"{level} ({size:,})" for level, size in sizes.items()])
     return figure.update_yaxes(**ticks, autorange="reversed")
 

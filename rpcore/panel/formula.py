@@ -7,6 +7,7 @@ from rpcore.data.labelled import Labelled
 from rpcore.data.words import listed
 from rpcore.ensemble.threshold import Threshold
 from rpcore.evaluation.fitting import as_last_step_sees, last_step
+from rpcore.panel.classifier import logarithms
 from rpcore.preparation.encoding import classifier_columns
 
 
@@ -26,6 +27,8 @@ def score_formula(
     )
     if "reference" in learned:
         slopes = slopes - np.outer(learned["reference"], (learned["reference"] > 0) @ slopes)
+    values = np.asarray(as_last_step_sees(model, data.table(np.arange(len(data.y)))))
+    means = logarithms(values, learned).mean(axis=0)
     is_indicator = ~names.isin(data.variables)
     terms = [
         f"[{name}]" if indicates else f"log2({name})" if logged else str(name)
@@ -33,9 +36,12 @@ def score_formula(
     ]
 
     def written(contrast: np.ndarray) -> str:
-        parts = zip(slopes @ contrast, terms, strict=True)
+        rounded = np.array([float(f"{slope:.4g}") for slope in slopes @ contrast])
+        # The constant makes up for the rounding, which large values would magnify.
+        constant = offsets @ contrast + means @ (slopes @ contrast - rounded)
+        parts = zip(rounded, terms, strict=True)
         sums = [f"{'+−'[int(w < 0)]} {_number(abs(w))} × {term}" for w, term in parts]
-        return " ".join([_number(offsets @ contrast), *sums])
+        return " ".join([f"{constant:.3f}".replace("-", "−"), *sums])
 
     classes, units = data.classes, np.eye(len(data.classes))
     if len(classes) == 2:
@@ -49,7 +55,6 @@ def score_formula(
         sentences.append("Call the class with the highest score.")
     if is_indicator.any():
         sentences.append("A term in square brackets is 1 if it holds, and otherwise 0.")
-    values = np.asarray(as_last_step_sees(model, data.table(np.arange(len(data.y)))))
     if (can_lack := ~(values > learned["undetected"]).all(axis=0)).any():
         fills = (f"{names[j]} as {_number(learned['fill'][j])}" for j in np.flatnonzero(can_lack))
         what = "zero or missing" if np.isfinite(learned["undetected"]).any() else "missing"
