@@ -44,8 +44,9 @@ def _draw(
 
 def draw_new(table: pd.DataFrame, new: Samples, key: Hashable, **options: Any) -> None:
     """`table` is that of `predict_samples(model, new, **options)`, and `key` stands for both."""
-    if session.store().files.model is not None:  # a model file keeps no rows to compare with
+    if session.store().files.model is not None:
         draw_table(table, height=290)
+        note("To see why a sample got its vote, open the project in place of the model file.")
         return
     analysis = current.analysis()
 

@@ -14,10 +14,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special, stats
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import gen_batches
 
 from rpcore.data.covariates import residuals
 from rpcore.evaluation.uncertainty import TAIL
-from rpcore.importance.refitted import Refitted
+from rpcore.importance.black_box import CHUNK_CELLS
+from rpcore.importance.refitted import Fold, Refitted
 from rpcore.parallel import Progress, run_tasks
 
 FEWEST_FIXED, FEWEST_TESTED = 6, 10  # groups in each fold, by the model's reliance on them
@@ -36,52 +38,62 @@ class Redrawn(NamedTuple):
     lenders: np.ndarray  # (versions, rows): whose value the group's first variable has
 
 
-def _by_reliance(groups: Sequence[np.ndarray], reliance: np.ndarray) -> list[int]:
-    excess = reliance - np.median(reliance)
-    scores = [excess[group].sum() / np.sqrt(len(group)) for group in groups]
-    return np.argsort(-np.array(scores, np.float32), kind="stable").tolist()
+def membership(groups: Sequence[Sequence[int] | np.ndarray], n_variables: int) -> sparse.csr_array:
+    """Indicators (groups, variables). A row's `indices` keep the group's own order."""
+    starts = np.cumsum([0, *map(len, groups)])
+    parts = np.ones(starts[-1]), np.concatenate(groups), starts
+    return sparse.csr_array(parts, (len(groups), n_variables))
+
+
+def members(groups: sparse.csr_array, number: int) -> np.ndarray:
+    return groups.indices[groups.indptr[number] : groups.indptr[number + 1]]
+
+
+def _leading(groups: sparse.csr_array, fold: Fold, n_relied: int) -> tuple[np.ndarray, int]:
+    """The groups, led by those most relied on and those selected; and how many these are."""
+    scores = groups @ (fold.reliance - np.median(fold.reliance)) / np.sqrt(np.diff(groups.indptr))
+    order = np.argsort(-scores.astype(np.float32), kind="stable")
+    leads = (groups @ np.bincount(fold.selected, minlength=groups.shape[1]))[order] > 0
+    leads[:n_relied] = True
+    return np.r_[order[leads], order[~leads]], int(leads.sum())
 
 
 def _redraw_in_fold(
-    fitted: Refitted, stand_ins: list[np.ndarray], groups: list[np.ndarray], number: int
+    fitted: Refitted, stand_ins: sparse.csr_array, groups: sparse.csr_array, number: int
 ) -> list[Redrawn]:
     """Redraw the fold's leading `groups` in turn, given its other leading `stand_ins`."""
-    fold, table, rng = (
+    fold, table, more = (
         fitted.folds[number],
         fitted.table,
-        np.random.default_rng([fitted.seed, number]),
+        fitted.n_training // SUBJECTS_TO_ONE_MORE,
     )
-    more, rows = fitted.n_training // SUBJECTS_TO_ONE_MORE, fold.held_out
-    is_selected = np.isin(np.arange(len(fold.reliance)), fold.selected)
-
-    def leading(each: list[np.ndarray], fewest: int, in_all: int) -> list[int]:
-        order = _by_reliance(each, fold.reliance)
-        sure = [g for place, g in enumerate(order) if place < fewest or is_selected[each[g]].any()]
-        return list(dict.fromkeys([*sure, *order]))[
-            : np.clip(len(sure), in_all, 3 * in_all or None)
-        ]
-
-    context = [stand_ins[g] for g in leading(stand_ins, FEWEST_FIXED + more, 0)]
+    rows, rng = fold.held_out, np.random.default_rng([fitted.seed, number])
+    order, count = _leading(stand_ins, fold, FEWEST_FIXED + more)
+    context = [members(stand_ins, g) for g in order[:count]]
     regressors = [table.regressors(part) for part in context]
+    order, count = _leading(groups, fold, FEWEST_FIXED + more)
+    tested = order[: np.clip(count, FEWEST_TESTED + more, 3 * (FEWEST_TESTED + more))]
     values = fold.model.normalised(fitted.X)
-    tested = leading(groups, FEWEST_FIXED + more, FEWEST_TESTED + more)
-    redrawn, lent = np.tile(values[rows], (len(tested), 2, 2, 1, 1)), []
-    for copies, g in zip(redrawn, tested, strict=True):
-        outside = [np.setdiff1d(part, groups[g], assume_unique=True) for part in context]
+    own, found = fold.model.shares(values[rows]), []
+
+    def redraw(group: np.ndarray, copies: np.ndarray) -> np.ndarray:
+        outside = [np.setdiff1d(part, group, assume_unique=True) for part in context]
         given = [
             whole if len(rest) == len(part) else table.regressors(rest)
             for part, whole, rest in zip(context, regressors, outside, strict=True)
         ]
-        fixed, design = np.concatenate(outside), np.hstack([*given, fitted.covariates])
-        columns, lenders = table.redraw(groups[g], fixed, design, rows, rng)
+        design = np.hstack([*given, fitted.covariates])
+        columns, lenders = table.redraw(group, np.concatenate(outside), design, rows, rng)
         copies[..., columns] = values[lenders, columns]
-        lent.append(np.vstack([rows, *lenders[..., 0]]))
-    own, shares = fold.model.shares(values[rows]), fold.model.shares(redrawn)
-    versions = (np.vstack([own[None], *each]) for each in shares)
-    return [
-        Redrawn(g, rows, special.logit((each + SHARE_MARGIN) / (1 + 2 * SHARE_MARGIN)), lenders)
-        for g, each, lenders in zip(tested, versions, lent, strict=True)
-    ]
+        return np.vstack([rows, *lenders[..., 0]])
+
+    for batch in gen_batches(len(tested), CHUNK_CELLS // (4 * values[rows].size) + 1):
+        copies = np.tile(values[rows], (len(tested[batch]), 2, 2, 1, 1))
+        lent = [redraw(members(groups, g), copies[i]) for i, g in enumerate(tested[batch])]
+        for g, shares, lenders in zip(tested[batch], fold.model.shares(copies), lent, strict=True):
+            bounded = (np.vstack([own[None], *shares]) + SHARE_MARGIN) / (1 + 2 * SHARE_MARGIN)
+            found.append(Redrawn(g, rows, special.logit(bounded), lenders))
+    return found
 
 
 def _calibrated(fitted: Refitted, folds: list[list[Redrawn]]) -> list[Redrawn]:
@@ -102,8 +114,8 @@ def _calibrated(fitted: Refitted, folds: list[list[Redrawn]]) -> list[Redrawn]:
 
 def redraw_groups(
     fitted: Refitted,
-    stand_ins: list[np.ndarray],
-    groups: list[np.ndarray],
+    stand_ins: sparse.csr_array,
+    groups: sparse.csr_array,
     n_jobs: int | None = None,
     progress: Progress | None = None,
 ) -> list[Redrawn]:
@@ -113,7 +125,7 @@ def redraw_groups(
     )
 
 
-def _weights(fitted: Refitted, groups: list[np.ndarray]) -> np.ndarray:
+def _weights(fitted: Refitted, groups: sparse.csr_array) -> np.ndarray:
     """Half of the error rate goes to the groups that differ by class (Genovese et al., 2006).
 
     Otherwise thousands of idle variables would hide the few that plainly matter.
@@ -124,8 +136,12 @@ def _weights(fitted: Refitted, groups: list[np.ndarray]) -> np.ndarray:
     unexplained = ((left**2).sum(axis=0) + 1e-9) / ((adjusted**2).sum(axis=0) + 1e-9)
     p_values = np.nan_to_num(stats.beta.cdf(unexplained, after / 2, (before - after) / 2), nan=1)
     differs = np.bincount(owners, stats.false_discovery_control(p_values) <= DIFFERING_Q) > 0
-    is_favoured = np.array([differs[group].any() for group in groups])
-    return (1 + is_favoured / is_favoured.mean()) / 2 if is_favoured.any() else np.ones(len(groups))
+    is_favoured = groups @ differs > 0
+    return (
+        (1 + is_favoured / is_favoured.mean()) / 2
+        if is_favoured.any()
+        else np.ones(groups.shape[0])
+    )
 
 
 def skew_corrected_t(
@@ -153,7 +169,7 @@ def skew_corrected_t(
     return pd.DataFrame({"importance": means, "low": low, "high": high, "p": t.sf(corrected)})
 
 
-def rise_in_loss(fitted: Refitted, groups: list[np.ndarray], found: list[Redrawn]) -> pd.DataFrame:
+def rise_in_loss(fitted: Refitted, groups: sparse.csr_array, found: list[Redrawn]) -> pd.DataFrame:
     """A row for each group. A fold in which it does not lead counts as no rise."""
     tested, places, counts = np.unique([each.group for each in found], False, True, True)
     subjects, k = fitted.subjects, fitted.classes.shape[1]
@@ -169,11 +185,11 @@ def rise_in_loss(fitted: Refitted, groups: list[np.ndarray], found: list[Redrawn
         expected[place] += ((without * (1 - without)).mean(axis=0) * pushes.prod(axis=0)).sum()
     sizes = np.bincount(subjects[np.concatenate([fold.held_out for fold in fitted.folds])])
     table = skew_corrected_t(totals[:, np.flatnonzero(sizes)], sizes[sizes > 0], expected)
-    table, p_values = table.set_axis(tested), np.ones(len(groups))
+    table, p_values = table.set_axis(tested), np.ones(groups.shape[0])
     weighted = table.pop("p") / _weights(fitted, groups)[tested]
     least = LEAST_RISE * stats.entropy(fitted.classes.mean(axis=0))
     p_values[tested] = weighted.where(table["importance"] >= least, 1).clip(upper=1)
     table["tested"] = counts / len(fitted.folds)
-    table = table.reindex(range(len(groups)), fill_value=0.0)
+    table = table.reindex(range(groups.shape[0]), fill_value=0.0)
     table.insert(3, "q_value", stats.false_discovery_control(p_values))
     return table

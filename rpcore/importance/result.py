@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from rpcore.data.resampling import subjects_per_class
 from rpcore.evaluation.result import Evaluation
-from rpcore.importance.conditional import redraw_groups, rise_in_loss
+from rpcore.importance.conditional import membership, redraw_groups, rise_in_loss
 from rpcore.importance.effects import effect_curve
 from rpcore.importance.grouping import axis_positions, group_name, stand_ins
 from rpcore.importance.refitted import Refitted
@@ -83,25 +83,26 @@ def measure_importance(
     order = np.argsort(-np.float32(fitted.reliance), kind="stable")
     axis = axis_positions(data.variables, data.X)
     numbers = stand_ins(fitted.table, order[:MOST_LEADERS], fitted.n_training, axis is not None)
+    # Each group of stand-ins begins with the variable that is relied on most.
     alike = np.split(
-        order[np.argsort(numbers[order], kind="stable")], np.bincount(numbers).cumsum()[:-1]
-    )
-    groups = alike if named is None else list(map(np.array, named.values()))
-    found = redraw_groups(fitted, alike, groups, n_jobs, report(1))
+        order[np.argsort(numbers[order], kind="stable")], np.bincount(numbers).cumsum()
+    )[:-1]
+    groups = together = membership(alike, len(order))
+    if named is not None:
+        groups = membership(list(named.values()), len(order))
+    found = redraw_groups(fitted, together, groups, n_jobs, report(1))
     table = rise_in_loss(fitted, groups, found)
     if named is not None:
-        table = table.assign(size=list(map(len, groups))).set_axis(
-            pd.Index(list(named), name="group")
-        )
+        table.index, table["size"] = pd.Index(list(named), name="group"), np.diff(groups.indptr)
         return Importance(_in_order(table))
 
     curves = {}
     for g in _in_order(table).query("importance > 0").index[:MOST_CURVES]:
-        name, own = data.variables[j := groups[g][0]], [each for each in found if each.group == g]
+        name, own = data.variables[j := alike[g][0]], [each for each in found if each.group == g]
         curves[name] = effect_curve(fitted.values[:, j], data.categories.get(name), own)
-    names = data.variables.astype(str)
+    names = data.variables.astype(str).tolist()
     table["group"] = [
-        group_name(data.variables[g], axis) if len(g) > 1 else names[g[0]] for g in groups
+        group_name(data.variables[g], axis) if len(g) > 1 else names[g[0]] for g in alike
     ]
     table = table.iloc[numbers[order]].set_axis(data.variables[order].rename("variable"))
     every = pd.concat(curves, names=["variable"]).reset_index(0) if curves else NO_CURVES

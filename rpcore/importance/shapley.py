@@ -73,7 +73,10 @@ class Explainer:
         """For a model that was fitted to these rows."""
         model, p = BlackBox.of(fitted), len(data.variables)
         values = model.normalised(data.X[rows[evenly(len(rows), MOST_BACKGROUND)]])
-        shares, scaler = model.shares(values), Preprocessor().set_output(transform="default").fit(values)
+        shares, scaler = (
+            model.shares(values),
+            Preprocessor().set_output(transform="default").fit(values),
+        )
         scaled = scaler.transform(values)
         slopes = Ridge(0.1 * max(scaled.shape)).fit(scaled, shares).coef_
         relied = reliance(fitted, data)

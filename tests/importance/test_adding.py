@@ -143,7 +143,7 @@ def test_along_an_axis_a_band_is_reported(rng):
     table = analysis.importance()
     assert table["group"][table["adds"]].unique().tolist() == ["530 nm to 570 nm"]
     figure = figures.axis_figure(data, analysis.axis(), table, analysis.variables())
-    assert figure.data[2].x == tuple(range(530, 575, 5))
+    assert figure.data[-2].x == tuple(range(530, 575, 5))
     assert Analysis(Dataset(normals(rng, 100, 60), y), LDA).axis() is None
 
 
