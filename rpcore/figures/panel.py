@@ -84,7 +84,7 @@ def added_value_figure(added: AddedValue) -> go.Figure:
             )
     add_level(figure, "Guessing", [0, 1], [0, 1])
     figure.update_layout(xaxis_tickformat=PERCENT, yaxis_tickformat=PERCENT)
-    return finish(figure, "False positive rate", "Sensitivity", 360)
+    return finish(figure, "False alarms (1 − specificity)", "Sensitivity", 360)
 
 
 def learning_curve_figure(curve: LearningCurve) -> go.Figure:

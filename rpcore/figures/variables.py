@@ -26,6 +26,7 @@ from rpcore.figures.style import (
 )
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.categories import level_counts
+from rpcore.variables.measurements import zeros_as_gaps
 
 SHOWN = 20
 MOST_POINTS = 2000
@@ -173,6 +174,12 @@ def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) 
     kind, chosen = table.attrs.get("kind", "none"), dataset.X[list(names)]
     categories = categories_of(chosen)
     values = as_codes(chosen, categories).to_numpy(float)
+    if kind == "none" and (values == 0).any():
+        known = categories_of(dataset.X)
+        whole = zeros_as_gaps(
+            as_codes(dataset.X, known).to_numpy(float), ~dataset.X.columns.isin(list(known))
+        )
+        return whole[:, dataset.X.columns.get_indexer(chosen.columns)]
     if kind == "none":
         return values
     numbers = dataset.X.select_dtypes(exclude="category")

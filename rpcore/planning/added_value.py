@@ -9,30 +9,25 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import optimize, stats
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import Ridge
-from sklearn.utils import Tags
 
 from rpcore.data.words import quoted
 from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.uncertainty import TAIL, Interval
 from rpcore.panel.search import as_votes
+from rpcore.preparation.encoding import GapTransformer
 
 LEAST_SHARE, LARGEST_WEIGHT = 0.005, 2
 
 
-class BeyondBaseline(TransformerMixin, BaseEstimator):
+class BeyondBaseline(GapTransformer):
     """The prepared variables, less their regression on the last `n_known` columns."""
 
     def __init__(self, preparation: BaseEstimator, n_known: int) -> None:
         self.preparation = preparation
         self.n_known = n_known
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, known = np.hsplit(np.asarray(X), [-self.n_known])

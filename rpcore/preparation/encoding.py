@@ -122,7 +122,9 @@ class Indicators(NamedTuple):
         return self.rows[pd.Index(self.values).get_indexer(column)]
 
 
-class _TakesGaps(TransformerMixin, BaseEstimator):
+class GapTransformer(TransformerMixin, BaseEstimator):
+    """A transformer of floats, among which there may be gaps."""
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -134,7 +136,7 @@ class _TakesGaps(TransformerMixin, BaseEstimator):
         return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=reset)
 
 
-class CategoryEncoder(_TakesGaps):
+class CategoryEncoder(GapTransformer):
     """One-hot encoding of the columns that hold codes. The numbers come first, in their order.
 
     Rare levels share a column, gaps are a level, and a level that training never saw gets the
@@ -174,7 +176,7 @@ class CategoryEncoder(_TakesGaps):
         return np.array([_column_name(names[j], level) for j, level in self.sources()], object)
 
 
-class MixedNormaliser(OneToOneFeatureMixin, _TakesGaps):
+class MixedNormaliser(OneToOneFeatureMixin, GapTransformer):
     """`Normaliser` for the measurements of a table whose `categorical` columns hold codes."""
 
     def __init__(self, normalise: str = "auto", categorical: Sequence[int] = ()) -> None:

@@ -27,6 +27,7 @@ REST = "the rest"
 FEWEST_DETECTIONS = 3
 FEWEST_COUNTS = 15  # over all samples; edgeR's filter has the same
 CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
+FEWEST_LOGARITHMS = 30
 UNEQUAL_REPEATS = 2  # times as many rows to a subject in one class as in another
 MODE_STEPS = 20
 CLEAR_SHIFT = 2  # standard errors of the precision-weighted mean, which the mode's is not far above
@@ -115,6 +116,16 @@ def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     return (units.cumcount() < most).to_numpy()
 
 
+def zeros_as_gaps(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
+    """In a whole matrix of logarithms, which all lie far above 0, a zero is a non-detect."""
+    is_zero = (X == 0) & is_number
+    if is_number.sum() < FEWEST_LOGARITHMS or not is_zero.any():
+        return X
+    others = X[~is_zero & is_number & ~np.isnan(X)]
+    are_logarithms = (others % 1 > 0).any() and others.min() > np.median(others) / 4 > 0
+    return np.where(is_zero, np.nan, X) if are_logarithms else X
+
+
 def _as_if_equally_strong(X: np.ndarray, normaliser: Normaliser, excess: np.ndarray) -> np.ndarray:
     """Take from each row what its `excess` of level let it detect, and leave the level itself."""
     if normaliser.kind_ == "counts":
@@ -169,6 +180,7 @@ def _measured(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """As `_normalised`, for values of any kind. The columns of codes stay as they are."""
     if kind == "none":
+        X = zeros_as_gaps(X, is_number)
         return X, ~np.isnan(X), np.zeros(X.shape[1], bool), np.zeros(len(design.y))
     if is_number.all():
         return _normalised(X, kind, design, units)

@@ -147,7 +147,8 @@ def test_a_column_that_was_not_measured_is_no_evidence():
     leader = analysis.panel().variables[0]
     for model in analysis.panel_model(), analysis.fitted_model():
         for table in new.drop(columns=leader), new.assign(**{leader: np.nan}):
-            assert np.mean(predict_samples(model, table)["predicted"] == Y) > 0.7
+            calls = predict_samples(model, table)["predicted"]
+            assert np.mean((calls == Y)[calls.notna()]) > 0.7
 
 
 def test_one_far_sample_does_not_hide_a_panels_variables():

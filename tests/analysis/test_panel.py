@@ -96,7 +96,7 @@ def test_the_formula_gives_the_saved_models_calls(kind):
     data = counts(fold=3) if kind == "counts" else jobs()
     analysis = Analysis(data, QUICK, sensitivity=0.9, panel_size=2)
     panel, model = analysis.panel(), analysis.panel_model()
-    table = analysis.plan.data.table(np.arange(len(data.y)))[panel.variables]
+    table = data.X[panel.variables]
     code = re.match(r"Score = (.*?)\. Call 'case'", panel_formula(analysis))[1]
     code = re.sub(r"\[(\w+) = (\w+)]", r"(\1 == '\2')", code).replace("−", "-").replace("×", "*")
     scores = eval(code, {"log2": lambda x: np.log2(x.clip(0.5))}, dict(data.X.items()))

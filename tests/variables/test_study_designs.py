@@ -67,10 +67,7 @@ def test_non_detects_are_evidence_however_they_are_written(is_logged):
     X = rng.normal(10, 1, (24, 60)) if is_logged else amounts(rng, 60)
     X[rng.random(X.shape) < 0.04] = np.nan
     X[Y == 1, :3] = np.nan
-    kind = "logged" if is_logged else "auto"
-    as_gaps, as_zeros = (
-        rank_variables(v, Y, random_state=0, normalise=kind) for v in (X, np.nan_to_num(X))
-    )
+    as_gaps, as_zeros = (rank_variables(v, Y, random_state=0) for v in (X, np.nan_to_num(X)))
     pd.testing.assert_frame_equal(as_gaps, as_zeros)
     assert_finds(set(as_gaps.query("selected").index), range(3))
     assert (
