@@ -26,6 +26,7 @@ TRAINING_ROWS = {
     **{"eeg_eye_state": 500, "pc_mac_words": 300, "lung_discrete": 55, "glioma": 38},
     **{"hill_valley": 400, "gastric_nmr": 90},
 }
+LARGE = "madelon", "musk2", "gisette_1500", "eeg_eye_state", "pc_mac_words"
 SIGNALS = {
     "none": (0, 0),
     **{f"4 of {shift}": (4, shift) for shift in (0.6, 0.9, 1.3)},
@@ -119,12 +120,12 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("part", choices=["lasso", "stated", "size", "added", "curve"])
     parser.add_argument("--runs", type=int, default=8)
+    parser.add_argument("--sets", nargs="+", default=list(TRAINING_ROWS))
     args = parser.parse_args()
-    real = [{"folder": str(args.data), "name": name} for name in TRAINING_ROWS]
-    large = [each for each in real if len(load(args.data, each["name"])[1]) > 1400]
+    real = [{"folder": str(args.data), "name": name} for name in args.sets]
     function, settings = {
         "lasso": (beside_lasso, real),
-        "stated": (stated, [{"signal": s, "n": n} for s in SIGNALS for n in (30, 60, 150)]),
+        "stated": (stated, [{"signal": s, "n": n} for s in SIGNALS for n in (30, 60)]),
         "size": (size, real),
         "added": (
             added,
@@ -134,7 +135,10 @@ def main() -> None:
                 for n, p in ((60, 10), (200, 10), (100, 2000))
             ],
         ),
-        "curve": (curve, [each | {"n": n} for each in large for n in (150, 600)]),
+        "curve": (
+            curve,
+            [each | {"n": n} for each in real if each["name"] in LARGE for n in (100, 400)],
+        ),
     }[args.part]
     tasks = [each | {"seed": FIRST_SEED + run} for run in range(args.runs) for each in settings]
     runs = resume(f"panels {args.part}", function, tasks, args.jobs)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from rpcore import Analysis, figures
-from rpcore.evaluation.assessment import judge
 from rpcore.evaluation.peers import BASELINE
 from studies import QUICK, study
 
@@ -44,8 +43,7 @@ def test_the_views_of_a_balanced_vote_give_balanced_errors(rare):
     missed = [(votes[truth == r] != r).mean() for r in (0, 1)]
     assert gallery.winner_error == pytest.approx(np.mean(missed))
     assert curves.headline[-1] == result.balanced_error
-    first_round = judge(result.holdout, rare.steps.votes().folds[:5], result.working_point)
-    assert found.table["held-out balanced error"][found.current] == first_round.balanced_error
+    assert found.table["held-out balanced error"][found.current] == result.balanced_error
     assert "against 50% for guessing" in consensus.answer
     assert thresholds.error_at(0) == pytest.approx(0.5)
     assert "balanced" not in rare.with_choices(balance=False).views.gallery().answer
