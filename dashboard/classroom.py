@@ -21,6 +21,11 @@ _changed = threading.Condition()
 _queue: list["Turns"] = []
 
 
+def is_crowded() -> bool:
+    """Whether someone is queueing for a first picture."""
+    return any(each.is_waiting and each.used < FIRST_SECONDS for each in _queue.copy())
+
+
 @dataclass(eq=False)
 class Turns:
     """One job's share of the cores. Whichever job has used them least goes next.

@@ -33,7 +33,7 @@ PATIENCE = 1.5  # seconds for which a page is held back, in the hope of drawing 
 POLL_SECONDS = 0.4
 REDRAW_SECONDS = 1.5  # between early results, since a redraw takes CPU from the work
 if classroom.IS_OPEN:  # thirty browsers' polls and redraws would leave no time for the work
-    PATIENCE, POLL_SECONDS, REDRAW_SECONDS = 5, 1, 4
+    PATIENCE, POLL_SECONDS, REDRAW_SECONDS = 15, 1.5, 4
 EARLY_SECONDS = 0.4  # for which an early result is held back, in case the final one follows
 
 corner: ContextVar[DeltaGenerator] = ContextVar("corner")
@@ -67,7 +67,8 @@ def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
     request = session.tab().requests.get(name)
     if request is None or request.is_stopped or not (job := request.job).is_running:
         st.rerun()
-    if job.n_early > n_shown and (not n_shown or time.monotonic() - shown_at > REDRAW_SECONDS):
+    is_due = time.monotonic() - shown_at > REDRAW_SECONDS and not classroom.is_crowded()
+    if job.n_early > n_shown and (not n_shown or is_due):
         st.rerun()
     left = "" if job.seconds_left is None else f"{_duration(job.seconds_left)} left"
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):

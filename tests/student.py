@@ -55,7 +55,7 @@ def attend(address, links, patience=60, meanwhile=()):
     async def lesson():
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(Student(address, link).attend()) for link in meanwhile]
-            await asyncio.sleep(bool(meanwhile))
+            await asyncio.sleep(5 * bool(meanwhile))
             students = [Student(address, link) for link in links]
             tasks += [group.create_task(student.attend()) for student in students]
             with suppress(TimeoutError):

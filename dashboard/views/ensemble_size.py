@@ -46,7 +46,7 @@ with answer_slot:
     answer(
         sentence, "For Auto's leading ensemble" + ", so far" * bool(so_far) if is_auto else so_far
     )
-figure_slot, result = st.container(), current.evaluation(patience=0 if so_far else 1)
+figure_slot, result = st.container(), None if so_far else current.evaluation()
 with figure_slot:
     chart(figure.update_layout(height=current.verdict(verdict_slot, result)), name, table)
 if result:

@@ -13,7 +13,7 @@ from parts import answer, chart, heading, how_to_read, literal, say
 from rpcore.figures.lessons import lesson_figure, turn_figure
 from rpcore.lessons import LESSONS
 from rpcore.lessons.exhibits import Planes
-from waiting import required, shared
+from waiting import PATIENCE, required, shared
 
 top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with top:
@@ -41,7 +41,12 @@ else:
 
 # Also while the class guesses, so that the answer comes at once.
 finding = shared(
-    "Running the experiment", lambda _: lesson.run(seed, *values), number, seed, *values, patience=4
+    "Running the experiment",
+    lambda _: lesson.run(seed, *values),
+    number,
+    seed,
+    *values,
+    patience=max(PATIENCE, 4),
 )
 finding = required(None if is_hidden else finding)
 with top:

@@ -39,7 +39,7 @@ with figure_slot:
 def open_with(sentence: str, so_far: str = "") -> tuple[pd.DataFrame | None, int]:
     """Draws the answer and the whole vote's result. Returns the votes, and the figure's height."""
     with headline_slot:
-        if result := current.evaluation(patience=0 if so_far else 0.4):
+        if result := None if so_far else current.evaluation(patience=0.4):
             current.headline(result)
             whole, error = "Auto" if is_auto else "The whole vote", f"{result.judged_error:.1%}"
             outcome = (
