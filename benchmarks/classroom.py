@@ -3,9 +3,9 @@
     python benchmarks/classroom.py [class stalled alone]
 
 "class" has thirty students open different settings at the same instant. "stalled" does the same
-while four others ask for all the work that they can. "alone" has one user open each view with each base,
-and move each control with the slowest. A student here speaks the browser's protocol but draws nothing, since a class brings its own
-computers. Seconds are wall time, so run it on a quiet machine.
+while four others ask for all the work that they can. "alone" has one user open each view with each
+base, and move each control with the slowest. A student here speaks the browser's protocol but draws
+nothing, since a class brings its own computers. Seconds are wall time, so use a quiet machine.
 """
 
 import argparse

@@ -115,7 +115,9 @@ class EnsembleViews:
             if early:
                 early(curves(result))
 
-        return curves(self.steps.evaluation(progress=progress, early=so_far))
+        result = self.steps.evaluation(progress=progress, early=so_far)
+        is_fixed = self.steps.point.rule == "threshold"
+        return curves(result, votes=self.steps.votes().folds if is_fixed else None)
 
     def importances(self, progress: Progress | None = None) -> Selection:
         """What the selected projections lean on."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.result import Evaluation, confusion_table
 from rpcore.evaluation.working_point import cut_of
 from rpcore.inspection.measure import TIE, error_of
@@ -105,9 +106,12 @@ class ThresholdCurves:
         return f"{opening}, which {outcome} ½: {ours:.1%} error against {plain:.1%}."
 
 
-def threshold_curves(evaluation: Evaluation, focus: int = 1) -> ThresholdCurves:
+def threshold_curves(
+    evaluation: Evaluation, focus: int = 1, votes: list[FoldVotes] | None = None
+) -> ThresholdCurves:
+    """The training curve is of the rows that set the threshold, or else of those of `votes`."""
     folds = evaluation.folds
-    training = [_contest(fold.training_shares, fold.training_classes, focus) for fold in folds]
+    training = [_contest(f.training_shares, f.training_classes, focus) for f in votes or folds]
     held_out = _contest(evaluation.shares, evaluation.truth, focus)
     chosen = round(float(np.mean([cut_of(fold.threshold, focus) for fold in folds])), 6)
     return ThresholdCurves(evaluation, focus, _joined(training), held_out, chosen)

@@ -93,6 +93,12 @@ def test_the_map_says_when_a_larger_search_helps():
     assert "does not clearly lower" in large.views.size_map().answer
 
 
+def test_adopting_a_threshold_moves_neither_curve():
+    analysis = Analysis(CROSS, RECIPE, positive=1)
+    adopted = analysis.with_choices(threshold=0.3)
+    assert adopted.views.threshold_curves().table.equals(analysis.views.threshold_curves().table)
+
+
 def test_another_threshold_needs_no_refit():
     analysis = analysis_of()
     curves = analysis.views.threshold_curves(1)
