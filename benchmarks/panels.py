@@ -99,8 +99,9 @@ def size(folder: str, name: str, seed: int) -> dict[str, Any]:
 def added(assay: str, p: int, n: int, seed: int) -> dict[str, Any]:
     rng = np.random.default_rng(seed)
     age, sex, X = rng.normal(size=n), rng.integers(2, size=n), rng.normal(size=(n, p))
-    odds = 1.5 * age + sex - 0.5 + (assay == "useful") * X[:, :2].sum(axis=1) * 1.5
-    X[:, :3] += (assay != "noise") * age[:, None]
+    odds = (assay != "noise, as is the baseline") * (1.5 * age + sex - 0.5)
+    odds += (assay == "useful") * X[:, :2].sum(axis=1) * 1.5
+    X[:, :3] += (not assay.startswith("noise")) * age[:, None]
     samples = pd.DataFrame({"age": age, "sex": np.array(["f", "m"])[sex]})
     data = Dataset(pd.DataFrame(X), odds + rng.logistic(size=n) > 0, samples=samples)
     result = Analysis(data, random_state=seed).added_value(["age", "sex"])
@@ -131,7 +132,7 @@ def main() -> None:
             added,
             [
                 {"assay": assay, "p": p, "n": n}
-                for assay in ("noise", "echo of age", "useful")
+                for assay in ("noise", "noise, as is the baseline", "echo of age", "useful")
                 for n, p in ((60, 10), (200, 10), (100, 2000))
             ],
         ),

@@ -30,10 +30,9 @@ def score_formula(
     values = np.asarray(as_last_step_sees(model, data.table(np.arange(len(data.y)))))
     means = logarithms(values, learned).mean(axis=0)
     is_indicator = ~names.isin(data.variables)
-    terms = [
-        f"[{name}]" if indicates else f"log2({name})" if logged else str(name)
-        for name, indicates, logged in zip(names, is_indicator, learned["is_logged"], strict=True)
-    ]
+    plain = [name if str(name).isidentifier() else f"'{name}'" for name in names]
+    terms = np.where(learned["is_logged"], [f"log2({name})" for name in plain], plain)
+    terms = np.where(is_indicator, [f"[{name}]" for name in names], terms)
 
     def written(contrast: np.ndarray) -> str:
         rounded = np.array([float(f"{slope:.4g}") for slope in slopes @ contrast])

@@ -96,15 +96,25 @@ class AddedValue:
         return f"<AddedValue: {self.answer}>"
 
     @property
+    def aucs(self) -> tuple[float, float]:
+        """Without and with the variables, but at least ½.
+
+        Cross-validation puts a useless model below ½, and undoing that is no gain.
+        """
+        return max(self.baseline.auc, 0.5), max(self.combined.auc, 0.5)
+
+    @property
     def auc_gain(self) -> float:
-        return self.combined.auc - self.baseline.auc
+        return self.aucs[1] - self.aucs[0]
 
     @cached_property
     def interval(self) -> Interval:
         """For the gain, at 95%. It counts a subject once (Obuchowski, 1997)."""
         parts = _auc_influences(self.combined) - _auc_influences(self.baseline)
-        margin = stats.t.isf(TAIL, max(len(parts) - 2, 1)) * np.linalg.norm(parts)
-        return float(self.auc_gain - margin), float(self.auc_gain + margin)
+        margin = float(stats.t.isf(TAIL, max(len(parts) - 2, 1)) * np.linalg.norm(parts))
+        low, high = self.auc_gain - margin, min(self.auc_gain + margin, 0.5)
+        # A few subjects can be put in perfect order by luck, and then leave no variance to see.
+        return low if self.combined.has_skill else min(low, 0), high
 
     @property
     def adds(self) -> bool:
@@ -117,11 +127,13 @@ class AddedValue:
         gain, low, high = (
             f"{value:z.3f}".replace("-", "−") for value in (self.auc_gain, *self.interval)
         )
+        verb = "add" if self.adds else "show no clear gain when added"
+        without, both = (f"{auc:.3f}" if auc > 0.5 else "that of guessing" for auc in self.aucs)
         return (
-            f"The variables {'add' if self.adds else 'show no clear gain when added'} to "
-            f"{quoted(self.names)}. The AUC is {before.auc:.3f} without them and {after.auc:.3f} "
-            f"with them, a gain of {gain} (95% interval {low} to {high}). The {before.judged_name} "
-            f"is {before.judged_error:.1%} without them and {after.judged_error:.1%} with them."
+            f"The variables {verb} to {quoted(self.names)}. The AUC is {without} without them and "
+            f"{both} with them, a gain of {gain} (95% interval {low} to {high}). The "
+            f"{before.judged_name} is {before.judged_error:.1%} without them and "
+            f"{after.judged_error:.1%} with them."
         )
 
     @property

@@ -8,7 +8,13 @@ import pandas as pd
 from scipy import stats
 
 from rpcore.evaluation.result import Evaluation
-from rpcore.evaluation.uncertainty import FOLD_DEPENDENCE, TAIL, effective_size, rate_interval
+from rpcore.evaluation.uncertainty import (
+    FOLD_DEPENDENCE,
+    TAIL,
+    Interval,
+    effective_size,
+    rate_interval,
+)
 
 SHARES = 0.25, 0.5, 0.75  # of each training fold's subjects
 NEGLIGIBLE_FALL = 0.02
@@ -37,8 +43,8 @@ class LearningCurve:
         return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("subjects")
 
     @property
-    def trend(self) -> str:
-        """Over the last doubling: "falling", "flat" or "unclear"."""
+    def fall(self) -> Interval:
+        """The 95% interval for what the last doubling of the subjects took off the error."""
         half, whole = self.evaluations[0.5], self.evaluations[1]
         n = len(whole.truth)
         weights = whole.balancing_weights if whole.is_judged_balanced else np.full(n, 1 / n)
@@ -47,9 +53,14 @@ class LearningCurve:
         # One more discordant subject keeps the interval open where no call has changed.
         variance = FOLD_DEPENDENCE * parts @ parts + effective_size(whole.subjects, weights) ** -2
         margin = stats.norm.isf(TAIL) * np.sqrt(variance)
-        if fall + margin < NEGLIGIBLE_FALL and whole.has_skill:
+        return max(fall - margin, -1), min(fall + margin, 1)
+
+    @property
+    def trend(self) -> str:
+        """Over the last doubling: "falling", "flat" or "unclear"."""
+        if self.fall[1] < NEGLIGIBLE_FALL and self.evaluations[1].has_skill:
             return "flat"
-        return "falling" if fall > margin else "unclear"
+        return "falling" if self.fall[0] > 0 else "unclear"
 
     @property
     def answer(self) -> str:
@@ -60,10 +71,11 @@ class LearningCurve:
             f"less than {100 * NEGLIGIBLE_FALL:g} points.",
             "unclear": "This study cannot show whether the learning curve has flattened.",
         }[self.trend]
+        low, high = (f"{100 * end:z.1f}".replace("-", "−") for end in self.fall)
         return (
             f"{verdict} The {whole.judged_name} is {half.judged_error:.1%} when "
             f"{_n_training(half):,} subjects are learned from, and {whole.judged_error:.1%} with "
-            f"{_n_training(whole):,}."
+            f"{_n_training(whole):,} (95% interval for the fall: {low} to {high} points)."
         )
 
     def validation_size(self, width: float = 0.2) -> dict[str, int]:

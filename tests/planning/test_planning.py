@@ -10,7 +10,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from rpcore import Analysis, DataError, Dataset, figures
 from rpcore.export.report import report_html
-from rpcore.planning.added_value import _auc_influences
+from rpcore.panel.search import as_votes
+from rpcore.planning.added_value import AddedValue, _auc_influences
 from studies import QUICK, study
 
 
@@ -42,6 +43,14 @@ def test_noise_and_an_echo_neither_add_nor_drown_the_baseline():
     added = Analysis(clinic(120, 1000, useful=False), QUICK).added_value("age")
     assert not added.adds
     assert added.auc_gain > -0.02
+
+
+def test_undoing_the_pessimism_of_a_useless_baseline_is_no_gain():
+    result = Analysis(study(p=3, shift=3), LinearDiscriminantAnalysis()).evaluate()
+    upside_down = replace(result, folds=[as_votes(1 - fold.shares) for fold in result.folds])
+    constant = replace(result, folds=[as_votes(0 * fold.shares + 0.5) for fold in result.folds])
+    added = AddedValue(["age"], upside_down, constant)
+    assert (added.auc_gain, added.adds) == (0, False)
 
 
 def test_the_influences_are_delongs():
