@@ -13,9 +13,11 @@ from parts import literal, note, say
 from questions import ask
 from reading import Reading
 from rpcore.data.classes import doubt_about_positive
-from rpcore.data.reading import Table, class_names, preview
+from rpcore.data.reading import Question, Table, class_names, preview
+from rpcore.reading.vocabulary import Heading, suggests
 from uploads import DETECT, change, choose, draft_in, editing
 
+MOST_OFFERED = 4
 MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
 OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
     "separator": (
@@ -149,6 +151,17 @@ def subject_control(slot: str, table: Table, label: str | None, detected: Any) -
     pick(slot, "group", "Subject column (rows that belong together)", titles, detected)
 
 
+def _doubt_about_label(found: Reading) -> list[Question]:
+    """A guess is plain if there is no other, or if its heading says no more than "class"."""
+    assert found.table
+    first, *others = found.table.label_candidates[:MOST_OFFERED]
+    is_plain = not others or (suggests(first, Heading.LABEL) and not suggests(first, ".* .*"))
+    if is_plain or "label" in found.usable.keywords:
+        return []
+    answers = {name: {"label": name} for name in (first, *others)}
+    return [Question(f"Which column do you want to predict? '{first}' is a guess.", answers)]
+
+
 def ask_a_question() -> None:
     """Above a verdict on the user's own file, which depends on the answer. One at a time."""
     found, files = session.tab().reading, session.store().files
@@ -162,7 +175,8 @@ def ask_a_question() -> None:
         change(is_positive_chosen=True)
         address.write(keywords)
 
-    doubts = [question for question in found.data.roles.questions if question.answers]
+    questions = [*_doubt_about_label(found), *found.data.roles.questions]
+    doubts = [question for question in questions if question.answers]
     is_open = analysis.choices.positive is None and not files.is_positive_chosen
     with place:
         if found.is_sheet:

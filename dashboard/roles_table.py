@@ -16,7 +16,7 @@ from rpcore.reading.names import listing
 from uploads import change, draft_in
 
 MOST_ALIKE, MOST_VARIABLES = 8, 60  # more columns than these with one role and reason share a row
-MOST_LISTED = 2500
+MOST_LISTED, MOST_SHOWN, ROW_HEIGHT = 2500, 16, 35
 MEANING = (
     "A number, a category or an ordered answer is a variable. A subject's rows stay together, and "
     "what describes the samples can be adjusted for."
@@ -24,7 +24,7 @@ MEANING = (
 
 
 def blocks(roles: Roles) -> list[list[str]]:
-    """The columns in their order. Many that are alike stand together, at the first one's place."""
+    """The columns in their order, the variables last. Many that are alike stand together."""
     alike = defaultdict(list)
     for name in roles:
         alike[roles.column(name)[:2]].append(name)
@@ -33,7 +33,7 @@ def blocks(roles: Roles) -> list[list[str]]:
         is_long = len(names) > (MOST_VARIABLES if role in VARIABLE_ROLES else MOST_ALIKE)
         found += [names] if is_long else [[name] for name in names]
     place = {name: j for j, name in enumerate(roles)}
-    return sorted(found, key=lambda names: place[names[0]])
+    return sorted(found, key=lambda n: (roles.column(n[0]).role in VARIABLE_ROLES, place[n[0]]))
 
 
 def _glimpse(table: Table | None, name: str, column: Column) -> str:
@@ -87,12 +87,14 @@ def draw(slot: str, found: Reading | None, roles: Roles) -> None:
     frame, key = overview(roles, table, rows), f"roles {slot} {session.tab().n_drops}"
     columns: dict[str, Any] = {
         "role": st.column_config.SelectboxColumn(options=ROLES, required=True, help=MEANING),
+        "values": st.column_config.TextColumn(width="medium"),
         "codes for a gap": st.column_config.TextColumn(help="Numbers that mean 'missing'."),
     }
     st.data_editor(
         frame,
         key=key,
         hide_index=True,
+        height=ROW_HEIGHT * (min(len(rows), MOST_SHOWN) + 1) + 3,
         column_config=columns,
         disabled=["column", "why", "values"] if found else True,
         on_change=_edited,

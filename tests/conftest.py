@@ -29,3 +29,11 @@ def cages():
     table.insert(0, "Group", np.where(cage % 2, "ill", "well"))
     table.insert(0, "Rack", [f"rack {'ABCDEFGHIJKL'[c]}" for c in cage])
     return table
+
+
+@pytest.fixture(scope="module")
+def sensors():
+    rng, y = np.random.default_rng(0), np.arange(30) % 2
+    X = rng.normal(size=(30, 5)) * [1, 1, 10, 0.1, 3] + np.outer(y, [2.5, 1.5, 0, 0, 0])
+    table = pd.DataFrame(X.round(3), columns=["heat", "hum", "rpm", "tilt", "load"])
+    return table.assign(state=np.where(y, "worn", "new"))

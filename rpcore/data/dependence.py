@@ -4,7 +4,6 @@ Cross-validation by rows flatters a classifier wherever a held-out row has a nea
 training rows: a repeated scan, a neighbour in a recording, or a row interpolated from it.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from rpcore.data.kinds import column_means, evenly
+from rpcore.data.resampling import first_copies
 
 FEWEST_ROWS = 24
 FEWEST_VALUES = 8  # distinct, for a variable to be continuous enough to place rows by
@@ -22,8 +22,9 @@ DISTANCES_AT_ONCE = 2_000_000
 JUMP = 6.0  # among independent rows, the score of a step between neighbours is exponential
 FEWEST_CLUSTERS = 12  # fewer are more often kinds of sample than repeats of one
 TYPICAL_LAG, UPPER_LAG = 0.2, 0.5  # autocorrelations of the median and of the upper quartile
-STRETCH = 3  # integrated autocorrelation times
+STRETCH = 3  # integrated autocorrelation times, or as few as one where the series is short
 FEWEST_STRETCHES = 12
+STRAY = 1 / 8  # of the rows in the fullest stretch of their class
 JUDGED_ROWS = 20_000
 
 
@@ -183,21 +184,32 @@ def _stretches(Z: np.ndarray, y: np.ndarray, strata: list[np.ndarray]) -> tuple[
     if typical < TYPICAL_LAG and upper < UPPER_LAG:
         return ()
     times = 2 * (correlations * np.cumprod(correlations > 0, axis=0)).sum(axis=0) - 1
-    length = STRETCH * np.quantile(times, 0.75) * len(y) / len(rows)
+    time = np.quantile(times, 0.75) * len(y) / len(rows)
+    length = np.clip(len(y) / FEWEST_STRETCHES, time, STRETCH * time)
     # A run of one class is cut only if it is long, and short runs share a stretch.
     ends, n_runs = np.r_[0, np.flatnonzero(~stays) + 1, len(y)], np.bincount(y[np.r_[True, ~stays]])
-    pieces = [
-        np.linspace(a, b, max(round((b - a) / length), 1, 3 - n_runs[y[a]]), endpoint=False).astype(
-            int
-        )
-        for a, b in pairwise(ends)
-    ]
-    starts = np.unique(np.concatenate(pieces))
+    counts = np.maximum(np.diff(ends) // length, 3 - n_runs[y[ends[:-1]]]).clip(1).astype(int)
+    cuts = map(np.linspace, ends[:-1], ends[1:], counts + 1)
+    starts = np.unique(np.concatenate([each[:-1] for each in cuts]).astype(int))
+    # Identical rows are never parted, so a cut among them would be none.
+    earliest = np.minimum.accumulate(first_copies(Z)[::-1])[::-1]
+    free = np.r_[np.flatnonzero(earliest == np.arange(len(y))), 2 * len(y)]
+    moved = free[np.searchsorted(free, starts)]
+    starts = np.unique(np.where(moved - starts < length / 2, moved, starts))
     middles = (starts + np.r_[starts[1:], len(y)]) / 2
     windows = middles // min(length, len(y) / FEWEST_STRETCHES)
     starts = starts[np.r_[True, (np.diff(windows) > 0) | (np.diff(y[starts]) == 0)]]
-    units = pd.Series(np.searchsorted(starts, np.arange(len(y)), "right")).groupby(y).nunique()
-    return tuple(starts.tolist()) if units.min() >= 2 else ()
+    found = tuple(starts.tolist())
+    return found if pd.Series(stretch_of_rows(found, y)).groupby(y).nunique().min() >= 2 else ()
+
+
+def stretch_of_rows(starts: tuple[int, ...], y: np.ndarray) -> np.ndarray:
+    """A class counts once in each stretch, so a few stray rows join its nearest proper one."""
+    stretch = pd.Series(np.searchsorted(starts, np.arange(len(y)), "right"))
+    sizes = stretch.groupby([y, stretch]).transform("size")
+    proper = stretch.where(sizes >= STRAY * sizes.groupby(y).transform("max")).groupby(y)
+    before, after = proper.ffill(), proper.bfill()
+    return before.mask(after - stretch < stretch - before, after).fillna(after).to_numpy(int)
 
 
 def _without_sorting(Z: np.ndarray, y: np.ndarray, strata: list[np.ndarray]) -> np.ndarray:

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from sklearn.decomposition import PCA
+from sklearn.preprocessing import OneHotEncoder
 
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
 from rpcore.data.words import counted, quoted
-from rpcore.preparation.encoding import CategoryEncoder, is_nominal, numbers_of
+from rpcore.preparation.encoding import is_nominal, numbers_of
 from rpcore.preparation.normalising import AS_MEASURED, Normaliser
 from rpcore.preparation.scaling import Preprocessor
 from rpcore.reading.names import listing
@@ -140,13 +141,12 @@ def technical_finding(ranking: pd.DataFrame) -> str | None:
 def check_samples(
     dataset: Dataset, data: Labelled, covariates: Covariates, measurement: str
 ) -> SampleCheck:
-    n, pools, whole = len(data.y), dataset.quality_controls, data
-    data = numbers_of(whole)
-    if not data.X.size:  # a table of categories alone is drawn by their indicators
-        X = CategoryEncoder(np.flatnonzero(is_nominal(whole)).tolist()).fit_transform(
-            whole.X, whole.y
-        )
-        data, pools = whole._replace(X=X), None
+    n, pools, codes = len(data.y), dataset.quality_controls, data.X[:, is_nominal(data)]
+    encoder = OneHotEncoder(max_categories=MOST_NAMED + 1, sparse_output=False, dtype=bool)
+    indicators = encoder.fit_transform(codes) if codes.size and pools is None else None
+    data = numbers_of(data)
+    if not data.X.size:  # a table of categories alone
+        data, pools = data._replace(X=np.zeros((n, 1))), None
     raw = data.X if pools is None else np.r_[data.X, pools[data.variables].to_numpy(float)]
     names = data.samples if pools is None else data.samples.append(pools.index)
     table = pd.DataFrame({"class": [*data.classes[data.y], *[None] * (len(raw) - n)]})
@@ -159,10 +159,12 @@ def check_samples(
     values, has_levels = normaliser.transform(raw), measurement not in AS_MEASURED
     # On a log scale the variables share a unit already.
     Z = Preprocessor("none" if has_levels else "standardise").fit(values[:n]).transform(values)
-    components = PCA(min(2, Z.shape[1]), random_state=0)
+    # Categories shape the picture, but a rare one makes no sample an outlier.
+    drawn = Z if indicators is None else np.c_[Z, np.sqrt(2) * indicators]
+    components = PCA(min(2, drawn.shape[1]), random_state=0)
     with np.errstate(invalid="ignore"):  # nothing varies
-        components.fit(Z[:n])
-    table[["PC1", "PC2"]] = np.c_[components.transform(Z), np.zeros(len(Z))][:, :2]
+        components.fit(drawn[:n])
+    table[["PC1", "PC2"]] = np.c_[components.transform(drawn), np.zeros(len(Z))][:, :2]
     first, second = np.r_[np.nan_to_num(components.explained_variance_ratio_), 0][:2]
     distances = np.linalg.norm(Z - np.median(Z[:n], axis=0), axis=1)
     table["distance"] = distances / (np.median(distances[:n]) or 1)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.dependence import stretch_of_rows
 from rpcore.data.roles import CHOSEN, POOL, VARIABLE_ROLES, Column, Roles
 from rpcore.data.words import counted
 from rpcore.reading.grid import EMPTY, GAP, LIMIT, NUMBER, OVERFLOW, Grid
@@ -105,8 +106,8 @@ def read_groups(
     """The subject of each row in use, where some have several rows."""
     if roles.stretches:
         rows, stretch = order_in_time(table, roles, used), np.zeros(len(used), int)
-        stretch[rows] = np.searchsorted(roles.stretches, np.arange(len(rows)), "right")
         classes = np.asarray(read_labels(table, roles.label), dtype=str)
+        stretch[rows] = stretch_of_rows(roles.stretches, classes[rows])
         return np.char.add(np.char.add(classes, " in stretch "), stretch.astype(str))[used]
     if not (roles.subject or roles.same_subject):
         return None

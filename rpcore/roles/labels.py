@@ -23,6 +23,7 @@ from rpcore.roles.categories import merge_spellings, plain_spelling
 FROM_NAMES = "Class in the sample name"
 GUESSED = "the likeliest label"
 BLANK_CLASS = "(blank)"
+_FEW_TEXTS = 3  # among more columns of text, being one is no sign of the label
 _MOST_CANDIDATES = 100
 _SEARCHED_COLUMNS = 1000  # further in, only its name makes a column of numbers a candidate
 _MOST_CODES_AMONG_COUNTS = 5  # with more values, a column of a named count matrix is a sample
@@ -69,7 +70,7 @@ def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
             name not in batches and not suggests(name, Heading.COVARIATE, Heading.REPLICATE),
             suggests(name, Heading.OUTCOME),
             name in named,
-            name in text,
+            name in text and (len(text) <= _FEW_TEXTS or bool(sheet)),
             name in ends,
             -counts[name] if name in ends else 0,
             name in ends[-1:],

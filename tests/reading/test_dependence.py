@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import rpcore
+from rpcore.data.dependence import stretch_of_rows
 from rpcore.data.reading import read_table
 
 NEAREST = rpcore.Recipe("knn", n_estimators=16, n_candidates=2)
@@ -29,6 +30,12 @@ def test_a_drifting_recording_is_held_out_in_stretches():
         data.groups
     )
     assert read_table(drift, "state", **data.roles.questions[0].answers.popitem()[1]).groups is None
+
+
+def test_a_few_stray_rows_do_not_count_like_a_whole_stretch():
+    y = np.repeat([0, 1, 0, 1, 0], [300, 100, 4, 100, 300])
+    stretches = stretch_of_rows((0, 300, 504), y)
+    assert pd.Series(stretches[y == 0]).value_counts().tolist() == [304, 300]
 
 
 @pytest.mark.parametrize("seed", range(5))
