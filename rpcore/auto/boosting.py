@@ -14,7 +14,7 @@ from rpcore.data.resampling import folds
 from rpcore.ensemble.rows import Rows
 from rpcore.parallel import check_cancelled
 
-MOST_DIMENSIONS = 10
+LONG = 5000  # rows, beyond which a tree can tell more variables from noise
 N_CANDIDATES = 3
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 1500
 PATIENCE = 80  # blocks without a lower held-out loss
@@ -75,7 +75,9 @@ class _Scores:
         self.probabilities = np.repeat(priors[:, None], len(y), axis=1)
         self.scores, k = np.log(self.probabilities), len(priors)
         # More rows can bear longer steps, and more classes have to share the blocks.
-        self.rate = min(0.07 * (len(y) / 2000) ** 0.3 * (k / 2) ** 0.5, 0.3) * (1 - 1 / k)
+        self.rate = min(0.07 * (min(len(y), LONG) / 2000) ** 0.3 * (k / 2) ** 0.5, 0.3) * (
+            1 - 1 / k
+        )
 
     def add(self, splits: np.ndarray) -> np.ndarray:
         """Fit a tree's leaves to the counted rows, and return their steps."""
@@ -95,7 +97,8 @@ def _search(
     (p, n), y, rng = binned.shape, rows.y, np.random.default_rng(seed)
     training, held_out = folds(y, rows.subjects, HELD_OUT_ONE_IN, seed)[0]
     fit, n_bins = _Scores(binned, y, training), binned.max(axis=1).astype(np.int64) + 1
-    d, n_leaves = min(MOST_DIMENSIONS, max(min(p, 3), -(-p // 2))), int(np.clip(n**0.5 / 5, 4, 32))
+    d = min(10, max(min(p, 3), -(-p // 2))) if n <= LONG else min(20, p - p // 3)
+    n_leaves = int(np.clip(n**0.5 / 5, 4, 63))
     stride = len(training) // MOST_SEARCH_ROWS + 1
     prior, earned = (1 / p + evidence**2 / (evidence**2).sum()) / 2, np.zeros(p)
     trees, best, lowest = [], 0, np.inf
