@@ -35,8 +35,7 @@ with st.container(gap="xsmall"):
     with right:
         figure = with_height(figures.roc_figure(result), 400 if is_large else HEIGHT)
         chart(figure, "roc", result.roc)
-    means = "The counts are means over the repeats." * (result.repeats > 1)
-    note(measures_note(result), means, current.model_note())
+    note(measures_note(result), current.model_note())
 
 left, right = st.columns(2, gap="medium")
 with left:

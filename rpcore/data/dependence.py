@@ -120,7 +120,8 @@ def _interpolated(X: np.ndarray, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
         is_on_line = (np.abs(a + share[:, None] * step) <= 1.5).all(axis=1) & (
             np.abs(share - 0.5) < 0.5 - margin
         )
-        return is_on_line & (np.log10(np.abs(step).clip(3) / 3).sum(axis=1) > 8)  # beyond chance
+        digits = np.log10(np.abs(step).clip(3) / 3)  # any point is on the line in one variable
+        return is_on_line & (digits.sum(axis=1) - digits.max(axis=1) > 6)  # beyond chance
 
     classes = [rows for k in range(y.max() + 1) if len(rows := np.flatnonzero(y == k)) > 5]
     shares = [are_between(rows, _probes(len(rows)), 0.1).mean() for rows in classes]

@@ -153,7 +153,7 @@ def _are_spectra(X: np.ndarray, names: Sequence[object]) -> bool:
         return False
     profile, shapes = column_means(X), _standardised(X.T)
     is_alike = np.median(_standardised(profile[:, None]).T @ shapes) > ALIKE_SHAPES * X.shape[1]
-    is_smooth = np.median(np.abs(np.diff(profile))) < 0.2 * profile.std()
+    is_smooth = np.mean(np.diff(profile) ** 2) < 0.5 * profile.var()
     Z = _standardised(X)
     return bool(is_alike and is_smooth and np.median((Z[:, 1:] * Z[:, :-1]).mean(axis=0)) > 0.5)
 

@@ -65,11 +65,11 @@ def batches_and_times(table: Table, taken: dict[str, Column]) -> dict[str, Colum
             found[name] = BATCH if is_batch(name, values) else TIME
         elif is_batch(name, values) and not _is_rated(table, name):
             known = pd.Series(values).dropna()
-            if numbers is None and suggests(name, "site") and not _are_codes(known, False):
+            if numbers is None and suggests(name, "site|operator") and not _are_codes(known, False):
                 own = "describes" if name in table.stated else "category"
                 raise Question(
-                    f'"{name}" holds {listing(known.unique(), 3)}. Is that where the samples were '
-                    "collected or measured, which is adjusted for, or a fact about them?",
+                    f'"{name}" holds {listing(known.unique(), 3)}. Is that where or by whom the '
+                    "samples were measured, which is adjusted for, or a fact about them?",
                     {"A batch": {"roles": {name: "batch"}}, "A fact": {"roles": {name: own}}},
                 )
             found[name] = BATCH

@@ -19,7 +19,7 @@ def _is_isolated(code: float, rest: np.ndarray, count: int) -> bool:
     """Whether a code lies farther from all other values than they can reach."""
     distance, spread = np.abs(rest - code).min(), np.ptp(rest)
     if code < 0 <= rest.min():
-        return distance > 1 or (count > 1 and rest.min() == 0 and spread > 10)
+        return bool(distance > 1)
     is_seen = count > 1 or (abs(code) > 9 and distance > 3 * spread)
     return bool(is_seen and distance > max(spread / 2, 2))
 
@@ -37,10 +37,12 @@ def _codes(name: str, values: np.ndarray) -> list[float]:
     for code, count in zip(distinct[is_code], counts[is_code], strict=True):
         if _is_isolated(code, rest, count):
             found.append(float(code))
-        elif code >= 99 and code - rest[-1] > 3 and count > max(4, 3 * counts[~is_code][-5:].max()):
+            continue
+        is_heap = code - rest[-1] > 3 and count > max(4, 3 * counts[~is_code][-5:].max())
+        if (code >= 99 and is_heap) or (code < 0 == rest[0] and count > 1 and rest[-1] > 10):
             raise Question(
-                f'"{name}" holds {code:g} in {count:,} rows, and otherwise at most {rest[-1]:g}. '
-                "Does that stand for a missing value?",
+                f'"{name}" holds {code:g} in {count:,} rows, and otherwise {rest[0]:g} to '
+                f"{rest[-1]:g}. Does that stand for a missing value?",
                 {"It is a gap": {"gaps": {name: [float(code)]}}, "A value": {"gaps": {name: []}}},
             )
     return found

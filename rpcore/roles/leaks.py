@@ -4,6 +4,7 @@ from math import lgamma, log
 
 import numpy as np
 import pandas as pd
+from scipy.stats.contingency import association
 
 from rpcore.data.roles import Column
 from rpcore.reading.grid import NUMBER
@@ -24,6 +25,7 @@ EMPTY, CONSTANT, GIVES_LABEL, GAPS_GIVE_LABEL, OTHER_LABEL = (
 )
 LEAKS = GIVES_LABEL, GAPS_GIVE_LABEL, OTHER_LABEL
 _GLANCE = 6  # rows of a class that clear nearly every column of measurements
+_CLOSE = 0.5  # Cramér's V
 _ROWS_TO_A_CODE = 5  # with fewer, a code may fall within one class by chance
 
 
@@ -87,9 +89,11 @@ def leaks_in_numbers(
     # Codes under a name such as "class", and their indicators, would leak as the label does.
     others = codes & np.isin(at, table.headings.where(Heading.OUTCOME))
     for j in np.flatnonzero(others):
-        part = values[~np.isnan(values[:, j])]
+        part, crossed = values[~np.isnan(values[:, j])], pd.crosstab(values[:, j], y)
         groups = class_members(part[:, j])
-        if len(part) >= _ROWS_TO_A_CODE * len(groups) and _beyond_chance(groups, codes.sum()):
+        if min(crossed.shape) > 1 and association(crossed) < _CLOSE:
+            others[j] = False  # a passenger's class is a variable
+        elif len(part) >= _ROWS_TO_A_CODE * len(groups) and _beyond_chance(groups, codes.sum()):
             others[codes] |= np.equal(*_class_ranges(part[:, codes], groups)).all(axis=0)
     separates &= (known == len(y)) & ~recodes & ~others & _beyond_chance(members, len(free))
     found = dict.fromkeys(names[others], OTHER_LABEL) | dict.fromkeys(names[recodes], GIVES_LABEL)

@@ -25,10 +25,17 @@ from rpcore.roles.categories import as_category, category_values
 from rpcore.roles.controls import find_controls
 from rpcore.roles.gap_codes import gap_codes
 from rpcore.roles.labels import choose_classes, choose_label, read_labels
-from rpcore.roles.subjects import Group, Subjects, by_column, find_subjects, possible_subjects
+from rpcore.roles.subjects import (
+    Group,
+    Subjects,
+    by_column,
+    find_subjects,
+    key_columns,
+    possible_subjects,
+)
 
 VARIABLE = "variable"  # a wish for whichever kind of variable fits the column
-_MOST_CATEGORIES = 1000
+_MOST_CATEGORIES, _MANY_KEYS = 1000, 30
 _SEVERAL_VARIABLES, _MANY_VARIABLES = 30, 200
 _MOLECULE = (
     r"(.* )?(protein|peptide|gene|hormone|receptor|factor|globulin|molecular|homolog|determining"
@@ -133,7 +140,7 @@ class Proposal:
         """A question whose likelier answer is taken meanwhile."""
         self.questions.append(Question(text, answers))
 
-    def names(self) -> None:
+    def names(self, subjects: Subjects) -> None:
         table = self.table
         at = np.flatnonzero(self.free & counts_up(table.grid.numbers[:6]))
         # In a few rows, a measurement can count up by chance.
@@ -153,10 +160,19 @@ class Proposal:
         for name in identifier_columns(table):
             # A "store ID" that has a few values is a category.
             is_code = suggests(name, Heading.CODE) and table.n_distinct(name) ** 2 < len(table.grid)
-            if not is_code or name in table.stated:
+            if (not is_code and table.n_distinct(name) > 2) or name in table.stated:
                 self.give([name], Column("name", "identifier"))
+        for name in key_columns(table) * (not table.is_matrix):
+            count = table.n_distinct(name)
+            if count >= _MANY_KEYS and table.numbers(name) is not None:
+                if count == len(table.grid):
+                    self.give([name], Column("name", "rises from row to row, as a serial number"))
+                elif subjects.columns and count <= table.n_distinct(subjects.columns[0]):
+                    self.give([name], Column("describes", "a code that the subjects are listed by"))
         counters = [
-            c for c in table.named(Heading.REPLICATE) if table.n_distinct(c) <= len(self.y) / 4
+            name
+            for name in table.named(Heading.REPLICATE)
+            if table.n_distinct(name) <= len(self.y) / 4 and "0" not in table.text(name)[:1000]
         ]
         self.give(counters * (not table.is_matrix), DESCRIBES)
         self.give({name: role for name, role in table.stated.items() if role.role == "describes"})
@@ -282,7 +298,7 @@ def propose(table: Table, wishes: Wishes) -> Roles:
     proposal = Proposal(table, wishes)
     subjects = proposal.design()
     check_cancelled()
-    proposal.names()
+    proposal.names(subjects)
     kind, is_assay = proposal.measurements()
     check_cancelled()
     proposal.categories(is_assay)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ _SUBTYPE = (
 )
 _MANY_CODES, _CODES_TO_A_CLASS = 8, 3  # fewer are more often kinds than subjects
 _UNEVEN = 3  # the largest subject against the typical one; an answer's values tail off
-_END_COLUMNS, _GLANCE = 250, 2000
+_KEYS, _END_COLUMNS, _GLANCE = 5, 250, 2000
 _CLEARLY, _PLAINLY = 3.0, 4.0  # standard errors of likeness
 
 
@@ -119,9 +120,21 @@ def possible_subjects(table: Table, y: np.ndarray, used: np.ndarray) -> dict[str
     return found
 
 
+def key_columns(table: Table) -> list[str]:
+    """The first few columns by which the rows are listed: each of many codes has one run."""
+    found = []
+    for name in table.columns[: _KEYS * (table.layout.samples_in == "rows")]:
+        some = table.grid.rows(slice(_GLANCE)).column(table.headings.at(name))
+        if _MANY_CODES <= len(set(some)) == len(list(groupby(some))):
+            numbers = table.numbers(name)
+            if numbers is None or (is_whole(numbers[:, None])[0] and (np.diff(numbers) >= 0).all()):
+                found.append(name)
+    return [name for name in found if not suggests(name, Heading.ANY_TRAIT, Heading.OCCASION)]
+
+
 def _by_structure(table: Table, y: np.ndarray, used: np.ndarray, free: np.ndarray) -> Iterator[str]:
     """Columns whose repeated codes behave as subjects do, those with a fitting heading first."""
-    named = [*table.named(Heading.BEING), *table.named(Heading.HOUSING)]
+    named, keys = [*table.named(Heading.BEING), *table.named(Heading.HOUSING)], key_columns(table)
     ends = np.flatnonzero(table.numeric)
     ends = (
         np.union1d(ends[:_END_COLUMNS], ends[-_END_COLUMNS:])
@@ -143,10 +156,8 @@ def _by_structure(table: Table, y: np.ndarray, used: np.ndarray, free: np.ndarra
         if len(sizes) < 4 or sizes.max() < 2 or (are_numbers and (distinct % 1).any()):
             continue
         per_class = pd.Series(codes).mask(codes < 0).groupby(y).nunique()
-        is_nested, mostly_repeats = (
-            per_class.sum() == len(sizes),
-            2 * sizes[sizes > 1].sum() >= len(y),
-        )
+        is_nested = per_class.sum() == len(sizes)
+        mostly_repeats = 2 * sizes[sizes > 1].sum() >= len(y) or name in keys
         # The counts of the genes CAT and TANK may have a tie, and no value in two classes.
         if per_class.min() < 2 or (are_numbers and not mostly_repeats) or _names_kinds(table, name):
             continue
@@ -162,7 +173,10 @@ def _by_structure(table: Table, y: np.ndarray, used: np.ndarray, free: np.ndarra
             fits = is_dense and sizes.max() <= _UNEVEN * np.median(sizes)
         else:
             fits = is_even and len(sizes) ** 2 >= len(y)
-        if is_many and mostly_repeats and fits:
+        is_key = name in keys and is_many
+        if is_key and are_numbers and name in named:
+            yield name
+        if is_many and mostly_repeats and (fits or (is_key and len(sizes) ** 2 >= len(y))):
             X = _measured(table, used, free & (table.headings.names != name))
             if (
                 likeness(codes, y, X, are_numbers and not suggests(name, Heading.HOUSING))

@@ -148,3 +148,26 @@ def test_roles_go_with_the_project_the_model_and_the_script(customers, tmp_path,
     assert list(table["predicted"]) == ["Yes", "No", None, None]
     assert all("'plan'" in reason for reason in table["reason"][2:])
     assert list(model.predict(data.X)) == list(analysis.fitted_model().predict(data.X))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("idno", lambda rng: rng.integers(1, 90, 200).cumsum(), "name"),
+        ("person", lambda rng: rng.integers(2, size=200), "number"),
+        ("rep", lambda rng: rng.poisson(2, 200), "number"),
+        ("class", lambda rng: rng.integers(1, 4, 200), "number"),
+        ("dosage", lambda rng: np.sort(rng.integers(1, 40, 200)), "number"),
+    ],
+)
+def test_the_values_outweigh_the_heading(name, values, role, customers):
+    customers.insert(0, name, values(np.random.default_rng(1)))
+    assert read_table(customers, customers.columns[-1]).roles.column(name).role == role
+
+
+def test_codes_that_the_rows_are_listed_by_are_subjects_if_their_rows_are_alike():
+    rng = np.random.default_rng(0)
+    school = np.repeat(np.arange(40), rng.integers(2, 30, 40))
+    X = rng.normal(size=(40, 3))[school] + rng.normal(size=(len(school), 3))
+    table = pd.DataFrame({"Skole": 1200 + 37 * school, **dict(zip("abc", X.T, strict=True))})
+    assert read_table(table.assign(sex=rng.choice(["f", "m"], len(X))), "sex").subject == "Skole"
