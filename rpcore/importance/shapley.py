@@ -73,11 +73,8 @@ class Explainer:
         """For a model that was fitted to these rows."""
         model, p = BlackBox.of(fitted), len(data.variables)
         values = model.normalised(data.X[rows[evenly(len(rows), MOST_BACKGROUND)]])
-        shares, scaler = (
-            model.shares(values),
-            Preprocessor().set_output(transform="default").fit(values),
-        )
-        scaled = scaler.transform(values)
+        scaler = Preprocessor().set_output(transform="default").fit(values)
+        shares, scaled = model.shares(values), scaler.transform(values)
         slopes = Ridge(0.1 * max(scaled.shape)).fit(scaled, shares).coef_
         relied = reliance(fitted, data)
         relied = np.linalg.norm(slopes, axis=0) if relied is None else relied
