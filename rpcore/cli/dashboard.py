@@ -4,7 +4,6 @@ import argparse
 import gc
 import os
 import socket
-import sys
 import threading
 from pathlib import Path
 
@@ -54,7 +53,6 @@ def _open_classroom(address: str, port: int) -> list[str]:
     # Each job keeps to one thread, and the jobs take turns at the cores.
     os.environ |= {CLASSROOM_VARIABLE: str(cpu_count()), "LOKY_MAX_CPU_COUNT": "1"}
     gc.set_threshold(YOUNG_OBJECTS)
-    sys.setswitchinterval(0.001)  # a kernel that ends must not wait long for a page's drawing
     print(f"Give your class this link: http://{address}:{port}", flush=True)
     options = {"address": address, "allowedHosts": address, "port": port, "maxUploadSize": 0}
     return [f"--server.{name}={value}" for name, value in options.items()]
