@@ -151,8 +151,8 @@ def default_size(losses: pd.Series) -> int:
     """
     doublings = np.log2(losses.index.to_numpy(float))
     middle = softmax(-losses.to_numpy() / DOUBLING_PRICE - doublings) @ doublings
-    enough = losses.iloc[np.abs(doublings - middle).argmin()] + NEGLIGIBLE_GAIN
-    return int(losses.index[np.argmax(losses <= enough)])
+    as_good_as_any = np.argmax(losses <= losses.min() + NEGLIGIBLE_GAIN)
+    return int(losses.index[min(np.abs(doublings - middle).argmin(), as_good_as_any)])
 
 
 def check_request(variables: pd.Index, size: int | None, include: Sequence[object]) -> None:

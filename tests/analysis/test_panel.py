@@ -103,6 +103,19 @@ def test_the_formula_gives_the_saved_models_calls(kind):
     assert ((scores > 0) == (model.predict(table) == "case"))[scores.abs() > 0.01].all()
 
 
+@pytest.mark.parametrize(
+    ("losses", "size"),
+    [
+        ([1] * 7, 1),
+        ([20, 9, 9, 9, 9, 9, 9], 2),
+        ([20, 15, 9, 10, 11, 12, 13], 3),
+        (range(35, 0, -5), 20),
+    ],
+)
+def test_the_default_size_is_the_smallest_good_one(losses, size):
+    assert panels.default_size(pd.Series(losses, panels.SIZES) / 100) == size
+
+
 def test_a_narrow_pass_is_discounted_and_a_clear_one_is_not():
     assert [lucky_share(z) for z in (2.6, 7)] == [1, 0]
     result = Analysis(study(shift=2), QUICK).evaluate()
