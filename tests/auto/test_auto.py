@@ -5,6 +5,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, load_example, simulate
+from rpcore.auto.emphasis import TrainingSet
 from rpcore.auto.members import designs_for
 from rpcore.auto.stacking import OutOfFoldVotes
 from rpcore.data.resampling import folds
@@ -196,3 +197,25 @@ def test_preprocessing_against_its_definitions():
     bounds = Preprocessor("robust").fit(wide).learned_["bounds"]
     np.testing.assert_allclose(bounds, [2 * low - high, 2 * high - low])
     np.testing.assert_allclose(Preprocessor("ranks").fit_transform(X).ravel(), [-0.8, 0, 0, 0, 0.8])
+
+
+def test_a_long_tables_folds_and_model_have_members_of_one_size(monkeypatch):
+    monkeypatch.setattr("rpcore.auto.emphasis.MOST_ROWS", 150)
+    X, y = shifted(1100, 8)
+    trainings = [TrainingSet(X[:n], y[:n], np.arange(n), 1100) for n in (880, 1100)]
+    assert [(len(each.X), len(each.all_X)) for each in trainings] == [(150, 880), (150, 1100)]
+    designs = [design.sized_for(3000, 2000, 2) for design in designs_for(3000)]
+    wide = [design for design in designs if design.emphasis == "equal"]
+    assert {design.family for design in wide} == {"ridge regression", "boosted trees"}
+
+
+def test_votes_from_before_the_boosted_trees_still_give_a_model():
+    (X, y), auto = shifted(120, 6), AutoRPClassifier(random_state=0)
+    votes = auto.member_votes(X[:60], y[:60], np.arange(60), X[60:], 0, 99)
+    assert len(votes) == len(designs_for(120)) - 1
+    rows = np.arange(60, 120)
+    model = auto.fit_from_votes(X, y, None, OutOfFoldVotes(votes, y[rows], rows, rows % 5))
+    assert model.score(X, y) > 0.95
+    is_ensemble = model.choices()["member"].str.startswith("Random-projection")
+    share = model.weights_[is_ensemble].sum()
+    assert f"Random-projection ensembles have {share:.0%} of the weight" in model.describe()
