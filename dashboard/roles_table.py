@@ -94,6 +94,7 @@ def draw(slot: str, found: Reading | None, roles: Roles) -> None:
         frame,
         key=key,
         hide_index=True,
+        row_height=ROW_HEIGHT,
         height=ROW_HEIGHT * (min(len(rows), MOST_SHOWN) + 1) + 3,
         column_config=columns,
         disabled=["column", "why", "values"] if found else True,

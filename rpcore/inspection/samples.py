@@ -12,7 +12,7 @@ from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
 from rpcore.data.words import counted, quoted
-from rpcore.preparation.encoding import is_nominal, numbers_of
+from rpcore.preparation.encoding import is_category, numbers_of
 from rpcore.preparation.normalising import AS_MEASURED, Normaliser
 from rpcore.preparation.scaling import Preprocessor
 from rpcore.reading.names import listing
@@ -141,7 +141,7 @@ def technical_finding(ranking: pd.DataFrame) -> str | None:
 def check_samples(
     dataset: Dataset, data: Labelled, covariates: Covariates, measurement: str
 ) -> SampleCheck:
-    n, pools, codes = len(data.y), dataset.quality_controls, data.X[:, is_nominal(data)]
+    n, pools, codes = len(data.y), dataset.quality_controls, data.X[:, is_category(data)]
     encoder = OneHotEncoder(max_categories=MOST_NAMED + 1, sparse_output=False, dtype=bool)
     indicators = encoder.fit_transform(codes) if codes.size and pools is None else None
     data = numbers_of(data)
