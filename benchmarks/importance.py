@@ -144,7 +144,8 @@ def on_explaining(folder: Path, p: int) -> dict[str, Any]:
     analysis = rpcore.Analysis(
         rpcore.Dataset(pd.DataFrame(X[:100]), y[:100]), normalise="none", positive=1
     )
-    model, new = analysis.fitted_model(with_list=False), X[100:105]
+    model, calls = analysis.fitted_model(with_list=False), analysis.predict(X[100:])["predicted"]
+    new = X[100:][calls.notna()][:5]
 
     def share(rows: np.ndarray) -> np.ndarray:
         return model.vote_shares(rows)[:, 1]

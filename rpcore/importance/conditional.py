@@ -62,11 +62,8 @@ def _redraw_in_fold(
     fitted: Refitted, stand_ins: sparse.csr_array, groups: sparse.csr_array, number: int
 ) -> list[Redrawn]:
     """Redraw the fold's leading `groups` in turn, given its other leading `stand_ins`."""
-    fold, table, more = (
-        fitted.folds[number],
-        fitted.table,
-        fitted.n_training // SUBJECTS_TO_ONE_MORE,
-    )
+    fold, table = fitted.folds[number], fitted.table
+    more = fitted.n_training // SUBJECTS_TO_ONE_MORE
     rows, rng = fold.held_out, np.random.default_rng([fitted.seed, number])
     order, count = _leading(stand_ins, fold, FEWEST_FIXED + more)
     context = [members(stand_ins, g) for g in order[:count]]

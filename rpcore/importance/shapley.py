@@ -19,7 +19,8 @@ from rpcore.preparation.scaling import Preprocessor
 
 MOST_STEPS, MOST_CELLS = 4096, 4_000_000  # of the rows that the model judges for one sample
 FEWEST_PAIRS = 8  # of walks, in opposite orders
-MOST_PLAYERS = 30  # variables that take a step of their own
+RIDGE = 1.0  # in units of a row's mean squared length
+MOST_PLAYERS = 50  # variables that take a step of their own
 MOST_BACKGROUND = 2000
 
 
@@ -51,7 +52,7 @@ def _summing_to(pushes: np.ndarray, total: float) -> np.ndarray:
 @dataclass(frozen=True, eq=False)
 class Explainer:
     """In a wide table, the variables that the model relies on least take one step together. They
-    share it as a ridge regression of the model's shares would.
+    share it as a ridge regression of the model's shares, weighted by that reliance, would.
 
     Attributes:
         average: each class's mean share in the training rows.
@@ -75,8 +76,10 @@ class Explainer:
         values = model.normalised(data.X[rows[evenly(len(rows), MOST_BACKGROUND)]])
         scaler = Preprocessor().set_output(transform="default").fit(values)
         shares, scaled = model.shares(values), scaler.transform(values)
-        slopes = Ridge(0.1 * max(scaled.shape)).fit(scaled, shares).coef_
         relied = reliance(fitted, data)
+        weights = np.ones(p) if relied is None else relied
+        weights = weights / (np.linalg.norm(weights) or 1)
+        slopes = Ridge(RIDGE).fit(scaled * weights, shares).coef_ * weights
         relied = np.linalg.norm(slopes, axis=0) if relied is None else relied
         players = np.argsort(-np.float32(relied), kind="stable")[:MOST_PLAYERS]
         player_of = np.full(p, len(players))

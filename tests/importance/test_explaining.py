@@ -11,7 +11,7 @@ from rpcore import Analysis, Dataset, load_example, simulate
 from rpcore.analysis.explanations import of_held_out_sample
 from rpcore.figures import explanation_figure
 from rpcore.importance.sentences import explanation_answer
-from studies import QUICK, counts
+from studies import QUICK, counts, study
 
 
 def exact_shapley_values(function, row, background):
@@ -50,6 +50,16 @@ def test_pushes_add_up_to_the_distance_from_the_average_share(make):
         distance = call[f"vote share: {towards}"] - pushes.attrs["average"][towards]
         assert pushes.loc[name].sum() == pytest.approx(distance)
     np.testing.assert_allclose(analysis.explain(new.iloc[[1]]), pushes.iloc[[1]])
+
+
+def test_the_variables_that_step_together_get_about_their_own_shapley_values(monkeypatch):
+    data = study(80, 70, shift=1)
+    X, y = data.X.to_numpy(), data.y
+    pushes = []
+    for players in 10, 70:
+        monkeypatch.setattr("rpcore.importance.shapley.MOST_PLAYERS", players)
+        pushes.append(Analysis(Dataset(X, y), QUICK).explain(X[:3]).to_numpy())
+    assert np.linalg.norm(pushes[0] - pushes[1]) < 0.5 * np.linalg.norm(pushes[1])
 
 
 def test_a_withheld_sample_has_no_pushes():
