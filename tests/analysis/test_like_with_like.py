@@ -44,7 +44,7 @@ def test_the_views_of_a_balanced_vote_give_balanced_errors(rare):
     assert gallery.winner_error == pytest.approx(np.mean(missed))
     assert curves.headline[-1] == result.balanced_error
     assert found.table["held-out balanced error"][found.current] == result.balanced_error
-    assert "against 50% for guessing" in consensus.answer
+    assert "50% for guessing" in consensus.answer
     assert thresholds.error_at(0) == pytest.approx(0.5)
     assert "balanced" not in rare.with_choices(balance=False).views.gallery().answer
     drawn = figures.ensemble_size_figure(curves, bayes_risk=0.05)
