@@ -1,4 +1,4 @@
-"""Auto beside the peers of `compare` on real data, with the best peer picked in hindsight.
+"""Auto beside twelve peers of `compare` on real data, with the best picked in hindsight.
 
 A table of up to 250 rows gets two rounds of five folds. From a larger one, 200 training rows and up
 to 1,000 others are drawn five times.
@@ -23,6 +23,7 @@ DEVELOPED_ON = (
     *("ionosphere", "madelon", "mice", "musk2", "yale_faces"),
 )
 HELD_BACK = "gastric_nmr", "golub_leukaemia_72", "lymphoma_discrete", "tox171"
+N_PEERS = 12  # the later ones are set beside the paper's figures in accuracy.py
 BY_DISTANCES = "kNN alone", "Linear SVM", "Radial SVM", "Gaussian process"
 """These peers give the same answers, far sooner, in the span of the rows."""
 
@@ -73,7 +74,7 @@ def errors(folder: Path, jobs: int, name: str, methods: list[str]) -> pd.DataFra
 
 
 def main(folder: Path, jobs: int) -> None:
-    peers = errors(folder, jobs, "small_data_peers", list(PEERS))
+    peers = errors(folder, jobs, "small_data_peers", list(PEERS)[:N_PEERS])
     table = errors(folder, jobs, "small_data_auto", ["Auto"])
     table.join(peers).round(2).to_csv(RESULTS / "auto_beside_peers.csv")
     table["best peer"], table["which"] = peers.min(axis=1), peers.idxmin(axis=1)

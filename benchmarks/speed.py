@@ -23,7 +23,6 @@ from rpcore import AutoRPClassifier, RPEnsembleClassifier, simulate
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.warm_up import compile_kernels
 from rpcore.parallel import serial_blas
-from rpcore.storage.model_file import model_bytes
 
 CANDIDATES = 500 * 50
 PLAIN = {
@@ -31,10 +30,6 @@ PLAIN = {
     "qda": QuadraticDiscriminantAnalysis,
     "knn": KNeighborsClassifier,
 }
-AUTO_SIZES = [
-    *((83, 149, 2), (60, 2000, 2), (80, 1200, 2), (80, 12_000, 2), (100, 50_000, 2)),
-    *((40, 450_000, 2), (200, 150, 2), (200, 150, 20), (2000, 150, 2), (2000, 100, 20)),
-]
 
 
 class Case(NamedTuple):
@@ -183,28 +178,6 @@ def graded(n: int, p: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
     return X, y
 
 
-def one_auto(n: int, p: int, classes: int) -> dict[str, float]:
-    compile_kernels()
-    (X, y), model = graded(n, p, classes), AutoRPClassifier(random_state=0)
-    m = n * 4 // 5
-    fold = seconds(lambda: model.member_votes(X[:m], y[:m], np.arange(m), X[m:], 0, n), 0.5)
-    memory, fit = peak_gigabytes(), seconds(lambda: model.fit(X, y), 0.5)
-    size = len(model_bytes(model)) / 1e6
-    trees = 100 if n * p < 1e6 else 20
-    forest = RandomForestClassifier(trees, random_state=0)
-    peer = seconds(lambda: forest.fit(X[:m], y[:m]).predict(X[m:]), 0.3) * 500 / trees
-    return {"fold": fold, "÷ forest": fold / peer, "GB": memory, "fit": fit, "model, MB": size}
-
-
-def auto() -> None:
-    """One fold's members beside a forest on that fold; then a whole `fit`, and its file."""
-    rows = [
-        {"rows": n, "variables": p, "classes": k} | in_a_new_process(one_auto, n, p, k)
-        for n, p, k in AUTO_SIZES
-    ]
-    print_table(pd.DataFrame(rows))
-
-
 def predicting() -> None:
     """100,000 new rows, beside a 500-tree forest. Both are scaled up from a tenth of the work."""
     rows = []
@@ -249,7 +222,7 @@ def subsampling(folder: Path) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("parts", nargs="+", choices=["fits", "auto", "predicting", "subsampling"])
+    parser.add_argument("parts", nargs="+", choices=["fits", "predicting", "subsampling"])
     args = parser.parse_args()
     multiprocessing.set_forkserver_preload(["__main__"])
     compile_kernels()
