@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LassoCV, RidgeCV
+from sklearn.linear_model import LassoCV, LogisticRegression, RidgeCV
+from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
 
 import rpcore
@@ -93,11 +94,15 @@ def on_planted(folder: Path, name: str, shape: str, seed: int, method: str) -> d
     if method == "dCRT":
         test = hidimstat.D0CRT(LassoCV(alphas=20, cv=3), random_state=seed)
     else:
-        forest = RandomForestClassifier(50, random_state=seed)
+        is_forest = method == "CFI, forest"
+        model = RandomForestClassifier(50, random_state=seed) if is_forest else LogisticRegression()
         test = hidimstat.CFICV(
-            forest,
+            model,
             StratifiedKFold(5),
             n_permutations=5,
+            feature_types="continuous",
+            method="predict_proba",
+            loss=log_loss,
             imputation_model_continuous=RidgeCV(),
             random_state=seed,
         )
@@ -197,7 +202,13 @@ def main() -> None:
     if "planted" in args.parts:
         run(on_planted, ["name", "shape", "method"], args.runs, **tables, method=["rpcore"])
     if "peers" in args.parts:
-        run(on_planted, ["method"], 1, **tables, method=["rpcore", "dCRT", "CFI"])
+        run(
+            on_planted,
+            ["method"],
+            1,
+            **tables,
+            method=["rpcore", "dCRT", "CFI, forest", "CFI, logistic"],
+        )
     if "nothing" in args.parts:
         run(on_nothing, ["kind"], 10 * args.runs, kind=["noise", "batch", "repeats"])
     if "needles" in args.parts:
