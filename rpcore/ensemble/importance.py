@@ -34,18 +34,22 @@ def use_by_winner(voters: Voters) -> Iterator[Any]:
 
 def selection_frequency(voters: Voters, weights: np.ndarray | None = None) -> np.ndarray:
     """The share of winners that use each variable; for dense ones, its mean squared loading."""
-    weights = np.ones(len(voters)) if weights is None or not weights.any() else weights
+    weights = np.ones(len(voters)) if weights is None else weights
     parts = np.split(weights / weights.sum(), range(LANES, len(voters), LANES))
     return np.sum([part @ use for part, use in zip(parts, use_by_winner(voters), strict=True)], 0)
 
 
-def _gains(voters: Voters) -> np.ndarray:
-    """How far each winner's error is below its block's mean, to the fourth power.
+def _frequency_by_gain(voters: Voters) -> np.ndarray:
+    """A winner's gain is how far its error is below its block's mean, and counts to the fourth.
 
     Where few blocks draw the right variables, the many others crown lucky ones. Those gain less.
+    The result keeps the scale of the gains, so that a lucky leader stays below a true one.
     """
     errors = voters.candidate_errors
-    return (errors.mean(axis=1) - errors.min(axis=1)).round(9) ** 4
+    gains = (errors.mean(axis=1) - errors.min(axis=1)).round(9)
+    if not gains.any():
+        return selection_frequency(voters)
+    return selection_frequency(voters, gains**4) * np.average(gains, weights=gains**4)
 
 
 def vip(voters: Voters, spreads: np.ndarray) -> np.ndarray:
@@ -103,10 +107,12 @@ def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray
             # spare dimensions. Only the evidence tells them apart, so it keeps its scale.
             return selection_frequency(voters) * voters.sampling_bias["evidence"]
         if isinstance(voters.space, Columns):
-            scores = selection_frequency(voters, _gains(voters))
+            scores = _frequency_by_gain(voters)
         elif voters.base.name == "lda":
             scores = _mean_discriminant(voters, spreads)
         else:
             scores = _loadings(voters)
     scores = np.where(spreads > 0, scores, 0)
-    return scores / scores.sum() if scores.any() else np.full(len(scores), 1 / len(scores))
+    if not scores.any():
+        return np.full(len(scores), 1 / len(scores))
+    return scores if isinstance(voters.space, Columns) else scores / scores.sum()

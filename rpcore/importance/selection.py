@@ -51,6 +51,8 @@ class Ranking:
         places = self.values.rank(method="max", ascending=False)[self.values.index.isin(relevant)]
         if self.keeps_all or len(places) in (0, len(self.values)):
             return ""
+        if 1 < len(places) == places.max():
+            return f"The true variables are the top {len(places):,} of {len(self.values):,}."
         if len(places) > 3:
             among = (places <= len(places)).sum()
             return (

@@ -78,7 +78,7 @@ def test_only_true_variables_stand_above_the_shuffles(is_shuffled):
     ranking = Analysis(data, SMALL).steps.selection_ranking(SMALL)
     assert set(ranking.values.index[ranking.stands_out]) == (set() if is_shuffled else {"X1", "X2"})
     assert ("no variable" in ranking.answer) == is_shuffled
-    assert ("rank 1 and 2 of 12" in ranking.truth_in_words(["X1", "X2"])) != is_shuffled
+    assert ("the top 2 of 12" in ranking.truth_in_words(["X1", "X2"])) != is_shuffled
 
 
 @pytest.mark.parametrize("projection", ["gaussian", "axis"])
@@ -89,7 +89,9 @@ def test_the_build_up_is_the_ranking_of_each_smaller_ensemble(projection):
     sizes = selection.build_up(data.X.columns)
     for size in sizes.index[[3, -3, -1]]:
         smaller = analysis.with_choices(model=replace(recipe, n_estimators=int(size)))
-        np.testing.assert_allclose(sizes.loc[size], smaller.steps.reliance())
+        np.testing.assert_allclose(
+            sizes.loc[size] / sizes.loc[size].sum(), smaller.steps.reliance()
+        )
     shares = selection.winners("X1")["share"]
     assert shares.mean() * 2 == pytest.approx(selection.importances("frequency").values["X1"])
     assert shares[leaning_winners(selection, "X1")[0].block] == pytest.approx(shares.max())
