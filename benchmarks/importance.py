@@ -181,7 +181,7 @@ def main() -> None:
     parser.add_argument(
         "parts", nargs="*", default=["planted", "peers", "nothing", "needles", "explain"]
     )
-    parser.add_argument("--runs", type=int, default=4)
+    parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=FIRST_SEED)
     args = parser.parse_args()
 
@@ -210,7 +210,7 @@ def main() -> None:
             method=["rpcore", "dCRT", "CFI, forest", "CFI, logistic"],
         )
     if "nothing" in args.parts:
-        run(on_nothing, ["kind"], 10 * args.runs, kind=["noise", "batch", "repeats"])
+        run(on_nothing, ["kind"], 20, kind=["noise", "batch", "repeats"])
     if "needles" in args.parts:
         kinds = [
             "model 1, p = 100",
