@@ -91,7 +91,8 @@ def findings_text(findings: Findings) -> str:
         for table in filter(
             len, (leading_groups(t).query("adds") for t in (importance, *findings.groups))
         ):
-            lines += ["What adds:", _printed(table[["importance", "low", "high", "q_value"]]), ""]
+            title = "Groups that add:" if table.index.name == "group" else "What adds:"
+            lines += [title, _printed(table[["importance", "low", "high", "q_value"]]), ""]
         lines += ["What differs:", _printed(with_adds(ranking, importance).filter(_PRINTED)), ""]
         lines += [f"Work together: {a} and {b}" for a, b in ranking.attrs.get("pairs", [])[:5]]
         lines.append(analysis.panel_answer())
