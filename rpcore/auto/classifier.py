@@ -27,7 +27,7 @@ from rpcore.ensemble.recipe import Recipe
 from rpcore.parallel import run_tasks, serial_blas
 
 N_FOLDS = 5
-FEWEST_SUBJECTS = 16
+FEWEST_SUBJECTS, FEWEST_IN_A_CLASS = 16, 4
 ENOUGH_JUDGES = 2000  # held-out subjects, to weigh the members
 FALLBACK_SLOPE = 2.0  # a unanimous vote of two classes then counts as 88% sure
 
@@ -35,7 +35,7 @@ FALLBACK_SLOPE = 2.0  # a unanimous vote of two classes then counts as 88% sure
 def _too_few(votes: OutOfFoldVotes) -> bool:
     if len(np.unique(votes.subjects)) < FEWEST_SUBJECTS or len(np.unique(votes.y)) < 2:
         return True
-    return bool(np.sort(subjects_per_class(votes.y, votes.subjects))[-2] < 4)
+    return bool(np.sort(subjects_per_class(votes.y, votes.subjects))[-2] < FEWEST_IN_A_CLASS)
 
 
 def _stack(votes: OutOfFoldVotes, is_fallback: bool) -> tuple[Stack, np.ndarray]:

@@ -1,16 +1,18 @@
 """The methods of one analysis, in paragraphs that a paper can take, with their references."""
 
+import tomllib
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 
 from rpcore.analysis.choices import Model
+from rpcore.auto.classifier import FEWEST_IN_A_CLASS, FEWEST_SUBJECTS
 from rpcore.data.words import counted, quoted
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
-from rpcore.evaluation.fitting import fills_gaps, last_step
-from rpcore.export import next_study
+from rpcore.evaluation.fitting import fills_gaps, last_step, steps_of
 from rpcore.export.findings import Findings
-from rpcore.preparation.encoding import is_nominal
+from rpcore.preparation.encoding import is_nominal, numbers_of
 from rpcore.preparation.normalising import describe_kind
 from rpcore.preparation.scaling import PREPROCESSING
 from rpcore.variables.ranking import ranking_methods
@@ -23,26 +25,7 @@ _BASES = BASE_NAMES | {
     "best": "the best of LDA, QDA and kNN for each projection",
 }
 
-# How each work is cited in a paragraph, and where it appeared.
-REFERENCES = {
-    "Anders and Huber, 2010": "Genome Biology 11, R106",
-    "Barnes et al., 1989": "Applied Spectroscopy 43, 772–777",
-    "Benjamini and Hochberg, 1995": "Journal of the Royal Statistical Society B 57, 289–300",
-    "Cannings and Samworth, 2017": "Journal of the Royal Statistical Society B 79, 959–1035",
-    "Clopper and Pearson, 1934": "Biometrika 26, 404–413",
-    "Dieterle et al., 2006": "Analytical Chemistry 78, 4281–4290",
-    "Efron and Morris, 1972": "Biometrika 59, 335–347",
-    "Friedman, 1989": "Journal of the American Statistical Association 84, 165–175",
-    "Friedman, 2001": "Annals of Statistics 29, 1189–1232",
-    "Genovese et al., 2006": "Biometrika 93, 509–524",
-    "Hall, 1992": "Journal of the Royal Statistical Society B 54, 221–228",
-    "Holm, 1979": "Scandinavian Journal of Statistics 6, 65–70",
-    "Leek and Storey, 2007": "PLoS Genetics 3, e161",
-    "Lundborg et al., 2024": "Annals of Statistics 52, 2851–2878",
-    "Newcombe, 2006": "Statistics in Medicine 25, 559–573",
-    "Smyth, 2004": "Statistical Applications in Genetics and Molecular Biology 3, article 3",
-    "Wilson, 2019": "Proceedings of the National Academy of Sciences 116, 1195–1200",
-}
+REFERENCES = tomllib.loads(Path(__file__).with_name("references.toml").read_text("utf-8"))
 
 
 def _fills_medians(model: Model) -> bool:
@@ -59,10 +42,8 @@ def _preparation(findings: Findings) -> list[str]:
         f"the class ({counts})."
     ]
     if plan.measurement != "none":
-        sentences.append(describe_kind(plan.measurement))
-        sentences.append(
-            "That is the method of Barnes et al., 1989." * (plan.measurement == "spectra")
-        )
+        first = steps_of(analysis.steps.estimator())[0][1]
+        sentences.append(getattr(first, "normaliser_", first).methods(numbers_of(plan.data).X))
     elif np.isnan(plan.data.X).any() and _fills_medians(analysis.choices.model):
         sentences.append("For classification, a gap was filled with the variable's median.")
     if roles := analysis.data.roles:
@@ -104,7 +85,8 @@ def _classifier(findings: Findings) -> str:
         return f"{opening} {findings.analysis.method}."
     if _is_fallback(findings):
         return (
-            f"{opening} rpcore's Auto. With too few subjects to choose, it gave equal weight to "
+            f"{opening} rpcore's Auto. With too few subjects to choose (under {FEWEST_SUBJECTS}, "
+            f"or no two classes of {FEWEST_IN_A_CLASS}), it gave equal weight to "
             "one random-projection ensemble with LDA (Cannings and Samworth, 2017) and to two "
             "ridge regressions."
         )
@@ -132,6 +114,10 @@ def _evaluation(findings: Findings) -> list[str]:
         f"{learned} learned without the held-out samples.",
         "Intervals are at 95% and count each subject once, for rates (Clopper and Pearson, 1934) "
         "and for the AUC (Newcombe, 2006).",
+        "For the overlap of the folds, the AUC's variance was multiplied by a factor that falls "
+        "from 2 at an AUC of 0.5 to 1 at an AUC of 1." * (not result.holdout.is_fresh),
+        "Its interval was cut at 0.5, which the following test rules out."
+        * (result.intervals["auc"][0] == 0.5),
         f"The classes count as told apart if the ranks of the held-out votes go with them{beyond}, "
         f"at a one-sided level of 0.025 (here p = {result.p_value:.2g})"
         + ", with the variance doubled for the overlap of the folds" * (not result.holdout.is_fresh)
@@ -185,9 +171,5 @@ def methods(findings: Findings) -> tuple[list[str], list[str]]:
     ]
     paragraphs = [" ".join(filter(None, part)) for part in parts if any(part)]
     text = " ".join(paragraphs)
-    cited = [
-        f"{work}. {place}."
-        for work, place in sorted((REFERENCES | next_study.REFERENCES).items())
-        if work in text
-    ]
+    cited = [f"{work}. {place}." for work, place in sorted(REFERENCES.items()) if work in text]
     return paragraphs, cited

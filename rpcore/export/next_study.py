@@ -11,15 +11,6 @@ from rpcore.panel.selection import Panel
 from rpcore.planning.added_value import AddedValue
 from rpcore.planning.learning_curve import SHARES, LearningCurve
 
-REFERENCES = {
-    "DeLong et al., 1988": "Biometrics 44, 837–845",
-    "Guyon et al., 2002": "Machine Learning 46, 389–422",
-    "Landis et al., 1978": "International Statistical Review 46, 237–254",
-    "Tibshirani, 1996": "Journal of the Royal Statistical Society B 58, 267–288",
-    "Tibshirani and Efron, 2002": "Statistical Applications in Genetics and Molecular Biology 1",
-    "Zhong and Prentice, 2008": "Biostatistics 9, 621–634",
-}
-
 
 def panel_formula(analysis: Analysis) -> str | None:
     """The panel's score, at the threshold of its saved model."""

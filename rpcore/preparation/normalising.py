@@ -255,3 +255,22 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """What is done to the values, in one sentence."""
         check_is_fitted(self)
         return describe_kind(self.kind_)
+
+    def methods(self, X: np.ndarray) -> str:
+        """Each step that `transform` takes with the training rows `X`, for a paper."""
+        if self.kind_ in AS_MEASURED:
+            source = " That is the method of Barnes et al., 1989." * (self.kind_ == "spectra")
+            return self.describe() + source
+        if self.kind_ == "counts":
+            excess = self._levels(self.as_measured(X)) - self.learned_["weak_level"]
+            return (
+                f"{self.describe()} For classification, deeper samples were thinned at random to "
+                "the depth of the shallow ones (the median sample kept "
+                f"{np.median(2 ** -excess.clip(0)):.0%} of its counts), and {PRIOR_COUNT} was "
+                "added before the logarithm."
+            )
+        return (
+            f"{self.describe()} For classification, a value that a weak sample would not have "
+            "detected counted as a non-detect. Non-detects became half the variable's lowest "
+            "value, or its mean where its gaps seemed to lie at random."
+        )

@@ -80,7 +80,7 @@ def variance_prior(
         knots = np.array([(means[usable][b].mean(), logs[b].mean()) for b in bins])
         trend = np.interp(means, *knots.T)
     halves, counts = np.unique(half, return_counts=True)
-    excess = (logs - trend[usable]).var() - special.polygamma(1, halves) @ counts / len(logs)
+    excess = (logs - trend[usable]).var(ddof=1) - special.polygamma(1, halves) @ counts / len(logs)
     prior = MOST_PRIOR_FREEDOM / 2
     if excess > special.polygamma(1, prior):
         prior = optimize.brentq(lambda x: special.polygamma(1, x) - excess, 1e-4, prior)

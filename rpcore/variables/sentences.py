@@ -11,8 +11,8 @@ from rpcore.data.kinds import column_means
 from rpcore.data.words import counted, listed
 from rpcore.preparation.encoding import MixedNormaliser
 from rpcore.preparation.normalising import describe_kind
-from rpcore.variables.linear_model import SHUFFLES, sum_of_squares
-from rpcore.variables.measurements import REST
+from rpcore.variables.linear_model import FEWEST_FOR_TREND, SHUFFLES, sum_of_squares
+from rpcore.variables.measurements import CLEAR_LEVEL_DIFFERENCE, REST
 from rpcore.variables.ranks import centred_ranks
 
 NEAR_COPY = 0.9
@@ -117,13 +117,19 @@ def level_finding(table: pd.DataFrame) -> str | None:
 def ranking_methods(table: pd.DataFrame) -> str:
     """A paragraph for a paper's methods, true of this table."""
     facts, tests = table.attrs, table.attrs["tests"]
-    kind = facts["kind"]
+    kind, level_p_value = facts["kind"], (facts["level_difference"] or {}).get("p_value", 1)
     sentences = [
         (kind != "none", describe_kind(kind)),
         (
             facts["is_log2"],
             "A sample's level is its median ratio to the mean profile (Anders and Huber, 2010; "
             "Dieterle et al., 2006), or a weighted total where counts are sparse.",
+        ),
+        (
+            facts["is_log2"] and -np.log(max(level_p_value, 1e-300)) > CLEAR_LEVEL_DIFFERENCE,
+            "As the classes differed in level, the samples of the stronger were first "
+            + ("thinned at random" if kind == "counts" else "stripped of their lowest values")
+            + ", to show no more than those of the weakest.",
         ),
         (
             facts["n_left_out"],
@@ -142,9 +148,14 @@ def ranking_methods(table: pd.DataFrame) -> str:
     }
     also = [words for name, words in others.items() if name in tests]
     factors = facts["hidden_factors"]
+    has_trend = facts["is_log2"] and len(table) - facts["n_left_out"] >= FEWEST_FOR_TREND
+    trend = ", towards a trend in the variables' means" * has_trend
     sentences += [
         (True, f"Each variable's mean was tested in a linear model of {listed(terms)}."),
-        (facts["shares_variances"], "Variances were moderated by empirical Bayes (Smyth, 2004)."),
+        (
+            facts["shares_variances"],
+            f"Variances were moderated by empirical Bayes{trend} (Smyth, 2004).",
+        ),
         (
             factors,
             f"The test was repeated with {counted(factors, 'hidden factor')} of shared "

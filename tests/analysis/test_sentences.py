@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -35,6 +36,19 @@ def test_the_methods_give_the_settings_that_were_used():
     assert "d = 2" in analysis.method
     assert "to 2 dimensions" in methods_of(analysis)
     assert "find 99.5% of 'case'" in methods_of(analysis)
+
+
+def test_the_methods_tell_of_thinning_the_trend_and_the_wider_interval():
+    rng, y = np.random.default_rng(0), np.arange(30) % 2
+    X = rng.poisson(np.outer(1 + 3 * y, rng.gamma(2, 50, 250)))
+    analysis = Analysis(rpcore.Dataset(pd.DataFrame(X).add_prefix("g"), y), QUICK)
+    paragraphs, references = methods(Findings.of(analysis, True))
+    text = " ".join(paragraphs)
+    assert 55 < int(re.search(r"median sample kept (\d+)%", text)[1]) < 70  # midway from 25 to 100
+    for words in "stronger were first thinned", "towards a trend", "AUC's variance was multiplied":
+        assert words in text
+    cited = set(re.findall(r"[A-Z]\w+(?: et al\.| and [A-Z]\w+)?, \d{4}", text))
+    assert cited == {re.match(r".*?\d{4}", reference)[0] for reference in references}
 
 
 def test_medians_are_claimed_only_where_they_fill_the_gaps():

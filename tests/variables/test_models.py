@@ -47,6 +47,16 @@ def test_the_prior_of_the_variances_is_recovered():
     assert (prior, typical[0]) == pytest.approx((8, 3), rel=0.1)
 
 
+def test_the_moderated_t_is_limmas():
+    """The p-values are those of `eBayes(lmFit(t(X), cbind(1, y)))` in limma 3.54.1."""
+    gene, sample = np.arange(1, 41), np.arange(1, 9)[:, None]
+    X = 8 + np.sin(gene * sample * 1.7 + gene) * (0.25 + gene % 7 / 4)
+    X = (X + 2 * (gene <= 3) * (sample > 4)).round(3)
+    test = FTest.fit(X, design_of(np.arange(8) // 4), share_variances=True)
+    limma = [0.0001533973, 0.0002619597, 0.0021869437, 0.0003408377, 0.4711603019, 0.9493728390]
+    np.testing.assert_allclose(np.exp(-test.evidence[:6]), limma, rtol=1e-5)
+
+
 def test_a_variable_in_other_units_borrows_no_variance():
     X, y = np.random.default_rng(0).normal(size=(12, 2000)), np.arange(12) % 2
     X[:, 0] += 5 * y
