@@ -332,7 +332,7 @@ class Analysis:
         """This classifier beside other methods, with the same folds, preparation and working point.
 
         Args:
-            methods: by default, Auto and twelve peers.
+            methods: by default, Auto and eighteen peers.
             training_size: train on random sets of so many rows, as the paper does.
         """
         methods = METHODS if methods is None else methods
