@@ -1,6 +1,6 @@
 """Whether what an Analysis reports is true, with Auto and no option set.
 
-errors: the reported error, its interval and the panel's error, beside fresh test rows.
+errors: the reported error and its interval, beside fresh test rows.
 artefacts: how often the verdict claims skill on an artefact alone. The peer is the same
 classifier on the raw table, through `evaluate`.
 """
@@ -36,18 +36,14 @@ def honest_error(signal: str, n: int, seed: int) -> dict[str, float]:
     ]
     X[:, rng.permutation(VARIABLES)[:count]] += np.outer(y, shift * rng.choice([-1, 1], count))
     analysis = Analysis(Dataset(pd.DataFrame(X[:n]), y[:n]), random_state=seed)
-    result, panel = analysis.evaluate(), analysis.panel()
+    result = analysis.evaluate()
     true = 1 - analysis.fitted_model(with_list=False).score(X[n:], y[n:])
     figures = {
         "reported": result.error,
         "fresh": true,
         "covered": result.interval[0] <= true <= result.interval[1],
         "claims skill": result.has_skill,
-        "has a panel": panel is not None,
     }
-    if panel:
-        figures["panel reported"] = panel.error
-        figures["panel fresh"] = 1 - panel.model.score(X[n:, panel.variables], y[n:])
     return {name: 100.0 * value for name, value in figures.items()}
 
 
@@ -91,7 +87,6 @@ if __name__ == "__main__":
         ]
         runs = resume("honest_error", honest_error, tasks, args.jobs).drop(columns="seed")
         runs["optimism"] = runs["fresh"] - runs["reported"]
-        runs["panel optimism"] = runs.pop("panel fresh") - runs.pop("panel reported")
         cells = runs.groupby(["signal", "n"], sort=False)
         print_table(cells.mean().assign(**{"s.e.": cells["optimism"].sem()}).reset_index(), 1)
         print(runs.iloc[:, 2:].agg(["mean", "sem"]).round(2).to_string())

@@ -2,15 +2,10 @@
 
 import streamlit as st
 
-import address
-import downloads
-import navigation
-import session
-import sidebar
-import uploads
-import waiting
-import warm_up
-import welcome
+from drawing import downloads
+from settings import navigation, sidebar
+from state import address, session, waiting, warm_up
+from uploading import uploads, welcome
 
 st.set_page_config("rpcore", layout="wide", initial_sidebar_state=310)
 st.logo(navigation.VIEWS.with_name("logo.svg"), size="large")

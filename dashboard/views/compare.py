@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-import controls
-import current
-from opening import bad_verdict
-from parts import answer, bullets, chart, heading, how_to_read, note
+from drawing.opening import bad_verdict
+from drawing.parts import answer, bullets, chart, heading, how_to_read, note
+from drawing.tables import draw_table
 from rpcore.data.examples import published_for
 from rpcore.figures import comparison_figure
-from tables import draw_table
-from waiting import of_analysis
+from settings import controls
+from state import current
+from state.waiting import of_analysis
 
 analysis = current.analysis()
 data, is_simulated = analysis.data, analysis.test is not None

@@ -2,18 +2,9 @@
 
 import streamlit as st
 
-import address
-import choices
-import current
-import measures
-import project
-import reading_controls
-import roles_table
-import session
-import uploads
-from downloads import download
-from navigation import link, next_step
-from parts import answer, bullets, chart, heading, how_to_read, literal, note, say
+from drawing import measures
+from drawing.downloads import download
+from drawing.parts import answer, bullets, chart, heading, how_to_read, literal, note, say
 from rpcore import Analysis, figures
 from rpcore.data.example_study import example_study
 from rpcore.evaluation.verdict import measures_note
@@ -21,7 +12,11 @@ from rpcore.figures.style import with_height
 from rpcore.inspection.samples import SampleCheck
 from rpcore.study.rules import rules_of_thumb
 from rpcore.variables.ranking import ranking_answer
-from waiting import is_finished, of_analysis
+from settings import choices
+from settings.navigation import link, next_step
+from state import address, current, session
+from state.waiting import is_finished, of_analysis
+from uploading import project, reading_controls, roles_table, uploads
 
 HEIGHT = 290  # of the figures, so that they share a small screen with the verdict
 

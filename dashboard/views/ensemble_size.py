@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-import controls
-import current
-from parts import answer, chart, how_to_read, note
+from drawing.parts import answer, chart, how_to_read, note
 from rpcore.analysis.views import EnsembleViews
 from rpcore.ensemble.recipe import Recipe
 from rpcore.figures import ensemble_size_figure, size_map_figure
+from settings import controls
+from state import current
 
 VIEWS = {"curve": "Error against B1", "map": "Are B1 and B2 large enough?"}
 

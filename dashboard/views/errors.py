@@ -2,19 +2,17 @@
 
 import streamlit as st
 
-import applying
-import controls
-import current
-import explaining
-import measures
-from navigation import link, next_step
-from parts import answer, chart, heading, how_to_read, literal, note, say
+from drawing import applying, explaining, measures
+from drawing.parts import answer, chart, heading, how_to_read, literal, note, say
+from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note, shown
 from rpcore.export.findings import batch_remark
 from rpcore.figures.style import with_height
-from tables import draw_table
-from waiting import failure, is_finished, of_analysis, required
+from settings import controls
+from settings.navigation import link, next_step
+from state import current
+from state.waiting import failure, is_finished, of_analysis, required
 
 N_SHUFFLES = 39  # the fewest that can give p = 0.025
 BY_BATCH = "Holding whole batches out"

@@ -3,11 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-import controls
-import current
-from block_model import block_model_controls
-from jobs import Job
-from parts import answer, bullets, chart, heading, how_to_read, note
+from drawing.parts import answer, bullets, chart, heading, how_to_read, note
 from rpcore.figures.high_dimensions import (
     error_curves_figure,
     noise_error_figure,
@@ -17,7 +13,11 @@ from rpcore.study import published
 from rpcore.study.answers import error_curves_answer, noise_answer
 from rpcore.study.live import REPEATS, stream_error_curves, stream_noise_experiment
 from rpcore.study.rules import rules_of_thumb
-from waiting import required, shared
+from settings import controls
+from settings.block_model import block_model_controls
+from state import current
+from state.jobs import Job
+from state.waiting import required, shared
 
 EXPERIMENTS = {"curves": "More and more variables", "noise": "12 variables among 108 of noise"}
 

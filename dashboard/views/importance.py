@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-import controls
-import current
-from navigation import link
-from opening import bad_verdict
-from parts import answer, chart, heading, how_to_read, note, say
+from drawing.opening import bad_verdict
+from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.tables import chosen_variable, shows_variable
 from rpcore.ensemble.importance import MEASURES
 from rpcore.ensemble.recipe import Recipe
 from rpcore.figures import build_up_figure, importance_figure, winners_figure
 from rpcore.inspection.winners import leaning_winners
-from tables import chosen_variable, shows_variable
-from waiting import of_analysis, required
+from settings import controls
+from settings.navigation import link
+from state import current
+from state.waiting import of_analysis, required
 
 HEIGHT, N_LINES, MOST_ROWS = 400, 10, 2000
 

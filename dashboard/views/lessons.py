@@ -4,16 +4,14 @@ from dataclasses import replace
 
 import streamlit as st
 
-import address
-import classroom
-import controls
-import current
-from lesson_pages import draw_choice, draw_control, offer_worksheet, open_setting
-from parts import answer, chart, heading, how_to_read, literal, say
+from drawing.lesson_pages import draw_choice, draw_control, offer_worksheet, open_setting
+from drawing.parts import answer, chart, heading, how_to_read, literal, say
 from rpcore.figures.lessons import lesson_figure, turn_figure
 from rpcore.lessons import LESSONS
 from rpcore.lessons.exhibits import Planes
-from waiting import PATIENCE, required, shared
+from settings import controls
+from state import address, classroom, current
+from state.waiting import PATIENCE, required, shared
 
 top = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
 with top:

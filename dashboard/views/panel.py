@@ -2,22 +2,20 @@
 
 import streamlit as st
 
-import address
-import current
-import measures
-import panel_choices
-import session
-from downloads import download
-from navigation import next_step
-from parts import answer, chart, heading, how_to_read, note, say
+from drawing import measures
+from drawing.downloads import download
+from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.analysis.next_study import baseline_of
 from rpcore.evaluation.verdict import measures_note
 from rpcore.export.next_study import panel_formula
 from rpcore.panel.selection import Panel
 from rpcore.storage.model_file import model_bytes
-from tables import draw_table
-from waiting import of_analysis, required
+from settings import panel_choices
+from settings.navigation import next_step
+from state import address, current, session
+from state.waiting import of_analysis, required
 
 HEIGHT = 330
 

@@ -3,19 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-import applying
-import explaining
-import session
-import uploads
-from downloads import download
-from navigation import next_step
-from opening import bad_verdict
-from parts import answer, bullets, how_to_read, note
-from reading import Reading
-from reading_controls import pick
+from drawing import applying, explaining
+from drawing.downloads import download
+from drawing.opening import bad_verdict
+from drawing.parts import answer, bullets, how_to_read, note
 from rpcore.export.spreadsheets import csv_bytes, xlsx_bytes
 from rpcore.prediction.new_samples import predict_samples, prediction_answer
-from waiting import failure
+from settings.navigation import next_step
+from state import session
+from state.waiting import failure
+from uploading import uploads
+from uploading.reading import Reading
+from uploading.reading_controls import pick
 
 SLOT, CLASSIFYING = "new_samples", "Classifying"
 MOST_REASONS = 3  # the table has them all

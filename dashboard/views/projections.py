@@ -5,9 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-import controls
-import current
-from parts import answer, chart, heading, how_to_read, note, percent_columns
+from drawing.parts import answer, chart, heading, how_to_read, note, percent_columns
 from rpcore.ensemble.recipe import Recipe
 from rpcore.figures import consensus_figure, distortion_figure, eigenvalues_figure
 from rpcore.figures.projections import (
@@ -18,7 +16,9 @@ from rpcore.figures.projections import (
 )
 from rpcore.inspection.gallery import PAPER_BASES
 from rpcore.inspection.size_map import own_estimate
-from waiting import of_analysis, required
+from settings import controls
+from state import current
+from state.waiting import of_analysis, required
 
 COLUMNS = 3
 VIEWS = {"single": "Single projections", "consensus": "Consensus map", "distances": "Distances"}

@@ -5,13 +5,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-import applying
-import current
-import project
-import uploads
-from downloads import download
-from parts import answer, bullets, how_to_read, note, say
-from reading_controls import ask_a_question
+from drawing import applying
+from drawing.downloads import download
+from drawing.parts import answer, bullets, how_to_read, note, say
 from rpcore.export.findings import Findings
 from rpcore.export.report import report_html
 from rpcore.export.script import PROJECT_NAME, script
@@ -19,7 +15,10 @@ from rpcore.export.spreadsheets import csv_archive, xlsx_bytes
 from rpcore.importance.sentences import importance_answer
 from rpcore.storage.model_file import model_bytes
 from rpcore.variables.ranking import ranking_answer
-from waiting import failure, is_finished, of_analysis, private
+from state import current
+from state.waiting import failure, is_finished, of_analysis, private
+from uploading import project, uploads
+from uploading.reading_controls import ask_a_question
 
 analysis = current.analysis()
 

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-import address
-import controls
-import current
-from parts import answer, chart, how_to_read, literal
+from drawing.parts import answer, chart, how_to_read, literal
 from rpcore.figures import confusion_figure, threshold_figure
+from settings import controls
+from state import address, current
 
 FEW_CLASSES = 3  # more do not fit beside the figure
 HUNDREDTHS = [step / 100 for step in range(101)]

@@ -2,21 +2,20 @@
 
 import streamlit as st
 
-import applying
-import project
-import session
-import uploads
-from navigation import next_step
-from opening import bad_verdict
-from parts import answer, chart, heading, how_to_read, note, say
-from reading import Reading
-from reading_controls import draw_unmatched, label_control, subject_control
+from drawing import applying
+from drawing.opening import bad_verdict
+from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.tables import draw_list, draw_table
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note
 from rpcore.export.findings import titled
 from rpcore.prediction.validation import Validation
-from tables import draw_list, draw_table
-from waiting import failure
+from settings.navigation import next_step
+from state import session
+from state.waiting import failure
+from uploading import project, uploads
+from uploading.reading import Reading
+from uploading.reading_controls import draw_unmatched, label_control, subject_control
 
 SLOT = "cohort"
 

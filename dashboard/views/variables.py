@@ -3,16 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-import adding
-import address
-import choices
-import controls
-import current
-import session
-from downloads import download
-from navigation import next_step
-from opening import bad_verdict
-from parts import answer, chart, heading, how_to_read, note, say
+from drawing import adding
+from drawing.downloads import download
+from drawing.opening import bad_verdict
+from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.tables import chosen_variable, clicked_row, draw_list, draw_table, shows_variable
 from rpcore import figures
 from rpcore.export.findings import leading_groups, ranking_remarks, titled, with_adds
 from rpcore.export.spreadsheets import csv_bytes
@@ -21,8 +16,10 @@ from rpcore.importance.result import NO_SKILL
 from rpcore.importance.sentences import MEANINGS, importance_answer
 from rpcore.variables.ranking import near_copies, ranking_answer
 from rpcore.variables.sentences import why_no_pairs
-from tables import chosen_variable, clicked_row, draw_list, draw_table, shows_variable
-from waiting import is_finished, of_analysis, required
+from settings import choices, controls
+from settings.navigation import next_step
+from state import address, current, session
+from state.waiting import is_finished, of_analysis, required
 
 MOST_ROWS = 2000
 HEIGHT = 330

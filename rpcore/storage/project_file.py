@@ -23,7 +23,7 @@ from rpcore.storage.record_fields import Record, count, field, floats, option
 from rpcore.storage.result_records import Finished
 from rpcore.storage.table_records import dataset_from, dataset_record, frame_from, frame_record
 
-_CHOICES: dict[str, Any] = {
+_CHOICE_TYPES: dict[str, Any] = {
     "positive": str | Real | None,
     "adjust_for": str | list | bool | None,
     "normalise": str | bool,
@@ -92,7 +92,7 @@ def project_bytes(
     validations: Iterable[Validation],
 ) -> bytes:
     costs = choices["costs"] and list(choices["costs"].items())
-    stored = {name: choices[name] for name in _CHOICES}
+    stored = {name: value for name, value in choices.items() if name != "detected"}
     results = [
         {"kind": kind, "arguments": arguments, "result": _RESULTS[kind].write(result)}
         for kind, arguments, result in finished
@@ -112,14 +112,9 @@ def project_bytes(
 def arguments_from(document: Record) -> dict[str, Any]:
     """The data and the choices, as keywords of `Analysis`."""
     choices, test = field(document, "choices", dict), document["test"]
-    choices = {
-        "panel_size": None,
-        "panel_include": (),
-        "baseline": (),
-        "interval_width": 0.2,
-    } | choices
     costs = field(choices, "costs", list | None)
-    return {name: field(choices, name, kind) for name, kind in _CHOICES.items()} | {
+    # A choice that an earlier release did not have keeps its default.
+    return {name: field(choices, name, _CHOICE_TYPES.get(name, object)) for name in choices} | {
         "data": dataset_from(document["data"]),
         "test": None if test is None else dataset_from(test),
         "model": _model_from(choices["model"], field(document, "results", list)),
@@ -129,7 +124,7 @@ def arguments_from(document: Record) -> dict[str, Any]:
 
 def detected_from(document: Record) -> dict[str, Any]:
     names = "normalise", "adjust_for", "positive", "balance"
-    return {name: field(document["detected"], name, _CHOICES[name]) for name in names}
+    return {name: field(document["detected"], name, _CHOICE_TYPES[name]) for name in names}
 
 
 def results_from(document: Record, table: Holdout) -> list[Finished]:

@@ -5,13 +5,13 @@ import threading
 
 import pytest
 
-import classroom
 from browser import dashboard
-from jobs import Job
 from rpcore.analysis.results import Results
 from rpcore.cli import main
 from rpcore.lessons import LESSONS
 from rpcore.parallel import check_cancelled
+from state import classroom
+from state.jobs import Job
 from student import attend
 
 

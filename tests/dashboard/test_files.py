@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from files import Draft
-from placing import place, with_sheet_of
-from reading import read
 from rpcore.analysis.results import Results
 from rpcore.data.example_study import example_study
 from rpcore.data.reading import Upload
+from uploading.files import Draft
+from uploading.placing import place, with_sheet_of
+from uploading.reading import read
 
 STUDY = example_study()
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import memory
-from files import Draft, Files
-from jobs import Job
-from memory import Request, Store, Tab
 from rpcore.data.reading import Upload
 from rpcore.parallel import check_cancelled
+from state import memory
+from state.jobs import Job
+from state.memory import Request, Store, Tab
+from uploading.files import Draft, Files
 
 MB = 1_000_000
 

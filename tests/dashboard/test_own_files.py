@@ -32,7 +32,7 @@ def give(app, role, *columns):
 
 @pytest.fixture(autouse=True)
 def no_warm_up(monkeypatch):
-    monkeypatch.setattr("warm_up.start", lambda: None)
+    monkeypatch.setattr("state.warm_up.start", lambda: None)
 
 
 @pytest.fixture

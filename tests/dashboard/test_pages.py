@@ -19,7 +19,7 @@ from rpcore.export.findings import titled, with_adds
 from rpcore.export.report import report_html
 from rpcore.prediction.new_samples import prediction_answer
 from rpcore.variables.ranking import ranking_answer
-from sources import TITLES
+from settings.sources import TITLES
 
 SMALL = {"base": "lda", "B1": 10, "B2": 2}
 MINE = "data", "variables", "panel", "errors", "threshold", "predict", "validate", "report"
@@ -39,7 +39,7 @@ def metrics(app):
 
 @pytest.fixture(autouse=True)
 def no_warm_up(monkeypatch):
-    monkeypatch.setattr("warm_up.start", lambda: None)
+    monkeypatch.setattr("state.warm_up.start", lambda: None)
 
 
 @pytest.fixture(scope="module")
@@ -181,7 +181,7 @@ def test_the_methods_pages_open_with_a_bad_verdict(page):
 
 
 def test_the_first_voters_picture_comes_first_and_says_so(monkeypatch):
-    monkeypatch.setattr("jobs.Job.early", lambda job, value: seen.append(value))
+    monkeypatch.setattr("state.jobs.Job.early", lambda job, value: seen.append(value))
     seen = []
     app = App("threshold", **SMALL | {"B1": 50}, seed=5)
     ((curves, words),) = seen

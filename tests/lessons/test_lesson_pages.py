@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl
 import pytest
 from streamlit.testing.v1 import AppTest
 
-import address
-from lesson_pages import address_of
+from drawing.lesson_pages import address_of
 from rpcore.lessons import LESSONS
+from state import address
 
 APP = str(Path(__file__).parents[2] / "dashboard" / "app.py")
 

@@ -14,6 +14,7 @@ from rpcore.study.runner import run_study
 
 MODELS = Path(__file__).parent / "version_1"
 SECOND = Path(__file__).parent / "version_2"
+THIRD = Path(__file__).parent / "version_3"
 STUDY = Path(__file__).parents[1] / "study" / "version_1"
 WITHOUT_GAP_FILLING = "bare_weighted", "scaler"
 
@@ -57,6 +58,24 @@ def test_a_project_of_format_1_opens_with_its_results(monkeypatch):
     assert analysis.validations[0].error == expected["cohort_error"]
     shares = analysis.predict(SECOND / "samples.csv")["vote share: case"]
     np.testing.assert_allclose(shares, expected["model"], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["model", "panel", "project"])
+def test_a_model_of_format_3_and_a_project_of_format_2_give_the_same_votes(name, monkeypatch):
+    expected = json.loads((THIRD / "expected.json").read_text())
+    if name == "project":
+        for step in "vote", "stream_ranking", "choose_panel", "fit_all_rows":
+            monkeypatch.setattr(f"rpcore.analysis.steps.{step}", None)
+        analysis = Analysis.load(THIRD / "project.rpcore")
+        assert dict(analysis.data.roles) == expected["roles"]
+        assert analysis.evaluate().error == expected["error"]
+        assert analysis.importance().query("adds").index.tolist() == expected["adds"]
+        assert analysis.added_value().auc_gain == pytest.approx(expected["auc_gain"])
+        model, name = analysis.fitted_model(), "model"
+    else:
+        model = load_model(THIRD / f"{name}.rpcore")
+    table = predict_samples(model, THIRD / "samples.csv")
+    np.testing.assert_allclose(table["vote share: case"], expected[name], atol=1e-6)
 
 
 def test_a_half_finished_study_of_format_1_is_resumed(tmp_path):

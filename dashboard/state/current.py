@@ -1,0 +1,181 @@
+"""The analysis that the controls ask for, and the results that several pages share."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from drawing.opening import bad_verdict
+from drawing.parts import literal
+from rpcore.analysis import Analysis
+from rpcore.analysis.choices import Model
+from rpcore.analysis.views import EnsembleViews
+from rpcore.ensemble.recipe import Recipe
+from rpcore.evaluation.result import Evaluation
+from rpcore.panel.selection import Panel
+from settings import choices, panel_choices
+from settings.navigation import POINT, POSITIVE
+from settings.sources import Source
+from state import address, session
+from state.jobs import Job
+from state.memory import Store
+from state.waiting import Result, failure, is_finished, of_analysis, required, result_in
+
+ALL_CORES = -1
+VERDICT_HEIGHT = 70  # pixels
+FIRST_VOTERS = 16  # one group of the search
+PREPARING = "Preparing the analysis"
+EVALUATING, TESTING = "Measuring held-out error", "Testing the variables"
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    source: Source
+    analysis: Analysis
+    key: Hashable
+
+    @property
+    def store(self) -> Store:
+        return self.source.store
+
+
+def choose(
+    source: Source, model: Model, seed: int, shown: tuple[str, ...], slot: Any
+) -> Shown | None:
+    """Apply the controls to the data. Only the choices that change the folds cost any time.
+
+    Those of the positive class and the working point are drawn in `slot`, if they are `shown`.
+    """
+    plan: dict[str, Any] = (
+        choices.normalising(source) | choices.adjusting(source) | {"random_state": seed}
+    )
+    results = source.store.results
+
+    def prepare(_: object) -> Analysis:
+        return Analysis(source.data, **plan, test=source.test, n_jobs=ALL_CORES, results=results)
+
+    key = source.key, repr(plan), id(results)
+    found = result_in(source.store, PREPARING, prepare, key, patience=10)
+    if found is None:
+        set_here = [key for key in ("normalise", "adjust") if address.read(key)]
+        if "to adjust for" in (trouble := failure(PREPARING) or ""):
+            choices.adjusting(source, show=True)
+        if trouble and set_here:
+            st.button("Undo that choice", on_click=address.write, args=(dict.fromkeys(set_here),))
+        return None
+    with slot:
+        found = found.with_choices(
+            model=model, **choices.positive(source, found, POSITIVE in shown)
+        )
+        point = choices.working_point(source, found, POINT in shown)
+    found = found.with_choices(
+        **point, **choices.listing(source, found), **panel_choices.unseen(source, found)
+    )
+    chosen = replace(found.choices, model="auto")
+    return Shown(source, found, (source.key, model, repr(chosen)))
+
+
+def analysis() -> Analysis:
+    """What the sidebar asks for. Without data, the page ends here."""
+    return required(session.tab().shown).analysis
+
+
+def source() -> Source:
+    return required(session.tab().shown).source
+
+
+def key() -> Hashable:
+    """Tells this analysis from any other."""
+    return required(session.tab().shown).key
+
+
+def seed() -> int:
+    """For pages that make their own data."""
+    return session.tab().seed
+
+
+def evaluation(*, early: bool = False, **options: Any) -> Evaluation | None:
+    """The held-out result. With `early`, that of the repeats so far will do."""
+    found = analysis()
+    result = of_analysis(
+        EVALUATING, lambda job: found.evaluate(progress=job.progress, early=job.early), **options
+    )
+    return result if early or is_finished(EVALUATING) else None
+
+
+def picture(
+    name: str,
+    view: Callable[[EnsembleViews, Any, Any], Result],
+    *key: Hashable,
+    first: int = FIRST_VOTERS,
+    most_candidates: int | None = None,
+) -> tuple[Result, str]:
+    """`view(views, progress, early)`, and the words that must go before an early result's answer.
+
+    A large ensemble begins with a small one's voters, so the picture of the `first` comes first.
+    With `most_candidates`, it also begins with a narrower search.
+    """
+    found = analysis()
+    model = found.choices.model
+
+    def work(job: Job) -> tuple[Result, str]:
+        if isinstance(model, Recipe) and model.n_estimators > 2 * FIRST_VOTERS:
+            words = f"So far, with {first} of the {model.n_estimators} voters"
+            B2 = min(model.n_candidates, most_candidates or model.n_candidates)
+            small = found.with_choices(model=replace(model, n_estimators=first, n_candidates=B2))
+            job.early((view(small.views, None, lambda part: job.early((part, words))), words))
+        return view(found.views, job.progress, lambda part: job.early((part, "So far"))), ""
+
+    return required(of_analysis(name, work, *key))
+
+
+def variables(**options: Any) -> pd.DataFrame | None:
+    """The tested list; at first without the interactions."""
+    found = analysis()
+    return of_analysis(
+        TESTING, lambda job: found.variables(progress=job.progress, early=job.early), **options
+    )
+
+
+def panel() -> tuple[Panel | None, str] | None:
+    """The panel, if there is one, and the sentence that says so."""
+    found = analysis()
+    return of_analysis(
+        "Choosing a panel in each fold",
+        lambda job: (found.panel(progress=job.progress), found.panel_answer()),
+    )
+
+
+def model_note() -> str:
+    """Each page says which model it shows."""
+    return f"Model: {analysis().method}."
+
+
+def headline(result: Evaluation, so_far: str = "") -> None:
+    """One line for the method's pages: which model is shown, and how well it does."""
+    plain = f" ({result.error:.1%} plain error)" * result.is_judged_balanced
+    meaning = "Balanced error counts each class equally. " * result.is_judged_balanced
+    st.markdown(
+        f"{so_far or 'The whole vote'}: **{result.judged_error:.1%} {result.judged_name}**{plain}, "
+        f"against {result.guessing_error:.1%} for always the largest class, on "
+        f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
+    )
+
+
+def verdict(slot: Any, result: Evaluation | None, height: int = 420) -> int:
+    """Draws a bad verdict, and returns what that leaves of the figure's height."""
+    with slot:
+        bad_verdict(result)
+    return height - VERDICT_HEIGHT * bool(result and result.warning)
+
+
+def chosen_rule() -> None:
+    """Says how mistakes are weighed, if the user changed that, and offers the way back."""
+    if address.read("rule") and (point := analysis().steps.point).rule != "error":
+        sentence = point.describe(analysis().plan.data.classes)
+        undone = dict.fromkeys(("rule", "cut", "cost", "sensitivity"))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(f":orange[{literal(sentence)}]", width="content")
+            st.button("Undo", "undo rule", on_click=address.write, args=(undone,), size="small")

@@ -1,0 +1,240 @@
+"""All that the server remembers, and its bounds. Nothing here touches Streamlit or the disk."""
+
+import ctypes
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from itertools import count
+from types import FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import psutil
+
+from rpcore.analysis.results import Results
+from rpcore.data.reading import Upload
+from state.jobs import Job
+from uploading.files import Files
+
+MOST_BYTES = psutil.virtual_memory().total // 4  # of all results, and again of all files
+MOST_SHARED_BYTES = 500_000_000  # simulated data and examples are quick to compute again
+MOST_UNATTENDED_BYTES = 100_000_000  # of results that no open tab shows, besides the latest
+RELOAD_SECONDS = 5  # a tab that is gone for longer was closed, and its work stops
+KEPT_SECONDS = 12 * 3600  # for files that no open tab shows
+TIDY_SECONDS = 2
+MOST_RESULTS = 1000
+LARGE_BYTES = 50_000
+_NOT_OWNED = type, ModuleType, FunctionType, Results
+
+Address = dict[str, list[str]]
+
+
+class Accepted(NamedTuple):
+    """The latest study that could be used, to go back to."""
+
+    files: Files
+    choices: Address
+
+
+@dataclass(eq=False)
+class Store:
+    """Finished results and running jobs: everyone's, or those of one browser's files."""
+
+    results: Results = field(default_factory=lambda: Results(MOST_RESULTS))
+    running: dict[Hashable, Job] = field(default_factory=dict)
+    files: Files = field(default_factory=Files)
+    choices: Address = field(default_factory=dict)  # they name what is in the files
+    dropped: tuple[str, tuple[Upload, ...]] | None = None  # a slot, and files that await a role
+    accepted: Accepted | None = None
+    messages: list[str] = field(default_factory=list)
+    is_new: bool = True
+    last_seen: float = field(default_factory=time.monotonic)
+    n_bytes: int = 0  # of the results, as last weighed
+    _weighed: set[int] = field(default_factory=set)
+
+    def job(self, key: Hashable, work: Callable[[Job], Any], owner: Hashable) -> Job:
+        """Join the job that is computing this, or start one."""
+        results = self.results
+
+        def remembered(job: Job) -> Any:
+            return results.once(key, lambda: work(job))
+
+        with _lock:
+            job = self.running.get(key)
+            if job is None or job.is_cancelled or not job.is_running or not job.owners:
+                job = self.running[key] = Job(remembered, owner)
+            job.owners.add(owner)
+        return job
+
+    def go_back(self) -> None:
+        if self.accepted:
+            (self.files, self.choices), self.messages = self.accepted, []
+
+    def forget_results(self) -> None:
+        self.results, self.n_bytes, self._weighed = Results(MOST_RESULTS), 0, set()
+
+    def weigh(self) -> None:
+        """Add the results that are new."""
+        for key, result in self.results.items():
+            if hash(key) not in self._weighed:
+                self._weighed.add(hash(key))
+                self.n_bytes += size_of((key, result), self._weighed)
+
+
+@dataclass(eq=False)
+class Request:
+    """A tab's wish for a result. `settings` are the controls under which it was last made."""
+
+    key: Hashable
+    job: Job
+    settings: Hashable = None
+    is_stopped: bool = False
+    is_finished: bool = False  # when the page asked
+
+
+@dataclass(eq=False)
+class Tab:
+    """What one browser tab is showing. Once it is closed, it holds nothing large."""
+
+    secret: str
+    is_open: Callable[[], bool]
+    end_session: Callable[[], None] = lambda: None
+    address: Address = field(default_factory=dict)
+    page: str | None = None
+    outdated: list[tuple[float, Address]] = field(default_factory=list)
+    requests: dict[str, Request] = field(default_factory=dict)
+    widgets: dict[str, tuple[int, Any, object]] = field(default_factory=dict)
+    asked: set[str] = field(default_factory=set)  # in this run of the script
+    # Downloads by name and content, with when their button went, or None while it is drawn.
+    offered: dict[tuple[str, bytes], float | None] = field(default_factory=dict)
+    shown: Any = None  # a `current.Shown`
+    reading: Any = None  # a `reading.Reading`
+    seed: int = 0
+    n_drops: int = 0
+    last_seen: float = field(default_factory=time.monotonic)
+
+    @property
+    def owner(self) -> tuple[str, str]:
+        """A browser has several sets of files if its tabs show different ones."""
+        return self.secret, self.address.get("file", [""])[-1]
+
+    def release(self, name: str) -> None:
+        if request := self.requests.pop(name, None):
+            request.job.owners.discard(self)
+
+    def close(self) -> None:
+        for name in list(self.requests):
+            self.release(name)
+        self.shown = self.reading = None
+        self.offered = {}
+        self.end_session()
+
+
+SHARED = Store()
+_private: dict[tuple[str, str], Store] = {}
+_tabs: set[Tab] = set()
+_lock = threading.RLock()
+
+
+def private_store(tab: Tab, number: int | None = None) -> Store:
+    owner = tab.owner if number is None else (tab.secret, str(number))
+    with _lock:
+        _tabs.add(tab)
+        if owner not in _private:
+            _private[owner] = Store()
+        return _private[owner]
+
+
+def number_of_its_own(tab: Tab) -> int | None:
+    """For "file" in the address, if another open tab is showing this tab's files."""
+    with _lock:
+        others = [each for each in _tabs if each is not tab and each.owner == tab.owner]
+        if not any(
+            each.is_open() and each.shown and each.shown.store is not SHARED for each in others
+        ):
+            return None
+        return next(n for n in count(2) if (tab.secret, str(n)) not in _private)
+
+
+def size_of(root: object, weighed: set[int]) -> int:
+    """The bytes that an object keeps alive, but for the large parts that were `weighed` before."""
+    seen, waiting, total = set(), [root], 0
+    while waiting:
+        item = waiting.pop()
+        if id(item) in seen or id(item) in weighed or isinstance(item, _NOT_OWNED):
+            continue
+        seen.add(id(item))
+        if hasattr(type(item), "__array_interface__"):  # an array counts only values that it owns
+            waiting.append(getattr(item, "base", None))
+        is_frame = type(item).__module__.startswith("pandas")  # it would count its arrays again
+        size = 0 if is_frame else sys.getsizeof(item)
+        if size > LARGE_BYTES:
+            weighed.add(id(item))
+        total += size
+        waiting += gc.get_referents(item)
+    return total
+
+
+def _close_tabs(now: float) -> bool:
+    """Whether any tab turned out to be closed."""
+    for tab in _tabs:
+        if tab.is_open():
+            tab.last_seen = now
+            if tab.owner in _private:
+                _private[tab.owner].last_seen = now
+    closed = [tab for tab in _tabs if now - tab.last_seen > RELOAD_SECONDS]
+    for tab in closed:
+        tab.close()
+        _tabs.remove(tab)
+    return bool(closed)
+
+
+def tidy() -> bool:
+    """Stop closed tabs' work, and forget the oldest until the rest fits. True if anything went."""
+    now = time.monotonic()
+    with _lock:
+        has_freed = _close_tabs(now)
+        owners = sorted(_private, key=lambda owner: -_private[owner].last_seen)
+        stores = [SHARED, *(_private[owner] for owner in owners)]
+        for store in stores:
+            store.running = {key: job for key, job in store.running.items() if job.is_running}
+    for store in stores:
+        store.weigh()
+    spare = [SHARED] * (SHARED.n_bytes > MOST_SHARED_BYTES)
+    results = files = unattended = 0
+    for owner, store in zip(owners, stores[1:], strict=True):
+        size, is_left = store.n_bytes, now - store.last_seen > RELOAD_SECONDS
+        is_spare = is_left and unattended and unattended + size > MOST_UNATTENDED_BYTES
+        if size and (is_spare or results + size > MOST_BYTES):
+            spare.append(store)
+        else:
+            results, unattended = results + size, unattended + size * is_left
+        files += store.files.n_bytes
+        is_over = files > MOST_BYTES or now - store.last_seen > KEPT_SECONDS
+        if is_left and is_over:
+            with _lock:
+                del _private[owner]
+    for store in spare:
+        store.forget_results()
+    return has_freed or bool(spare)
+
+
+def _give_back() -> None:
+    """glibc keeps freed memory for each thread that ever worked, unless it is told not to."""
+    gc.collect()
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
+
+
+def _keep_tidy() -> None:
+    has_freed = False
+    while True:
+        time.sleep(TIDY_SECONDS)
+        if has_freed:  # a round later, when the closed tabs' sessions have ended
+            _give_back()
+        has_freed = tidy()
+
+
+threading.Thread(target=_keep_tidy, daemon=True).start()

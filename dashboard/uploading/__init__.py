@@ -1,0 +1,1 @@
+"""A user's files: their jobs, how they are read, and the controls that overrule it."""
