@@ -106,8 +106,7 @@ def _plain_numbers(words: pa.Array, may_have_commas: bool) -> np.ndarray:
     if may_have_commas:
         words = pc.replace_substring(words, ",", ".")
     # Arrow refuses all the words if one is no number. Most such begin or end with a letter.
-    ends = np.frombuffer(words.buffers()[1], np.int32)[words.offset :][: len(words) + 1]
-    signs = np.frombuffer(words.buffers()[2] or b" ", np.uint8)
+    ends, signs = _bytes(words)
     first, last = signs.take(ends[:-1], mode="clip"), signs.take(ends[1:] - 1, mode="clip")
     likely = (first - ord("-") <= 12) & (last - ord("0") <= 9) & (ends[1:] > ends[:-1])
     try:
@@ -116,11 +115,18 @@ def _plain_numbers(words: pa.Array, may_have_commas: bool) -> np.ndarray:
         return _floats(words, _matches(words, _PLAIN))
 
 
+def _bytes(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Where each word begins, and all the words' bytes."""
+    ends = np.frombuffer(words.buffers()[1], np.int32)[words.offset :][: len(words) + 1]
+    return ends, np.frombuffer(words.buffers()[2] or b" ", np.uint8)
+
+
 def _marks(words: pa.Array) -> np.ndarray:
     point, comma = (np.asarray(pc.match_substring(words, mark)) for mark in ".,")
-    doubtful = (point | comma) & (np.asarray(pc.binary_length(words)) <= len("-123,456"))
+    ends, signs = _bytes(words)
+    doubtful = (point | comma) & (signs.take(ends[1:] - len(",456"), mode="clip") < ord("0"))
     doubtful[doubtful] = _matches(words.filter(doubtful), r"^-?[1-9]\d{0,2}[.,]\d{3}$")
-    return POINT * point + COMMA * comma + DOUBTFUL * doubtful
+    return np.uint8(POINT) * point + np.uint8(COMMA) * comma + np.uint8(DOUBTFUL) * doubtful
 
 
 def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

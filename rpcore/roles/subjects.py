@@ -124,10 +124,10 @@ def key_columns(table: Table) -> list[str]:
     """The first few columns by which the rows are listed: each of many codes has one run."""
     found = []
     for name in table.columns[: _KEYS * (table.layout.samples_in == "rows")]:
-        some = table.grid.rows(slice(_GLANCE)).column(table.headings.at(name))
-        if _MANY_CODES <= len(set(some)) == len(list(groupby(some))):
-            numbers = table.numbers(name)
-            if numbers is None or (is_whole(numbers[:, None])[0] and (np.diff(numbers) >= 0).all()):
+        numbers = table.numbers(name)
+        if numbers is None or ((np.diff(numbers) >= 0).all() and is_whole(numbers[:, None])[0]):
+            some = table.grid.rows(slice(_GLANCE)).column(table.headings.at(name))
+            if _MANY_CODES <= len(set(some)) == len(list(groupby(some))):
                 found.append(name)
     return [name for name in found if not suggests(name, Heading.ANY_TRAIT, Heading.OCCASION)]
 

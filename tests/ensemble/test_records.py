@@ -116,8 +116,10 @@ def test_plain_numpy_decodes_a_wide_ensemble(projection):
         assert (scores.argmax(axis=1) == votes).all()
 
 
-def test_plain_numpy_decodes_autos_limits():
-    model, new = AutoRPClassifier(random_state=0).fit(table(50), Y), table(50, seed=1).to_numpy()
+@pytest.mark.parametrize(("n", "expected"), [(24, {"gaussian", "laplace"}), (12, {"ridge"})])
+def test_plain_numpy_decodes_autos_limits(n, expected):
+    model = AutoRPClassifier(random_state=0).fit(table(50)[:n], Y[:n])
+    new = table(50, seed=1).to_numpy()
     record, kinds = estimator_record(model), set()
     for member, votes in zip(record["members"], votes_of(model.members_, new, 3), strict=True):
         if "limit" not in member:
@@ -134,4 +136,4 @@ def test_plain_numpy_decodes_autos_limits():
         t = 2 * np.tanh((z @ member["coefficients"] + member.get("intercepts", 0)) / 2)
         np.testing.assert_allclose(votes, (1 + t - t.mean(axis=1)[:, None]) / 3, atol=1e-6)
         kinds.add(member["limit"])
-    assert len(kinds) > 2
+    assert kinds >= expected
