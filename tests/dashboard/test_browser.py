@@ -124,7 +124,7 @@ def wait_until_idle(address):
     ("page", "query"),
     [
         ("errors", {"base": "auto", "n": 3000, "p": 300}),
-        ("variables", {"n": 2000, "p": 2000}),
+        ("variables", {"base": "knn", "n": 2000, "p": 2000, "B2": 1000}),
         ("panel", {"n": 2000, "p": 2000, "seed": 1}),
         ("predict", {"base": "knn", "n": 4000, "B2": 1000}),
     ],

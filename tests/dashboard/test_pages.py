@@ -42,14 +42,6 @@ def no_warm_up(monkeypatch):
     monkeypatch.setattr("state.warm_up.start", lambda: None)
 
 
-@pytest.fixture(scope="module")
-def sensors():
-    rng, y = np.random.default_rng(0), np.arange(30) % 2
-    X = rng.normal(size=(30, 5)) * [1, 1, 10, 0.1, 3] + np.outer(y, [2.5, 1.5, 0, 0, 0])
-    table = pd.DataFrame(X.round(3), columns=["heat", "hum", "rpm", "tilt", "load"])
-    return table.assign(state=np.where(y, "worn", "new"))
-
-
 def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
     sensors, tmp_path, capsys, monkeypatch
 ):
@@ -106,7 +98,8 @@ def test_every_source_on_the_analysts_pages(source, monkeypatch):
     monkeypatch.setattr("rpcore.data.fresh.FRESH_POINTS", 500)
     turn = list(TITLES).index(source)
     base = ["lda", "qda", "knn", "random", "best"][turn % 5]
-    app = App("data", data=source, n=40, p=6, **SMALL | {"base": base})
+    # Examples' results are shared, and no other test may get these shortened ones.
+    app = App("data", data=source, n=40, p=6, seed=41, **SMALL | {"base": base})
     assert app.analysis.choices.model.base == base
     for page in MINE if source in ("model 1", "wine") else ("data", MINE[1 + turn % 5]):
         assert app.go(page).answer, page

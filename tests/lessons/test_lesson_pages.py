@@ -95,7 +95,7 @@ def test_the_answer_waits_for_the_guess_in_each_lesson():
         ),
         ("projections", {"view": "consensus"}, "plane separates"),
         ("projections", {"view": "consensus", "d": 20}, "all the dimensions"),
-        ("ensemble-size", {}, "mean error of 20 ensembles"),
+        ("ensemble-size", {}, "mean error of 10 ensembles"),
         ("ensemble-size", {"view": "map"}, "At B1 = 5 and B2 = 2"),
         ("high-dimensions", {"experiment": "noise", "study_case": "B1", "rows": 6}, "chance finds"),
     ],
