@@ -13,7 +13,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from rpcore.data.kinds import column_means, evenly
-from rpcore.data.resampling import first_copies
+from rpcore.data.resampling import first_copies, independent_units, subjects_per_class
 
 FEWEST_ROWS = 24
 FEWEST_VALUES = 8  # distinct, for a variable to be continuous enough to place rows by
@@ -201,7 +201,9 @@ def _stretches(Z: np.ndarray, y: np.ndarray, strata: list[np.ndarray]) -> tuple[
     windows = middles // min(length, len(y) / FEWEST_STRETCHES)
     starts = starts[np.r_[True, (np.diff(windows) > 0) | (np.diff(y[starts]) == 0)]]
     found = tuple(starts.tolist())
-    return found if pd.Series(stretch_of_rows(found, y)).groupby(y).nunique().min() >= 2 else ()
+    # Identical rows tie stretches together, until a class may have nothing left to hold out.
+    units = independent_units(np.column_stack([Z, *strata]), stretch_of_rows(found, y) * len(y) + y)
+    return found if subjects_per_class(y, units).min() >= 2 else ()
 
 
 def stretch_of_rows(starts: tuple[int, ...], y: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ def _is_isolated(code: float, rest: np.ndarray, count: int) -> bool:
     """Whether a code lies farther from all other values than they can reach."""
     distance, spread = np.abs(rest - code).min(), np.ptp(rest)
     if code < 0 <= rest.min():
-        return bool(distance > 1)
+        return bool(distance > 1 and (count > 1 or distance > spread / 4))
     is_seen = count > 1 or (abs(code) > 9 and distance > 3 * spread)
     return bool(is_seen and distance > max(spread / 2, 2))
 

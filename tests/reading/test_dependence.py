@@ -79,3 +79,12 @@ def test_a_gain_between_two_halves_of_the_same_spectra_is_no_finding():
     assert not corrected.variables()["selected"].any()
     values = rpcore.Normaliser("spectra").fit_transform(X)
     np.testing.assert_allclose(values, (X - np.c_[X.mean(axis=1)]) / np.c_[X.std(axis=1)])
+
+
+def test_a_designed_experiment_whose_rows_repeat_can_still_be_analysed():
+    rng, batch = np.random.default_rng(0), np.arange(270) // 6
+    angle = 45 - batch // 3 * 1.5 + rng.normal(0, 3, 45)[batch] + rng.normal(0, 2, 270)
+    cakes = pd.DataFrame({"heat": np.arange(270) % 6 * 10.5, "angle": angle.round()})
+    cakes["setting"] = cakes["heat"] + 175
+    data = read_table(cakes.assign(recipe=np.array([*"ABC"])[batch % 3]), "recipe")
+    assert not rpcore.Analysis(data, NEAREST).evaluate().has_skill

@@ -171,3 +171,8 @@ def test_codes_that_the_rows_are_listed_by_are_subjects_if_their_rows_are_alike(
     X = rng.normal(size=(40, 3))[school] + rng.normal(size=(len(school), 3))
     table = pd.DataFrame({"Skole": 1200 + 37 * school, **dict(zip("abc", X.T, strict=True))})
     assert read_table(table.assign(sex=rng.choice(["f", "m"], len(X))), "sex").subject == "Skole"
+
+
+def test_a_single_low_score_is_no_code(customers):
+    customers.insert(1, "speed", np.r_[-1, np.arange(199) % 70 + 2])
+    assert read_table(customers, customers.columns[-1]).X["speed"].min() == -1
