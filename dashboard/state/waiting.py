@@ -46,11 +46,19 @@ def settings() -> Hashable:
     return repr((address.carried(), session.store().choices)), hash(session.store().files)
 
 
-def _stop(name: str) -> None:
+def _stop() -> None:
+    """Cancel is for the whole page, which may be waiting for several results."""
     tab = session.tab()
-    if (request := tab.requests.get(name)) and request.job.is_running:
-        request.is_stopped = True
-        request.job.owners.discard(tab)
+    for name in tab.asked:
+        if (request := tab.requests.get(name)) and request.job.is_running:
+            request.is_stopped = True
+            request.job.owners.discard(tab)
+
+
+def _resume() -> None:
+    tab = session.tab()
+    for name in filter(is_stopped, list(tab.asked)):
+        tab.release(name)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -65,7 +73,7 @@ def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.progress(job.share_done, (left or None) if is_compact else f"{name}… {left}")
         hint = name if is_compact else None
-        st.button("Cancel", f"cancel {name}", hint, _stop, (name,), size="small")
+        st.button("Cancel", f"cancel {name}", hint, _stop, size="small")
 
 
 def result_in(
@@ -88,11 +96,12 @@ def result_in(
     """
     tab, key = session.tab(), ("dashboard", name, *key)
     slot = st.container()  # always there, so that what follows keeps its place
+    is_held = any(map(is_stopped, tab.asked - {name}))  # by a Cancel further up the page
     tab.asked.add(name)
     request = tab.requests.get(name)
     if request is None or request.key != (id(store), key):
         is_known = key in store.results or key in store.running
-        if button and not is_known and not slot.button(button, key=f"start {name}"):
+        if not is_known and (is_held or (button and not slot.button(button, key=f"start {name}"))):
             tab.release(name)
             return None
         tab.release(name)
@@ -105,7 +114,8 @@ def result_in(
         with slot.container(horizontal=True, vertical_alignment="center"):
             so_far = "" if value is None else " This is the result so far."
             st.markdown(f"{name}: cancelled.{so_far}", width="content")
-            st.button("Continue", key=f"continue {name}", on_click=tab.release, args=(name,))
+            if not is_held:
+                st.button("Continue", key=f"continue {name}", on_click=_resume)
     elif is_running:
         with slot if value is None else corner.get():
             _watch(name, n_early, time.monotonic(), value is not None)
