@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 
 from rpcore.data.resampling import subjects_per_class
 from rpcore.evaluation.result import Evaluation
-from rpcore.importance.conditional import membership, redraw_groups, rise_in_loss
+from rpcore.importance.conditional import LEAST_RISE, membership, redraw_groups, rise_in_loss
 from rpcore.importance.effects import effect_curve
 from rpcore.importance.grouping import axis_positions, group_name, stand_ins
 from rpcore.importance.refitted import Refitted
@@ -41,6 +41,24 @@ class Importance:
         table = table.iloc[np.lexsort([-table["importance"].where(table["adds"], 0)])]
         table.attrs = self.table.attrs | {"level": float(level)}
         return table
+
+    def methods_sentence(self, level: float) -> str:
+        """Say how the test was made, at this false discovery rate, for the methods of a paper."""
+        if self.table.attrs["obstacle"]:
+            return ""
+        return (
+            "Whether a variable adds to the others was tested by the cross-fitted projected "
+            "covariance measure (Lundborg et al., 2024). Highly correlated variables were tested "
+            "as one group. In each training fold, the leading groups were those that the "
+            "classifier relied on most (or that a screening chose, if it gave no importances) and "
+            "those of a forward selection. Each was resampled in the held-out samples, conditional "
+            "on the other leaders and any covariates. The rise in log loss was tested over "
+            "subjects by a one-sided t test corrected for skewness (Hall, 1992), and ignored if "
+            f"it was under {LEAST_RISE:.1%} of the loss of guessing. The false discovery rate "
+            f"(Benjamini and Hochberg, 1995) was controlled at {100 * level:.3g}% over all groups, "
+            "with half of the weight on any whose means differed between the classes (Genovese et "
+            "al., 2006)."
+        )
 
 
 def is_too_small(y: np.ndarray, subjects: np.ndarray) -> bool:

@@ -116,32 +116,37 @@ class Panel:
         data = only(data, data.variables.get_indexer(self.variables))
         return score_formula(self.model, data, threshold, self.evaluation.working_point.positive)
 
-    @property
-    def methods(self) -> str:
-        """For a paper."""
+    def methods_sentence(self) -> str:
+        """Say how the panel was chosen and judged, for the methods of a paper."""
         model = last_step(self.model)
         shape = "quadratic" if model.curved else "linear"
-        kernel = ", averaged with kernel ridge regression" * (self.method == CURVED)
-        classifies = (
-            f"classifies by regularised {shape} discriminant analysis (Friedman, 1989){kernel}"
-        )
+        classifier = f"regularised {shape} discriminant analysis (Friedman, 1989)"
         if not self.method:
-            return f"The panel holds the leading variables of the list, and {classifies}."
-        chosen = (
-            "by the lasso (Tibshirani, 1996), which did better here than the ensemble's choice"
-            if self.method == LASSO
-            else "by recursive feature elimination (Guyon et al., 2002) on their importance in "
-            "ridge and kernel ridge regression, the limits of random-projection ensembles"
+            return f"The panel holds the list's leading variables, and classifies by {classifier}."
+        if self.method == CURVED:
+            classifier += ", averaged with kernel ridge regression"
+        if "reference" in model.learned_:
+            contrasts = "differences" if model.measurement == "spectra" else "ratios"
+            classifier += (
+                f", from the {contrasts} among them; the last gave way to a stable reference "
+                "variable if that fitted better"
+            )
+        selection = (
+            "recursive feature elimination (Guyon et al., 2002), from their importance in ridge "
+            "and kernel ridge regression"
         )
-        contrasts = "differences" if model.measurement == "spectra" else "ratios"
-        within = f", from the {contrasts} among them" * ("reference" in model.learned_)
+        if self.method == LASSO:
+            selection = "the lasso (Tibshirani, 1996)"
         return (
-            f"The panel's variables were chosen {chosen}. It {classifies}"
-            f"{within}. "
-            "Every training fold chose its variables anew. The method and, unless it was given, "
-            "the size were chosen by the held-out Brier score. The figures were corrected for the "
-            "winner's curse (Zhong and Prentice, 2008)."
+            f"The panel's variables, apart from any that were asked for, were chosen by "
+            f"{selection}. It classifies by {classifier}. Its errors were measured on "
+            f"{self.evaluation.holdout.description}, and every training fold chose its variables "
+            "anew. The method (one of three) and, unless it was given, the size were chosen by "
+            "the Brier score in those folds. The figures were corrected for the winner's curse "
+            "(Zhong and Prentice, 2008)."
         )
+
+    methods = property(methods_sentence)
 
 
 def default_size(losses: pd.Series) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import optimize, stats
 from scipy.special import log_softmax
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.linear_model import Ridge
 
 from rpcore.data.words import quoted
@@ -17,12 +17,12 @@ from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.uncertainty import TAIL, Interval
 from rpcore.panel.search import as_votes
-from rpcore.preparation.encoding import GapTransformer
+from rpcore.preparation.missing import AcceptsMissing
 
 LEAST_SHARE, LARGEST_WEIGHT = 0.005, 2
 
 
-class BeyondBaseline(GapTransformer):
+class BeyondBaseline(TransformerMixin, AcceptsMissing):
     """The prepared variables, less their regression on the last `n_known` columns."""
 
     def __init__(self, preparation: BaseEstimator, n_known: int) -> None:
@@ -136,15 +136,17 @@ class AddedValue:
             f"{after.judged_error:.1%} with them."
         )
 
-    @property
-    def methods(self) -> str:
-        """For a paper."""
+    def methods_sentence(self) -> str:
+        """Say how the gain was measured, for the methods of a paper."""
         return (
-            f"The baseline of {quoted(self.names)} averaged logistic regression and Auto. The "
-            "variables were adjusted for it within each training fold, and their held-out score "
-            "was added by pre-validation (Tibshirani and Efron, 2002). The interval for the gain "
-            "in AUC counted each subject once (DeLong et al., 1988)."
+            f"The baseline model of {quoted(self.names)} averaged logistic regression and Auto. "
+            "The variables were adjusted for the baseline within each training fold, and their "
+            "held-out score was added by pre-validation (Tibshirani and Efron, 2002). An AUC below "
+            "0.5 counted as 0.5, and the interval for the gain counted each subject once (DeLong "
+            "et al., 1988)."
         )
+
+    methods = property(methods_sentence)
 
     @property
     def roc(self) -> pd.DataFrame:

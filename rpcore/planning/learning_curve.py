@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from rpcore.data.words import listed
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.uncertainty import (
     FOLD_DEPENDENCE,
@@ -76,6 +77,17 @@ class LearningCurve:
             f"{verdict} The {whole.judged_name} is {half.judged_error:.1%} when "
             f"{_n_training(half):,} subjects are learned from, and {whole.judged_error:.1%} with "
             f"{_n_training(whole):,} (95% interval for the fall: {low} to {high} points)."
+        )
+
+    def methods_sentence(self) -> str:
+        """Say how the curve and the size of a validation were found, for the methods of a paper."""
+        shares = listed(f"{share:.0%}" for share in self.evaluations)
+        return (
+            f"For the learning curve, the classifier was trained on {shares} of each training "
+            "fold's subjects, and scored on the same held-out samples. The size of a validation "
+            "is the fewest subjects whose exact interval (Clopper and Pearson, 1934) has the "
+            "stated width, at the observed rate with two subjects added on either side (Agresti "
+            "and Coull, 1998)."
         )
 
     def validation_size(self, width: float = 0.2) -> dict[str, int]:

@@ -1,4 +1,7 @@
-"""Categories as columns that any classifier can use, learned from the training rows alone."""
+"""One-hot encode the categories, as learned from the training rows.
+
+In this module a *level* is one of the values that a category can take.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -9,36 +12,37 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.data.covariates import residuals
+from rpcore.data.kinds import measurement_kind
 from rpcore.data.labelled import Labelled
-from rpcore.preparation.normalising import Normaliser, measurement_kind
+from rpcore.data.words import counted
+from rpcore.preparation.missing import AcceptsMissing
+from rpcore.preparation.normalising import Normaliser
 
-FEWEST_ROWS = 5  # of a level, for a column of its own
+FEWEST_AT_A_LEVEL = 5  # rows, for a column of its own
 MOST_LEVELS = 60  # with a column of their own; the rarer ones share one
 MOST_CODES = 30  # distinct whole numbers that may stand for categories
 MOST_CODED_COLUMNS = 100  # more are an assay's counts or genotypes
-CLEAR_P = 0.0005  # 5%, shared among as many columns
+OFF_TREND_P = 0.0005  # 5%, shared among as many columns
 LEAST_OFF_TREND = 0.3  # share of what the levels explain; a curve that keeps rising leaves less
 
-# In the place of a level, these mark a gap, the pooled rare levels and a column that is a number.
-GAP, RARE, NUMBER = np.inf, -np.inf, np.nan
+# In the place of a level, these mark a missing value, the pooled rare levels and a number.
+MISSING, RARE, NUMBER = np.inf, -np.inf, np.nan
 
 
 def is_category(data: Labelled) -> np.ndarray:
-    """A mask of the variables that hold codes, whether ordered or not."""
+    """Mark the variables that hold codes, whether ordered or not."""
     return data.variables.isin(list(data.categories))
 
 
 def is_nominal(data: Labelled) -> np.ndarray:
-    """A mask of the categories whose levels have no order."""
+    """Mark the categories whose levels have no order."""
     return data.variables.isin([name for name, c in data.categories.items() if not c.ordered])
 
 
 def numbers_of(data: Labelled) -> Labelled:
-    """The table without its categories."""
+    """Return the table without its categories."""
     if not data.categories:
         return data
     kept = ~is_category(data)
@@ -46,7 +50,7 @@ def numbers_of(data: Labelled) -> Labelled:
 
 
 def as_frame(data: Labelled) -> pd.DataFrame:
-    """The table with its categories as pandas has them, from which `labelled` makes it again."""
+    """Return the table with Categorical columns, from which `labelled` makes it again."""
     X = pd.DataFrame(data.X, data.samples, data.variables, copy=False)
     for name, dtype in data.categories.items():
         X[name] = pd.Categorical.from_codes(X[name].fillna(-1).astype(int), dtype=dtype)
@@ -54,46 +58,46 @@ def as_frame(data: Labelled) -> pd.DataFrame:
 
 
 def kind_of_numbers(data: Labelled, normalise: str | bool) -> str:
-    """`measurement_kind` of a table that may have categories, whose codes have no say in it."""
+    """Return the `measurement_kind` of a table's numbers, in which its categories have no say."""
     numbers = numbers_of(data)
     return measurement_kind(numbers.X, normalise, numbers.variables) if numbers.X.size else "none"
 
 
 def possible_codes(X: np.ndarray) -> np.ndarray:
-    """The positions of the columns of a few whole numbers, which may stand for categories."""
+    """Find the columns that hold a few whole numbers, which may stand for categories."""
     whole = np.flatnonzero(~(np.floor(X[:20]) < X[:20]).any(axis=0))
     ordered = np.sort(X[:, whole], axis=0)
     counts = 1 + (np.diff(ordered, axis=0) > 0).sum(axis=0)
-    is_few = (counts >= 3) & (counts <= min(MOST_CODES, len(X) / FEWEST_ROWS))
+    is_few = (counts >= 3) & (counts <= min(MOST_CODES, len(X) / FEWEST_AT_A_LEVEL))
     found = whole[is_few & ~(np.floor(ordered) < ordered).any(axis=0)]
     return found if len(found) <= MOST_CODED_COLUMNS else found[:0]
 
 
 def pooled_levels(column: np.ndarray) -> np.ndarray:
-    """Each row's level, with `GAP` for a gap and `RARE` for any level of very few rows."""
+    """Return each row's level, with `MISSING` for NaN and `RARE` for a level of few rows."""
     levels, which, counts = np.unique(
-        np.nan_to_num(column, nan=GAP), return_inverse=True, return_counts=True
+        np.nan_to_num(column, nan=MISSING), return_inverse=True, return_counts=True
     )
-    fewest = np.clip(len(column) // 10, 2, FEWEST_ROWS)
+    fewest = np.clip(len(column) // 10, 2, FEWEST_AT_A_LEVEL)
     is_common = (counts >= fewest) & (stats.rankdata(-counts, "ordinal") <= MOST_LEVELS)
     return np.where(is_common, levels, RARE)[which]
 
 
 def _off_trend_p_value(column: np.ndarray, y: np.ndarray) -> float:
-    """Pearson's chi-squared test of the classes, less its part for a trend (Armitage, 1955)."""
+    """Test for a departure from trend: Pearson's chi-squared less its trend (Armitage, 1955)."""
     is_seen = ~np.isnan(column)
     column, classes = column[is_seen], pd.get_dummies(y[is_seen]).to_numpy(float)
     classes /= np.sqrt(classes.mean(axis=0))
     degree = 2 if len(np.unique(column)) > 4 else 1  # a count is often risky at both of its ends
     trend = np.vander(stats.rankdata(column) / len(column), degree + 1)[:, :-1]
     levels = pd.get_dummies(pooled_levels(column)).to_numpy(float)
-    (total, _), (curved, before), (left, after) = (
-        residuals(classes, design) for design in (trend[:, :0], trend, np.c_[trend, levels])
-    )
-    off_trend, explained = ((part**2).sum() - (left**2).sum() for part in (curved, total))
-    freedom = (before - after) * (classes.shape[1] - 1)
-    is_large = freedom > 0 and off_trend > LEAST_OFF_TREND * explained
-    return float(stats.chi2.sf(off_trend, freedom)) if is_large else 1
+    after_trend, df_trend = residuals(classes, trend)
+    after_levels, df_levels = residuals(classes, np.c_[trend, levels])
+    off_trend = (after_trend**2).sum() - (after_levels**2).sum()
+    explained = len(classes) * classes.var(axis=0).sum() - (after_levels**2).sum()
+    df = (df_trend - df_levels) * (classes.shape[1] - 1)
+    is_large = df > 0 and off_trend > LEAST_OFF_TREND * explained
+    return float(stats.chi2.sf(off_trend, df)) if is_large else 1
 
 
 class Indicators(NamedTuple):
@@ -107,9 +111,9 @@ class Indicators(NamedTuple):
     @classmethod
     def of(cls, variable: int, column: np.ndarray) -> Self:
         pooled = pooled_levels(column)
-        values, first = np.unique(np.nan_to_num(column, nan=GAP), return_index=True)
+        values, first = np.unique(np.nan_to_num(column, nan=MISSING), return_index=True)
         levels, counts = np.unique(pooled, return_counts=True)
-        has_column = (counts >= FEWEST_ROWS) | (levels != RARE) | (len(levels) == 1)
+        has_column = (counts >= FEWEST_AT_A_LEVEL) | (levels != RARE) | (len(levels) == 1)
         levels, shares = levels[has_column], counts[has_column] / counts[has_column].sum()
         rows = np.r_[pooled[first], np.nan][:, None] == levels
         # A level of which nothing could be learned stands at the training rows' average.
@@ -118,30 +122,17 @@ class Indicators(NamedTuple):
         return cls(variable, levels[kept], values, table[:, kept])
 
     def encode(self, X: np.ndarray) -> np.ndarray:
-        column = np.nan_to_num(X[:, self.variable], nan=GAP)
+        column = np.nan_to_num(X[:, self.variable], nan=MISSING)
         return self.rows[pd.Index(self.values).get_indexer(column)]
 
 
-class GapTransformer(TransformerMixin, BaseEstimator):
-    """A transformer of floats, among which there may be gaps."""
+class CategoryEncoder(TransformerMixin, AcceptsMissing):
+    """One-hot encode the columns that hold codes. The numbers come first, in their order.
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-    def _values(self, X: ArrayLike, reset: bool) -> np.ndarray:
-        if not reset:
-            check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=reset)
-
-
-class CategoryEncoder(GapTransformer):
-    """One-hot encoding of the columns that hold codes. The numbers come first, in their order.
-
-    Rare levels share a column, gaps are a level, and a level that training never saw gets the
-    average. A column of whole numbers stays, and also gets indicators if the classes' shares
-    clearly follow no smooth trend over its values.
+    Levels of fewer than five rows, and those beyond the 60 commonest, share a column. Being missing
+    is a level, and a level that training never saw gets the training rows' average. A column of
+    whole numbers stays, and also gets indicators if the classes' shares clearly follow no smooth
+    trend over its values.
 
     Args:
         nominal: the positions of the categories that have no order.
@@ -154,19 +145,19 @@ class CategoryEncoder(GapTransformer):
         self.nominal = nominal
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        values, labels = self._values(X, reset=True), np.asarray(y)
+        values, labels = self._checked(X, reset=True), np.asarray(y)
         whole = np.setdiff1d(possible_codes(values), self.nominal)
-        coded = [j for j in whole if _off_trend_p_value(values[:, j], labels) < CLEAR_P]
+        coded = [j for j in whole if _off_trend_p_value(values[:, j], labels) < OFF_TREND_P]
         self.indicators_ = [Indicators.of(int(j), values[:, j]) for j in (*self.nominal, *coded)]
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        values = self._values(X, reset=False)
+        values = self._checked(X)
         numbers = np.delete(values, list(self.nominal), axis=1)
         return np.hstack([numbers, *(each.encode(values) for each in self.indicators_)])
 
     def sources(self) -> list[tuple[int, float]]:
-        """For each column that it gives, the variable's position and the level that it marks."""
+        """List, for each output column, its variable's position and the level that it marks."""
         numbers = np.delete(np.arange(self.n_features_in_), list(self.nominal)).tolist()
         marks = [(each.variable, level) for each in self.indicators_ for level in each.levels]
         return [(j, NUMBER) for j in numbers] + marks
@@ -175,42 +166,49 @@ class CategoryEncoder(GapTransformer):
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return np.array([_column_name(names[j], level) for j, level in self.sources()], object)
 
+    def methods_sentence(self) -> str:
+        """Say what was done, for the methods of a paper."""
+        nominal = "Unordered categories were one-hot encoded, with rare levels pooled."
+        sentences = [nominal] if len(self.nominal) else []
+        if n_coded := len(self.indicators_) - len(self.nominal):
+            sentences.append(
+                f"Indicators were added for {counted(n_coded, 'column')} of whole numbers, over "
+                "which the classes' shares departed from a trend (Armitage, 1955)."
+            )
+        return " ".join(sentences)
 
-class MixedNormaliser(OneToOneFeatureMixin, GapTransformer):
-    """`Normaliser` for the measurements of a table whose `categorical` columns hold codes."""
 
+class MixedNormaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
     def __init__(self, normalise: str = "auto", categorical: Sequence[int] = ()) -> None:
         self.normalise = normalise
         self.categorical = categorical
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        numbers = np.delete(self._values(X, reset=True), list(self.categorical), axis=1)
+        numbers = np.delete(self._checked(X, reset=True), list(self.categorical), axis=1)
         self.normaliser_ = Normaliser(self.normalise).set_output(transform="default")
         self.normaliser_.fit(numbers, y)
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        values = self._values(X, reset=False).copy()
+        values = self._checked(X).copy()
         numbers = np.delete(np.arange(values.shape[1]), list(self.categorical))
         values[:, numbers] = self.normaliser_.transform(values[:, numbers])
         return values
 
 
 def level_name(level: float, dtype: pd.CategoricalDtype | None = None) -> str:
-    """A pooled level in words."""
+    """Name a level from `pooled_levels`."""
     if np.isinf(level):
-        return "(missing)" if level == GAP else "(rare levels)"
+        return "(missing)" if level == MISSING else "(rare levels)"
     return f"{level:.0f}" if dtype is None else str(dtype.categories[int(level)])
 
 
-def _column_name(
-    variable: object, level: float, dtype: pd.CategoricalDtype | None = None
-) -> object:
-    return variable if np.isnan(level) else f"{variable} = {level_name(level, dtype)}"
+def _column_name(name: object, level: float, dtype: pd.CategoricalDtype | None = None) -> object:
+    return name if np.isnan(level) else f"{name} = {level_name(level, dtype)}"
 
 
 def classifier_columns(model: BaseEstimator, data: Labelled) -> pd.Series:
-    """For each column that a fitted pipeline's classifier sees, its variable's position in `data`.
+    """Map each column that a fitted pipeline's classifier sees to its variable's position.
 
     The index names the columns: "age", "plan = basic". Every variable has at least one, so
     `np.bincount(columns, weights)` adds a quantity up by variable.

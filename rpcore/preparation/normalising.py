@@ -1,45 +1,42 @@
-"""Removing each sample's overall level, and giving non-detects a value."""
+"""Divide each sample by its size factor, take logarithms, and give non-detects a value.
+
+A sample's *size factor* is its overall depth or concentration, relative to the training samples'.
+It is kept in log2 throughout.
+"""
 
 import zlib
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from rpcore.data.counts import are_scaled_counts, count_steps
 from rpcore.data.kinds import NORMALISE, column_means, evenly, measurement_kind, row_medians
-from rpcore.preparation.detection import (
-    common_limit,
-    detection_limits,
-    gaps_at_random,
-    stand_ins,
-    strike_the_weak,
-)
+from rpcore.preparation import detection
+from rpcore.preparation.missing import AcceptsMissing
 
-__all__ = ["NORMALISE", "Normaliser", "describe_kind", "measurement_kind"]
+__all__ = ["NORMALISE", "Normaliser", "measurement_kind"]
 
-AS_MEASURED = "none", "spectra"  # the kinds that have no logarithm and no non-detects
+AS_MEASURED = "none", "spectra"  # the kinds that have no size factor, logarithm or non-detects
 PRIOR_COUNT = 2  # added before the logarithm, to steady small counts; as in edgeR
 ZERO_COUNT = 0.25  # its logarithm only has to be the lowest
 LARGEST_COUNT = 2.0**31 - 1  # the most that can be thinned on every platform
-RELIABLY_DETECTED = 0.8  # share of samples, for a variable to help in setting the level
-RELIABLE_COUNT = 5
+RELIABLY_DETECTED, RELIABLE_COUNT = 0.8, 5  # a reference variable's share of samples, and its size
 FEWEST_REFERENCES, MOST_REFERENCES = 10, 2000
-WEAK_SAMPLES = 0.1  # the quantile of the levels that sets the common depth or detection limit
-LEVELS_DIFFER = 0.05  # p-value
+TARGET_QUANTILE = 0.1  # of the size factors; it sets the common depth or limit of detection
+SIZE_FACTORS_DIFFER_P = 0.05
 
 _DESCRIPTIONS = {
     "counts": "The values are treated as counts: each sample's overall depth is removed, and the "
     "counts are put on a log2 scale.",
-    "intensities": "The values are treated as intensities or concentrations: each sample's overall "
-    "level is removed, the values are put on a log2 scale, and a zero or a gap means not detected.",
-    "logged": "The values are treated as log2 intensities: each sample's overall level is removed, "
-    "and a zero or a gap means not detected.",
+    "intensities": "The values are treated as intensities or concentrations: each sample's "
+    "dilution is removed, the values are put on a log2 scale, and 0 or blank means not detected.",
+    "logged": "The values are treated as log2 intensities: each sample's dilution is removed, and "
+    "0 or blank means not detected.",
     "spectra": "The values are treated as spectra: each one's offset and scale are removed (the "
     "standard normal variate).",
     "none": "The values are used as they are.",
@@ -47,12 +44,12 @@ _DESCRIPTIONS = {
 
 
 def describe_kind(kind: str) -> str:
-    """The sentence that says what is done to values of this kind."""
+    """Say what is done to values of this kind."""
     return _DESCRIPTIONS[kind]
 
 
 def log2_detected(X: np.ndarray, kind: str) -> np.ndarray:
-    """log2 of what was detected, and NaN for the rest."""
+    """Return log2 of what was detected, and NaN for the rest."""
     if kind == "logged":
         return np.where(X != 0, X, np.nan)
     logs = np.where(X > 0, X, np.nan)
@@ -60,7 +57,7 @@ def log2_detected(X: np.ndarray, kind: str) -> np.ndarray:
 
 
 def thinned(counts: np.ndarray, excess: np.ndarray) -> np.ndarray:
-    """Counts as noisy as if each row were `excess` (log2) less deep, but on their own scale.
+    """Thin each row binomially by its `excess` of depth (log2), and scale it back up.
 
     A row's draws are seeded by its own values, so it always gets the same result.
     """
@@ -73,139 +70,143 @@ def thinned(counts: np.ndarray, excess: np.ndarray) -> np.ndarray:
     return counts
 
 
-def _by_class(levels: np.ndarray, y: ArrayLike | None) -> list[np.ndarray] | None:
-    """Each class's levels, if they differ."""
-    codes = np.zeros(len(levels)) if y is None else pd.factorize(np.asarray(y).ravel())[0]
-    parts = [levels[codes == code] for code in np.unique(codes)]
-    is_testable = 1 < len(parts) <= len(levels) / 2 and max(map(np.ptp, parts)) > 1e-6
-    return parts if is_testable and stats.f_oneway(*parts).pvalue <= LEVELS_DIFFER else None
+def differ_by_class(size_factors: np.ndarray, y: ArrayLike | None) -> bool:
+    """Test by one-way analysis of variance whether the classes differ in their size factors."""
+    codes = np.zeros(len(size_factors)) if y is None else pd.factorize(np.asarray(y).ravel())[0]
+    parts = [size_factors[codes == code] for code in np.unique(codes)]
+    is_testable = 1 < len(parts) <= len(codes) / 2 and max(map(np.ptp, parts)) > 1e-6
+    return bool(is_testable and stats.f_oneway(*parts).pvalue <= SIZE_FACTORS_DIFFER_P)
 
 
 def differing_levels(X: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray | None:
-    """Each row's level, if the classes differ in it."""
+    """Return each row's size factor, if the classes differ in it."""
     if kind in AS_MEASURED:
         return None
     part = X[:, evenly(X.shape[1], 2 * MOST_REFERENCES)]
     normaliser = Normaliser(kind).fit(part)
-    levels = normaliser.levels(normaliser.as_measured(part))
-    return levels if _by_class(levels, y) else None
+    size_factors = normaliser.size_factors(normaliser.as_measured(part))
+    return size_factors if differ_by_class(size_factors, y) else None
 
 
-def _weak_level(levels: np.ndarray, by_class: list[np.ndarray] | None) -> float:
-    """The level that samples are brought down to.
-
-    Where the classes differ in level, the few samples below it would give their class away. So it
-    is then the lowest that is no outlier in the weakest class.
-    """
-    if by_class is None:
-        return float(np.quantile(levels, WEAK_SAMPLES))
-    low, high = np.quantile(min(by_class, key=np.median), [0.25, 0.75])
-    return float(max(levels.min(), low - 1.5 * (high - low)))
+def _lowest_inlier(size_factors: np.ndarray, y: ArrayLike | None) -> float:
+    """Find the lowest size factor that is no outlier, by Tukey's fence, in the lowest class."""
+    by_class = pd.Series(size_factors).groupby(np.asarray(y).ravel())
+    low, high = by_class.get_group(by_class.median().idxmin()).quantile([0.25, 0.75])
+    return float(max(size_factors.min(), low - 1.5 * (high - low)))
 
 
-class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
     """Remove each sample's depth or dilution from counts and intensities, and take log2.
 
-    A sample's level is its median ratio to the training samples' profile. A zero and a gap both
-    mean "not detected", and get a value below all that were detected, unless the variable has no
-    more of them than are scattered over the table at random. Deep samples' counts are thinned
-    to the depth of the shallow ones. Each spectrum is centred and scaled by its own mean and
-    standard deviation. Other data pass through unchanged.
+    A sample's size factor is its median ratio to the training samples' geometric means: that of
+    DESeq (Anders and Huber, 2010), and the probabilistic quotient of metabolomics (Dieterle et
+    al., 2006). For sparse counts it is a total in which each variable is divided by its mean plus
+    one. Both assume that most variables do not change.
+
+    Dividing by it is not enough, since a deep or concentrated sample also has fewer zeros and less
+    noise. So counts are thinned to the depth, and intensities are censored at the limit of
+    detection, of the lowest tenth of the training samples. Where the classes differ in their size
+    factors, the target is the lowest one that is no outlier, and the limit is raised until dilute
+    samples lack no more than others, at the cost of up to 35% of the values.
+
+    A zero, a missing value and a substitute such as half the limit all mean "not detected". Such
+    an intensity becomes half the variable's minimum, or its mean if the variable's values seem to
+    be missing at random or no training sample lacked it.
+
+    Each spectrum is centred and scaled by its own mean and standard deviation. Other data pass
+    through unchanged.
 
     Args:
         normalise: a key of `NORMALISE`, or True or False; see `measurement_kind`.
+        categorical: the positions of the columns that hold codes. They are left as they are.
 
     Attributes:
         kind_: the key of `NORMALISE` in use.
-        learned_: the arrays learned from the training rows.
+        learned_: the arrays learned from the training rows' other columns. The model file fixes
+            their names; "weak_level" is the target size factor.
 
     Example:
         >>> make_pipeline(Normaliser(), Preprocessor(), RPEnsembleClassifier()).fit(X, y)
     """
 
-    def __init__(self, normalise: str | bool = "auto") -> None:
+    def __init__(self, normalise: str | bool = "auto", categorical: Sequence[int] = ()) -> None:
         self.normalise = normalise
+        self.categorical = categorical
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    @property
+    def _numeric(self) -> np.ndarray | slice:
+        """Index the columns that are measurements. A slice saves copying a wide table."""
+        columns = np.arange(self.n_features_in_)
+        return np.delete(columns, list(self.categorical)) if len(self.categorical) else slice(None)
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """The classes `y` are used only to see whether they differ in level."""
-        values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        """The classes `y` are used only to see whether they differ in their size factors."""
+        values = np.ascontiguousarray(self._checked(X, reset=True)[:, self._numeric])
         self.kind_ = measurement_kind(values, self.normalise, getattr(X, "columns", ()))
         self.learned_: dict[str, np.ndarray] = {}
+        if self.kind_ in AS_MEASURED:
+            return self
         if self.kind_ == "counts":
             self.learned_["is_scaled"] = np.array([are_scaled_counts(values)])
-        elif self.kind_ not in AS_MEASURED and np.isfinite(found := stand_ins(values)).any():
-            self.learned_["stand_in"] = found
-        if self.kind_ not in AS_MEASURED:
-            self._learn(self.as_measured(values), y)
+        elif np.isfinite(substitutes := detection.substituted_values(values)).any():
+            self.learned_["stand_in"] = substitutes
+        self._learn(self.as_measured(values), y)
         return self
 
-    def as_measured(self, X: np.ndarray) -> np.ndarray:
-        """Shares as the counts behind them, and stand-ins for non-detects as gaps."""
+    def as_measured(self, values: np.ndarray) -> np.ndarray:
+        """Turn shares back into the counts behind them, and substituted values into NaN."""
         if self.learned_.get("is_scaled", False):
-            return X / count_steps(X)[:, None]
+            return values / count_steps(values)[:, None]
         if "stand_in" in self.learned_:
-            return np.where(self.learned_["stand_in"] < X, X, np.nan)
-        return X
+            return np.where(self.learned_["stand_in"] < values, values, np.nan)
+        return values
 
     def _learn(self, values: np.ndarray, y: ArrayLike | None) -> None:
+        """Learn how to estimate size factors, and what to put in the place of a non-detect."""
         logs, n, learned = log2_detected(values, self.kind_), len(values), self.learned_
-        gaps, profile = np.isnan(logs).sum(axis=0), column_means(logs)
+        n_missing, profile = np.isnan(logs).sum(axis=0), column_means(logs)
         is_large = (profile >= np.log2(RELIABLE_COUNT)) | (self.kind_ != "counts")
-        at_random = gaps_at_random(gaps, n, profile) & is_large
-        reliable = np.flatnonzero((n - gaps >= RELIABLY_DETECTED * n) & is_large)
-        is_sparse = len(reliable) < max(FEWEST_REFERENCES, is_large.sum() / 2)
-        if is_sparse and self.kind_ == "counts":
+        at_random = detection.missing_at_random(n_missing, n, profile) & is_large
+        reliable = np.flatnonzero((n - n_missing >= RELIABLY_DETECTED * n) & is_large)
+        if self.kind_ == "counts" and len(reliable) < max(FEWEST_REFERENCES, is_large.sum() / 2):
             # A median would rest on a few variables, and a plain total on the most abundant.
             counts = np.fmax(values, 0)
             learned["weights"] = 1 / (counts.mean(axis=0) + 1)
             learned["total"] = np.log2(counts @ learned["weights"] + 1).mean(keepdims=True)
         else:
-            if len(reliable) < FEWEST_REFERENCES:
-                reliable = np.flatnonzero(gaps <= np.sort(gaps)[: 3 * FEWEST_REFERENCES][-1])
-            # Weak samples lack their lowest values, so any gaps make them seem stronger.
-            if len(complete := reliable[gaps[reliable] == 0]) >= max(
-                FEWEST_REFERENCES, len(reliable) / 4
-            ):
-                reliable = complete
-            learned["references"] = reliable[evenly(len(reliable), MOST_REFERENCES)]
-            learned["profile"] = profile[learned["references"]]
+            references = _reference_variables(reliable, n_missing)
+            learned["references"], learned["profile"] = references, profile[references]
             if self.kind_ == "counts":
-                learned["has_zeros"] = ((gaps > 0) & ~at_random)[learned["references"]]
-        levels = self._levels(values)
-        at_random &= not strike_the_weak(np.isnan(logs[:, at_random]), levels)
-        weak = _weak_level(levels, by_class := _by_class(levels, y))
-        learned["at_random"], learned["weak_level"] = at_random, np.array([weak])
+                learned["has_zeros"] = ((n_missing > 0) & ~at_random)[references]
+        sizes = self._size_factors(values)
+        at_random &= not detection.dilute_samples_lack_more(np.isnan(logs[:, at_random]), sizes)
+        # Where the classes differ, the few samples below a quantile would give their class away.
+        classes_differ = differ_by_class(sizes, y)
+        target = _lowest_inlier(sizes, y) if classes_differ else np.quantile(sizes, TARGET_QUANTILE)
+        learned["at_random"], learned["weak_level"] = at_random, np.array([target])
         if self.kind_ == "counts":
             learned["fill"] = np.log2(np.where(at_random, 2**profile, 0) + PRIOR_COUNT)
+            learned["share_kept"] = np.median(2 ** (target - sizes).clip(max=0), keepdims=True)
             return
-        has_limit = (gaps > 0) & (gaps < n) & ~at_random
-        limits = np.where(has_limit, detection_limits(logs, levels) - 1e-9, -np.inf)
-        logs -= levels[:, None]
+        is_censored = (n_missing > 0) & (n_missing < n) & ~at_random
+        limits = np.where(is_censored, detection.detection_limits(logs, sizes) - 1e-9, -np.inf)
+        logs -= sizes[:, None]
         lowest = np.fmin.reduce(logs)
-        if by_class:
-            limits = self.raised_limits(logs + weak, limits, levels)
-        # What the training samples never lacked, the model cannot read the absence of.
-        is_gap_idle = at_random | ((gaps == 0) & (lowest >= limits - weak))
-        learned["limit"] = np.where(is_gap_idle, -np.inf, limits)
-        half_minimum = np.maximum(lowest, limits - weak) - 1
-        learned["fill"] = np.nan_to_num(np.where(is_gap_idle, column_means(logs), half_minimum))
+        if classes_differ:
+            limits = self.raised_limits(logs + target, limits, sizes)
+        # A model cannot know what the absence of a variable means if no training sample lacked it.
+        gets_mean = at_random | ((n_missing == 0) & (lowest >= limits - target))
+        learned["limit"] = np.where(gets_mean, -np.inf, limits)
+        half_minimum = np.maximum(lowest, limits - target) - 1
+        learned["fill"] = np.nan_to_num(np.where(gets_mean, column_means(logs), half_minimum))
 
-    def raised_limits(self, logs: np.ndarray, limits: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """The `limits`, at least so high that `levels` do not show in what is detected."""
+    def raised_limits(self, logs: np.ndarray, limits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Raise the `limits` until the size factors do not show in what is detected."""
         can_lack = ~self.learned_["at_random"]
-        floor = common_limit(logs[:, can_lack], limits[can_lack], levels)
-        return np.where(can_lack, np.maximum(limits, floor), limits)
+        common = detection.common_limit(logs[:, can_lack], limits[can_lack], sizes)
+        return np.where(can_lack, np.maximum(limits, common), limits)
 
-    def _checked(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
-
-    def _levels(self, values: np.ndarray) -> np.ndarray:
+    def _size_factors(self, values: np.ndarray) -> np.ndarray:
         if self.kind_ in AS_MEASURED:
             return np.zeros(len(values))
         if "total" in self.learned_:
@@ -216,61 +217,94 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             logs[np.isnan(logs) & self.learned_["has_zeros"]] = np.log2(ZERO_COUNT)
         return row_medians(logs - self.learned_["profile"])
 
-    def levels(self, X: ArrayLike) -> np.ndarray:
-        """Each row's level in log2, against the training rows'. It is 0 for the kind "none"."""
-        values = self._checked(X)
+    def size_factors(self, X: ArrayLike) -> np.ndarray:
+        """Estimate each row's size factor, in log2. It is 0 for the kinds that have none."""
+        values = self._checked(X)[:, self._numeric]
         steps = count_steps(values) if self.learned_.get("is_scaled", False) else 1
-        return self._levels(self.as_measured(values)) + np.log2(steps)
+        return self._size_factors(self.as_measured(values)) + np.log2(steps)
 
-    def detected(self, X: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """log2 values less the rows' `levels`, and NaN where nothing was detected."""
+    levels = size_factors
+
+    def detected(self, values: np.ndarray, size_factors: np.ndarray) -> np.ndarray:
+        """Return log2 of the measurements over their size factors, and NaN for a non-detect."""
         if self.kind_ == "counts":
-            logs = np.where(X > 0, X, np.nan)
-            logs *= 2 ** -levels[:, None]
+            logs = np.where(values > 0, values, np.nan)
+            logs *= 2 ** -size_factors[:, None]
             logs += PRIOR_COUNT
             return np.log2(logs, out=logs)
-        logs = log2_detected(X, self.kind_)
-        logs -= levels[:, None]
+        logs = log2_detected(values, self.kind_)
+        logs -= size_factors[:, None]
         return logs
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        """log2 values (samples, variables) without the samples' levels, and without gaps."""
-        values = self.as_measured(self._checked(X))
+        """Normalise each row by itself. Counts and intensities come back without missing values."""
+        values = self._checked(X)
+        if not len(self.categorical):
+            return self._normalised(self.as_measured(values))
+        values = values.copy()
+        values[:, self._numeric] = self._normalised(self.as_measured(values[:, self._numeric]))
+        return values
+
+    def _normalised(self, values: np.ndarray) -> np.ndarray:
         if self.kind_ == "none":
             return values
-        if self.kind_ == "spectra":  # the standard normal variate (Barnes et al., 1989)
+        if self.kind_ == "spectra":
             centred = values - column_means(values.T)[:, None]
             return centred / np.sqrt(column_means(centred.T**2) + 1e-300)[:, None]
-        # A strong sample detects what a weak one would miss. All are brought down to the weak ones,
-        # or the zeros and the noise would give the level away.
-        levels, weak = self._levels(values), self.learned_["weak_level"]
+        sizes, target = self._size_factors(values), self.learned_["weak_level"]
         if self.kind_ == "counts":
-            values = thinned(values, levels - weak)
-        logs = self.detected(values, levels)
-        limits = self.learned_.get("limit", -np.inf) - weak
+            values = thinned(values, sizes - target)
+        logs = self.detected(values, sizes)
+        limits = self.learned_.get("limit", -np.inf) - target
         np.copyto(logs, self.learned_["fill"], where=~(logs >= limits))
         return logs
 
     def describe(self) -> str:
-        """What is done to the values, in one sentence."""
-        check_is_fitted(self)
+        """Say in one sentence, for the screen, what is done to the values."""
         return describe_kind(self.kind_)
 
-    def methods(self, X: np.ndarray) -> str:
-        """Each step that `transform` takes with the training rows `X`, for a paper."""
+    def methods_sentence(self) -> str:
+        """Say all that `transform` does, for the methods of a paper."""
+        learned, method = self.learned_, "median ratio to the variables' geometric means"
         if self.kind_ in AS_MEASURED:
-            source = " That is the method of Barnes et al., 1989." * (self.kind_ == "spectra")
-            return self.describe() + source
+            correction = "Spectra were corrected by the standard normal variate"
+            return f"{correction} (Barnes et al., 1989)." if self.kind_ == "spectra" else ""
         if self.kind_ == "counts":
-            excess = self._levels(self.as_measured(X)) - self.learned_["weak_level"]
-            return (
-                f"{self.describe()} For classification, deeper samples were thinned at random to "
-                "the depth of the shallow ones (the median sample kept "
-                f"{np.median(2 ** -excess.clip(0)):.0%} of its counts), and {PRIOR_COUNT} was "
-                "added before the logarithm."
+            method += " (Anders and Huber, 2010)"
+            if "total" in learned:
+                method = "total, with each variable divided by its mean plus one"
+            origin = ", recovered from each sample's shares" if learned.get("is_scaled") else ""
+            kept = learned.get("share_kept")  # older model files lack it
+            cost = "" if kept is None else f" (the median sample kept {kept[0]:.0%} of its counts)"
+            text = (
+                f"The values were treated as counts{origin}. A sample's size factor was its "
+                f"{method}. For classification, deeper samples were thinned at random to the depth "
+                f"of the shallow ones{cost}, and log2(count / size factor + {PRIOR_COUNT}) taken."
             )
-        return (
-            f"{self.describe()} For classification, a value that a weak sample would not have "
-            "detected counted as a non-detect. Non-detects became half the variable's lowest "
-            "value, or its mean where its gaps seemed to lie at random."
-        )
+        else:
+            substitutes = ", repeated lowest values" if "stand_in" in learned else ""
+            text = (
+                f"The values were treated as intensities, with zeros{substitutes} and missing "
+                "values as non-detects. Each sample was divided by its size factor, the "
+                f"{method} (Dieterle et al., 2006), and analysed on a log2 scale. For "
+                "classification, values that a dilute sample would not have shown were censored, "
+                "and non-detects were set to half the variable's minimum (or to its mean, if no "
+                "training sample had one)."
+            )
+        if learned["at_random"].any():
+            text += " Values that seemed to be missing at random were set to the variable's mean."
+        return text
+
+    def methods(self, X: np.ndarray) -> str:
+        return self.methods_sentence()
+
+
+def _reference_variables(reliable: np.ndarray, n_missing: np.ndarray) -> np.ndarray:
+    """Choose the variables over which a sample's median ratio is taken."""
+    if len(reliable) < FEWEST_REFERENCES:
+        reliable = np.flatnonzero(n_missing <= np.sort(n_missing)[: 3 * FEWEST_REFERENCES][-1])
+    # Dilute samples lack their lowest values, so incomplete variables make them seem less dilute.
+    complete = reliable[n_missing[reliable] == 0]
+    if len(complete) >= max(FEWEST_REFERENCES, len(reliable) / 4):
+        reliable = complete
+    return reliable[evenly(len(reliable), MOST_REFERENCES)]

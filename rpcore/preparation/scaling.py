@@ -1,14 +1,14 @@
-"""Filling gaps and rescaling, learned from the training rows alone."""
+"""Impute missing values and rescale the variables, as learned from the training rows."""
 
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from rpcore.compiling import kernel
+from rpcore.data.kinds import row_medians
+from rpcore.preparation.missing import AcceptsMissing
 
 PREPROCESSING = {
     "standardise": "Standardise",
@@ -16,6 +16,13 @@ PREPROCESSING = {
     "log": "Log, standardise",
     "ranks": "Ranks",
     "none": "None",
+}
+_METHODS = {
+    "standardise": ", and the variables were standardised",
+    "robust": ", far outliers were clipped, and the variables were standardised",
+    "log": ", and the variables were transformed by the inverse hyperbolic sine and standardised",
+    "ranks": ", and the values were replaced by their ranks among the training samples",
+    "none": "",
 }
 MOST_KNOTS = 256
 
@@ -33,17 +40,17 @@ def _ranks_among(knots: np.ndarray, columns: np.ndarray) -> None:
 
 
 def _sorted_columns(X: np.ndarray) -> np.ndarray:
-    """Each column as a sorted row, with its gaps last. Contiguous rows sort many times faster."""
+    """Return each column as a sorted row, NaN last. Contiguous rows sort many times faster."""
     columns = np.array(X.T, order="C")
     columns.sort()
     return columns
 
 
 def _medians(ordered: np.ndarray) -> np.ndarray:
-    """Of the observed values; 0 for a variable without any."""
-    counts = np.count_nonzero(~np.isnan(ordered), axis=1)
-    middles = np.take_along_axis(ordered, np.c_[(counts - 1) // 2, counts // 2], axis=1)
-    return np.nan_to_num(middles.mean(axis=1))
+    """Return the median of each sorted row's observed values, or 0 if it has none."""
+    medians, has_missing = _quantile(ordered, 0.5), np.isnan(ordered[:, -1])
+    medians[has_missing] = row_medians(ordered[has_missing])
+    return medians
 
 
 def _quantile(ordered: np.ndarray, share: float) -> np.ndarray:
@@ -52,8 +59,24 @@ def _quantile(ordered: np.ndarray, share: float) -> np.ndarray:
     return low + fraction * (high - low)
 
 
-class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Fill each gap with the variable's median, then rescale.
+def outlier_bounds(ordered: np.ndarray) -> np.ndarray:
+    """Widen the central 96% of each sorted row by its own width on either side (2, rows)."""
+    low, high = _quantile(ordered, 0.02), _quantile(ordered, 0.98)
+    width = np.where(high > low, high - low, np.inf)
+    return np.array([low - width, high + width])
+
+
+def moments(values: np.ndarray) -> np.ndarray:
+    """Return the columns' means and standard deviations (2, columns), for standardising.
+
+    A constant gets an infinite deviation: it says nothing, whatever it does in later samples.
+    """
+    spread = (values - values[0]).std(axis=0)  # exactly 0 for a constant
+    return np.array([values.mean(axis=0), np.where(spread, spread, np.inf)])
+
+
+class Preprocessor(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
+    """Replace each missing value by the variable's median, then rescale.
 
     Args:
         method: "standardise" to mean 0 and variance 1; "robust", which first clips values that
@@ -65,24 +88,21 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def __init__(self, method: str = "standardise") -> None:
         self.method = method
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         if self.method not in PREPROCESSING:
             raise ValueError(f"method must be one of {', '.join(PREPROCESSING)}: {self.method!r}.")
-        values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        return self.learn(self._checked(X, reset=True))
+
+    def learn(self, values: np.ndarray) -> Self:
+        """Fit to an array of floats that needs no checking."""
+        self.n_features_in_ = values.shape[1]
         ordered = _sorted_columns(values)
         learned = {"fill": _medians(ordered)}
         if np.isnan(ordered[:, -1]).any():
             values = np.where(np.isnan(values), learned["fill"], values)
             ordered = _sorted_columns(values)
         if self.method == "robust":
-            low, high = _quantile(ordered, 0.02), _quantile(ordered, 0.98)
-            width = np.where(high > low, high - low, np.inf)
-            learned["bounds"] = np.array([low - width, high + width])
+            learned["bounds"] = outlier_bounds(ordered)
         if self.method == "log":
             smallest = np.where(values != 0, np.abs(values), np.inf).min(axis=0)
             learned["unit"] = np.where(np.isfinite(smallest), smallest, 1)
@@ -92,10 +112,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         del ordered
         self.learned_ = learned
         if self.method not in ("none", "ranks"):
-            values = self._reshaped(values)
-            spread = (values - values[0]).std(axis=0)  # exactly 0 for a constant
-            # A variable that never varied in training says nothing, whatever it does later.
-            learned["moments"] = np.array([values.mean(axis=0), np.where(spread, spread, np.inf)])
+            learned["moments"] = moments(self._reshaped(values))
         return self
 
     def _reshaped(self, values: np.ndarray) -> np.ndarray:
@@ -110,12 +127,17 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return values
 
     def transform(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        values = validate_data(
-            self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False
-        )
+        return self.rescale(self._checked(X))
+
+    def rescale(self, values: np.ndarray) -> np.ndarray:
+        """Transform an array of floats that needs no checking."""
         values = self._reshaped(np.where(np.isnan(values), self.learned_["fill"], values))
         if "moments" in self.learned_:
             values -= self.learned_["moments"][0]
             values /= self.learned_["moments"][1]
         return values
+
+    def methods_sentence(self) -> str:
+        """Say what was done, for the methods of a paper."""
+        imputed = "any missing value was replaced by the variable's median"
+        return f"For classification, {imputed}{_METHODS[self.method]}."

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special, stats
 
-from rpcore.preparation.encoding import GAP, level_name, pooled_levels
+from rpcore.preparation.encoding import MISSING, level_name, pooled_levels
 from rpcore.variables.design import NEGLIGIBLE, Design, group_means
 
 MOST_QUOTED = 6  # levels; of more, those with the highest and the lowest shares
@@ -54,7 +54,7 @@ class Factor(NamedTuple):
     def of(cls, column: np.ndarray, units: np.ndarray, is_nominal: bool) -> Self:
         levels, which = np.unique(pooled_levels(column), return_inverse=True)
         members = sparse.csr_array((1 / np.bincount(units)[units], (units, which)))
-        return cls(members[:, np.flatnonzero(is_nominal | (levels != GAP))], is_nominal)
+        return cls(members[:, np.flatnonzero(is_nominal | (levels != MISSING))], is_nominal)
 
     def _statistic(self, design: Design) -> tuple[float, int]:
         """The generalised Cochran–Mantel–Haenszel statistic, and its degrees of freedom."""

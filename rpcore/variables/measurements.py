@@ -12,7 +12,6 @@ from rpcore.data.dataset import DataError
 from rpcore.data.kinds import FEWEST_VARIABLES
 from rpcore.data.labelled import Labelled
 from rpcore.preparation.encoding import (
-    MixedNormaliser,
     is_category,
     is_nominal,
     kind_of_numbers,
@@ -196,7 +195,7 @@ def compare_classes(
 ) -> ComparedClasses:
     kind = given = kind_of_numbers(data, normalise)
     if kind == "spectra":  # once corrected, they are readings like any others
-        corrector = MixedNormaliser(kind, np.flatnonzero(is_category(data)).tolist())
+        corrector = Normaliser(kind, np.flatnonzero(is_category(data)).tolist())
         data, kind = data._replace(X=np.asarray(corrector.fit_transform(data.X))), "none"
     compared, labels, classes = _contrasted(data, contrast)
     columns, factors = covariate_columns(covariates, len(data.y))

@@ -9,16 +9,16 @@ import pandas as pd
 from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.kinds import column_means
 from rpcore.data.words import counted, listed
-from rpcore.preparation.encoding import MixedNormaliser
-from rpcore.preparation.normalising import describe_kind
+from rpcore.preparation.normalising import SIZE_FACTORS_DIFFER_P, Normaliser
 from rpcore.variables.linear_model import FEWEST_FOR_TREND, SHUFFLES, sum_of_squares
-from rpcore.variables.measurements import CLEAR_LEVEL_DIFFERENCE, REST
+from rpcore.variables.measurements import REST
 from rpcore.variables.ranks import centred_ranks
 
 NEAR_COPY = 0.9
 LONGEST_NAME = 32  # letters of a full name, in a sentence
 CLEAR_LEVEL_P, CLEAR_LEVEL_RATIO = 0.01, 1.1
 BATCH_CELLS = 4_000_000
+OTHER_TESTS = {"rank": "its ranks", "spread": "its spread", "detection": "any missing values"}
 ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 1979"}
 
 
@@ -114,83 +114,90 @@ def level_finding(table: pd.DataFrame) -> str | None:
     )
 
 
-def ranking_methods(table: pd.DataFrame) -> str:
-    """A paragraph for a paper's methods, true of this table."""
-    facts, tests = table.attrs, table.attrs["tests"]
-    kind, level_p_value = facts["kind"], (facts["level_difference"] or {}).get("p_value", 1)
-    sentences = [
-        (kind != "none", describe_kind(kind)),
-        (
-            facts["is_log2"],
-            "A sample's level is its median ratio to the mean profile (Anders and Huber, 2010; "
-            "Dieterle et al., 2006), or a weighted total where counts are sparse.",
-        ),
-        (
-            facts["is_log2"] and -np.log(max(level_p_value, 1e-300)) > CLEAR_LEVEL_DIFFERENCE,
-            "As the classes differed in level, the samples of the stronger were first "
-            + ("thinned at random" if kind == "counts" else "stripped of their lowest values")
-            + ", to show no more than those of the weakest.",
-        ),
-        (
-            facts["n_left_out"],
+def _preparation_methods(table: pd.DataFrame) -> list[str]:
+    facts, sentences = table.attrs, []
+    if contrast := chosen_contrast(table):
+        sentences.append(f"The list sets {contrast}.")
+    if facts["is_log2"]:
+        sentences.append(
+            "The list of variables was made on the log2 scale, without the size factors. Median "
+            "ratios were corrected wherever the commonest difference between the classes was "
+            "clearly not zero."
+        )
+    if (found := facts["level_difference"]) and found["p_value"] < SIZE_FACTORS_DIFFER_P:
+        step = "thinned at random" if facts["kind"] == "counts" else "censored"
+        sentences.append(
+            f"As the classes differed in their size factors, the stronger were first {step} to "
+            "match the weakest."
+        )
+    if facts["n_left_out"]:
+        sentences.append(
             f"Without regard to the classes, {facts['n_left_out']:,} of {len(table):,} variables "
-            "were left out as constant or hardly ever detected.",
-        ),
-        (facts["has_repeats"], "A subject's samples of one class were averaged."),
-    ]
-    if not tests:
-        return " ".join([*(text for holds, text in sentences if holds), ranking_answer(table)])
+            "were left out as constant or hardly ever detected."
+        )
+    if facts["has_repeats"]:
+        sentences.append(
+            "A subject's samples of one class were averaged (only the first few, if one class had "
+            "twice as many to a subject as another)."
+        )
+    return sentences
+
+
+def _testing_methods(table: pd.DataFrame) -> list[str]:
+    facts, tests = table.attrs, table.attrs["tests"]
     terms = ["class", *["subject"] * facts["is_paired"], *facts["covariates"]]
-    others = {
-        "rank": "in its ranks",
-        "spread": "in its spread",
-        "detection": "in being detected, if it had gaps",
-    }
-    also = [words for name, words in others.items() if name in tests]
-    factors = facts["hidden_factors"]
-    has_trend = facts["is_log2"] and len(table) - facts["n_left_out"] >= FEWEST_FOR_TREND
-    trend = ", towards a trend in the variables' means" * has_trend
-    sentences += [
-        (True, f"Each variable's mean was tested in a linear model of {listed(terms)}."),
-        (
-            facts["shares_variances"],
-            f"Variances were moderated by empirical Bayes{trend} (Smyth, 2004).",
-        ),
-        (
-            factors,
-            f"The test was repeated with {counted(factors, 'hidden factor')} of shared "
-            "noise, estimated from the variables that did not seem to differ (compare Leek and "
-            "Storey, 2007); effects come from that model.",
-        ),
-        (also, f"Each variable was also tested for a difference {listed(also)}."),
-        (
-            True,
-            f"A p-value was raised wherever up to {SHUFFLES} shuffles of the labels, pooled over "
-            "the variables, gave a larger one.",
-        ),
-        (
-            "category" in tests,
+    sentences = [f"Each variable's mean was tested in a linear model of {listed(terms)}."]
+    if facts["shares_variances"]:
+        has_trend = facts["is_log2"] and facts["n_tested"] >= FEWEST_FOR_TREND
+        trend = ", towards a trend in the variables' means" if has_trend else ""
+        sentences.append(f"Variances were moderated by empirical Bayes{trend} (Smyth, 2004).")
+    if count := facts["hidden_factors"]:
+        sentences.append(
+            f"The test was repeated with {counted(count, 'surrogate variable')}, the principal "
+            "components of the variables that did not seem to differ (compare Leek and Storey, "
+            "2007), and effects come from that model."
+        )
+    if others := [words for name, words in OTHER_TESTS.items() if name in tests]:
+        sentences.append(f"Each variable was also tested for a difference in {listed(others)}.")
+    sentences.append(
+        "These F statistics were deflated if a smaller class was clearly the noisier, and a "
+        f"p-value was raised wherever up to {SHUFFLES} permutations of the labels, pooled over the "
+        "variables, gave a larger one."
+    )
+    if "category" in tests:
+        sentences.append(
             "A category was tested as a whole, by the generalised Cochran–Mantel–Haenszel test "
-            "(Landis et al., 1978). An ordered one, and a column of a few whole numbers, was "
-            "tested both as a number and as a category.",
-        ),
-        (
-            "interaction" in tests,
+            "(Landis et al., 1978)."
+        )
+    if "category" in tests and not facts["is_log2"]:
+        sentences.append(
+            "Any ordered category, or column of a few whole numbers, was tested both as a number "
+            "and as a category."
+        )
+    if "interaction" in tests:
+        sentences.append(
             "Interactions were tested as differences between the classes in a variable's "
             "regression on up to three others, chosen singly or from selected random projections "
-            "(Cannings and Samworth, 2017), against shuffles that repeated the search.",
-        ),
-        (
-            len(tests) > 1,
-            "A variable's p-values were combined by their weighted harmonic mean (Wilson, 2019).",
-        ),
-        (
-            True,
-            f"Variables were selected at {_error_rate(table)} "
-            f"({ADJUSTMENTS[facts['error_rate']]}).",
-        ),
-    ]
-    return " ".join(text for holds, text in sentences if holds)
+            "(Cannings and Samworth, 2017), against permutations that repeated the search."
+        )
+    if len(tests) > 1:
+        sentences.append(
+            "A variable's p-values were combined by their weighted harmonic mean (Wilson, 2019)."
+        )
+    source = ADJUSTMENTS[facts["error_rate"]]
+    return [*sentences, f"Variables were selected at {_error_rate(table)} ({source})."]
+
+
+def methods_sentence(table: pd.DataFrame) -> str:
+    """Say how a table from `rank_variables` was made, for the methods of a paper.
+
+    It follows the sentence of `Normaliser`, which says what the size factors are.
+    """
+    testing = _testing_methods(table) if table.attrs["tests"] else [ranking_answer(table)]
+    return " ".join([*_preparation_methods(table), *testing])
+
+
+ranking_methods = methods_sentence
 
 
 def near_copies(X: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
@@ -209,7 +216,7 @@ def near_copies(X: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     unranked = [name for name, c in categories.items() if not c.ordered and len(c.categories) > 2]
     names, values = names[~names.isin(unranked)], as_codes(X, categories).to_numpy(float)
     if (kind := table.attrs["kind"]) != "none":
-        normaliser = MixedNormaliser(kind, X.columns.get_indexer(list(categories)).tolist())
+        normaliser = Normaliser(kind, X.columns.get_indexer(list(categories)).tolist())
         values = np.asarray(normaliser.fit_transform(values))
     values = values[:, X.columns.get_indexer(names)]
     Z = centred_ranks(np.nan_to_num(values - column_means(values)))

@@ -6,7 +6,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from categorical import RISKS, jobs
 from rpcore import Analysis, Recipe, load_model, save_model
-from rpcore.preparation.encoding import CategoryEncoder, MixedNormaliser, classifier_columns
+from rpcore.preparation.encoding import CategoryEncoder, classifier_columns
 from rpcore.preparation.normalising import Normaliser
 
 
@@ -38,7 +38,7 @@ def test_whole_numbers_get_indicators_only_without_a_trend(risks, width):
 def test_codes_are_no_measurements():
     rng = np.random.default_rng(0)
     counts, codes = rng.poisson(50, (30, 40)), rng.integers(3, size=30)
-    mixed = MixedNormaliser("counts", [0]).fit_transform(np.c_[codes, counts])
+    mixed = Normaliser("counts", [0]).fit_transform(np.c_[codes, counts])
     assert np.array_equal(mixed, np.c_[codes, Normaliser("counts").fit_transform(counts)])
 
 
