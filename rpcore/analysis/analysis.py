@@ -34,13 +34,7 @@ from rpcore.prediction.new_samples import Samples, predict_samples
 from rpcore.prediction.validation import Validation, validate_model
 from rpcore.preparation.normalising import AS_MEASURED
 from rpcore.storage.archive import reading, unpack, write_atomically
-from rpcore.storage.project_file import (
-    arguments_from,
-    detected_from,
-    project_bytes,
-    results_from,
-    validations_from,
-)
+from rpcore.storage.project_file import Project, project_bytes
 from rpcore.variables.ranking import reselect
 
 FilePath = str | os.PathLike[str]
@@ -378,11 +372,7 @@ class Analysis:
         """The project file."""
         if isinstance(self.choices.model, BaseEstimator):  # it is stored as it was fitted
             self.steps.estimator()
-        choices, finished = (
-            vars(self.choices) | {"detected": self.steps.detected},
-            self.steps.finished(),
-        )
-        return project_bytes(self.data, self.test, choices, finished, self.validations)
+        return project_bytes(self)
 
     def save(self, path: FilePath) -> None:
         """Write the data, the choices and the finished results to one file, without pickle."""
@@ -393,16 +383,19 @@ class Analysis:
         cls, data: bytes, n_jobs: int | None = None, results: Results | None = None
     ) -> Self:
         """Open a project file that is in memory."""
-        document = unpack("project", data)
         with reading("project"):
-            analysis = cls(**arguments_from(document), n_jobs=n_jobs, results=results)
-            # Another release may detect otherwise, and the results are of what was detected then.
-            then, now = detected_from(document), analysis.steps.detected
-            analysis = analysis.with_choices(
-                **{name: then[name] for name in then if then[name] != now[name]}
+            project = Project.model_validate(unpack("project", data), context={})
+            choices = project.keywords()
+            analysis = cls(
+                project.data, **choices, test=project.test, n_jobs=n_jobs, results=results
             )
-            analysis.steps.restore(results_from(document, analysis.plan.holdout))
-            analysis.validations = validations_from(document)
+            # Another release may detect otherwise, and the results are of what was detected then.
+            then, now = project.detected, analysis.steps.detected
+            analysis = analysis.with_choices(
+                **{name: then[name] for name in now if then[name] != now[name]}
+            )
+            analysis.steps.restore(project.finished(analysis.plan.holdout))
+            analysis.validations = project.validations
         return analysis
 
     @classmethod

@@ -1,6 +1,6 @@
 """Each slow step of an analysis, with the key of all that its result depends on."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -41,7 +41,6 @@ from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.panel.selection import Panel, check_request, choose_panel
 from rpcore.parallel import Progress, run_tasks, serial_blas
 from rpcore.preparation.encoding import as_frame
-from rpcore.storage.result_records import Finished
 from rpcore.variables.ranking import stream_ranking
 
 Result = TypeVar("Result")
@@ -54,6 +53,14 @@ class Key(NamedTuple):
     plan: str
     model: Hashable
     choices: Hashable
+
+
+class Finished(NamedTuple):
+    """One result of an analysis: its kind, and what it was asked for with."""
+
+    kind: str
+    arguments: tuple[Hashable, ...]
+    result: Any
 
 
 class Steps:
@@ -136,7 +143,7 @@ class Steps:
             if isinstance(key, Key) and key == self.key(key.kind, *key.arguments)
         ]
 
-    def restore(self, finished: list[Finished]) -> None:
+    def restore(self, finished: Iterable[tuple[str, Any, Any]]) -> None:
         for kind, arguments, result in finished:
             self.results.keep(self.key(kind, *arguments), result)
 

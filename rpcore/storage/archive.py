@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import ValidationError
 
 from rpcore.data.dataset import DataError
-from rpcore.storage.record_fields import Record, count
 
 FileKind = Literal["model", "project"]
 
@@ -26,7 +26,7 @@ MOST_UNPACKED_BYTES = 4_000_000_000
 _BYTES, _ITEMS, _CONTAINERS = (200e6, 250), (2e6, 2), (2e5, 0.05)
 
 
-def pack(kind: FileKind, document: Record) -> bytes:
+def pack(kind: FileKind, document: dict[str, Any]) -> bytes:
     """Arrays may stand anywhere in the document. One that stands there twice is stored once."""
     buffer = io.BytesIO()
     names: dict[int, str] = {}
@@ -67,10 +67,13 @@ def reading(kind: FileKind) -> Iterator[None]:
         raise
     except Exception as error:  # zipfile, JSON and NumPy each have several kinds
         part = f"it lacks the field {error}" if isinstance(error, KeyError) else str(error)
+        if isinstance(error, ValidationError):
+            first = error.errors(include_input=False)[0]
+            part = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
         raise DataError(f"The {kind} file is damaged ({part.rstrip('.')}).") from error
 
 
-def unpack(kind: FileKind, data: bytes) -> Record:
+def unpack(kind: FileKind, data: bytes) -> dict[str, Any]:
     if (found := kind_of(data)) != kind:
         raise DataError(
             f"This is an rpcore {found} file, not a {kind} file."
@@ -90,7 +93,7 @@ def unpack(kind: FileKind, data: bytes) -> Record:
         heading = json.loads(text)
         if heading["format"] != f"rpcore-{kind}":
             raise DataError(f"The file is not an rpcore {kind}.")
-        if count(heading, "version") > VERSIONS[kind]:
+        if heading["version"] > VERSIONS[kind]:
             raise DataError(
                 f"The {kind} file has format version {heading['version']}, and this rpcore reads "
                 f"up to version {VERSIONS[kind]}. Upgrade rpcore."
@@ -99,7 +102,7 @@ def unpack(kind: FileKind, data: bytes) -> Record:
         load = cache(lambda name: np.load(io.BytesIO(archive.read(name)), allow_pickle=False))
         sizes = [0]
 
-        def fetch(entry: Record) -> Any:
+        def fetch(entry: dict[str, Any]) -> Any:
             if entry.keys() != {"array"} or not str(entry["array"]).endswith(".npy"):
                 return entry
             sizes[0] += archive.getinfo(entry["array"]).file_size  # each use may become a copy

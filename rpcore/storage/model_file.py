@@ -1,11 +1,10 @@
 """Save and load fitted models."""
 
 import os
-from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-import numpy as np
+from pydantic import Field
 from sklearn.base import BaseEstimator, is_classifier
 
 from rpcore.prediction.model import FittedModel, ModelCard
@@ -13,79 +12,70 @@ from rpcore.prediction.training_range import TrainingRange
 from rpcore.preparation.normalising import NORMALISE
 from rpcore.storage.archive import pack, reading, unpack, write_atomically
 from rpcore.storage.estimator_records import estimator_from, estimator_record
-from rpcore.storage.record_fields import Record, field, floats, option, require
-from rpcore.storage.result_records import (
-    figures_from,
-    point_from,
-    point_record,
-    threshold_from,
+from rpcore.storage.result_records import Figures, StoredPoint
+from rpcore.storage.schema import (
+    ANY_FLOAT,
+    Array,
+    Document,
+    Known,
+    Record,
+    as_record,
+    floats,
+    one_of,
+    require,
 )
-from rpcore.storage.table_records import frame_from, frame_record, roles_from, roles_record
+from rpcore.storage.table_records import StoredRoles, Table
+from rpcore.storage.voter_records import StoredThreshold
 
 
-def range_record(known: TrainingRange) -> Record:
-    return dict(vars(known))
+class TrainingRangeRecord(Record):
+    describes = TrainingRange
+    typical: Annotated[Array, floats("2 p")]
+    unit: Annotated[Array, floats("p")]
+    centre: Annotated[Array, floats("p")]
+    spread: Annotated[Array, floats("p")]
+    limits: Annotated[Array, floats("2 4")]
+    usual_gaps: float
+    seen: Annotated[Array, floats("seen", ("int64",))]
+    repeated: float = 0
+    gap_shares: Annotated[Array, floats("p", ANY_FLOAT)] | None = None
+    profiles: Annotated[Array, floats("profiles p", ANY_FLOAT)] | None = None
 
 
-def range_from(record: Record, p: int) -> TrainingRange:
-    is_older = record.get("profiles") is None
-    return TrainingRange(
-        **{name: floats(record, name, p) for name in ("unit", "centre", "spread")},
-        typical=floats(record, "typical", 2, p),
-        limits=floats(record, "limits", 2, 4),
-        usual_gaps=field(record, "usual_gaps", Real),
-        seen=field(record, "seen", np.ndarray).astype(np.int64),
-        repeated=0 if is_older else field(record, "repeated", Real),
-        gap_shares=None if is_older else floats(record, "gap_shares", p, single=True),
-        profiles=None if is_older else floats(record, "profiles", None, p, single=True),
-    )
+class AnalysisRecord(Record):
+    """What a `FittedModel` has beside its estimator: its card, then its own fields."""
 
+    label: str
+    source: str
+    method: str
+    verdict: str
+    measured_on: str
+    figures: Figures
+    measurement: Annotated[str, one_of(NORMALISE)]
+    listed: Table
+    reading: dict[Literal["names_from", "decimal"], str | None] = Field(min_length=2)
+    roles: StoredRoles | None = None
+    working_point: StoredPoint
+    threshold: StoredThreshold | None
+    training_range: Annotated[TrainingRange, as_record(TrainingRangeRecord)]
 
-def _analysis_record(model: FittedModel) -> Record | None:
-    card = model.card
-    if card is None or model.training_range is None:
-        return None
-    return {
-        "label": card.label,
-        "source": card.source,
-        "method": card.method,
-        "verdict": card.verdict,
-        "measured_on": card.measured_on,
-        "figures": card.figures,
-        "measurement": card.measurement,
-        "listed": frame_record(card.listed),
-        "reading": card.reading,
-        "roles": roles_record(card.roles),
-        "working_point": point_record(model.working_point),
-        "threshold": model.threshold,
-        "training_range": range_record(model.training_range),
-    }
+    def build(self, known: Known) -> FittedModel:
+        require(self.listed.empty or {"role", "higher_in", "effect"} <= set(self.listed), "list")
+        require({"error", "sensitivity", "specificity", "auc"} <= self.figures.keys(), "measure")
+        card = dict(self)
+        own = {name: card.pop(name) for name in ("working_point", "threshold", "training_range")}
+        return FittedModel(known["estimator"], **own, card=ModelCard(**card))
 
-
-def _with_analysis(estimator: Any, record: Record) -> FittedModel:
-    p, k = estimator.n_features_in_, len(estimator.classes_)
-    texts = "label", "source", "method", "verdict", "measured_on"
-    listed, known = frame_from(record["listed"]), field(record, "reading", dict)
-    require(listed.empty or {"role", "higher_in", "effect"} <= set(listed), "listed")
-    card = ModelCard(
-        **{name: field(record, name, str) for name in texts},
-        figures=figures_from(field(record, "figures", dict)),
-        measurement=option(record, "measurement", NORMALISE),
-        listed=listed,
-        reading={name: field(known, name, str | None) for name in ("names_from", "decimal")},
-        roles=roles_from(record.get("roles")),
-    )
-    require({"error", "sensitivity", "specificity", "auc"} <= card.figures.keys(), "figures")
-    threshold = None if record["threshold"] is None else threshold_from(record, k)
-    point = point_from(record["working_point"], k)
-    return FittedModel(estimator, threshold, point, range_from(record["training_range"], p), card)
+    @classmethod
+    def derive(cls, model: FittedModel) -> Document:
+        return dict(vars(model.card))
 
 
 def model_bytes(model: FittedModel | BaseEstimator) -> bytes:
     if not isinstance(model, FittedModel):
-        return pack("model", {"model": estimator_record(model), "analysis": None})
-    document = {"model": estimator_record(model.estimator), "analysis": _analysis_record(model)}
-    return pack("model", document)
+        model = FittedModel(model)
+    analysis = model.card and AnalysisRecord.write(model)
+    return pack("model", {"model": estimator_record(model.estimator), "analysis": analysis})
 
 
 def model_from_bytes(data: bytes) -> Any:
@@ -95,7 +85,8 @@ def model_from_bytes(data: bytes) -> Any:
         if document["version"] == 1 or document["analysis"] is None:
             return estimator
         require(is_classifier(estimator), "model")
-        return _with_analysis(estimator, document["analysis"])
+        sizes = {"p": estimator.n_features_in_, "k": len(estimator.classes_)}
+        return AnalysisRecord.read(document["analysis"], sizes | {"estimator": estimator})
 
 
 def save_model(model: FittedModel | BaseEstimator, path: str | os.PathLike[str]) -> None:

@@ -1,180 +1,206 @@
-"""Results to plain records and back. Every name that a file uses is spelled out here."""
+"""How the results of an analysis are stored.
 
-from collections.abc import Hashable
+They are read against `known["table"]`, the Holdout whose rows their splits refer to.
+"""
+
 from dataclasses import replace
-from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveInt
 
 from rpcore.data.labelled import Labelled
-from rpcore.ensemble.threshold import Threshold
+from rpcore.data.resampling import Split
 from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.result import NO_CURVES, UNTESTED, Importance
+from rpcore.panel.search import METHODS
+from rpcore.panel.selection import Panel
+from rpcore.panel.winners_curse import Discounted
 from rpcore.prediction.validation import Validation
-from rpcore.storage.record_fields import Record, count, field, floats, option, require
-from rpcore.storage.table_records import frame_from, frame_record, values_from, values_record
+from rpcore.storage.estimator_records import Estimator
+from rpcore.storage.schema import (
+    ANY_FLOAT,
+    ANY_INTEGER,
+    Array,
+    Document,
+    Known,
+    Many,
+    Record,
+    Stored,
+    as_record,
+    floats,
+    integers,
+    one_of,
+    require,
+)
+from rpcore.storage.table_records import Table, Values
+from rpcore.storage.voter_records import StoredThreshold
+
+Figures: TypeAlias = dict[str, tuple[float] | tuple[float, float, float]]
+"""Each measure's value and, where it has one, its interval."""
 
 
-class Finished(NamedTuple):
-    """One result of an analysis: its kind, and what it was asked for with."""
-
-    kind: str
-    arguments: tuple[Hashable, ...]
-    result: Any
+def about(table: Holdout) -> Known:
+    """What must be known to read results about these rows."""
+    data = table.data
+    return {"table": table, "n": len(data.y), "k": len(data.classes)}
 
 
-def _positions(record: Record, name: str, below: int, length: int | None = None) -> np.ndarray:
-    values = field(record, name, np.ndarray)
-    require(values.dtype.kind == "i" and values.ndim == 1 and length in (None, len(values)), name)
-    require(((values >= 0) & (values < below)).all(), name)
-    return values
+class WorkingPointRecord(Record):
+    describes = WorkingPoint
+    rule: Literal["error", "balanced", "costs", "sensitivity", "threshold"]
+    value: float | tuple[float, ...]
+    positive: int | None
+    is_plain: bool = False
+
+    def build(self, known: Known) -> WorkingPoint:
+        require(self.positive in (None, *range(known["k"])), "class to detect")
+        require(np.shape(self.value) == (known["k"],) * (self.rule == "costs"), "working point")
+        return super().build(known)
 
 
-def threshold_from(record: Record, n_classes: int) -> Threshold:
-    return (
-        field(record, "threshold", Real)
-        if n_classes == 2
-        else floats(record, "threshold", n_classes)
-    )
+StoredPoint: TypeAlias = Annotated[WorkingPoint, as_record(WorkingPointRecord)]
 
 
-def figures_from(record: Record) -> dict[str, tuple[float, ...]]:
-    for name in record:
-        figures = field(record, name, list)
-        is_whole = len(figures) == (1 if name == "majority_error" else 3)
-        require(is_whole and all(isinstance(figure, Real) for figure in figures), name)
-    return {name: tuple(figures) for name, figures in record.items()}
+class FoldRecord(Record):
+    """With its rows, so that it stays whole if a later release would draw other folds."""
+
+    training_rows: Annotated[Array, integers("training", "n", may_be_empty=True)]
+    held_out_rows: Annotated[Array, integers("held", "n")]
+    predicted: Annotated[Array, integers("held", "k", ANY_INTEGER)]
+    shares: Annotated[Array, floats("held k", ANY_FLOAT)]
+    threshold: StoredThreshold
+    training_shares: Annotated[Array, floats("used k", ANY_FLOAT, may_be_empty=True)]
+    training_classes: Annotated[Array, integers("used", "k", ANY_INTEGER, may_be_empty=True)]
+    seconds: float
+    member_votes: Array | None
+
+    def build(self, known: Known) -> tuple[Split, FoldVotes]:
+        fields = dict(self)
+        split = fields.pop("training_rows"), fields.pop("held_out_rows")
+        if known.get("is_another_release"):  # Auto may have other members now
+            fields["member_votes"] = None
+        return split, FoldVotes(**fields)
+
+    @classmethod
+    def derive(cls, part: tuple[Split, FoldVotes]) -> Document:
+        (train, test), fold = part
+        return vars(fold) | {"training_rows": train, "held_out_rows": test}
 
 
-def point_record(point: WorkingPoint) -> Record:
-    return {
-        "rule": point.rule,
-        "value": point.value,
-        "positive": point.positive,
-        "is_plain": point.is_plain,
-    }
+StoredEvaluation: TypeAlias = Annotated[
+    Evaluation,
+    Stored(lambda d, k: EvaluationRecord.read(d, k), lambda e: EvaluationRecord.write(e)),
+]
 
 
-def point_from(record: Record, n_classes: int) -> WorkingPoint:
-    rule: Any = option(record, "rule", ("error", "balanced", "costs", "sensitivity", "threshold"))
-    value = field(record, "value", list if rule == "costs" else Real)
-    positive = field(record, "positive", Integral | None)
-    require(positive is None or 0 <= positive < n_classes, "positive")
-    return WorkingPoint(
-        rule, tuple(value) if rule == "costs" else value, positive, record.get("is_plain") is True
-    )
+class EvaluationRecord(Record):
+    folds: Many[Annotated[Any, as_record(FoldRecord)]]
+    round_size: PositiveInt
+    scheme: str
+    working_point: StoredPoint
+    label: str | None
+    baseline: StoredEvaluation | None
+    row_wise_error: float | None = None
+
+    def build(self, known: Known) -> Evaluation:
+        require(self.folds and len(self.folds) % self.round_size == 0, "number of folds")
+        fields = dict(self)
+        splits, folds = map(list, zip(*fields.pop("folds"), strict=True))
+        layout = {name: fields.pop(name) for name in ("round_size", "scheme")}
+        return Evaluation(replace(known["table"], splits=splits, **layout), folds, **fields)
+
+    @classmethod
+    def derive(cls, result: Evaluation) -> Document:
+        holdout = result.holdout
+        folds = list(zip(holdout.splits, result.folds, strict=True))
+        return {"folds": folds, "round_size": holdout.round_size, "scheme": holdout.scheme}
 
 
-def evaluation_record(result: Evaluation) -> Record:
-    """With its splits, so that it stays whole if a later release would draw others."""
-    holdout = result.holdout
-    folds = [
-        {
-            "training_rows": train,
-            "held_out_rows": test,
-            "predicted": fold.predicted,
-            "shares": fold.shares,
-            "threshold": fold.threshold,
-            "training_shares": fold.training_shares,
-            "training_classes": fold.training_classes,
-            "seconds": fold.seconds,
-            "member_votes": fold.member_votes,
-        }
-        for (train, test), fold in zip(holdout.splits, result.folds, strict=True)
-    ]
-    return {
-        "folds": folds,
-        "round_size": holdout.round_size,
-        "scheme": holdout.scheme,
-        "working_point": point_record(result.working_point),
-        "label": result.label,
-        "row_wise_error": result.row_wise_error,
-        "baseline": result.baseline and evaluation_record(result.baseline),
-    }
+class ShufflesRecord(Record):
+    errors: Annotated[Array, floats("shuffles")]
+
+    def build(self, known: Known) -> Array:
+        return self.errors
+
+    @classmethod
+    def derive(cls, errors: Array) -> Document:
+        return {"errors": errors}
 
 
-def evaluation_from(record: Record, table: Holdout) -> Evaluation:
-    """`table` gives the rows that the splits refer to."""
-    n, k = len(table.data.y), len(table.data.classes)
-    splits, folds = [], []
-    for part in field(record, "folds", list):
-        train, test = (_positions(part, name, n) for name in ("training_rows", "held_out_rows"))
-        y = _positions(part, "training_classes", k)
-        splits.append((train, test))
-        folds.append(
-            FoldVotes(
-                _positions(part, "predicted", k, len(test)),
-                floats(part, "shares", len(test), k, single=True),
-                threshold_from(part, k),
-                floats(part, "training_shares", len(y), k, single=True),
-                y,
-                field(part, "seconds", Real),
-                member_votes=field(part, "member_votes", np.ndarray | None),
-            )
-        )
-    size, scheme = count(record, "round_size"), field(record, "scheme", str)
-    require(folds and len(folds) % size == 0, "folds")
-    return Evaluation(
-        replace(table, splits=splits, round_size=size, scheme=scheme),
-        folds,
-        point_from(record["working_point"], k),
-        field(record, "label", str | None),
-        None if record["baseline"] is None else evaluation_from(record["baseline"], table),
-        row_wise_error=field({"row_wise_error": None} | record, "row_wise_error", Real | None),
-    )
+class ImportanceRecord(Record):
+    describes = Importance
+    table: Table
+    curves: Table
+
+    def build(self, known: Known) -> Importance:
+        require({*UNTESTED, "group"} <= set(self.table) and "obstacle" in self.table.attrs, "table")
+        require(set(self.curves) == set(NO_CURVES), "table")
+        return super().build(known)
 
 
-def importance_record(found: Importance) -> Record:
-    return {"table": frame_record(found.table), "curves": frame_record(found.curves)}
+class PanelRecord(Record):
+    """A panel or, as a `reason`, the sentence that says why there is none."""
+
+    variables: list[Any]
+    frequency: Table
+    evaluation: StoredEvaluation
+    luck: float = Field(0.0, ge=0, le=1)
+    model: Estimator
+    curve: Table
+    method: Annotated[str, one_of(("", *METHODS))] = ""
+
+    def build(self, known: Known) -> Panel:
+        frequency = self.frequency["share"].rename(None)
+        evaluation = Discounted.of(self.evaluation, self.luck)
+        return Panel(self.variables, frequency, evaluation, self.model, self.curve, self.method)
+
+    @classmethod
+    def derive(cls, panel: Panel) -> Document:
+        return {"frequency": panel.frequency.to_frame("share")}
+
+    @classmethod
+    def read(cls, document: Any, known: Known) -> Panel | str:
+        return str(document["reason"]) if "reason" in document else super().read(document, known)
+
+    @classmethod
+    def write(cls, panel: Panel | str) -> Document:
+        return {"reason": panel} if isinstance(panel, str) else super().write(panel)
 
 
-def importance_from(record: Record, _: Holdout) -> Importance:
-    table, curves = frame_from(record["table"]), frame_from(record["curves"])
-    require({*UNTESTED, "group"} <= set(table) and "obstacle" in table.attrs, "table")
-    require(set(curves) == set(NO_CURVES), "curves")
-    return Importance(table, curves)
+class ValidationRecord(Record):
+    """What a second cohort has beside an evaluation's fields. Its values are not kept."""
 
+    classes: Values
+    samples: Table
+    cohort: str
+    expected: Figures
+    n_outside: int
+    n_seen: int
+    replication: Table
+    notes: Many[str]
+    is_cross_validated: bool
+    arguments: Document | None
 
-def validation_record(result: Validation) -> Record:
-    data = result.holdout.data
-    samples = pd.DataFrame({"class": data.y, "subject": data.subjects}, data.samples)
-    return evaluation_record(result) | {
-        "classes": values_record(data.classes),
-        "samples": frame_record(samples),
-        "cohort": result.cohort,
-        "expected": result.expected,
-        "n_outside": result.n_outside,
-        "n_seen": result.n_seen,
-        "replication": frame_record(result.replication),
-        "notes": result.notes,
-        "is_cross_validated": result.is_cross_validated,
-        "arguments": result.arguments,
-    }
+    @classmethod
+    def derive(cls, result: Validation) -> Document:
+        data = result.holdout.data
+        return {"samples": pd.DataFrame({"class": data.y, "subject": data.subjects}, data.samples)}
 
+    @classmethod
+    def read(cls, document: Any, known: Known) -> Validation:
+        fields = dict(cls.model_validate(document, context={}))
+        samples, classes = fields.pop("samples"), fields.pop("classes")
+        y, subjects = (samples[name].to_numpy(int) for name in ("class", "subject"))
+        nothing = np.zeros((len(y), 0))
+        data = Labelled(nothing, y, classes, subjects, samples.index, pd.RangeIndex(0), {})
+        scored = EvaluationRecord.read(document, about(Holdout.without_training(data)))
+        return Validation(**vars(scored), **fields)
 
-def validation_from(record: Record) -> Validation:
-    samples, classes = frame_from(record["samples"]), values_from(record, "classes")
-    y, subjects = (samples[name].to_numpy(int) for name in ("class", "subject"))
-    data = Labelled(
-        np.zeros((len(y), 0)), y, classes, subjects, samples.index, pd.RangeIndex(0), {}
-    )
-    scored = evaluation_from(record, Holdout.without_training(data))
-    return Validation(
-        scored.holdout,
-        scored.folds,
-        scored.working_point,
-        scored.label,
-        cohort=field(record, "cohort", str),
-        expected=figures_from(field(record, "expected", dict)),
-        n_outside=field(record, "n_outside", Integral),
-        n_seen=field(record, "n_seen", Integral),
-        replication=frame_from(record["replication"]),
-        notes=field(record, "notes", list),
-        is_cross_validated=field(record, "is_cross_validated", bool),
-        arguments=field(record, "arguments", dict | None),
-    )
+    @classmethod
+    def write(cls, result: Validation) -> Document:
+        return EvaluationRecord.write(result) | super().write(result)

@@ -1,117 +1,156 @@
-"""Tables and data sets to plain records and back."""
+"""How tables and data sets are stored."""
 
 from numbers import Real
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.dataset import Call, Dataset
 from rpcore.data.roles import Roles
-from rpcore.storage.record_fields import Record, field, floats
+from rpcore.storage.schema import (
+    Array,
+    Document,
+    Known,
+    Many,
+    Record,
+    Scalar,
+    Stored,
+    as_record,
+    floats,
+    require,
+)
 
 
-def values_record(values: Any) -> np.ndarray | list[Any]:
-    """Numbers and booleans as an array. All else is a list, with None for a gap."""
+def _write_values(values: Any) -> Array | list[Any]:
+    """Numbers and booleans stay an array. All else is a list, with None for a gap."""
     if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biufU":
         return np.asarray(values)
     plain = str | Real | np.bool_
     return [None if pd.isna(v) else v if isinstance(v, plain) else str(v) for v in values]
 
 
-def values_from(record: Record, name: str) -> np.ndarray:
-    values = field(record, name, list | np.ndarray)
-    return values if isinstance(values, np.ndarray) else np.array(values, object)
+def _read_values(values: Any, _: Known) -> Array:
+    array = np.array(values, object) if isinstance(values, list) else values
+    require(isinstance(array, np.ndarray) and array.ndim == 1, "column")
+    return array
 
 
-def _axis_record(axis: pd.Index) -> Record:
-    return {"name": axis.name, "values": values_record(axis.to_flat_index())}
+Values: TypeAlias = Annotated[Array, Stored(_read_values, _write_values)]
 
 
-def _axis_from(record: Record) -> pd.Index:
-    return pd.Index(values_from(record, "values").tolist(), name=record["name"])
+class SeriesRecord(Record):
+    """A column of a table, or its index."""
+
+    name: Any
+    values: Values
+
+    def build(self, known: Known) -> Any:
+        return self
 
 
-def frame_record(frame: pd.DataFrame) -> Record:
-    columns = [{"name": name, "values": values_record(column)} for name, column in frame.items()]
-    return {"index": _axis_record(frame.index), "columns": columns, "facts": frame.attrs}
+class AxisRecord(SeriesRecord):
+    def build(self, known: Known) -> pd.Index:
+        return pd.Index(self.values.tolist(), name=self.name)
+
+    @classmethod
+    def derive(cls, axis: pd.Index) -> Document:
+        return {"values": axis.to_flat_index()}
 
 
-def frame_from(record: Record) -> pd.DataFrame:
-    columns = {part["name"]: values_from(part, "values") for part in field(record, "columns", list)}
-    frame = pd.DataFrame(columns, _axis_from(record["index"]))
-    frame.attrs = field(record, "facts", dict)
-    return frame
+Axis: TypeAlias = Annotated[pd.Index, as_record(AxisRecord)]
 
 
-def _matrix_record(X: pd.DataFrame) -> Record:
-    axes = {"index": _axis_record(X.index), "columns": _axis_record(X.columns)}
-    categories = categories_of(X)
-    described = [
-        {"name": name, "categories": values_record(dtype.categories), "is_ordered": dtype.ordered}
-        for name, dtype in categories.items()
-    ]
-    values = as_codes(X, categories).to_numpy(float)
-    return axes | {"values": values, "categories": described, "facts": X.attrs}
+class TableRecord(Record):
+    index: Axis
+    columns: Many[Annotated[Any, as_record(SeriesRecord)]]
+    attrs: Document = Field(alias="facts")
+
+    def build(self, known: Known) -> pd.DataFrame:
+        table = pd.DataFrame({column.name: column.values for column in self.columns}, self.index)
+        table.attrs = self.attrs
+        return table
+
+    @classmethod
+    def derive(cls, table: pd.DataFrame) -> Document:
+        return {"columns": [column for _, column in table.items()]}
 
 
-def _matrix_from(record: Record) -> pd.DataFrame:
-    index, columns = _axis_from(record["index"]), _axis_from(record["columns"])
-    X = pd.DataFrame(floats(record, "values", len(index), len(columns)), index, columns, copy=False)
-    for part in record.get("categories", ()):
-        codes, names = X[part["name"]].fillna(-1).astype(int), values_from(part, "categories")
-        X[part["name"]] = pd.Categorical.from_codes(codes, names, field(part, "is_ordered", bool))
-    X.attrs = field(record, "facts", dict)
-    return X
+Table: TypeAlias = Annotated[pd.DataFrame, as_record(TableRecord)]
 
 
-def roles_record(roles: Roles | None) -> Record | None:
-    return None if roles is None else roles.record() | {"names": list(roles.names)}
+class CategoriesRecord(Record):
+    name: Scalar
+    categories: Values
+    is_ordered: bool
 
 
-def roles_from(record: Record | None) -> Roles | None:
-    """Files of release 0.2.0 have none."""
-    return None if record is None else Roles.from_record(record, field(record, "names", list))
+class MatrixRecord(Record):
+    """The variables' values as one array, in which a category is its position."""
+
+    index: Axis
+    columns: Axis
+    values: Annotated[Array, floats("rows columns", may_be_empty=True)]
+    categories: Many[CategoriesRecord] = Field(default_factory=list)
+    attrs: Document = Field(alias="facts")
+
+    def build(self, known: Known) -> pd.DataFrame:
+        X = pd.DataFrame(self.values, self.index, self.columns, copy=False)
+        for each in self.categories:
+            codes = X[each.name].fillna(-1).astype(int)
+            X[each.name] = pd.Categorical.from_codes(codes, each.categories, each.is_ordered)
+        X.attrs = self.attrs
+        return X
+
+    @classmethod
+    def derive(cls, X: pd.DataFrame) -> Document:
+        dtypes = categories_of(X)
+        categories = [
+            CategoriesRecord.model_construct(
+                name=name, categories=dtype.categories, is_ordered=dtype.ordered
+            )
+            for name, dtype in dtypes.items()
+        ]
+        return {"values": as_codes(X, dtypes).to_numpy(float), "categories": categories}
 
 
-def dataset_record(data: Dataset) -> Record:
-    pools = data.quality_controls
-    return {
-        "values": _matrix_record(data.X),
-        "classes": values_record(data.y),
-        "subjects": None if data.groups is None else values_record(data.groups),
-        "notes": data.notes,
-        "name": data.name,
-        "label": data.label,
-        "bayes_risk": data.bayes_risk,
-        "relevant": data.relevant,
-        "left_out": list(data.left_out.items()),
-        "subject_column": data.subject,
-        "samples": frame_record(data.samples),
-        "variables": frame_record(data.variables),
-        "quality_controls": None if pools is None else _matrix_record(pools),
-        "roles": roles_record(data.roles),
-        "call": data.call and {"function": data.call.function, "keywords": data.call.keywords},
-    }
+class CallRecord(Record):
+    describes = Call
+    function: str
+    keywords: Document
 
 
-def dataset_from(record: Record) -> Dataset:
-    relevant, pools = field(record, "relevant", list | None), record["quality_controls"]
-    call = field(record, "call", dict | None)
-    return Dataset(
-        X=_matrix_from(record["values"]),
-        y=values_from(record, "classes"),
-        groups=None if record["subjects"] is None else values_from(record, "subjects"),
-        notes=field(record, "notes", list),
-        name=field(record, "name", str),
-        label=field(record, "label", str),
-        bayes_risk=field(record, "bayes_risk", Real | None),
-        relevant=None if relevant is None else tuple(relevant),
-        left_out=dict(field(record, "left_out", list)),
-        subject=field(record, "subject_column", str | None),
-        samples=frame_from(record["samples"]),
-        variables=frame_from(record["variables"]),
-        quality_controls=None if pools is None else _matrix_from(pools),
-        roles=roles_from(record.get("roles")),
-    ).made_by(call and Call(field(call, "function", str), field(call, "keywords", dict)))
+Matrix: TypeAlias = Annotated[pd.DataFrame, as_record(MatrixRecord)]
+StoredRoles: TypeAlias = Annotated[
+    Roles,
+    Stored(
+        lambda record, _: Roles.from_record(record, list(record["names"])),
+        lambda roles: roles.record() | {"names": list(roles.names)},
+    ),
+]
+# JSON's own objects would turn keys that are numbers into text.
+Pairs: TypeAlias = Annotated[dict, Stored(lambda pairs, _: dict(pairs), lambda d: list(d.items()))]
+
+
+class DatasetRecord(Record):
+    X: Matrix = Field(alias="values")
+    y: Values = Field(alias="classes")
+    groups: Values | None = Field(alias="subjects")
+    notes: Many[str]
+    name: str
+    label: str
+    bayes_risk: float | None
+    relevant: tuple[Any, ...] | None
+    left_out: Pairs
+    subject: str | None = Field(alias="subject_column")
+    samples: Table
+    variables: Table
+    quality_controls: Matrix | None
+    roles: StoredRoles | None = None
+    call: Annotated[Call, as_record(CallRecord)] | None
+
+    def build(self, known: Known) -> Dataset:
+        fields = {name: value for name, value in self if name != "call"}
+        return Dataset(**fields).made_by(self.call)

@@ -1,19 +1,61 @@
-"""Voters to plain records and back. Compiled code checks no index, so loading checks them all."""
+"""How an ensemble and its voters are stored."""
 
-from numbers import Real
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from pydantic import Field
 
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.bases.tree import PARENTS
+from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
 from rpcore.ensemble.projections.dense import RowSpan, WholeSpace
 from rpcore.ensemble.projections.sampler import Space
 from rpcore.ensemble.projections.sparse import Columns
 from rpcore.ensemble.rows import Arrays
+from rpcore.ensemble.threshold import Threshold
 from rpcore.ensemble.voters import Voters
-from rpcore.storage.record_fields import Record, count, field, floats, integers, option, require
+from rpcore.storage.schema import (
+    ANY_FLOAT,
+    Array,
+    Document,
+    Known,
+    Record,
+    Stored,
+    as_record,
+    checked_arrays,
+    floats,
+    integers,
+    one_of,
+    require,
+    size,
+)
+from rpcore.storage.transformer_records import EstimatorRecord
+
+# Voter b stands at b ÷ 16 on the first axis, "groups", and at b mod 16 on the last.
+_DENSE = {"weights": floats("groups width d 16", ANY_FLOAT)}
+_IN_A_SPAN = _DENSE | {"seed": integers("groups"), "mixing": floats("groups d d 16")}
+_SPARSE = {"entries": integers("groups d terms 16", below="2p")}
+_STATES = {
+    "lda": {"slopes": floats("groups k d 16"), "intercepts": floats("groups k 16")},
+    "qda": {
+        "means": floats("groups k d 16"),
+        "factors": floats("groups k d d 16"),
+        "sizes": integers("groups k"),
+    },
+    "knn": {
+        "choices": integers("groups 16", below=len(NEIGHBOUR_COUNTS)),
+        "seed": integers("groups"),
+        "starts": integers("groups k+1"),
+    },
+    "tree": {
+        "axes": floats(f"groups {len(PARENTS)} 16"),
+        "cuts": floats(f"groups {len(PARENTS)} 16"),
+        "classes": floats(f"groups {len(PARENTS) + 1} 16"),
+    },
+}
+_MIXED = {"bases": integers("groups 16", 3)} | _STATES["lda"] | _STATES["qda"] | _STATES["knn"]
 
 
 def _stacked(groups: list[Arrays]) -> Arrays:
@@ -24,96 +66,95 @@ def _unstacked(arrays: Arrays) -> list[Arrays]:
     return [dict(zip(arrays, parts, strict=True)) for parts in zip(*arrays.values(), strict=True)]
 
 
-def voters_record(voters: Voters) -> Record:
-    if voters.base.name not in BASES:
-        raise ValueError(
-            "An ensemble of scikit-learn classifiers cannot be saved without pickle. "
-            f"Use one of the bases {', '.join(BASES)}."
-        )
-    return {
-        "base": voters.base.name,
-        "basis": voters.space.basis if isinstance(voters.space, RowSpan) else None,
-        "centre": voters.centre,
-        "scale": voters.scale,
-        "d": voters.d,
-        "winners": _stacked(voters.winners),
-        "states": _stacked(voters.states),
-        "reference": voters.reference,
-        "leanings": voters.sampling_bias,
-        "errors": voters.errors,
-        "candidate_errors": voters.candidate_errors,
-    }
+class VotersRecord(Record):
+    base: Annotated[str, one_of(BASES)]
+    basis: Annotated[Array, floats("p width")] | None
+    centre: Annotated[Array, floats("p")]
+    scale: float
+    d: Annotated[int, size("d")]
+    winners: Arrays
+    states: Arrays
+    reference: Arrays | None
+    sampling_bias: dict[str, Annotated[Array, floats("p")]] = Field(alias="leanings")
+    errors: Annotated[Array, floats("B1")]
+    candidate_errors: Annotated[Array, floats("B1 B2")]
 
+    def build(self, known: Known) -> Voters:
+        p, k, base = known["p"], known["k"], BASES[self.base]
+        known |= {"groups": -(-known["B1"] // LANES), "2p": 2 * p, "k+1": k + 1}
+        known.setdefault("width", p)
+        space: Space
+        if self.basis is not None:
+            space, shapes = RowSpan(self.basis), _IN_A_SPAN
+        else:
+            space, shapes = (
+                (Columns(p), _SPARSE) if "entries" in self.winners else (WholeSpace(), _DENSE)
+            )
+        winners = checked_arrays(self.winners, shapes, known)
+        states = checked_arrays(self.states, _STATES.get(self.base, _MIXED), known)
+        require(np.all(states.get("sizes", 1)), "size of a class")
+        require(np.isin(states.get("classes", 0), range(k)).all(), "class of a leaf")
+        reference = self._training_rows(space, known) if base.needs_reference else None
+        fields = {name: value for name, value in self if name != "basis"}
+        fields |= {"winners": _unstacked(winners), "states": _unstacked(states)}
+        fields |= {"base": base, "space": space, "reference": reference}
+        return Voters(**fields)
 
-def _projections(record: Record, groups: int, p: int, d: int) -> tuple[Space, Arrays]:
-    stored = field(record, "winners", dict)
-    if field(record, "basis", np.ndarray | None) is not None:
-        basis = floats(record, "basis", p, None)
-        return RowSpan(basis), {
-            "weights": floats(stored, "weights", groups, basis.shape[1], d, LANES, single=True),
-            "seed": integers(stored, "seed", groups),
-            "mixing": floats(stored, "mixing", groups, d, d, LANES),
+    def _training_rows(self, space: Space, known: Known) -> Arrays:
+        """Those that kNN keeps, sorted by class. `starts` says where each class begins."""
+        shapes = {"inside": floats("n width")}
+        if isinstance(space, Columns):
+            shapes = {"columns": floats("p tiles 16"), "n": integers("")}
+        rows, starts = checked_arrays(self.reference, shapes, known), self.states["starts"]
+        n = int(rows["n"]) if "n" in rows else known["n"]
+        require("tiles" not in known or known["tiles"] == -(-n // LANES), "number of rows")
+        require((starts[:, [0, -1]] == [0, n]).all() and (np.diff(starts) > 0).all(), "row's class")
+        return rows
+
+    @classmethod
+    def derive(cls, voters: Voters) -> Document:
+        if voters.base.name not in BASES:
+            raise ValueError(
+                "An ensemble of scikit-learn classifiers cannot be saved without pickle. "
+                f"Use one of the bases {', '.join(BASES)}."
+            )
+        return {
+            "base": voters.base.name,
+            "basis": getattr(voters.space, "basis", None),
+            "winners": _stacked(voters.winners),
+            "states": _stacked(voters.states),
         }
-    if "entries" in stored:
-        entries = integers(stored, "entries", groups, d, None, LANES, below=2 * p)
-        return Columns(p), {"entries": entries}
-    return WholeSpace(), {"weights": floats(stored, "weights", groups, p, d, LANES, single=True)}
 
 
-def _reference(stored: Record, space: Space, p: int) -> tuple[Arrays, int]:
-    """kNN's training rows, and their number."""
-    if isinstance(space, Columns):
-        n = int(integers(stored, "n"))
-        return {"columns": floats(stored, "columns", p, -(-n // LANES), LANES), "n": np.array(n)}, n
-    inside = floats(
-        stored, "inside", None, space.basis.shape[1] if isinstance(space, RowSpan) else p
-    )
-    return {"inside": inside}, len(inside)
+def _read_classes(stored: Any, known: Known) -> Array:
+    classes = np.array(stored, object) if isinstance(stored, list) else stored
+    require(isinstance(classes, np.ndarray) and classes.ndim == 1, "list of classes")
+    require(all(isinstance(c, str | int | float | np.generic) for c in classes), "class")
+    require(len(np.unique(classes)) == len(classes) > 1, "list of classes")
+    known["k"] = len(classes)
+    return classes
 
 
-def _states(stored: Record, base: str, groups: int, k: int, d: int, n: int) -> Arrays:
-    is_mixed, states = base in ("random", "best"), {}
-    if is_mixed:
-        states["bases"] = integers(stored, "bases", groups, LANES, below=3)
-    if is_mixed or base == "lda":
-        states["slopes"] = floats(stored, "slopes", groups, k, d, LANES)
-        states["intercepts"] = floats(stored, "intercepts", groups, k, LANES)
-    if is_mixed or base == "qda":
-        states["means"] = floats(stored, "means", groups, k, d, LANES)
-        states["factors"] = floats(stored, "factors", groups, k, d, d, LANES)
-        states["sizes"] = integers(stored, "sizes", groups, k)
-        require(states["sizes"].all(), "sizes")
-    if is_mixed or base == "knn":
-        states["choices"] = integers(stored, "choices", groups, LANES, below=len(NEIGHBOUR_COUNTS))
-        states["seed"] = integers(stored, "seed", groups)
-        starts = states["starts"] = integers(stored, "starts", groups, k + 1)
-        require((starts[:, [0, -1]] == [0, n]).all() and (np.diff(starts) > 0).all(), "starts")
-    if base == "tree":
-        for name in "axes", "cuts", "classes":
-            states[name] = floats(stored, name, groups, len(PARENTS) + (name == "classes"), LANES)
-        require(np.isin(states["classes"], range(k)).all(), "classes")
-    return states
+def _read_threshold(stored: Any, known: Known) -> Threshold:
+    """One number for two classes, and otherwise a weight for each."""
+    return float(stored) if known["k"] == 2 else floats("k").read(stored, known)
 
 
-def voters_from(record: Record, n_variables: int, n_classes: int) -> Voters:
-    base, p, d = BASES[option(record, "base", BASES)], n_variables, count(record, "d")
-    errors = floats(record, "errors", None)
-    groups = -(-len(errors) // LANES)
-    space, winners = _projections(record, groups, p, d)
-    stored = field(record, "reference", dict if base.needs_reference else type(None))
-    reference, n = _reference(stored, space, p) if base.needs_reference else (None, 0)
-    states = _states(field(record, "states", dict), base.name, groups, n_classes, d, n)
-    bias = field(record, "leanings", dict)
-    return Voters(
-        base,
-        space,
-        floats(record, "centre", p),
-        float(field(record, "scale", Real)),
-        d,
-        winners=_unstacked(winners),
-        states=_unstacked(states),
-        reference=reference,
-        sampling_bias={name: floats(bias, name, p) for name in bias},
-        errors=errors,
-        candidate_errors=floats(record, "candidate_errors", len(errors), None),
-    )
+StoredThreshold: TypeAlias = Annotated[Threshold, Stored(_read_threshold)]
+
+
+class ClassifierRecord(EstimatorRecord):
+    classes_: Annotated[Array, Stored(_read_classes, lambda c: list(c) if c.dtype == object else c)]
+
+
+class EnsembleRecord(ClassifierRecord):
+    describes = RPEnsembleClassifier
+    n_components_: int
+    threshold_: StoredThreshold
+    estimated_error_: float
+    spreads_: Annotated[Array, floats("p")]
+    voters_: Annotated[Voters, as_record(VotersRecord)]
+
+    def check(self, model: RPEnsembleClassifier, known: Known) -> None:
+        require(self.n_components_ == self.voters_.d, "dimension")
+        one_of(("equal", "error")).read(self.parameters["vote_weights"], known)

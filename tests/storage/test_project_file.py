@@ -95,6 +95,14 @@ def test_each_kind_of_file_is_recognised_in_the_others_place(finished):
         Analysis.from_bytes(model_bytes(finished.fitted_model()))
 
 
+MAY_BE_ANYTHING = {
+    *("is_plain", "roles", "repeated", "gap_shares", "profiles"),  # older formats lack these
+    *("is_logged", "n_amounts", "reference"),
+    *("format", "version", "written_by"),  # `pack` writes these anew
+    *("balanced_error", "majority_error", "kind", "names"),  # no prediction needs these
+}
+
+
 def places(record, path=()):
     for name, value in record.items():
         yield (*path, name)
@@ -104,8 +112,8 @@ def places(record, path=()):
 
 @pytest.mark.parametrize("change", ["missing", "mistyped"])
 def test_a_damaged_field_of_a_models_analysis_gives_one_line_or_does_no_harm(finished, change):
-    good, refused = unpack("model", model_bytes(finished.panel_model())), 0
-    for *parents, name in (paths := list(places(good))):
+    good, harmless = unpack("model", model_bytes(finished.panel_model())), set()
+    for *parents, name in places(good):
         document = part = copy.deepcopy(good)
         for parent in parents:
             part = part[parent]
@@ -113,9 +121,10 @@ def test_a_damaged_field_of_a_models_analysis_gives_one_line_or_does_no_harm(fin
         try:
             model = model_from_bytes(pack("model", document))
         except DataError as error:
-            refused += "\n" not in str(error)
+            assert "\n" not in str(error)  # noqa: PT017
         else:
+            harmless.add(name)
             assert model.summary
             assert len(rpcore.predict_samples(model, finished.data)) == 20
             assert rpcore.validate_model(model, finished.data).answer
-    assert refused > 0.8 * len(paths)
+    assert harmless <= MAY_BE_ANYTHING

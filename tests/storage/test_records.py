@@ -9,13 +9,15 @@ from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from rpcore import AutoRPClassifier
+from rpcore import AutoRPClassifier, DataError, RPEnsembleClassifier
 from rpcore.auto.members import votes_of
 from rpcore.ensemble.kernels.normals import normals
 from rpcore.ensemble.recipe import Recipe
+from rpcore.storage.archive import reading, unpack
 from rpcore.storage.estimator_records import estimator_from, estimator_record
+from rpcore.storage.model_file import model_bytes
 
-REFUSAL = KeyError, TypeError, ValueError
+NOT_FOR_PREDICTING = {*RPEnsembleClassifier().get_params(), "copy", "kind"} - {"vote_weights"}
 OPTIONAL = "evidence", "expected"
 Y = np.arange(24) % 3
 
@@ -37,6 +39,11 @@ def places(node):
         yield from places(node[key])
         if isinstance(node, list) and isinstance(node[key], str) and len(node) > 2:
             return
+
+
+def opened(record):
+    with suppress(DataError), reading("model"):
+        return estimator_from(record)
 
 
 def spoiled(value):
@@ -62,20 +69,21 @@ def spoiled(value):
 )
 def test_a_spoiled_field_is_refused_at_load_or_does_no_harm(model, p):
     X = table(p)
-    record, new = estimator_record(model.fit(X, Y)), X[:2]
-    assert (estimator_from(record).predict_proba(X) == model.predict_proba(X)).all()
+    record = unpack("model", model_bytes(model.fit(X, Y)))["model"]
+    new, expected = X[:2], model.predict_proba(X)
+    assert (estimator_from(record).predict_proba(X) == expected).all()
     for node, key in places(record):
         value = node[key]
         if isinstance(node, dict) and key not in OPTIONAL:
             del node[key]
-            with pytest.raises(REFUSAL):
-                estimator_from(record)
+            if (loaded := opened(record)) is not None:
+                assert key in NOT_FOR_PREDICTING
+                assert (loaded.predict_proba(X) == expected).all()
         for node[key] in spoiled(value):
-            loaded = None
-            with suppress(*REFUSAL):
-                loaded = estimator_from(record)
-            if loaded is not None:
-                rows = new if hasattr(loaded, "feature_names_in_") else new.to_numpy()
+            if (loaded := opened(record)) is not None:
+                rows = (
+                    new.copy() if hasattr(loaded, "feature_names_in_") else new.to_numpy(copy=True)
+                )
                 if key not in (0, "variables"):  # other names rightly refuse these rows
                     assert loaded.predict_proba(rows).shape == (2, 3), key
         node[key] = value
