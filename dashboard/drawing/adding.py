@@ -1,17 +1,26 @@
 """The parts of the Variables page on what adds: bands, shapes, the test's table and groups."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from drawing.parts import chart, heading, note, say
 from drawing.tables import draw_table
 from rpcore import figures
-from rpcore.export.findings import leading_groups, titled
+from rpcore.export.columns import titled
+from rpcore.export.findings import leading_groups
 from rpcore.importance.grouping import annotations
 from rpcore.importance.sentences import EFFECTS_NOTE, groups_answer
 from settings import controls
 from state import address, current
 from state.waiting import of_analysis
+
+
+def importance(**options: Any) -> pd.DataFrame | None:
+    """The test of what adds, once it is finished."""
+    test = current.analysis().importance
+    return of_analysis("Testing what adds", lambda job: test(progress=job.progress), **options)
 
 
 def draw_shapes(importance: pd.DataFrame, variable: str) -> None:

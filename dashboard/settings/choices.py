@@ -10,7 +10,7 @@ from drawing.parts import literal
 from rpcore.analysis import Analysis
 from rpcore.data.kinds import NORMALISE
 from rpcore.roles.batches import batches_of
-from rpcore.variables.ranking import ERROR_RATES
+from rpcore.variables.table import ERROR_RATES
 from settings import controls
 from settings.sources import Source
 from state import address, session
@@ -40,7 +40,7 @@ def normalising(source: Source, show: bool = False) -> dict[str, Any]:
 
 def adjustable(source: Source) -> list[str]:
     data = source.data
-    named = [name for name in source.defaults.covariates(data).names if name in data.X]
+    named = [name for name in source.defaults.for_plan.covariates(data).names if name in data.X]
     if data.roles:
         named += list(
             data.X if data.X.shape[1] <= MOST_ADJUSTABLE else data.X.select_dtypes("category")
@@ -53,7 +53,7 @@ def adjusting(source: Source, going: tuple[str, ...] = (), show: bool = False) -
     titles = {
         name: name + " (goes with the class)" * (name in going) for name in adjustable(source)
     }
-    default = source.defaults.covariates(source.data).names
+    default = source.defaults.for_plan.covariates(source.data).names
     titles = {name: name for name in default} | titles
     chosen = controls.several(
         "Adjust for", titles, "adjust", default, show=show, placeholder="Nothing"

@@ -7,11 +7,9 @@ from drawing.downloads import download
 from drawing.parts import answer, chart, heading, how_to_read, note, say
 from drawing.tables import draw_table
 from rpcore import figures
-from rpcore.analysis.next_study import baseline_of
+from rpcore.analysis.outputs import PANEL
 from rpcore.evaluation.verdict import measures_note
-from rpcore.export.next_study import panel_formula
 from rpcore.panel.selection import Panel
-from rpcore.storage.model_file import model_bytes
 from settings import panel_choices
 from settings.navigation import next_step
 from state import address, current, session
@@ -44,23 +42,23 @@ def draw_panel(panel: Panel) -> None:
     with st.container(horizontal=True):
         panel_choices.panel(source, analysis, analysis.variables().index.tolist())
     measures.draw_measures(panel.evaluation)
-    note(measures_note(panel.evaluation), panel.methods)
+    note(measures_note(panel.evaluation), panel.methods_sentence())
     draw_table(panel.table.head(len(panel.variables)).drop(columns="in the panel"), width="content")
     if written := of_analysis(
         "Writing the panel's model",
-        lambda _: (model_bytes(analysis.panel_model()), panel_formula(analysis)),
+        lambda _: (PANEL.make(analysis, True), analysis.panel_formula()),
     ):
         if written[1]:
             heading("To work it out by hand")
             say(written[1])
-        download("Save the panel as a model", "panel.rpcore", written[0])
+        download("Save the panel as a model", PANEL.file_name, written[0])
         note("It needs only these variables. Open it on the Predict or Validate page.")
 
 
 def draw_added_value() -> None:
     heading("What the variables add")
     panel_choices.baseline(source, show=True)
-    if not baseline_of(analysis.steps, analysis.choices):
+    if not analysis.baseline:
         say(
             "Choose what is known anyway, such as age and sex, to see whether the others add to it."
         )

@@ -5,10 +5,10 @@ import streamlit as st
 from drawing import applying
 from drawing.opening import bad_verdict
 from drawing.parts import answer, chart, heading, how_to_read, note, say
-from drawing.tables import draw_list, draw_table
+from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note
-from rpcore.export.findings import titled
+from rpcore.export.columns import titled
 from rpcore.prediction.validation import Validation
 from settings.navigation import next_step
 from state import session
@@ -37,7 +37,7 @@ def draw_result(result: Validation, model_name: str) -> None:
         heading("Do the effects repeat?")
         say(result.replication_answer)
         chart(figures.replication_figure(result), "cohort effects", titled(result.replication))
-        draw_list(result.replication, height=290)
+        draw_table(titled(result.replication), height=290)
 
 
 def role_controls(found: Reading) -> None:

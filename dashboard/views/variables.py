@@ -7,15 +7,15 @@ from drawing import adding
 from drawing.downloads import download
 from drawing.opening import bad_verdict
 from drawing.parts import answer, chart, heading, how_to_read, note, say
-from drawing.tables import chosen_variable, clicked_row, draw_list, draw_table, shows_variable
+from drawing.tables import chosen_variable, clicked_row, draw_table, shows_variable
 from rpcore import figures
-from rpcore.export.findings import leading_groups, ranking_remarks, titled, with_adds
+from rpcore.export.columns import titled
+from rpcore.export.findings import leading_groups, ranking_remarks, with_adds
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.variables import SHOWN
 from rpcore.importance.result import NO_SKILL
 from rpcore.importance.sentences import MEANINGS, importance_answer
-from rpcore.variables.ranking import near_copies, ranking_answer
-from rpcore.variables.sentences import why_no_pairs
+from rpcore.variables.sentences import near_copies, ranking_answer, why_no_pairs
 from settings import choices, controls
 from settings.navigation import next_step
 from state import address, current, session
@@ -72,7 +72,7 @@ def draw_listed(listed: pd.DataFrame) -> None:
             address.write({"variable": shown.index[row]})
 
     if len(shown):
-        draw_list(shown, on_click=show, key=key, height=320)
+        draw_table(titled(shown), on_click=show, key=key, height=320)
     else:
         say(f"No variable's name holds '{search.strip()}'.")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -114,9 +114,7 @@ def draw_near_copies() -> None:
 
 with st.container(gap="xsmall"):
     answer(ranking_answer(ranking))
-    importance = of_analysis(
-        "Testing what adds", lambda job: analysis.importance(progress=job.progress), patience=0.3
-    )
+    importance = adding.importance(patience=0.3)
     is_tested = importance is not None and not importance.attrs["obstacle"]
     if importance is not None:
         if importance.attrs["obstacle"] == NO_SKILL:
@@ -157,7 +155,7 @@ if ranking["selected"].any():
         draw_pairs()
         draw_near_copies()
 how_to_read(
-    "Each variable is tested for a difference in **level**, in **spread**, in being **detected** "
+    "Each variable is tested for a difference in **average**, in **spread**, in being **detected** "
     "at all, and in how it goes **together with others**, as far as there are subjects enough. At "
     "a false discovery rate of 5%, about one in twenty of those that pass is expected to be luck; "
     "at a family-wise rate of 5%, one *list* in twenty holds any. The **volcano** sets each effect "
@@ -165,7 +163,7 @@ how_to_read(
     "need not cause the class, and one that fails may matter too little for this number of "
     "subjects to show. A variable **adds** if the model's predictions for held-out samples get "
     "worse when it is replaced by what the other leading variables suggest. One that differs but "
-    "does not add may be a bystander, or have a stand-in; one that adds but does not differ helps "
+    "does not add may only go along with another variable; one that adds but does not differ helps "
     "only beside another."
 )
 next_step("how few are enough?")

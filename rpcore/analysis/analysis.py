@@ -1,77 +1,65 @@
 """The object that every front end goes through."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from rpcore.analysis import models, next_study
+from rpcore.analysis import models
+from rpcore.analysis.added_value import added_value
 from rpcore.analysis.choices import Choices, Model
 from rpcore.analysis.explanations import of_new_samples
+from rpcore.analysis.findings import gather
 from rpcore.analysis.plan import Plan
 from rpcore.analysis.results import Results
 from rpcore.analysis.steps import Early, Steps
 from rpcore.analysis.views import EnsembleViews
-from rpcore.data.classes import natural_order
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import seed_from
 from rpcore.evaluation.comparison import CURRENT, METHODS, Comparison
 from rpcore.evaluation.result import Evaluation
+from rpcore.export.findings import Findings
 from rpcore.importance.grouping import Groups, axis_positions, named_groups
 from rpcore.inspection.samples import SampleCheck, technical_spread
 from rpcore.panel.selection import Panel
 from rpcore.parallel import Progress
 from rpcore.planning.added_value import AddedValue
-from rpcore.planning.learning_curve import LearningCurve
+from rpcore.planning.learning_curve import SHARES, LearningCurve
 from rpcore.prediction.model import FittedModel
 from rpcore.prediction.new_samples import Samples, predict_samples
 from rpcore.prediction.validation import Validation, validate_model
 from rpcore.preparation.normalising import AS_MEASURED
 from rpcore.storage.archive import reading, unpack, write_atomically
 from rpcore.storage.project_file import Project, project_bytes
-from rpcore.variables.ranking import reselect
+from rpcore.variables.table import reselect
 
 FilePath = str | os.PathLike[str]
-
-_PLAN_CHOICES = {"adjust_for", "normalise", "random_state"}
 
 
 class Analysis:
     """A data set, the choices made about it, and the results that follow.
 
     Each result is computed when it is first asked for, and only once. Whatever is learned from
-    data, from the samples' levels to the threshold, is learned inside the training folds.
+    data, from the samples' size factors to the threshold, is learned inside the training folds.
 
     Args:
         data: from `read_table`, `load_example` or `simulate`.
-        model: "auto", a `Recipe` for one ensemble, or any scikit-learn classifier.
-        positive: the class to detect. Of two, it is by default the one that is not named like a
-            control, or else the rarer.
-        adjust_for: "auto" for the columns of `data.samples` that are batches. Other columns that
-            are named are adjusted for too. None, or "none" among the names, leaves batches alone.
-        normalise: "auto", "counts", "intensities", "logged" or "none". Counts and intensities
-            have each sample's level removed, and are analysed on a log scale.
-        balance: count each class's mistakes equally. "auto" does so where one of two classes has
-            under a quarter of the samples.
-        costs: in its place, the cost of missing a sample of each class, where that is not 1.
-        sensitivity: or the share of the positive class to find.
-        threshold: or the positive class's vote share from which it is called.
-        error_rate, level, contrast: for the list of variables, as in `rank_variables`.
-        panel_size, panel_include: the defaults of `panel`, which the report and its model follow.
-        baseline: the default of `added_value`.
-        interval_width: of the 95% intervals that a validation is planned for.
+        model, choices: `Choices` says what each means. They are `positive`, `adjust_for`,
+            `normalise`, `balance`, `costs`, `sensitivity`, `threshold`, `error_rate`, `level`,
+            `contrast`, `panel_size`, `panel_include`, `baseline` and `interval_width`.
         test: other samples to measure the error on, in place of cross-validation.
         n_jobs: threads, or -1 for all. They never change a result.
         results: where results are kept, to share them with other analyses.
 
     Attributes:
-        choices: the arguments from `model` to `contrast`, and `random_state`.
+        choices: the model, the seed and the other choices.
         validations: those made so far. The report and the project file hold them.
 
     Example:
@@ -89,47 +77,20 @@ class Analysis:
         data: Dataset,
         model: Model = "auto",
         *,
-        positive: object = None,
-        adjust_for: str | Sequence[str] | None = "auto",
-        normalise: str | bool = "auto",
-        balance: bool | Literal["auto"] = "auto",
-        costs: Mapping[Any, float] | None = None,
-        sensitivity: float | None = None,
-        threshold: float | None = None,
-        error_rate: str = "discovery",
-        level: float = 0.05,
-        contrast: object = None,
-        panel_size: int | None = None,
-        panel_include: Sequence[Any] = (),
-        baseline: Sequence[str] = (),
-        interval_width: float = 0.2,
         test: Dataset | None = None,
         n_jobs: int | None = None,
         random_state: int | None = 0,
         results: Results | None = None,
+        **choices: Any,
     ) -> None:
         if not isinstance(data, Dataset) or not isinstance(test, Dataset | None):
             raise TypeError(
                 "data and test take a Dataset, which read_table makes of a file or a DataFrame."
             )
         seed = seed_from(None) if random_state is None else random_state
-        point = balance, costs, sensitivity, threshold
-        listing = error_rate, level, contrast
-        choices = Choices(
-            model,
-            positive,
-            adjust_for,
-            normalise,
-            *point,
-            *listing,
-            seed,
-            panel_size,
-            panel_include,
-            baseline,
-            interval_width,
-        )
+        chosen = Choices(model, random_state=seed, **choices)
         self.data, self.test, self.n_jobs = data, test, n_jobs
-        self._choose(choices, Plan.of(data, choices, test), results or Results())
+        self._choose(chosen, Plan.of(data, chosen.for_plan, test), results or Results())
 
     def _choose(self, choices: Choices, plan: Plan, results: Results) -> None:
         self.choices, self.plan = choices, plan
@@ -145,10 +106,8 @@ class Analysis:
     def with_choices(self, **changes: Any) -> Self:
         """Another analysis of the same data. It shares the results that are still valid."""
         other, choices = copy(self), replace(self.choices, **changes)
-        is_same = all(
-            getattr(choices, name) == getattr(self.choices, name) for name in _PLAN_CHOICES
-        )
-        plan = self.plan if is_same else Plan.of(self.data, choices, self.test)
+        is_same = choices.for_plan == self.choices.for_plan
+        plan = self.plan if is_same else Plan.of(self.data, choices.for_plan, self.test)
         other._choose(choices, plan, self.steps.results)
         return other
 
@@ -165,11 +124,14 @@ class Analysis:
 
     @property
     def class_counts(self) -> pd.Series:
-        data = self.plan.data
-        counts = pd.Series(
-            np.bincount(data.y), pd.Index(data.classes, name="class"), name="samples"
-        )
-        return counts.iloc[natural_order(data.classes)]
+        return self.plan.data.class_counts
+
+    @property
+    def baseline(self) -> list[str]:
+        """The chosen baseline's columns, and any covariates that are adjusted for."""
+        covariates = self.plan.folds.covariates
+        adjusted = [name for name in covariates.names if name not in covariates.batch_names]
+        return list(dict.fromkeys([*self.choices.baseline, *adjusted]))
 
     @property
     def views(self) -> EnsembleViews:
@@ -177,7 +139,7 @@ class Analysis:
         return EnsembleViews(self.steps)
 
     def check(self) -> SampleCheck:
-        """The samples before any model: principal components, levels and outliers."""
+        """The samples before any model: principal components, size factors and outliers."""
         return self.steps.sample_check()
 
     def evaluate(
@@ -218,7 +180,8 @@ class Analysis:
                 table["qc_spread"] = spreads
             return table.assign(projection_importance=np.nan)
 
-        table = annotated(self.steps.ranking(progress, early and (lambda t: early(annotated(t)))))
+        so_far = early and (lambda table: early(annotated(table)))
+        table = annotated(self.steps.ranking(self.steps.contrast, progress, so_far))
         if early and self.steps.key("estimator") not in self.steps.results:
             early(table)
         return table.assign(projection_importance=self.steps.reliance(progress))
@@ -305,15 +268,23 @@ class Analysis:
         panel = self.panel()
         return panel.answer if panel else str(self.steps.panel())
 
+    def panel_formula(self) -> str | None:
+        """The panel's score at its saved model's threshold, if it can be worked out by hand."""
+        panel = self.panel()
+        return panel.formula(self.panel_model().threshold_in_use) if panel else None
+
     def added_value(
         self, baseline: Sequence[str] | None = None, *, progress: Progress | None = None
     ) -> AddedValue:
         """What the variables add to these columns, and to any that are adjusted for."""
-        return next_study.added_value(self.steps, self.choices, baseline, progress)
+        chosen = self if baseline is None else self.with_choices(baseline=baseline)
+        return added_value(chosen.steps, chosen.baseline, progress)
 
     def learning_curve(self, *, progress: Progress | None = None) -> LearningCurve:
         """The error against the number of training subjects, and the size of a validation."""
-        return next_study.learning_curve(self.steps, progress)
+        schemes: dict[float, str | float] = {share: share for share in SHARES} | {1: "folds"}
+        evaluation = partial(self.steps.evaluation, CURRENT, progress=progress)
+        return LearningCurve({share: evaluation(scheme) for share, scheme in schemes.items()})
 
     def compare(
         self,
@@ -344,7 +315,8 @@ class Analysis:
         Args:
             with_list: record the listed variables, so that a second cohort can test them again.
         """
-        return models.fitted_model(self.steps, self.variables() if with_list else None, progress)
+        self.evaluate(progress=progress)
+        return models.fitted_model(self.steps, self.variables() if with_list else None)
 
     def panel_model(self) -> FittedModel:
         """The panel's classifier, for `save_model`. It needs only the panel's variables."""
@@ -362,11 +334,18 @@ class Analysis:
         self.validations = [*(v for v in self.validations if not result.supersedes(v)), result]
         return result
 
+    def findings(self, with_list: bool = True) -> Findings:
+        """The error, the variables and the panel, and any other results that are finished."""
+        return gather(self, with_list)
+
     def report(self, path: FilePath, *, with_list: bool = True) -> None:
         """Write one HTML file that opens offline. It holds any comparison and validation."""
+        write_atomically(path, self.report_html(with_list).encode())
+
+    def report_html(self, with_list: bool = True) -> str:
         from rpcore.export.report import report_html  # so that Plotly loads only when it draws
 
-        write_atomically(path, report_html(self, with_list).encode())
+        return report_html(self.findings(with_list))
 
     def to_bytes(self) -> bytes:
         """The project file."""

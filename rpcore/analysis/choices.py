@@ -1,9 +1,11 @@
 """What a user can decide about an analysis, and what each choice means for a given table."""
 
+from argparse import BooleanOptionalAction
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Integral, Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,63 +14,33 @@ from sklearn.base import BaseEstimator
 from rpcore.data.classes import position_of, positive_class
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.kinds import NORMALISE
 from rpcore.data.labelled import Labelled
 from rpcore.data.words import quoted
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.working_point import RARE_SHARE, WorkingPoint
 from rpcore.roles.batches import batches_of
-from rpcore.variables.table import check_error_rate
+from rpcore.variables.table import ERROR_RATES, check_error_rate
 
 Model: TypeAlias = Literal["auto"] | Recipe | BaseEstimator
 
 
-@dataclass(frozen=True)
-class Choices:
-    """The keywords of `Analysis`, which says what each means."""
+def _choice(default: Any, meaning: str, **option: Any) -> Any:
+    """Declare a choice. Its metadata are argparse's keywords for its option of `rpcore analyse`."""
+    return field(default=default, hash=False, metadata=option | {"help": meaning})
 
-    model: Model = "auto"
-    positive: object = None
-    adjust_for: str | Sequence[str] | None = "auto"
-    normalise: str | bool = "auto"
-    balance: bool | Literal["auto"] = "auto"
-    costs: Mapping[object, float] | None = field(default=None, hash=False)
-    sensitivity: float | None = None
-    threshold: float | None = None
-    error_rate: str = "discovery"
-    level: float = 0.05
-    contrast: object = None
-    random_state: int = 0
-    panel_size: int | None = None
-    panel_include: Sequence[Any] = ()
-    baseline: Sequence[str] = ()
-    interval_width: float = 0.2
 
-    def __post_init__(self) -> None:
-        if isinstance(self.adjust_for, pd.Index | np.ndarray):  # such as `data.samples.columns`
-            object.__setattr__(self, "adjust_for", self.adjust_for.tolist())
-        if not isinstance(self.model, Recipe) and not hasattr(self.model, "fit"):
-            _require(self.model == "auto", "model", "'auto', a Recipe or a classifier", self.model)
-        for name in "panel_include", "baseline":
-            names = getattr(self, name)
-            object.__setattr__(self, name, (names,) if isinstance(names, str) else tuple(names))
-        is_width = isinstance(self.interval_width, Real) and 0.001 <= self.interval_width < 1
-        _require(is_width, "The interval's width", "a share such as 0.2", self.interval_width)
-        seed = self.random_state
-        is_seed = isinstance(seed, Integral) and 0 <= seed < 2**31
-        _require(is_seed, "The seed", "a whole number from 0 to 2147483647", seed)
-        _require(self.balance in ("auto", True, False), "balance", "'auto' or a bool", self.balance)
-        is_mapping = self.costs is None or isinstance(self.costs, Mapping)
-        _require(is_mapping, "costs", "a dict, such as {'case': 5}", self.costs)
-        is_names = not self.adjust_for or isinstance(self.adjust_for, Iterable)
-        _require(is_names, "adjust_for", "'auto', None or names of columns", self.adjust_for)
-        check_error_rate(self.error_rate, self.level)
-        for name in "sensitivity", "threshold":
-            value = getattr(self, name)
-            is_share = value is None or (isinstance(value, Real) and 0 <= float(value) <= 1)
-            _require(is_share, name, "a number from 0 to 1", value)
-        rules = self.costs, self.sensitivity, self.threshold, self.balance is True or None
-        if sum(rule is not None for rule in rules) > 1:
-            raise ValueError("Give only one of balance, costs, sensitivity and threshold.")
+def _cost(text: str) -> tuple[str, float]:
+    name, _, cost = text.rpartition("=")
+    return name, float(cost)
+
+
+class PlanChoices(NamedTuple):
+    """The only choices that a `Plan` is given, so that it stays valid when any other changes."""
+
+    adjust_for: str | Sequence[str] | None
+    normalise: str | bool
+    random_state: int
 
     def covariates(self, data: Dataset) -> Covariates:
         """The batches, and the named columns. These may be among the variables, as age often is."""
@@ -84,11 +56,99 @@ class Choices:
                 raise DataError(f"There is no column '{name}' to adjust for.{known}")
             column = source[name].reset_index(drop=True)
             if name in batches or not pd.api.types.is_numeric_dtype(column):
-                column = column.astype(object).map(_as_level, na_action="ignore").astype(object)
+                column = column.astype(object).map(_as_category, na_action="ignore").astype(object)
                 if 2 * column.nunique() > len(column) + 1:
                     raise DataError(f"'{name}' has too many different values to adjust for.")
             columns[name] = column
         return Covariates(pd.DataFrame(columns), tuple(n for n in columns if n in batches))
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The keywords of `Analysis`, each declared once.
+
+    The command line, the script and the project file follow from these fields. A project that was
+    saved before a choice existed opens with that choice's default.
+
+    Attributes:
+        model: "auto", a `Recipe` for one ensemble, or any scikit-learn classifier.
+        positive: the class to detect. Of two, it is by default the one that is not named like a
+            control, or else the rarer.
+        adjust_for: "auto" for the columns of `data.samples` that are batches. Other columns that
+            are named are adjusted for too. None, or "none" among the names, leaves batches alone.
+        normalise: the kind of values. Counts and intensities are divided by each sample's size
+            factor, and analysed on a log scale. Spectra lose their offset and scale.
+        balance: count each class's mistakes equally. "auto" does so where one of two classes has
+            under a quarter of the samples.
+        costs: in its place, the cost of missing a sample of each class, where that is not 1.
+        sensitivity: or the share of the positive class to find.
+        threshold: or the positive class's vote share from which it is called.
+        error_rate, level, contrast: for the list of variables, as in `rank_variables`.
+        panel_size, panel_include: the defaults of `panel`, which the report and its model follow.
+        baseline: the default of `added_value`.
+        interval_width: of the 95% intervals that a validation is planned for.
+    """
+
+    model: Model = "auto"
+    positive: object = _choice(None, "the class to detect", metavar="CLASS")
+    adjust_for: str | Sequence[str] | None = _choice(
+        "auto", "besides batches; 'none' drops those", nargs="+", metavar="COLUMN"
+    )
+    normalise: str | bool = _choice("auto", "the kind of values", choices=NORMALISE)
+    balance: bool | Literal["auto"] = _choice(
+        "auto", "count each class equally (default: if one is rare)", action=BooleanOptionalAction
+    )
+    costs: Mapping[Any, float] | None = _choice(
+        None, "of missing a sample", nargs="+", type=_cost, metavar="CLASS=COST"
+    )
+    sensitivity: float | None = _choice(None, "share of the positive class to find", type=float)
+    threshold: float | None = _choice(None, "vote share from which it is called", type=float)
+    error_rate: str = _choice("discovery", "of the list (default: discovery)", choices=ERROR_RATES)
+    level: float = _choice(0.05, "significance level of the list (default: 0.05)", type=float)
+    contrast: object = _choice(None, "against the rest, or another", nargs="+", metavar="CLASS")
+    random_state: int = 0
+    panel_size: int | None = _choice(None, "default: as few as do well", type=int, metavar="N")
+    panel_include: Sequence[Any] = _choice((), "force these in", nargs="+", metavar="VARIABLE")
+    baseline: Sequence[str] = _choice((), "test what adds to these", nargs="+", metavar="COLUMN")
+    interval_width: float = _choice(0.2, "of a planned validation (default: 0.2)", type=float)
+
+    def __post_init__(self) -> None:
+        settle = partial(object.__setattr__, self)
+        if isinstance(self.adjust_for, pd.Index | np.ndarray):  # such as `data.samples.columns`
+            settle("adjust_for", self.adjust_for.tolist())
+        if isinstance(self.costs, list) and all(np.shape(pair) == (2,) for pair in self.costs):
+            settle("costs", dict(self.costs))
+        if isinstance(self.contrast, list) and len(self.contrast) == 1:
+            settle("contrast", self.contrast[0])
+        for name in "panel_include", "baseline":
+            names = getattr(self, name)
+            settle(name, (names,) if isinstance(names, str) else tuple(names))
+        self._check()
+
+    def _check(self) -> None:
+        model, seed, width = self.model, self.random_state, self.interval_width
+        is_model = isinstance(model, Recipe) or hasattr(model, "fit") or model == "auto"
+        _require(is_model, "model", "'auto', a Recipe or a classifier", model)
+        is_width = isinstance(width, Real) and 0.001 <= width < 1
+        _require(is_width, "The interval's width", "a share such as 0.2", width)
+        is_seed = isinstance(seed, Integral) and 0 <= seed < 2**31
+        _require(is_seed, "The seed", "a whole number from 0 to 2147483647", seed)
+        _require(self.balance in ("auto", True, False), "balance", "'auto' or a bool", self.balance)
+        is_mapping = self.costs is None or isinstance(self.costs, Mapping)
+        _require(is_mapping, "costs", "a dict, such as {'case': 5}", self.costs)
+        is_names = not self.adjust_for or isinstance(self.adjust_for, Iterable)
+        _require(is_names, "adjust_for", "'auto', None or names of columns", self.adjust_for)
+        check_error_rate(self.error_rate, self.level)
+        for name, value in ("sensitivity", self.sensitivity), ("threshold", self.threshold):
+            is_share = value is None or (isinstance(value, Real) and 0 <= float(value) <= 1)
+            _require(is_share, name, "a number from 0 to 1", value)
+        rules = self.costs, self.sensitivity, self.threshold, self.balance is True or None
+        if sum(rule is not None for rule in rules) > 1:
+            raise ValueError("Give only one of balance, costs, sensitivity and threshold.")
+
+    @property
+    def for_plan(self) -> PlanChoices:
+        return PlanChoices(self.adjust_for, self.normalise, self.random_state)
 
     def working_point(self, data: Labelled) -> WorkingPoint:
         positive = positive_class(data.classes, data.y, self.positive)
@@ -109,7 +169,7 @@ class Choices:
         return WorkingPoint("balanced" if is_balanced else "error", positive=positive)
 
 
-def _as_level(value: object) -> str:
+def _as_category(value: object) -> str:
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 

@@ -9,7 +9,7 @@ from rpcore.analysis.steps import Steps
 from rpcore.importance.shapley import Explanation
 from rpcore.parallel import run_tasks
 from rpcore.prediction.model import FittedModel
-from rpcore.prediction.new_samples import Samples, new_values, predict_samples
+from rpcore.prediction.new_samples import Samples, new_samples
 
 
 def _explained(steps: Steps, split: int | None, row: np.ndarray, predicted: int) -> Explanation:
@@ -26,15 +26,15 @@ def of_new_samples(
     steps: Steps, model: FittedModel, new: Samples, rows: slice = slice(None), **options: Any
 ) -> tuple[pd.Index, list[Explanation | None]]:
     """The samples' names and their explanations. One that is withheld has none."""
-    calls = predict_samples(model, new, **options)["predicted"].iloc[rows]
-    X = new_values(model, new, **options).iloc[rows]
-    predicted = pd.Index(model.classes_).get_indexer(calls)
+    samples = new_samples(model, new, **options)
+    predicted, _, reasons = model.examine(samples.X, samples.missing)
+    X, predicted = samples.X.iloc[rows], np.where(reasons.astype(bool), -1, predicted)[rows]
 
     def explain(sample: tuple[np.ndarray, int]) -> Explanation | None:
         return _explained(steps, None, *sample) if sample[1] >= 0 else None
 
-    samples = list(zip(X.to_numpy(float), predicted, strict=True))
-    return calls.index, run_tasks(explain, samples, steps.n_jobs, local=True)
+    tasks = list(zip(X.to_numpy(float), predicted, strict=True))
+    return X.index.rename("sample"), run_tasks(explain, tasks, steps.n_jobs, local=True)
 
 
 def of_held_out_sample(steps: Steps, sample: object) -> Explanation:

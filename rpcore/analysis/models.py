@@ -7,38 +7,30 @@ from sklearn.base import BaseEstimator
 from rpcore.analysis.steps import Steps
 from rpcore.data.categories import categories_of
 from rpcore.data.dataset import Dataset
+from rpcore.data.labelled import Labelled
 from rpcore.data.roles import Roles
 from rpcore.evaluation.result import Evaluation
 from rpcore.panel.selection import Panel
-from rpcore.parallel import Progress
-from rpcore.prediction.model import FittedModel, ModelCard, levelled
+from rpcore.prediction.model import FittedModel, ModelCard, normalised
 from rpcore.prediction.training_range import TrainingRange
 
 
-def fitted_model(
-    steps: Steps, ranking: pd.DataFrame | None, progress: Progress | None
-) -> FittedModel:
-    result, estimator, data = (
-        steps.evaluation(progress=progress),
-        steps.estimator(),
-        steps.plan.data,
-    )
+def _training_range(steps: Steps, estimator: BaseEstimator, data: Labelled) -> TrainingRange:
+    values = normalised(estimator, data.table(data.rows))[1]
+    return TrainingRange.of(values, data, steps.plan.measurement)
 
-    def training_range() -> TrainingRange:
-        values = levelled(estimator, data.table(np.arange(len(data.y))))[1]
-        return TrainingRange.of(values, data, steps.plan.measurement)
 
-    known = steps.once("training range", training_range)
-    return _equipped(steps, estimator, result, known, steps.method, ranking)
+def fitted_model(steps: Steps, ranking: pd.DataFrame | None) -> FittedModel:
+    estimator = steps.estimator()
+    known = steps.once("training range", lambda: _training_range(steps, estimator, steps.plan.data))
+    return _equipped(steps, estimator, steps.evaluation(), known, steps.method, ranking)
 
 
 def panel_model(steps: Steps, panel: Panel) -> FittedModel:
     data = steps.plan.data
-    at = data.variables.get_indexer(panel.variables)
-    data = data._replace(X=data.X[:, at], variables=data.variables[at])
-    known = TrainingRange.of(
-        levelled(panel.model, data.table(np.arange(len(data.y))))[1], data, steps.plan.measurement
-    )
+    columns = data.variables.get_indexer(panel.variables)
+    data = data._replace(X=data.X[:, columns], variables=data.variables[columns])
+    known = _training_range(steps, panel.model, data)
     return _equipped(steps, panel.model, panel.evaluation, known, "A panel", None)
 
 

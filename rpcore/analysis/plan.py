@@ -1,4 +1,4 @@
-"""Choices applied to a table: the one place that builds pipelines and derives seeds."""
+"""Choices applied to a table: its folds, its seeds, and the pipelines of the classifiers."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
-from rpcore.analysis.choices import Choices, Model
+from rpcore.analysis.choices import Model, PlanChoices
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.labelled import Labelled, labelled, seed_from
@@ -24,7 +24,6 @@ from rpcore.evaluation.peers import PEERS
 from rpcore.preparation.batches import BatchRemover
 from rpcore.preparation.encoding import (
     CategoryEncoder,
-    MixedNormaliser,
     is_category,
     is_nominal,
     kind_of_numbers,
@@ -34,25 +33,16 @@ from rpcore.preparation.encoding import (
 from rpcore.preparation.normalising import Normaliser, differing_levels
 from rpcore.preparation.scaling import Preprocessor
 
-NORMALISE_STEP, ENCODE_STEP, ADJUST_STEP = (
-    "normalise samples",
-    "encode categories",
-    "remove batches",
-)
 
-
-def _digest(holdout: Holdout, measurement: str) -> str:
+def _digest(holdout: Holdout, kind: str) -> str:
     """Of every cell: a sample of them would miss a correction."""
     data, covariates = holdout.data, holdout.covariates
     digest = hashlib.sha256(np.ascontiguousarray(data.X).data)
     for part in data.y, data.classes, data.subjects, data.samples, data.variables:
         digest.update(repr(part.tolist()).encode())
-    digest.update(holdout.scheme.encode())  # it names any dependence between the rows
-    facts = covariates.table.to_dict("list"), holdout.seed, len(holdout.held_out), measurement
-    digest.update(repr(facts).encode())
-    digest.update(
-        repr([(n, c.ordered, *c.categories) for n, c in data.categories.items()]).encode()
-    )
+    categories = [(name, c.ordered, *c.categories) for name, c in data.categories.items()]
+    splitting = holdout.scheme, holdout.seed, len(holdout.held_out)  # it names any dependence
+    digest.update(repr((categories, splitting, covariates.table.to_dict("list"), kind)).encode())
     return digest.hexdigest()
 
 
@@ -74,7 +64,7 @@ class Plan:
     digest: str
 
     @classmethod
-    def of(cls, data: Dataset, choices: Choices, test: Dataset | None) -> Self:
+    def of(cls, data: Dataset, choices: PlanChoices, test: Dataset | None) -> Self:
         covariates, seed = choices.covariates(data), seed_from(choices.random_state)
         X = data.X
         if taken := [name for name in covariates.names if name in X.columns]:
@@ -125,21 +115,19 @@ class Plan:
         """The unfitted steps that give a classifier its columns. They leave the batches in."""
         steps: list[tuple[str, BaseEstimator]] = []
         if self.measurement != "none":
-            kind, codes = self.measurement, np.flatnonzero(is_category(self.data)).tolist()
-            normaliser = MixedNormaliser(kind, codes) if codes else Normaliser(kind)
-            steps.append((NORMALISE_STEP, normaliser))
+            categorical = np.flatnonzero(is_category(self.data)).tolist()
+            steps.append(("normalise samples", Normaliser(self.measurement, categorical)))
         if self.encoder is not None:
-            steps.append((ENCODE_STEP, clone(self.encoder)))
+            steps.append(("encode categories", clone(self.encoder)))
         return steps
 
     def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
         """The `classifier`, after the steps that the table needs."""
         model, steps = self.classifier(model, n_jobs, draw), self.preparation()
         if self.holdout.covariates:
-            steps.append((ADJUST_STEP, BatchRemover()))
-        if any(
-            isinstance(step, ColumnTransformer) for _, step in steps_of(model)
-        ):  # it may go by names
+            steps.append(("remove batches", BatchRemover()))
+        # A ColumnTransformer may go by the columns' names.
+        if any(isinstance(step, ColumnTransformer) for _, step in steps_of(model)):
             steps = [(name, step.set_output(transform="pandas")) for name, step in steps]
         return Pipeline([*steps, *steps_of(clone(model))]) if steps else clone(model)
 

@@ -70,9 +70,8 @@ class Steps:
         self, data: Dataset, choices: Choices, plan: Plan, n_jobs: int | None, results: Results
     ) -> None:
         self.data, self.plan, self.n_jobs, self.results = data, plan, n_jobs, results
-        self.model, self.point = choices.model, choices.working_point(plan.data)
-        self._model_key = model_key(choices.model)
-        self._panel_size, self._panel_include = choices.panel_size, choices.panel_include
+        self.choices, self.model = choices, choices.model
+        self.point, self._model_key = choices.working_point(plan.data), model_key(choices.model)
         self.contrast = self._resolved_contrast(choices.contrast)
 
     def _resolved_contrast(self, contrast: object) -> Hashable:
@@ -107,19 +106,21 @@ class Steps:
         return WorkingPoint("balanced", positive=self.point.positive)
 
     def key(self, kind: str, *arguments: Hashable) -> Key:
+        """A result depends on its arguments, the plan and the model, unless it is listed here."""
         model: Hashable = self._model_key
-        if kind in ("variables", "panel", "panel search", "training range", "samples"):
-            model = None
+        choices: Hashable = None
+        is_other = kind in ("votes", "evaluation") and arguments[0] != self.name_of_current
         if kind in ("votes", "evaluation") and arguments[0] != CURRENT:
             model = None if arguments[0] == AUTO else peer_scaling(self.model)
-        choices: dict[str, Hashable] = {
-            "variables": self.contrast,
-            "samples": kind == "samples" and self._known_of_samples,
-            **dict.fromkeys(("evaluation", "shuffles", "panel"), (self.point, self.data.label)),
-        }
-        if kind == "evaluation" and arguments[0] != self.name_of_current:
-            choices[kind] = self.point_for_others, self.data.label
-        return Key(kind, arguments, self.plan.digest, model, choices.get(kind))
+        if kind in ("variables", "panel", "panel search", "training range", "samples"):
+            model = None
+        if kind in ("evaluation", "shuffles", "panel"):
+            choices = self.point_for_others if is_other else self.point, self.data.label
+        if kind == "variables":
+            choices = self.contrast
+        if kind == "samples":
+            choices = self._known_of_samples
+        return Key(kind, arguments, self.plan.digest, model, choices)
 
     def has_model_of(self, other: "Steps") -> bool:
         """Whether the two fitted models would give every sample the same class."""
@@ -263,11 +264,6 @@ class Steps:
         return Comparison(entries, is_rebalanced=is_rebalanced)
 
     def ranking(
-        self, progress: Progress | None = None, early: Early[pd.DataFrame] = None
-    ) -> pd.DataFrame:
-        return self._ranking(self.contrast, progress, early)
-
-    def _ranking(
         self,
         contrast: Hashable,
         progress: Progress | None = None,
@@ -294,17 +290,18 @@ class Steps:
             return self.results.once(self.key("variables")._replace(choices=contrast), compute)
 
     def panel(self, progress: Progress | None = None) -> Panel | str:
-        size, include = self._panel_size, self._panel_include
+        size, include = self.choices.panel_size, self.choices.panel_include
         check_request(self.plan.data.variables, size, include)
 
         def compute() -> Panel | str:
             # A panel is for all the classes, whichever of them the list sets against each other.
             is_binary = len(self.plan.data.classes) == 2
-            if not self._ranking(self.contrast if is_binary else None, progress)["selected"].any():
-                test = (
-                    "no variable passes" if is_binary else "no variable passes over all the classes"
+            if not self.ranking(self.contrast if is_binary else None, progress)["selected"].any():
+                classes = "the classes" if is_binary else "all the classes taken together"
+                return (
+                    f"There is no panel, since no variable differs between {classes} at a false "
+                    "discovery rate of 5%."
                 )
-                return f"There is no panel, since {test} at a false discovery rate of 5%."
             plan, point = self.plan, self.point_for_others
             given = plan.folds, point, self.data.label, plan.measurement, self.n_jobs, progress
             return choose_panel(
@@ -324,7 +321,7 @@ class Steps:
 
     def selection(self, recipe: Recipe) -> Selection:
         """This ensemble, fitted to all the table's rows."""
-        plan, rows = self.plan, np.arange(len(self.plan.data.y))
+        plan, rows = self.plan, self.plan.data.rows
         if recipe == self.model:
             return Selection(self.estimator(), plan.data)
         fit = partial(fit_rows, plan.pipeline(recipe, self.n_jobs), plan.folds, rows)
@@ -338,7 +335,7 @@ class Steps:
         early: Early[Ranking] = None,
     ) -> Ranking:
         """The ensemble's ranking, against those with the labels shuffled within their batches."""
-        plan, rows = self.plan, np.arange(len(self.plan.data.y))
+        plan, rows = self.plan, self.plan.data.rows
 
         def leader(shuffle: int) -> float:
             holdout = plan.folds.shuffled(shuffle)
@@ -387,7 +384,7 @@ class Steps:
 
         def compute() -> Explainer:
             model = self.estimator() if split is None else self.split_model(split)
-            rows = np.arange(len(self.plan.data.y)) if split is None else holdout.splits[split][0]
+            rows = self.plan.data.rows if split is None else holdout.splits[split][0]
             return Explainer.of(model, holdout.data, rows, self.plan.seed)
 
         return self.once("explainer", compute, split)

@@ -2,11 +2,12 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
 from typing import Any
 
-from rpcore.analysis import Analysis
-from rpcore.analysis.choices import Model
-from rpcore.analysis.next_study import baseline_of
+from rpcore.analysis import Analysis, outputs
+from rpcore.analysis.choices import Choices, Model
 from rpcore.cli.common import (
     add_options,
     add_reading_options,
@@ -21,21 +22,9 @@ from rpcore.cli.printing import findings_document, findings_text
 from rpcore.cluster import use_scheduler
 from rpcore.data.reading import read_table
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
-from rpcore.export.findings import Findings
-from rpcore.export.report import report_html
-from rpcore.export.script import script
-from rpcore.export.spreadsheets import csv_archive, xlsx_bytes
-from rpcore.preparation.normalising import NORMALISE
 from rpcore.preparation.scaling import PREPROCESSING
-from rpcore.storage.model_file import model_bytes
-from rpcore.variables.ranking import ERROR_RATES
 
 Options = dict[str, dict[str, Any]]
-
-
-def _cost(text: str) -> tuple[str, float]:
-    name, _, cost = text.rpartition("=")
-    return name, float(cost)
 
 
 COLUMNS: Options = {
@@ -47,26 +36,7 @@ COLUMNS: Options = {
     "text_as_indicators": {"action": "store_true"},
     "gap_labels_as_class": {"action": "store_true", "help": "read a label such as NA as a class"},
 }
-CHOICES: Options = {
-    "positive": {"metavar": "CLASS", "help": "the class to detect"},
-    "adjust_for": {
-        "nargs": "+",
-        "metavar": "COLUMN",
-        "help": "besides batches; 'none' drops those",
-    },
-    "normalise": {"choices": NORMALISE},
-    "balance": {"action": argparse.BooleanOptionalAction, "help": "default: with a rare class"},
-    "costs": {"nargs": "+", "type": _cost, "metavar": "CLASS=COST", "help": "of missing a sample"},
-    "sensitivity": {"type": float, "metavar": "SHARE", "help": "of the positive class, to find"},
-    "threshold": {"type": float, "metavar": "SHARE", "help": "of the votes, for that class"},
-    "error_rate": {"choices": ERROR_RATES, "help": "of the list (default: discovery)"},
-    "level": {"type": float, "help": "of that rate (default: 0.05)"},
-    "contrast": {"nargs": "+", "metavar": "CLASS", "help": "against the rest, or against another"},
-    "panel_size": {"type": int, "metavar": "N", "help": "default: as few as do well"},
-    "panel_include": {"nargs": "+", "metavar": "VARIABLE", "help": "force these into the panel"},
-    "baseline": {"nargs": "+", "metavar": "COLUMN", "help": "test what the variables add to these"},
-    "interval_width": {"type": float, "metavar": "SHARE", "help": "of a validation (default: 0.2)"},
-}
+CHOICES: Options = {each.name: dict(each.metadata) for each in fields(Choices) if each.metadata}
 RECIPE: Options = {
     "base": {"choices": [*BASE_NAMES, "auto"]},
     "projection": {"choices": PROJECTION_NAMES},
@@ -75,13 +45,23 @@ RECIPE: Options = {
     "b2": {"type": int, "help": "candidates per block"},
     "preprocessing": {"choices": PREPROCESSING},
 }
-OUTPUTS: Options = {
-    "project": {"metavar": "FILE", "help": "the data, choices and results, for `rpcore dashboard`"},
-    "save": {"metavar": "FILE", "help": "the model, for `rpcore predict` and `rpcore validate`"},
-    "save_panel": {"metavar": "FILE", "help": "a model that needs only the panel's variables"},
-    "report": {"metavar": "FILE", "help": "an HTML report"},
-    "tables": {"metavar": "FILE", "help": "an .xlsx workbook, or a .zip of CSV files"},
-    "script": {"metavar": "FILE", "help": "a Python script that gives these numbers"},
+WORK: Options = {
+    "seed": {"type": int},
+    "shuffles": {"type": int, "metavar": "N", "help": "also evaluate shuffled labels"},
+    "by_batch": {"action": "store_true", "help": "also hold out whole batches"},
+    "variable_groups": {"metavar": "NAME", "help": "also test groups: an annotation or a GMT file"},
+    "learning_curve": {"action": "store_true", "help": "also train on fewer samples"},
+    "no_ranking": {"action": "store_true", "help": "skip the lists and the panel"},
+    "jobs": {"type": int, "help": "threads (default: all cores)"},
+    "scheduler": {"metavar": "ADDRESS", "help": "send the work, and the data, to Dask"},
+}
+OUTPUTS = {
+    "report": outputs.REPORT,
+    "project": outputs.PROJECT,
+    "save": outputs.MODEL,
+    "save_panel": outputs.PANEL,
+    "tables": outputs.WORKBOOK._replace(purpose="An .xlsx workbook, or a .zip of CSV files."),
+    "script": outputs.SCRIPT,
 }
 
 
@@ -91,26 +71,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_options(parser.add_argument_group("what to use of the file"), COLUMNS)
     add_options(parser.add_argument_group("the analysis"), CHOICES)
     add_options(parser.add_argument_group("one ensemble, in place of Auto"), RECIPE)
-    work = parser.add_argument_group("the work")
-    work.add_argument("--seed", type=int, default=0)
-    work.add_argument(
-        "--shuffles", type=int, default=0, metavar="N", help="also evaluate shuffled labels"
-    )
-    work.add_argument("--by-batch", action="store_true", help="also hold out whole batches")
-    work.add_argument(
-        "--variable-groups", metavar="NAME", help="also test groups: an annotation or a GMT file"
-    )
-    work.add_argument(
-        "--learning-curve",
-        action="store_true",
-        help="also train on fewer samples, and size a validation",
-    )
-    work.add_argument("--no-ranking", action="store_true", help="skip the lists and the panel")
-    work.add_argument("--jobs", type=int, default=-1, help="threads (default: all cores)")
-    work.add_argument("--scheduler", metavar="ADDRESS", help="send the work, and the data, to Dask")
-    outputs = parser.add_argument_group("what to write")
-    outputs.add_argument("--json", action="store_true", help="print the result as JSON")
-    add_options(outputs, OUTPUTS)
+    add_options(parser.add_argument_group("the work"), WORK)
+    parser.set_defaults(seed=0, shuffles=0, jobs=-1)
+    files = {name: {"metavar": "FILE", "help": each.purpose} for name, each in OUTPUTS.items()}
+    as_json: Options = {"json": {"action": "store_true", "help": "print the result as JSON"}}
+    add_options(parser.add_argument_group("what to write"), as_json | files)
 
 
 def _model(args: argparse.Namespace) -> Model:
@@ -136,57 +101,38 @@ def _check(args: argparse.Namespace) -> None:
 
 def _analysis(args: argparse.Namespace) -> Analysis:
     model, choices = _model(args), given(args, CHOICES)
-    if args.costs:
-        choices["costs"] = dict(args.costs)
-    if args.contrast and len(args.contrast) == 1:
-        choices["contrast"] = args.contrast[0]
     data = read_table(args.file, **reading_options(args), **given(args, COLUMNS))
     n_jobs = -1 if args.scheduler else args.jobs
     return Analysis(data, model, **choices, n_jobs=n_jobs, random_state=args.seed)
 
 
 def _work(analysis: Analysis, args: argparse.Namespace) -> None:
-    groups = args.variable_groups
-    steps: list[tuple[object, str, Callable[..., object], dict[str, Any]]] = [
-        (groups, "Testing groups", analysis.importance, {"groups": groups}),
-        (
-            baseline_of(analysis.steps, analysis.choices),
-            "Adding to the baseline",
-            analysis.added_value,
-            {},
-        ),
-        (args.by_batch, "Holding out batches", analysis.evaluate, {"by_batch": True}),
-        (True, "Cross-validating", analysis.evaluate, {}),
-        (args.shuffles, "Shuffling labels", analysis.evaluate, {"n_shuffles": args.shuffles}),
-        (not args.no_ranking, "Testing variables", analysis.variables, {}),
-        (not args.no_ranking, "Testing what adds", analysis.importance, {}),
-        (not args.no_ranking, "Choosing a panel", analysis.panel, {}),
-        (
-            args.learning_curve or args.interval_width,
-            "Learning from fewer",
-            analysis.learning_curve,
-            {},
-        ),
-        (True, "Fitting all rows", analysis.fitted_model, {"with_list": False}),
-    ]
-    for is_wanted, description, step, keywords in steps:
-        if is_wanted:
-            with progress_bar(description) as progress:
-                step(progress=progress, **keywords)
+    """Compute what was asked for. What can be refused comes first, so that no time is lost."""
+
+    def run(description: str, step: Callable[..., object], **keywords: Any) -> None:
+        with progress_bar(description) as progress:
+            step(progress=progress, **keywords)
+
+    if args.variable_groups:
+        run("Testing groups", analysis.importance, groups=args.variable_groups)
+    if analysis.baseline:
+        run("Adding to the baseline", analysis.added_value)
+    if args.by_batch:
+        run("Holding out batches", analysis.evaluate, by_batch=True)
+    run("Cross-validating", analysis.evaluate, n_shuffles=args.shuffles)
+    if not args.no_ranking:
+        run("Testing variables", analysis.variables)
+        run("Testing what adds", analysis.importance)
+        run("Choosing a panel", analysis.panel)
+    if args.learning_curve or args.interval_width:
+        run("Learning from fewer", analysis.learning_curve)
 
 
-def _write(findings: Findings, args: argparse.Namespace) -> list[str]:
-    analysis, with_list = findings.analysis, not args.no_ranking
-    render = xlsx_bytes if str(args.tables).lower().endswith(".xlsx") else csv_archive
-    makers: dict[str, Callable[[], bytes]] = {
-        "project": analysis.to_bytes,
-        "save": lambda: model_bytes(analysis.fitted_model(with_list=with_list)),
-        "save_panel": lambda: model_bytes(analysis.panel_model()),
-        "report": lambda: report_html(analysis, with_list).encode(),
-        "tables": lambda: render(findings.tables),
-        "script": lambda: script(findings).encode(),
-    }
-    return write_outputs({path: makers[name] for name, path in given(args, OUTPUTS).items()})
+def _write(analysis: Analysis, args: argparse.Namespace) -> list[str]:
+    is_archive = str(args.tables).lower().endswith(".zip")
+    kinds = OUTPUTS | ({"tables": outputs.ARCHIVE} if is_archive else {})
+    paths, with_list = given(args, OUTPUTS), not args.no_ranking
+    return write_outputs({paths[n]: partial(kinds[n].make, analysis, with_list) for n in paths})
 
 
 def run(args: argparse.Namespace) -> None:
@@ -194,8 +140,8 @@ def run(args: argparse.Namespace) -> None:
     analysis = _analysis(args)
     with use_scheduler(args.scheduler):
         _work(analysis, args)
-    findings = Findings.of(analysis, not args.no_ranking)
-    complaints = _write(findings, args)  # before printing, which can fail
+    findings = analysis.findings(not args.no_ranking)
+    complaints = _write(analysis, args)  # before printing, which can fail
     if args.json:
         print_json(findings_document(findings))
     else:

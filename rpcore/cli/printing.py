@@ -5,76 +5,92 @@ from typing import Any
 import pandas as pd
 
 from rpcore.cli.common import measures_document
+from rpcore.data.dataset import Dataset
+from rpcore.evaluation.fitting import last_step
 from rpcore.evaluation.verdict import measures_note, measures_table
-from rpcore.export.findings import Findings, leading_groups, titled, with_adds
+from rpcore.export.columns import TERMINAL, as_text, titled
+from rpcore.export.findings import Findings, WhatMatters, leading_groups, with_adds
 from rpcore.importance.sentences import MEANINGS
 
 SHOWN = 20
-_PRINTED = (
-    *(
-        "full_name",
-        "selected",
-        "adds",
-        "role",
-        "higher_in",
-        "effect",
-        "auc",
-        "q_value",
-        "stability",
-    ),
-    "class_shares",
-)
+
+
+def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return table.reset_index().to_dict("records")
+
+
+def _picked(result: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in names}
+
+
+def _variables_document(matters: WhatMatters, data: Dataset) -> dict[str, Any]:
+    ranking, importance, panel = matters.ranking, matters.importance, matters.panel
+    return {
+        "selected": ranking.index[ranking["selected"]].tolist(),
+        "adds": importance.index[importance["adds"]].tolist(),
+        "adds_answer": matters.importance_sentences[0],
+        "importance": _rows(importance.query("tested > 0")),
+        "groups": [row for each in matters.groups for row in _rows(each)],
+        "ranking": _rows(ranking.head(max(SHOWN, ranking["selected"].sum()))),
+        "pairs": [{"first": a, "second": b} for a, b in ranking.attrs.get("pairs", [])],
+        "near_copies": matters.near_copies(data).to_dict("records"),
+        "panel": panel
+        and _picked(panel, "variables", "error", "interval", "answer")
+        | _picked(panel.evaluation, "sensitivity", "specificity")
+        | {"formula": matters.formula, "curve": _rows(panel.curve)},
+    }
 
 
 def findings_document(findings: Findings) -> dict[str, Any]:
-    analysis, result, ranking = findings.analysis, findings.evaluation, findings.ranking
-    data, roles = analysis.plan.data, analysis.data.roles
-    document = {
-        "n": len(data.y),
-        "p": len(data.variables),
-        "label": analysis.data.label,
-        "class_counts": analysis.class_counts.to_dict(),
-        "subjects": int(data.subjects.max()) + 1,
-        **measures_document(result),
+    """What `rpcore analyse --json` prints."""
+    table, roles, matters = findings.folds.data, findings.data.roles, findings.matters
+    added, curve = findings.added, findings.curve
+    return {
+        "n": len(table.y),
+        "p": len(table.variables),
+        "label": findings.data.label,
+        "class_counts": table.class_counts.to_dict(),
+        "subjects": int(table.subjects.max()) + 1,
+        **measures_document(findings.evaluation),
         "error_by_batch": findings.by_batch and findings.by_batch.error,
-        "shuffled_p_value": result.shuffled_p_value,
-        "method": analysis.method,
-        "normalise": analysis.plan.measurement,
-        "adjusted_for": findings.check.adjusted_for,
-        "outliers": findings.check.outliers,
-        "seed": analysis.choices.random_state,
-        "notes": [*findings.notes, *findings.ranking_sentences[1:]],
+        "shuffled_p_value": findings.evaluation.shuffled_p_value,
+        "method": findings.method,
+        "normalise": findings.measurement,
+        **_picked(findings.check, "adjusted_for", "outliers"),
+        "seed": findings.keywords["random_state"],
+        "notes": [*findings.notes, *(matters.ranking_sentences[1:] if matters else ())],
         "roles": {name: column.role for name, column in roles.columns.items()} if roles else {},
-        **findings.next_study.document,
+        "added_value": added and _picked(added, "names", "auc_gain", "interval", "adds", "answer"),
+        "baseline_error": added and added.baseline.error,
+        "learning_curve": curve
+        and _picked(curve, "trend", "answer")
+        | {"validation": findings.study_size, "points": _rows(curve.table)},
+        **(_variables_document(matters, findings.data) if matters else {"panel": None}),
     }
-    if ranking is not None and (importance := findings.importance) is not None:
-        leaders = ranking.head(max(SHOWN, ranking["selected"].sum()))
-        document |= {
-            "selected": ranking.index[ranking["selected"]].tolist(),
-            "adds": importance.index[importance["adds"]].tolist(),
-            "adds_answer": findings.importance_sentences[0],
-            "importance": importance.query("tested > 0").reset_index().to_dict("records"),
-            "groups": [
-                row for each in findings.groups for row in each.reset_index().to_dict("records")
-            ],
-            "ranking": leaders.reset_index().to_dict("records"),
-            "pairs": [{"first": a, "second": b} for a, b in ranking.attrs.get("pairs", [])],
-            "near_copies": findings.near_copies.to_dict("records"),
-        }
-    return document
 
 
-def _printed(table: pd.DataFrame) -> str:
-    shown = titled(table.head(SHOWN)).rename_axis(None)
-    return shown.to_string(float_format="%.3g", na_rep="", max_colwidth=30)
+def table_text(table: pd.DataFrame, detail: int = TERMINAL) -> str:
+    """The top of a table of variables."""
+    return as_text(titled(table.head(SHOWN), detail)).rename_axis(None).to_string(max_colwidth=30)
+
+
+def _variables_text(matters: WhatMatters) -> list[str]:
+    lines = ["", *matters.ranking_sentences, *matters.importance_sentences, MEANINGS, ""]
+    for tested in matters.importance, *matters.groups:
+        if len(adding := leading_groups(tested).query("adds").drop(columns="adds")):
+            title = "What adds:" if tested is matters.importance else "Groups that add:"
+            lines += [title, table_text(adding), ""]
+    lines += ["What differs:", table_text(with_adds(matters.ranking, matters.importance)), ""]
+    lines += [f"Work together: {a} and {b}" for a, b in matters.ranking.attrs.get("pairs", [])[:5]]
+    return [*lines, *filter(None, [matters.panel_answer, matters.formula])]
 
 
 def findings_text(findings: Findings) -> str:
-    analysis, result, ranking = findings.analysis, findings.evaluation, findings.ranking
-    data, (n, p) = analysis.data, analysis.plan.data.X.shape
-    counts = ", ".join(f"{name} ({count})" for name, count in analysis.class_counts.items())
+    """What `rpcore analyse` prints."""
+    data, result, (n, p) = findings.data, findings.evaluation, findings.folds.data.X.shape
+    counts = ", ".join(f"{name} ({n})" for name, n in findings.folds.data.class_counts.items())
     remarks = [*findings.notes, *[findings.check.answer] * bool(findings.check.outliers)]
-    is_auto = isinstance(analysis.choices.model, str)
+    is_auto = "model" not in findings.keywords
     lines = [
         *filter(None, [result.warning]),
         f"{data.name}: {n:,} samples, {p:,} variables. {data.label}: {counts}.",
@@ -84,16 +100,9 @@ def findings_text(findings: Findings) -> str:
         measures_table(result).rename_axis(None).to_string(),
         measures_note(result),
         *findings.evaluation_remarks,
-        analysis.fitted_model(with_list=False).describe() if is_auto else f"{analysis.method}.",
+        last_step(findings.estimator).describe() if is_auto else f"{findings.method}.",
+        *(_variables_text(findings.matters) if findings.matters else ()),
+        *(each.answer for each in (findings.added, findings.curve) if each),
+        *filter(None, [findings.study_size]),
     ]
-    if ranking is not None and (importance := findings.importance) is not None:
-        lines += ["", *findings.ranking_sentences, *findings.importance_sentences, MEANINGS, ""]
-        for table in filter(
-            len, (leading_groups(t).query("adds") for t in (importance, *findings.groups))
-        ):
-            title = "Groups that add:" if table.index.name == "group" else "What adds:"
-            lines += [title, _printed(table[["importance", "low", "high", "q_value"]]), ""]
-        lines += ["What differs:", _printed(with_adds(ranking, importance).filter(_PRINTED)), ""]
-        lines += [f"Work together: {a} and {b}" for a, b in ranking.attrs.get("pairs", [])[:5]]
-        lines.append(analysis.panel_answer())
-    return "\n".join([*lines, *findings.next_study.sentences])
+    return "\n".join(lines)

@@ -9,13 +9,12 @@ from rpcore.cli.common import (
     print_json,
     reading_options,
 )
+from rpcore.cli.printing import table_text
 from rpcore.evaluation.verdict import measures_note
-from rpcore.export.findings import titled
+from rpcore.export.columns import EVERYTHING
 from rpcore.prediction.model import as_fitted_model
 from rpcore.prediction.validation import validate_model
 from rpcore.storage.model_file import load_model
-
-SHOWN = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,5 +54,4 @@ def run(args: argparse.Namespace) -> None:
     print(model.opening, *(f"- {note}" for note in result.notes), "", result.answer, sep="\n")
     print(result.table.rename_axis(None).to_string(), measures_note(result), sep="\n")
     if result.replication_answer:
-        leaders = titled(result.replication.head(SHOWN)).rename_axis(None)
-        print("", result.replication_answer, leaders.to_string(float_format="%.3g"), sep="\n")
+        print("", result.replication_answer, table_text(result.replication, EVERYTHING), sep="\n")

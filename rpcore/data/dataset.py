@@ -63,10 +63,6 @@ class Call(NamedTuple):
             return None
         return cls(function, {name: np.asarray(v).tolist() for name, v in keywords.items()})
 
-    def code(self) -> str:
-        given = ", ".join(f"{name}={value!r}" for name, value in self.keywords.items())
-        return f"rpcore.{self.function}({given})"
-
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

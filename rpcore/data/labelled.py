@@ -8,12 +8,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_X_y
 
 from rpcore.data.categories import Categories, as_codes, categories_of
+from rpcore.data.classes import natural_order
 from rpcore.data.dataset import DataError
 from rpcore.data.resampling import independent_units, subjects_per_class
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
-FEWEST_SUBJECTS = 2
 MOST_CLASSES = 127  # a vote is one byte
 
 
@@ -44,6 +44,23 @@ class Labelled(NamedTuple):
     variables: pd.Index
     categories: Categories
 
+    @property
+    def class_counts(self) -> pd.Series:
+        counts = pd.Series(
+            np.bincount(self.y), pd.Index(self.classes, name="class"), name="samples"
+        )
+        return counts.iloc[natural_order(self.classes)]
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether some subject has several rows."""
+        return bool(self.subjects.max() + 1 < len(self.y))
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The numbers of all the rows."""
+        return np.arange(len(self.y))
+
     def table(self, rows: np.ndarray) -> pd.DataFrame | np.ndarray:
         """Some rows, with the variables' names if they have any."""
         if self.variables.inferred_type != "string":
@@ -72,7 +89,7 @@ def labelled(X: Any, y: Any, groups: Any) -> Labelled:
     classes, codes = encode_classes(labels)
     subjects = independent_units(values, groups)
     for name, count in zip(classes, subjects_per_class(codes, subjects), strict=True):
-        if count < FEWEST_SUBJECTS:
+        if count < 2:
             raise DataError(
                 f"Class '{name}' has only one independent sample (a subject's rows, or identical "
                 "rows, count once), so it cannot be both learned and tested. Leave it out of the "

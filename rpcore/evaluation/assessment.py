@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 
 from rpcore.data.classes import positive_class
-from rpcore.data.covariates import Covariates
 from rpcore.data.labelled import Seed, labelled, seed_from
 from rpcore.evaluation.cross_validation import FoldVotes, cross_validate
 from rpcore.evaluation.holdout import Holdout
@@ -19,7 +18,7 @@ from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.parallel import Progress, run_tasks
 
-BASELINE_FREEDOM = 10.0  # logistic regression's C: enough shrinkage for a batch of one class
+BASELINE_C = 10.0  # of the logistic regression: enough shrinkage for a batch of one class
 
 
 def vote(
@@ -50,9 +49,8 @@ def with_baseline(result: Evaluation) -> Evaluation:
     covariates = holdout.covariates
     if not covariates or not covariates.are_batches or not (known := covariates.matrix).size:
         return result
-    data = holdout.data._replace(X=known, variables=pd.RangeIndex(known.shape[1]), categories={})
-    holdout = replace(holdout, data=data, covariates=Covariates())
-    folds = vote(LogisticRegression(C=BASELINE_FREEDOM, max_iter=1000), holdout, 1)
+    holdout = holdout.with_values(known)
+    folds = vote(LogisticRegression(C=BASELINE_C, max_iter=1000), holdout, 1)
     return replace(result, baseline=judge(holdout, folds, result.working_point))
 
 
@@ -93,7 +91,7 @@ def evaluate(
     """Measure any scikit-learn classifier by repeated stratified cross-validation.
 
     The whole estimator, which may be a Pipeline, is refitted in each fold, and gaps are filled
-    there. X is used as given: `Analysis` also levels samples and adjusts for batches.
+    there. X is used as given: `Analysis` also normalises samples and adjusts for batches.
 
     Args:
         X: the variables (samples, variables).

@@ -80,7 +80,7 @@ class Holdout:
                     "fold. Leave it out of the classes to compare, or add samples."
                 )
         units = "groups of rows" if dependence else "subjects"
-        what = _rows_in_words(data, np.arange(len(data.y)), "held-out", units)
+        what = _rows_in_words(data, data.rows, "held-out", units)
         how = f"{n_folds}-fold cross-validation{{repeats}}"
         if n_folds < MOST_FOLDS:
             how += f"; the smallest class has only {n_folds} {units}"
@@ -112,16 +112,21 @@ class Holdout:
     @classmethod
     def without_training(cls, data: Labelled) -> Self:
         """Every row is new: a second cohort."""
-        rows = np.arange(len(data.y))
+        rows = data.rows
         return cls(data, [(rows[:0], rows)], 1, _rows_in_words(data, rows, "new"), 0)
 
     @property
     def has_dependent_rows(self) -> bool:
-        return bool(self.dependence) and self.data.subjects.max() + 1 < len(self.data.y)
+        return bool(self.dependence) and self.data.has_repeats
+
+    def with_values(self, X: np.ndarray) -> Self:
+        """The same rows and splits, with these numbers in place of the variables and covariates."""
+        data = self.data._replace(X=X, variables=pd.RangeIndex(X.shape[1]), categories={})
+        return replace(self, data=data, covariates=Covariates())
 
     def row_wise(self) -> Self:
         """One round of folds that take no notice of the dependence."""
-        data = self.data._replace(subjects=np.arange(len(self.data.y)))
+        data = self.data._replace(subjects=self.data.rows)
         return self.cross_validation(data, self.seed, self.covariates).first_rounds()
 
     def with_training_size(self, n: int, repeats: int = 10) -> Self:

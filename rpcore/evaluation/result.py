@@ -338,3 +338,7 @@ class Evaluation:
     @property
     def shuffle_verdict(self) -> str | None:
         return verdict.shuffle_verdict(self)
+
+    def methods_sentence(self) -> str:
+        """Say how the errors were measured, for the methods of a paper."""
+        return verdict.methods_sentence(self)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from rpcore.data.words import counted, quoted
+from rpcore.data.words import counted, listed, quoted
 from rpcore.evaluation.uncertainty import TAIL, Interval
 
 if TYPE_CHECKING:
@@ -47,14 +47,14 @@ def headline(result: Evaluation) -> str:
         if error < result.guessing_error - ROUNDING:
             return f"Better than guessing: {classes} can be told apart{beyond}."
         return (
-            f"Some signal: {classes} can be told apart{beyond}, but not clearly with fewer "
-            "mistakes."
+            f"Some signal: {classes} can be told apart{beyond}, but the model does not clearly "
+            "make fewer mistakes than guessing."
         )
     if result.follows_level and result.skill_of(result.shares, adjusted=False) <= TAIL:
         also = f" and {known}" * bool(known)
         return (
-            f"Cannot be told from depth or dilution: {classes} differ in the samples' overall "
-            f"level, and the variables show nothing clear beyond that{also}."
+            f"Cannot be told from depth or dilution: {classes} differ in the samples' total "
+            f"signal, and the variables show nothing clear beyond that{also}."
         )
     if covariates and result.skill_of(result.shares, adjusted=False) <= TAIL:
         return (
@@ -149,6 +149,36 @@ def shuffle_verdict(result: Evaluation) -> str | None:
         f"{counted(len(errors), 'shuffle')}. The real {result.judged_error:.1%} is {meaning} "
         f"(p = {p_value:.3f})."
     )
+
+
+def methods_sentence(result: Evaluation) -> str:
+    holdout, errors = result.holdout, result.shuffled_errors
+    given = [f"'{name}'" for name in holdout.covariates.names]
+    given += ["the samples' size factors"] * result.follows_level
+    has_folds = not holdout.is_fresh
+    sentences = [
+        f"Errors were measured on {holdout.description}.",
+        "A subject's samples, and identical samples, were never parted." * holdout.data.has_repeats,
+        "Each model and its preparation were fitted without the samples that it was tested on.",
+        result.working_point.describe(result.classes),
+        "Each fold took it from the votes in the other folds."
+        * (has_folds and result.working_point.rule not in ("error", "threshold")),
+        "Intervals are at 95% and count each subject once, for rates (Clopper and Pearson, 1934) "
+        "and for the AUC (Newcombe, 2006).",
+        "For the overlap of the folds, the AUC's variance was multiplied by a factor that falls "
+        "from 2 at an AUC of 0.5 to 1 at an AUC of 1." * has_folds,
+        "Its interval was cut at 0.5, which the following test rules out."
+        * (result.intervals["auc"][0] == 0.5),
+        "The classes count as told apart if the ranks of the held-out votes go with them"
+        + f", given {listed(given)}" * bool(given)
+        + f", at a one-sided significance level of {TAIL} (here p = {result.p_value:.2g})"
+        + ", with the variance doubled for the overlap of the folds" * has_folds
+        + ".",
+    ]
+    if errors is not None:
+        shuffles = counted(len(errors), "shuffle")
+        sentences.append(f"One round of the evaluation was repeated on {shuffles} of the labels.")
+    return " ".join(filter(None, sentences))
 
 
 def measure_title(measure: str, positive: object) -> str:

@@ -19,7 +19,6 @@ from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
 from rpcore.evaluation.verdict import measure_title, shown, warning_in
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
-from rpcore.preparation.encoding import MixedNormaliser
 from rpcore.preparation.normalising import Normaliser
 
 # How far a sample's missing values may sway its vote, against what all variables together can.
@@ -165,7 +164,7 @@ class FittedModel:
                 "the Preprocessor that fills them."
             )
         is_absent, is_code = X.columns.isin(absent), X.columns.isin(list(self.categories))
-        (rest, values), known = levelled(self.estimator, X), self.training_range
+        (rest, values), known = normalised(self.estimator, X), self.training_range
         kind, as_read = self.card.measurement if self.card else "none", X.to_numpy(float)
         gaps, values = gaps_of(as_read, kind, is_code), np.where(is_absent, np.nan, values)
         has_names = hasattr(steps_of(rest)[0][1], "feature_names_in_")
@@ -177,7 +176,7 @@ class FittedModel:
         if known is None:
             return *call(values), too_many_gaps(gaps.mean(axis=1))
         is_far, reasons = known.inspect(values, gaps)
-        # Without a step that levels them, a gap among intensities would be read as a non-detect.
+        # Without a Normaliser, a gap among intensities would be read as a non-detect.
         is_replaced = is_far | (is_absent & ~is_code & (rest is self.estimator and kind != "none"))
         values = np.where(is_replaced, known.typical_values, values)
         predicted, shares = call(values)
@@ -209,10 +208,10 @@ def _reason(missing: pd.Index, far: pd.Index) -> str:
     return f"The model relies on what is unknown of it: {', and '.join(troubles)}."
 
 
-def levelled(estimator: Any, X: pd.DataFrame | np.ndarray) -> tuple[Any, np.ndarray]:
+def normalised(estimator: Any, X: pd.DataFrame | np.ndarray) -> tuple[Any, np.ndarray]:
     """The steps that follow any Normaliser, and the values that they are given."""
     first = steps_of(estimator)[0][1]
-    if not isinstance(first, Normaliser | MixedNormaliser):
+    if not isinstance(first, Normaliser):
         return estimator, np.asarray(X, float)
     rows = X if hasattr(first, "feature_names_in_") else np.asarray(X, float)
     return estimator[1:], np.asarray(first.transform(rows))

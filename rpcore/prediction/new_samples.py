@@ -1,12 +1,13 @@
 """Classify the samples of a new table."""
 
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
-from rpcore.data.categories import as_codes
+from rpcore.data.categories import Categories, as_codes
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.words import counted, quoted
 from rpcore.evaluation.fitting import share_columns
@@ -19,28 +20,46 @@ from rpcore.roles.new_samples import read_samples
 Samples: TypeAlias = Source | pd.DataFrame | Dataset | np.ndarray
 
 MOST_NAMED = 10
+READING_FACTS = "notes", "names_from", "name_candidates"
 
 
-def _from_dataset(data: Dataset, variables: pd.Index) -> pd.DataFrame:
+@dataclass
+class NewSamples:
+    """A new table, as a model needs it. The other fields are those of `read_samples`' `attrs`.
+
+    Attributes:
+        X: the model's variables in its order, with categories as codes.
+    """
+
+    X: pd.DataFrame
+    notes: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    labels: list[Any] | None = None
+    groups: list[Any] | None = None
+    batches: dict[str, list[str]] = field(default_factory=dict)
+    identifiers: dict[str, list[str]] = field(default_factory=dict)
+    names_from: str | None = None
+    name_candidates: list[str] = field(default_factory=list)
+    layout: dict[str, Any] | None = None
+
+
+def _from_dataset(data: Dataset, variables: pd.Index, categories: Categories) -> NewSamples:
     absent = variables.difference(data.X.columns, sort=False).tolist()
     if 2 * len(absent) > len(variables):
         raise DataError(
             f"The new data lack {len(absent):,} of the model's {len(variables):,} variables, such "
             f"as {quoted(absent[:3])}."
         )
-    X = data.X.reindex(columns=variables)
-    notes = []
-    if absent:
-        more = " and more" * (len(absent) > MOST_NAMED)
-        notes = [f"The new data lack {quoted(absent[:MOST_NAMED])}{more}, so those count as gaps."]
+    more = " and more" * (len(absent) > MOST_NAMED)
+    note = f"The new data lack {quoted(absent[:MOST_NAMED])}{more}, so those count as gaps."
+    X = as_codes(data.X.reindex(columns=variables), categories)
     groups = None if data.groups is None else list(data.groups)
-    X.attrs = {"notes": notes, "missing": absent, "labels": list(data.y), "groups": groups}
-    X.attrs["batches"] = {n: list(map(str, data.samples[n])) for n in batches_of(data)}
-    return X
+    batches = {name: list(map(str, data.samples[name])) for name in batches_of(data)}
+    return NewSamples(X, [note] * bool(absent), absent, list(data.y), groups, batches)
 
 
-def new_values(model: FittedModel, new: Samples, **reading: Any) -> pd.DataFrame:
-    """The model's variables in its order, with categories as codes and `read_samples`' `attrs`."""
+def new_samples(model: FittedModel, new: Samples, **reading: Any) -> NewSamples:
+    """Variables are matched by name or, for an array or a model without names, by position."""
     names = getattr(model, "feature_names_in_", None)
     if isinstance(new, np.ndarray) or names is None:
         values = new.X if isinstance(new, Dataset) else new
@@ -50,20 +69,16 @@ def new_values(model: FittedModel, new: Samples, **reading: Any) -> pd.DataFrame
             needed = counted(model.n_features_in_, "variable")
             raise DataError(f"The model needs a table of just its {needed}, in their order.")
         X = pd.DataFrame(values, columns=names, dtype=float)
-        return _from_dataset(new, X.columns) if isinstance(new, Dataset) else X
+        return _from_dataset(new, X.columns, {}) if isinstance(new, Dataset) else NewSamples(X)
     if isinstance(new, Dataset):
-        return as_codes(_from_dataset(new, pd.Index(names)), model.categories)
-    known = model.card.reading if model.card else {}
-    preferred = {
-        "preferred_names": known.get("names_from"),
-        "preferred_decimal": known.get("decimal"),
-    }
-    roles = model.card.roles if model.card else None
-    X = read_samples(new, names, roles=roles, allow_missing=True, **preferred | reading)
+        return _from_dataset(new, pd.Index(names), model.categories)
+    if card := model.card:
+        reading.setdefault("preferred_names", card.reading["names_from"])
+        reading.setdefault("preferred_decimal", card.reading["decimal"])
+        reading.setdefault("roles", card.roles)
+    X = read_samples(new, names, allow_missing=True, **reading)
     facts, X.attrs = X.attrs, {}  # pandas would copy them in every step
-    X = as_codes(X, model.categories)
-    X.attrs = facts
-    return X
+    return NewSamples(as_codes(X, model.categories), **facts)
 
 
 def predict_samples(
@@ -83,9 +98,8 @@ def predict_samples(
         `attrs` holds `notes` on the reading, `names_from` and `name_candidates`.
     """
     model = as_fitted_model(model)
-    X = new_values(model, new, **reading)
-    facts, X.attrs = X.attrs, {}
-    predicted, shares, reasons = model.examine(X, facts.get("missing", []))
+    samples = new_samples(model, new, **reading)
+    predicted, shares, reasons = model.examine(X := samples.X, samples.missing)
     is_withheld, classes = reasons.astype(bool), model.classes_
     shares = np.where(is_withheld[:, None], np.nan, shares)
     columns: dict[str, Any] = {
@@ -102,16 +116,12 @@ def predict_samples(
         for name, weight in zip(classes, np.asarray(model.threshold_in_use), strict=True):
             columns[f"vote weight: {name}"] = np.full(len(X), weight)
     columns["reason"] = reasons
-    for name, values in facts.get("identifiers", {}).items():
+    for name, values in samples.identifiers.items():
         columns[f"{name} (from the file)" if name in (*columns, "sample") else name] = values
     table = pd.DataFrame(columns).set_axis(X.index.rename("sample"))
     for name in "predicted", "reason":  # pandas would turn None among text into NaN
         table[name] = pd.Series(columns[name], table.index, object)
-    table.attrs = {
-        "notes": facts.get("notes", []),
-        "names_from": facts.get("names_from"),
-        "name_candidates": facts.get("name_candidates", []),
-    }
+    table.attrs = {name: getattr(samples, name) for name in READING_FACTS}
     return table
 
 

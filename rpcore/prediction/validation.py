@@ -20,13 +20,13 @@ from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import error_in_words, measure_title, measures_table, shown
 from rpcore.prediction.model import FittedModel, as_fitted_model
-from rpcore.prediction.new_samples import Samples, new_values
+from rpcore.prediction.new_samples import Samples, new_samples
 from rpcore.preparation.encoding import as_frame, is_category, numbers_of
 from rpcore.reading.source import recorded
 from rpcore.variables.ranking import rank_variables
 
 UNNAMED = "the new cohort"
-REPEAT_LEVEL = 0.05
+REPEAT_P = 0.05
 FEWEST_TO_REPEAT = 3  # subjects of each class, for the variables to be tested again
 MOST_SEEN = 0.1  # a cohort with more training samples than this is no test
 NOTABLE_LOSS = 0.1  # of accuracy: less could be a cohort's luck even where it is significant
@@ -114,6 +114,10 @@ class Validation(Evaluation):
         title = "cross-validated" if self.is_cross_validated else "test set"
         return table.assign(**{title: earlier} if earlier else {})
 
+    def methods_sentence(self) -> str:
+        scored = f"scored on {self.holdout.description} from {self.cohort}"
+        return f"The model was fitted to all samples and, unchanged, {scored}."
+
     def supersedes(self, other: "Validation") -> bool:
         """Whether both are of one cohort. Tables that have no name are known by their votes."""
         is_named = self.cohort not in (UNNAMED, Dataset.name)
@@ -132,7 +136,7 @@ class Validation(Evaluation):
 def _outcome(before: pd.Series, after: pd.Series) -> str:
     if pd.isna(after["raw_p_value"]):
         return "not measured"
-    is_clear = after["raw_p_value"] <= REPEAT_LEVEL
+    is_clear = after["raw_p_value"] <= REPEAT_P
     if before["role"] not in ("level", "detection"):  # the others have no direction
         return "repeated" if is_clear and before["role"] == after["role"] else "not shown again"
     if str(before["higher_in"]) == str(after["higher_in"]):
@@ -150,7 +154,7 @@ def _replication(
         return pd.DataFrame()
     is_unseen = is_category(data) & (data.X == UNSEEN)
     X = as_frame(data._replace(X=np.where(is_unseen, np.nan, data.X))).drop(columns=absent)
-    has_levels = card.measurement in ("spectra", "logged") or not (numbers_of(data).X < 0).any()
+    can_normalise = card.measurement in ("spectra", "logged") or not (numbers_of(data).X < 0).any()
     again = rank_variables(
         X,
         data.classes[data.y],
@@ -158,7 +162,7 @@ def _replication(
         n_jobs,
         0,
         covariates=batches if batches.size else None,
-        normalise=card.measurement if has_levels else "none",
+        normalise=card.measurement if can_normalise else "none",
         contrast=card.listed.attrs.get("contrast"),
     ).reindex(card.listed.index)
     is_confounded, again.attrs = again.attrs["is_confounded"], {}
@@ -217,24 +221,16 @@ def validate_model(
     """
     model = as_fitted_model(model)
     label = label or (model.card.label if model.card else None)
-    X = new_values(model, cohort, label=label, **reading)
-    facts, X.attrs = X.attrs, {}
-    if facts.get("labels") is None:
+    samples = new_samples(model, cohort, label=label, **reading)
+    if samples.labels is None:
         raise DataError("Name the cohort's column of classes.")
-    y, notes = _class_codes(facts["labels"], model.classes_, renames or {})
-    X, absent = X[y >= 0], facts.get("missing", [])
-    groups = facts.get("groups") and np.asarray(facts["groups"], object)[y >= 0]
-    batches = pd.DataFrame(facts.get("batches", {}), range(len(y)))[y >= 0].reset_index(drop=True)
+    y, notes = _class_codes(samples.labels, model.classes_, renames or {})
+    X, absent = samples.X[y >= 0], samples.missing
+    groups = samples.groups and np.asarray(samples.groups, object)[y >= 0]
+    batches = pd.DataFrame(samples.batches, range(len(y)))[y >= 0].reset_index(drop=True)
     values, y = X.to_numpy(float), y[y >= 0]
-    data = Labelled(
-        values,
-        y,
-        model.classes_,
-        independent_units(values, groups),
-        X.index,
-        X.columns,
-        model.categories,
-    )
+    subjects = independent_units(values, groups)
+    data = Labelled(values, y, model.classes_, subjects, X.index, X.columns, model.categories)
     predicted, shares, reasons = model.examine(X, absent)
     point = model.working_point
     if point.positive is None:
@@ -253,7 +249,7 @@ def validate_model(
         n_seen=model.training_range.count_seen(values) if model.training_range else 0,
         n_outside=int(reasons.astype(bool).sum()),
         replication=replication,
-        notes=[*facts.get("notes", []), *notes],
+        notes=[*samples.notes, *notes],
         is_cross_validated=not model.card or "cross-validation" in model.card.measured_on,
         arguments=recorded({"cohort": cohort, "label": label, "renames": renames, **reading}),
     )

@@ -59,7 +59,6 @@ class PanelClassifierRecord(ClassifierRecord):
 KINDS: dict[str, type[Record]] = {
     "pipeline": PipelineRecord,
     "normaliser": transformers.NormaliserRecord,
-    "mixed normaliser": transformers.MixedNormaliserRecord,
     "category encoder": transformers.EncoderRecord,
     "batch remover": transformers.BatchRemoverRecord,
     "preprocessor": transformers.PreprocessorRecord,

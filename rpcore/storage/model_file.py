@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from sklearn.base import BaseEstimator, is_classifier
 
+from rpcore.data.kinds import NORMALISE
 from rpcore.prediction.model import FittedModel, ModelCard
 from rpcore.prediction.training_range import TrainingRange
-from rpcore.preparation.normalising import NORMALISE
 from rpcore.storage.archive import pack, reading, unpack, write_atomically
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.result_records import Figures, StoredPoint

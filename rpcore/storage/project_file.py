@@ -16,7 +16,7 @@ from rpcore.storage.archive import pack
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.member_records import RecipeRecord
 from rpcore.storage.model_file import TrainingRangeRecord
-from rpcore.storage.schema import Document, Many, Record, Scalar, Stored, as_record, one_of
+from rpcore.storage.schema import Document, Many, Record, Stored, as_record, one_of
 from rpcore.storage.table_records import DatasetRecord, TableRecord
 
 # The other kinds of result are pictures, which are quick to make again.
@@ -36,7 +36,7 @@ StoredData: TypeAlias = Annotated[Dataset, as_record(DatasetRecord)]
 
 class ResultRecord(Record):
     kind: Annotated[str, one_of(_RESULTS)]
-    arguments: tuple[Scalar, ...]
+    arguments: tuple[Any, ...]
     result: Document
 
 
@@ -53,8 +53,7 @@ class Project(Record):
 
     def keywords(self) -> Document:
         """The choices, for `Analysis`. One that an earlier release lacked keeps its default."""
-        costs = self.choices["costs"]
-        return self.choices | {"model": self._model(), "costs": costs and dict(costs)}
+        return self.choices | {"model": self._model()}
 
     def _model(self) -> Any:
         stored = self.choices["model"]
@@ -65,7 +64,7 @@ class Project(Record):
         steps = steps_of(clone(estimator_from(fitted)))[-stored["n_steps"] :]
         return Pipeline(steps) if stored["is_pipeline"] else steps[-1][1]
 
-    def finished(self, table: Holdout) -> list[tuple[str, tuple[Scalar, ...], Any]]:
+    def finished(self, table: Holdout) -> list[tuple[str, tuple[Any, ...], Any]]:
         known = records.about(table) | {
             "p": len(table.data.variables),
             "is_another_release": self.written_by != version("rpcore"),

@@ -7,9 +7,10 @@ import pandas as pd
 from pydantic import Field
 from sklearn.preprocessing import StandardScaler
 
+from rpcore.data.kinds import NORMALISE
 from rpcore.preparation.batches import BatchRemover
-from rpcore.preparation.encoding import CategoryEncoder, Indicators, MixedNormaliser
-from rpcore.preparation.normalising import NORMALISE, Normaliser
+from rpcore.preparation.encoding import CategoryEncoder, Indicators
+from rpcore.preparation.normalising import Normaliser
 from rpcore.preparation.scaling import Preprocessor
 from rpcore.storage.schema import (
     ANY_FLOAT,
@@ -108,11 +109,6 @@ class NormaliserRecord(EstimatorRecord):
 
     def check(self, model: Normaliser, known: Known) -> None:
         model.transform(trial_row(model))
-
-
-class MixedNormaliserRecord(EstimatorRecord):
-    describes = MixedNormaliser
-    normaliser_: Annotated[Normaliser, as_record(NormaliserRecord)]
 
 
 class BatchRemoverRecord(EstimatorRecord):

@@ -4,7 +4,7 @@ import html
 import json
 import runpy
 import threading
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ from sklearn.linear_model import LogisticRegression
 
 import rpcore
 from rpcore import Analysis, AutoRPClassifier, evaluate, rank_variables, read_table
-from rpcore.analysis import Results
+from rpcore.analysis import Choices, Results
 from rpcore.cli import main
-from rpcore.export.findings import TITLES
+from rpcore.cli.printing import findings_text
+from rpcore.export.columns import COLUMNS
 from studies import QUICK, counts, study
 
 
@@ -50,7 +51,7 @@ def test_the_library_the_command_the_report_and_the_script_agree_for_auto(
     assert script.panel_answer() in report
     sheets = pd.read_excel("t.xlsx", None, index_col=0, engine="calamine")
     assert sheets["summary"]["value"]["Held-out error"] == pytest.approx(result.error)
-    np.testing.assert_allclose(sheets["variables"][TITLES["q_value"]], ranking["q_value"])
+    np.testing.assert_allclose(sheets["variables"][COLUMNS["q_value"].title], ranking["q_value"])
 
 
 class Counted(LogisticRegression):
@@ -79,6 +80,44 @@ def test_a_result_is_computed_once_and_again_only_if_what_it_depends_on_changes(
     analysis.with_choices(random_state=1).evaluate()
     analysis.with_choices(model=Counted(C=0.5)).evaluate()
     assert Counted.fits == 100
+
+
+OTHER_CHOICES = {
+    "model": rpcore.Recipe("qda", d=2, n_candidates=2, n_estimators=16),
+    "positive": "control",
+    "adjust_for": "age",
+    "normalise": "none",
+    "balance": True,
+    "costs": {"case": 9},
+    "sensitivity": 0.99,
+    "threshold": 0.2,
+    "error_rate": "family",
+    "level": 0.0001,
+    "contrast": "control",
+    "random_state": 5,
+    "panel_size": 3,
+    "panel_include": ["g30"],
+    "baseline": ["age"],
+    "interval_width": 0.1,
+}
+
+
+@pytest.fixture(scope="module")
+def warm():
+    data = counts(20, 40, fold=2.5)
+    analysis = Analysis(replace(data, samples=pd.DataFrame({"age": np.arange(20) % 7})), QUICK)
+    return analysis, findings_text(analysis.findings())
+
+
+@pytest.mark.parametrize("name", [each.name for each in fields(Choices)])
+def test_no_choice_leaves_a_stale_result_or_is_lost_in_a_project(warm, name):
+    (analysis, before), change = warm, {name: OTHER_CHOICES[name]}
+    changed = analysis.with_choices(**change)
+    fresh = Analysis(analysis.data, **{"model": QUICK} | change)
+    for each in (changed, fresh) * (name == "interval_width"):
+        each.learning_curve()
+    assert findings_text(changed.findings()) == findings_text(fresh.findings()) != before
+    assert Analysis.from_bytes(changed.to_bytes()).choices == changed.choices
 
 
 def test_a_smaller_ensemble_is_a_recount(monkeypatch):

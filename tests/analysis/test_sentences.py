@@ -11,7 +11,6 @@ from sklearn.linear_model import LogisticRegression
 
 import rpcore
 from rpcore import Analysis, DataError
-from rpcore.export.findings import Findings
 from rpcore.export.methods import methods
 from rpcore.export.script import script
 from rpcore.variables.sentences import ranking_answer, why_no_pairs
@@ -19,14 +18,14 @@ from studies import QUICK, study
 
 
 def methods_of(analysis, with_list=False):
-    return " ".join(methods(Findings.of(analysis, with_list))[0])
+    return " ".join(methods(analysis.findings(with_list))[0])
 
 
 def test_a_threshold_that_calls_everyone_is_not_better_than_guessing():
     analysis = Analysis(study(shift=2), QUICK, threshold=0.0)
     assert analysis.evaluate().balanced_error == pytest.approx(0.5)
     assert analysis.evaluate().headline.startswith("Some signal")
-    assert "and the threshold, were learned" not in methods_of(analysis)
+    assert "took it from the votes" not in methods_of(analysis)
     assert analysis.with_choices(threshold=0.5).evaluate().headline.startswith("Better than")
 
 
@@ -42,7 +41,7 @@ def test_the_methods_tell_of_thinning_the_trend_and_the_wider_interval():
     rng, y = np.random.default_rng(0), np.arange(30) % 2
     X = rng.poisson(np.outer(1 + 3 * y, rng.gamma(2, 50, 250)))
     analysis = Analysis(rpcore.Dataset(pd.DataFrame(X).add_prefix("g"), y), QUICK)
-    paragraphs, references = methods(Findings.of(analysis, True))
+    paragraphs, references = methods(analysis.findings(True))
     text = " ".join(paragraphs)
     assert 55 < int(re.search(r"median sample kept (\d+)%", text)[1]) < 70  # midway from 25 to 100
     for words in "stronger were first thinned", "towards a trend", "AUC's variance was multiplied":
@@ -83,7 +82,7 @@ def test_the_list_says_which_of_several_classes_it_compares(contrast, opening):
 def test_nothing_is_claimed_that_few_subjects_did_not_allow():
     few = Analysis(study(8, 4, shift=5))
     assert "too few subjects to choose" in methods_of(few)
-    assert not re.search("logistic|and the threshold|Interactions", methods_of(few, with_list=True))
+    assert not re.search("logistic|took it from|Interactions", methods_of(few, with_list=True))
     assert why_no_pairs(few.variables()).startswith("Pairs were not tested")
     assert why_no_pairs(Analysis(study(p=4, shift=2)).variables()).startswith("No two")
 
@@ -91,7 +90,7 @@ def test_nothing_is_claimed_that_few_subjects_did_not_allow():
 def test_the_script_runs_with_numpy_scalars_among_the_choices(capsys):
     data = rpcore.simulate(model=1, n=30, p=4, random_state=0)
     analysis = Analysis(data, replace(QUICK, d=np.int64(2)), costs={data.y[0]: np.float64(3)})
-    exec(script(Findings.of(analysis, with_list=False)), {})
+    exec(script(analysis.findings(with_list=False)), {})
     assert analysis.evaluate().verdict in capsys.readouterr().out
 
 

@@ -8,7 +8,6 @@ import pytest
 
 from rpcore import Analysis, DataError, Dataset, simulate
 from rpcore.data.fresh import fresh_points
-from rpcore.export.findings import Findings
 from rpcore.export.script import script
 from studies import QUICK, study
 
@@ -62,6 +61,6 @@ def test_variables_that_are_named_by_numbers_are_matched_by_name(names):
 def test_a_changed_copy_does_not_claim_the_call_that_made_the_original():
     data = simulate(model=1, n=30, p=6, random_state=0)
     cut = replace(data, X=data.X.iloc[:, :3])
-    assert "rpcore.simulate(" in script(Findings.of(Analysis(data, QUICK), with_list=False))
-    assert "Analysis.load(" in script(Findings.of(Analysis(cut, QUICK), with_list=False))
+    assert "rpcore.simulate(" in script(Analysis(data, QUICK).findings(with_list=False))
+    assert "Analysis.load(" in script(Analysis(cut, QUICK).findings(with_list=False))
     assert fresh_points(cut) is None

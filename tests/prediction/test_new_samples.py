@@ -7,7 +7,6 @@ import pytest
 
 from rpcore import Analysis, DataError, Dataset, predict_samples, read_table, validate_model
 from rpcore.data.dataset import Question
-from rpcore.export.findings import Findings
 from rpcore.export.script import script
 from rpcore.prediction.new_samples import prediction_answer
 from studies import QUICK, counts, study
@@ -129,7 +128,7 @@ def test_the_script_repeats_a_validation_also_from_a_project(tmp_path, monkeypat
         made.X.assign(group=made.y).to_csv(name)
     analysis = Analysis(read_table("a.csv", "group"), QUICK)
     answer = analysis.validate(Path("b.csv"), separator=",").answer
-    exec(script(Findings.of(Analysis.from_bytes(analysis.to_bytes()))), {})
+    exec(script(Analysis.from_bytes(analysis.to_bytes()).findings()), {})
     assert answer in capsys.readouterr().out
 
 

@@ -40,7 +40,7 @@ def finished():
 
 def body(analysis):
     """The report's text, without the figures' random identifiers."""
-    parts = report_html(analysis).partition("<body>")[2].split("<div")
+    parts = report_html(analysis.findings()).partition("<body>")[2].split("<div")
     return [part for part in parts if "plotly-graph-div" not in part]
 
 

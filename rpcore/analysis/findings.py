@@ -1,0 +1,61 @@
+"""Gather an analysis's results, for the report, the tables and the terminal."""
+
+from __future__ import annotations
+
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING
+
+from rpcore.data.classes import doubt_about_positive
+from rpcore.evaluation.comparison import METHODS
+from rpcore.export.findings import Findings, WhatMatters
+from rpcore.planning.learning_curve import SHARES
+
+if TYPE_CHECKING:
+    from rpcore.analysis.analysis import Analysis
+
+
+def _what_matters(analysis: Analysis) -> WhatMatters:
+    tested = [each.result for each in analysis.steps.finished() if each.kind == "group importance"]
+    return WhatMatters(
+        analysis.variables(),
+        analysis.importance(),
+        [each.at_level(analysis.choices.level) for each in tested],
+        analysis.effects(),
+        analysis.axis(),
+        analysis.panel(),
+        analysis.panel_answer(),
+        analysis.panel_formula(),
+    )
+
+
+def gather(analysis: Analysis, with_list: bool) -> Findings:
+    """The main results are computed if need be. The others are taken only if they are finished."""
+    steps, choices, plan = analysis.steps, analysis.choices, analysis.plan
+    evaluation, finished = analysis.evaluate(), steps.finished()
+    if shuffles := [each.result for each in finished if each.kind == "shuffles"]:
+        evaluation = replace(evaluation, shuffled_errors=max(shuffles, key=len))
+    judged = {each.arguments for each in finished if each.kind == "evaluation"}
+    own = {scheme for method, scheme in judged if method == steps.name_of_current}
+    peers = [name for name in METHODS if (name, "folds") in judged]
+    curve = analysis.learning_curve() if own >= set(SHARES) else None
+    doubt = choices.positive is None and doubt_about_positive(plan.data.classes, plan.data.y)
+    given = {each.name for each in fields(choices) if getattr(choices, each.name) != each.default}
+    return Findings(
+        analysis.data,
+        analysis.test,
+        {name: value for name, value in vars(choices).items() if name in {*given, "random_state"}},
+        plan.folds,
+        plan.measurement,
+        analysis.method,
+        steps.estimator(),
+        [*analysis.data.notes, *[str(doubt)] * bool(doubt), *analysis.check().remarks],
+        analysis.check(),
+        evaluation,
+        _what_matters(analysis) if with_list else None,
+        by_batch=analysis.evaluate(by_batch=True) if "batches" in own else None,
+        comparison=analysis.compare(peers) if set(peers) - {steps.name_of_current} else None,
+        added=analysis.added_value() if analysis.baseline else None,
+        curve=curve,
+        study_size=curve.validation_answer(choices.interval_width) if curve else None,
+        validations=analysis.validations,
+    )
