@@ -149,7 +149,7 @@ def listing(source: Source, analysis: Analysis, show: bool = False) -> dict[str,
     given, classes = source.defaults, _classes(analysis)
     rate = controls.select("Error rate", ERROR_RATES, "error_rate", given.error_rate, show=show)
     levels = {level: f"{100 * level:g}%" for level in sorted({*LEVELS, given.level})}
-    level = controls.select("Level", levels, "level", given.level, show=show)
+    level = controls.select("At most", levels, "level", given.level, show=show)
     contrast: Any = given.contrast
     if len(classes) > 2:
         first, second = contrast if isinstance(contrast, list | tuple) else (contrast, None)

@@ -119,7 +119,7 @@ with st.container(gap="xsmall"):
     if importance is not None:
         if importance.attrs["obstacle"] == NO_SKILL:
             bad_verdict(current.evaluation())
-        (answer if is_tested else say)(importance_answer(importance))
+        (answer if importance["adds"].any() else say)(importance_answer(importance))
     ranking = with_adds(ranking, importance)
     figure_slot = st.container()
     say(*ranking_remarks(ranking), MEANINGS)

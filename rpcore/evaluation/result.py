@@ -178,7 +178,10 @@ class Evaluation:
 
     @property
     def summary(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in MEASURES}
+        """The measures, led by the error that the result is judged by."""
+        plain, by_class = MEASURES[:2], MEASURES[2:]
+        order = by_class + plain if self.is_judged_balanced else MEASURES
+        return {name: getattr(self, name) for name in order}
 
     def predictive_values(self, prevalence: float) -> tuple[float, float]:
         """How often a positive call and a negative one are right, at this share of positives."""
@@ -241,10 +244,10 @@ class Evaluation:
 
     @cached_property
     def follows_level(self) -> bool:
-        """Whether the votes go with the samples' level even within a class.
+        """Whether the votes go with the samples' size factors even within a class.
 
-        Then levelling has left a trace, such as more noise in weak samples, and the test of skill
-        must allow for the level. Otherwise that would only cost power.
+        Then normalising has left a trace, such as more noise in weak samples, and the test of
+        skill must allow for the size factors. Otherwise that would only cost power.
         """
         if self.holdout.levels is None:
             return False
@@ -262,7 +265,7 @@ class Evaluation:
 
     @cached_property
     def p_value(self) -> float:
-        """One-sided, for the classes being told apart beyond any batches, covariates and level."""
+        """One-sided, for the classes being told apart beyond any batches, covariates and depth."""
         return self.skill_of(self.shares)
 
     @property
@@ -305,7 +308,7 @@ class Evaluation:
 
     @property
     def judged_error(self) -> float:
-        return self.balanced_error if self.is_judged_balanced else self.error
+        return getattr(self, self.judged_measure)
 
     @property
     def judged_interval(self) -> Interval:

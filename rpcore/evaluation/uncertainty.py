@@ -70,30 +70,33 @@ def skill_p_value(
     covariates: np.ndarray,
     is_cross_validated: bool,
 ) -> float:
-    """One-sided, for the ranks of the shares going with the class, beyond the covariates.
+    """Test, one-sidedly, whether the ranks of the vote shares go with the class.
+
+    It is a t test of their partial rank correlation, given the covariates.
 
     With two classes and no covariates, it tests the AUC, so the classes' sizes cannot fool it.
     Where most subjects have rows of several classes, each is its own control.
     """
     k = shares.shape[1]
     cells = pd.DataFrame(np.c_[shares, covariates]).groupby([subjects, y]).mean()
-    owners, classes = (cells.index.get_level_values(level).to_numpy() for level in (0, 1))
+    owners, classes = (cells.index.get_level_values(i).to_numpy() for i in (0, 1))
     values = cells.to_numpy().round(12)
     ranks = stats.rankdata(values, axis=0) / len(values)
     columns, lost = np.c_[np.eye(k)[classes], ranks, values[:, k:]], 0
     if np.mean(np.bincount(owners)[owners] > 1) > 0.5:
         columns -= pd.DataFrame(columns).groupby(owners).transform("mean").to_numpy()
         lost = len(np.unique(owners)) - 1
-    left, freedom = residuals(columns[:, : 2 * k], columns[:, 2 * k :])
-    truth, scores, freedom = left[:, :k], left[:, k:], freedom - lost
-    variance = np.sum((truth.T @ truth) * (scores.T @ scores)) / max(freedom, 1)
-    if freedom < 2 or variance < NEGLIGIBLE:
+    left, degrees_of_freedom = residuals(columns[:, : 2 * k], columns[:, 2 * k :])
+    degrees_of_freedom -= lost
+    truth, scores = left[:, :k], left[:, k:]
+    variance = np.sum((truth.T @ truth) * (scores.T @ scores)) / max(degrees_of_freedom, 1)
+    if degrees_of_freedom < 2 or variance < NEGLIGIBLE:
         return 1.0
-    size = freedom * np.linalg.matrix_rank(truth, np.sqrt(NEGLIGIBLE))
+    size = degrees_of_freedom * np.linalg.matrix_rank(truth, np.sqrt(NEGLIGIBLE))
     r = np.clip(np.sum(truth * scores) / np.sqrt(variance * size), -0.999, 0.999)
     p_value = stats.t.sf(r * np.sqrt((size - 1) / (1 - r * r)), size - 1)
     if is_cross_validated:
         p_value = stats.norm.sf(stats.norm.isf(p_value) / np.sqrt(FOLD_DEPENDENCE))
     if lost and k == 2:  # no more can be learned from pairs than that all point one way
-        p_value = max(p_value, 0.5**freedom)
+        p_value = max(p_value, 0.5**degrees_of_freedom)
     return float(p_value)

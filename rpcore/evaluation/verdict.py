@@ -91,19 +91,21 @@ def error_in_words(result: Evaluation) -> str:
 
 
 def _how_well(result: Evaluation) -> str:
-    error = f"{result.error:.1%} {interval_in_words(result.interval)}"
-    against = f"against {result.majority_error:.1%} for always predicting the largest class"
+    """The error that the result is judged by, beside that of guessing."""
     if not result.is_judged_balanced or np.isnan(result.auc):
-        return f"The error on new samples is {error}, {against}."
-    if result.positive is None:
         return (
-            f"With each class counted equally, the error is {result.balanced_error:.1%}, against "
-            f"{result.guessing_error:.1%} for guessing. The plain error is {error}."
+            f"The error on new samples is {result.error:.1%} {interval_in_words(result.interval)}, "
+            f"against {result.majority_error:.1%} for always predicting the largest class."
         )
+    balanced = (
+        f"With each class counted equally, {error_in_words(result)}, against "
+        f"{result.guessing_error:.1%} for guessing. The plain error is {result.error:.1%}."
+    )
+    if result.positive is None:
+        return balanced
     return (
-        f"Of new samples, {result.sensitivity:.1%} of '{result.positive}' are found and "
-        f"{result.specificity:.1%} of the rest are cleared (AUC {result.auc:.2f}). The plain error "
-        f"is {error}, {against}."
+        f"Of new samples, the model finds {result.sensitivity:.1%} of '{result.positive}', and "
+        f"rightly clears {result.specificity:.1%} of the rest (AUC {result.auc:.2f}). {balanced}"
     )
 
 

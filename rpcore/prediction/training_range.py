@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy import stats
@@ -11,14 +11,14 @@ from rpcore.data.kinds import column_means, evenly
 from rpcore.data.labelled import Labelled
 from rpcore.preparation.encoding import is_category
 
-REACH = 5  # robust standard deviations of the training samples' own figures
+REACH = 5  # how many robust standard deviations a summary may lie from the training samples' own
 SIZE, CONTRAST, DISTANCE, FARTHEST = range(4)
-"""A sample's four figures: how large its values are, how much they differ from one another, how
+"""A sample's four summaries: how large its values are, how much they differ from one another, how
 far it lies from the centre, and how far its farthest value does."""
 LEAST_FACTORS = np.array([2.5, 2.0, 2.0, 4.0])  # always allowed, however alike the samples are
 MOST_GAPS = 0.4  # of the values that the emptiest ordinary training sample has
 ORDINARY = 0.99  # the rest of the training samples may be faulty themselves
-LARGEST_STEP = 10  # standard deviations: one wild value is not a distant sample
+LARGEST_Z = 10  # standard deviations: one wild value is not a distant sample
 UNUSUAL_GAP = 0.05  # share of the training samples that lack the variable
 LEAST_SPREAD = 0.3  # of a variable's spread remains when one sample is left out
 
@@ -27,20 +27,19 @@ def _contrasts(values: np.ndarray) -> np.ndarray:
     return (values - column_means(values.T)[:, None]) ** 2
 
 
-def _figures(values: np.ndarray, typical: np.ndarray, steps: np.ndarray) -> np.ndarray:
+def _summaries(values: np.ndarray, typical: np.ndarray, z_scores: np.ndarray) -> np.ndarray:
     """The logarithms (rows, 4). Each is relative to the variables that the row has."""
     size = column_means((np.abs(values) / typical[SIZE]).T)
     expected = np.isfinite(values) @ np.nan_to_num(typical[CONTRAST])
     contrast = np.sqrt(np.nansum(_contrasts(values), axis=1) / expected.clip(1e-300))
-    distance = np.sqrt(column_means(steps.T.clip(0, LARGEST_STEP) ** 2))
-    return np.log(np.c_[size, contrast, distance, np.nan_to_num(steps).max(axis=1)].clip(1e-6))
+    distance = np.sqrt(column_means(z_scores.T.clip(0, LARGEST_Z) ** 2))
+    return np.log(np.c_[size, contrast, distance, np.nan_to_num(z_scores).max(axis=1)].clip(1e-6))
 
 
 def gaps_of(as_read: np.ndarray, measurement: str, is_code: np.ndarray) -> np.ndarray:
     """Where there is no value. Among intensities, a zero is a gap."""
-    return np.isnan(as_read) | (as_read == 0) & ~is_code & (
-        measurement in ("intensities", "logged")
-    )
+    is_zero_a_gap = ~is_code & (measurement in ("intensities", "logged"))
+    return np.isnan(as_read) | ((as_read == 0) & is_zero_a_gap)
 
 
 def _profiles(values: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -77,8 +76,8 @@ class TrainingRange:
 
     Attributes:
         typical: each variable's mean absolute value, and its mean squared contrast (2, p).
-        unit, centre, spread: a value x lies |asinh(x / unit) − centre| / spread steps out.
-        limits: the lowest and highest logarithm of each figure (2, 4).
+        unit, centre, spread: a value x lies |asinh(x / unit) − centre| / spread standard deviations out.
+        limits: the lowest and highest logarithm of each summary (2, 4).
         usual_gaps: the share of values that an ordinary sample may lack.
         seen: the training rows' `fingerprints`. `repeated` is the share that equal another's.
         gap_shares: how often each variable was missing.
@@ -92,13 +91,13 @@ class TrainingRange:
     limits: np.ndarray
     usual_gaps: float
     seen: np.ndarray
-    repeated: Any = 0
+    repeated: float = 0
     gap_shares: np.ndarray | None = None  # release 0.2.0 stored neither of these two
     profiles: np.ndarray | None = None
 
     @classmethod
     def of(cls, values: np.ndarray, data: Labelled, measurement: str) -> Self:
-        """From the training rows: `values` after any levelling, and `data` before it."""
+        """From the training rows: `values` after any normalising, and `data` before it."""
         is_gap = gaps_of(data.X, measurement, is_category(data))
         profiles = _profiles(values, data.y)
         values = np.where(is_gap | is_category(data), np.nan, values)  # a code has no range
@@ -106,22 +105,21 @@ class TrainingRange:
         # A positive variable is judged on a log scale, where a thousandth is as far as 1000 times.
         lowest = np.where(np.isnan(values), np.inf, values).min(axis=0)
         unit = np.where((lowest > 0) & (size > 0), lowest / 10, np.where(size > 0, size, 1))
-        steps = np.arcsinh(values / unit)
-        centre = column_means(steps)
-        steps = np.abs(steps - centre)
-        spread = np.sqrt(column_means(steps**2))
+        z_scores = np.arcsinh(values / unit)
+        centre = column_means(z_scores)
+        z_scores = np.abs(z_scores - centre)
+        spread = np.sqrt(column_means(z_scores**2))
         spread[spread <= 1e-9 * np.abs(centre)] = np.nan
         size[np.isnan(spread)] = np.nan
         # Each row is measured against the others alone, as a new one will be.
         n = np.isfinite(values).sum(axis=0).clip(2)
-        steps /= spread
-        steps *= (
-            n / (n - 1) / np.sqrt((n / (n - 1) * (1 - steps**2 / (n - 1))).clip(LEAST_SPREAD**2))
-        )
+        z_scores /= spread
+        others_variance = n / (n - 1) * (1 - z_scores**2 / (n - 1))
+        z_scores *= n / (n - 1) / np.sqrt(others_variance.clip(LEAST_SPREAD**2))
         typical = np.array([size, column_means(_contrasts(values))])
-        figures, least = _figures(values, typical, steps), np.log(LEAST_FACTORS)
-        low, middle, high = np.quantile(figures, [1 - ORDINARY, 0.5, ORDINARY], axis=0)
-        reach = REACH * stats.median_abs_deviation(figures, scale="normal")
+        summaries, least = _summaries(values, typical, z_scores), np.log(LEAST_FACTORS)
+        low, middle, high = np.quantile(summaries, [1 - ORDINARY, 0.5, ORDINARY], axis=0)
+        reach = REACH * stats.median_abs_deviation(summaries, scale="normal")
         # Samples near the centre widen that spread, and say nothing of how far one may lie.
         reach[DISTANCE:] = np.minimum(reach, high - middle + least / 2)[DISTANCE:]
         reach = np.maximum(reach, least)
@@ -151,16 +149,12 @@ class TrainingRange:
         if self.profiles is not None:
             return self.profiles
         signs = np.random.default_rng(0).choice([-1, 1], (4, len(self.unit)))
-        steps = np.r_[signs, -signs] * np.nan_to_num(self.spread)
-        return self.unit * np.sinh(self.centre + steps)
+        z_scores = np.r_[signs, -signs] * np.nan_to_num(self.spread)
+        return self.unit * np.sinh(self.centre + z_scores)
 
     def unusual_gaps(self, is_gap: np.ndarray) -> np.ndarray:
         """The gaps that the model has not learned to read, and all those of a nearly empty row."""
-        shares = (
-            np.full(is_gap.shape[1], self.usual_gaps)
-            if self.gap_shares is None
-            else self.gap_shares
-        )
+        shares = self.usual_gaps if self.gap_shares is None else self.gap_shares
         chances = shares ** np.where(is_gap.all(axis=0), len(is_gap), 1)
         is_empty = too_many_gaps(is_gap.mean(axis=1), self.usual_gaps).astype(bool)
         return is_gap & ((chances < UNUSUAL_GAP) | is_empty[:, None])
@@ -168,22 +162,22 @@ class TrainingRange:
     def inspect(self, values: np.ndarray, is_gap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The single values that lie far out; and for a row that does as a whole, the reason."""
         values = np.where(is_gap, np.nan, values)
-        steps = np.abs(np.arcsinh(values / self.unit) - self.centre) / self.spread
+        z_scores = np.abs(np.arcsinh(values / self.unit) - self.centre) / self.spread
         farthest = np.exp(self.limits[1, FARTHEST])
-        are_few = (steps > farthest / 2).sum(axis=1) < max(2, values.shape[1] / 4)
-        is_far = (steps > farthest) & are_few[:, None]
-        values[is_far] = steps[is_far] = np.nan
-        figures = _figures(values, self.typical, steps)
-        is_outside = (figures < self.limits[0]) | (figures > self.limits[1])
+        are_few = (z_scores > farthest / 2).sum(axis=1) < max(2, values.shape[1] / 4)
+        is_far = (z_scores > farthest) & are_few[:, None]
+        values[is_far] = z_scores[is_far] = np.nan
+        summaries = _summaries(values, self.typical, z_scores)
+        is_outside = (summaries < self.limits[0]) | (summaries > self.limits[1])
         # A few values, or those of a nearly empty row, tell nothing of a sample's scale.
-        is_judged = np.isfinite(steps).sum(axis=1) >= max(2, np.isfinite(self.spread).sum() / 4)
+        is_judged = np.isfinite(z_scores).sum(axis=1) >= max(2, np.isfinite(self.spread).sum() / 4)
         reasons = np.full(len(values), None)
         for row in np.flatnonzero(is_outside.any(axis=1) & is_judged):
             if is_outside[row, SIZE]:
-                side = "larger" if figures[row, SIZE] > self.limits[1, SIZE] else "smaller"
+                side = "larger" if summaries[row, SIZE] > self.limits[1, SIZE] else "smaller"
                 what = f"Its values are far {side} than those of"
             elif is_outside[row, CONTRAST]:
-                side = "more" if figures[row, CONTRAST] > self.limits[1, CONTRAST] else "less"
+                side = "more" if summaries[row, CONTRAST] > self.limits[1, CONTRAST] else "less"
                 what = f"Its values differ from one another far {side} than those of"
             else:
                 what = "It lies far from all"

@@ -51,6 +51,11 @@ def _write_preprocessor(preprocessor: Preprocessor) -> Document:
 
 
 class ViewRecord(Record):
+    """A member sees a row x as z = (`preprocessor`(x[`columns`]) − `centre`) × `weights`.
+
+    With a `basis` Q, it sees zQ followed by √(‖z‖² − ‖zQ‖²).
+    """
+
     describes = View
     columns: Annotated[Array, integers("columns", below="p")]
     preprocessor: Annotated[Preprocessor, Stored(PreprocessorRecord.read, _write_preprocessor)]
@@ -65,6 +70,13 @@ class ViewRecord(Record):
 
 
 class TreesRecord(Record):
+    """Boosted trees, which see a row's own values, with gaps as `fill`.
+
+    In each tree the row starts in leaf 0. Split s names a leaf and a variable, and moves that
+    leaf's rows to leaf s + 1 if their value is above its entry in `cuts`. With t the sum of the
+    leaves' `steps`, the vote shares are (1 + t − the mean of t) / k.
+    """
+
     describes = BoostedTrees
     fill: Annotated[Array, floats("p")]
     splits: Annotated[Array, integers("blocks splits 2")]
@@ -79,7 +91,10 @@ class TreesRecord(Record):
 
 
 class LinearRecord(Record):
-    """Here and in the two records below, p is the width of the member's view."""
+    """A ridge regression, whose scores are s = z × `coefficients`. Here p is the view's width.
+
+    With t = (k − 1) tanh(s / (k − 1)), the vote shares are (1 + t − the mean of t) / k.
+    """
 
     describes = FittedRidge
     kind: Annotated[str, one_of(RIDGE_NAMES)] = Field(alias="limit")
@@ -87,6 +102,12 @@ class LinearRecord(Record):
 
 
 class KernelRecord(LinearRecord):
+    """A kernel ridge regression. Let r be the distance from z × `mapping` to each of the `anchors`.
+
+    The scores are exp(−2r²) (Gaussian) or exp(−r) (Laplace) times
+    `coefficients`, plus `intercepts`.
+    """
+
     anchors: Annotated[Array, floats("anchors p", ANY_FLOAT)]
     coefficients: Annotated[Array, floats("anchors k")]
     mapping: Annotated[Array, floats("p")] | Annotated[Array, floats("p p")]
@@ -124,6 +145,8 @@ def _write_member(member: Member, views: list[View]) -> Document:
 
 
 class StackRecord(Record):
+    """Auto's probabilities are the softmax of `intercepts` plus the members' shares × `slopes`."""
+
     describes = Stack
     slopes: Annotated[Array, floats("members")]
     intercepts: Annotated[Array, floats("k")]

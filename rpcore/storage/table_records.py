@@ -64,6 +64,8 @@ Axis: TypeAlias = Annotated[pd.Index, as_record(AxisRecord)]
 
 
 class TableRecord(Record):
+    """Any DataFrame, column by column."""
+
     index: Axis
     columns: Many[Annotated[Any, as_record(SeriesRecord)]]
     attrs: Document = Field(alias="facts")

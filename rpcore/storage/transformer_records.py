@@ -112,6 +112,8 @@ class NormaliserRecord(EstimatorRecord):
 
 
 class BatchRemoverRecord(EstimatorRecord):
+    """A row x becomes x − (x − centre) × readersᵀ × effects, with gaps counted as the centre."""
+
     describes = BatchRemover
     learned_: Learned
 
@@ -121,6 +123,8 @@ class BatchRemoverRecord(EstimatorRecord):
 
 
 class IndicatorsRecord(Record):
+    """Each of a variable's `values` becomes one of the `rows`. Any other value becomes the last."""
+
     describes = Indicators
     variable: int = Field(ge=0)
     levels: Annotated[Array, floats("levels")]

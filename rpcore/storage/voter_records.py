@@ -67,6 +67,29 @@ def _unstacked(arrays: Arrays) -> list[Arrays]:
 
 
 class VotersRecord(Record):
+    """Voters see a row x as (x − `centre`) × `scale`, project it, and classify the projection.
+
+    `winners` holds the projections:
+        weights: dense ones. With a `basis` Q, a voter projects x to
+            xQ × weights + (x − xQQᵀ) × N × mixing, where N holds p × d normal numbers.
+        entries: sparse ones, in which j adds variable j, and p + j subtracts it.
+
+    N is drawn again from the group's `seed`. For t = 0, 1, … and the voter's lane l:
+        1. In unsigned 64-bit arithmetic, z = seed + (16t + l + 1) × 0x9E3779B97F4A7C15. Then, as in
+           SplitMix64, z = (z xor z ≫ 30) × 0xBF58476D1CE4E5B9, z = (z xor z ≫ 27) ×
+           0x94D049BB133111EB, and z = z xor z ≫ 31.
+        2. Round u = z ≫ 33 and v = (z mod 2³²) ≫ 1 to float32. Round u + ½ likewise.
+        3. With r = √(−2 ln((u + ½) / 2³¹)) and θ = 2π(v / 2³¹ − ½), numbers 2t and 2t + 1 are
+           r cos θ and r sin θ. They fill N row by row, and are computed to within 10⁻⁵.
+
+    `states` holds the base classifiers:
+        LDA: the scores are the projection times `slopes`, plus `intercepts`.
+        QDA: `factors` are Cholesky factors, with the reciprocals of their diagonals.
+        kNN: `choices` is (k − 1) / 2. `reference` holds the training rows.
+        Tree: splits 0 to 6 part the leaves 0, 0, 1, 0, 1, 2 and 3.
+        Mixed: `bases` is 0 for LDA, 1 for QDA and 2 for kNN.
+    """
+
     base: Annotated[str, one_of(BASES)]
     basis: Annotated[Array, floats("p width")] | None
     centre: Annotated[Array, floats("p")]

@@ -90,7 +90,7 @@ def test_a_spoiled_field_is_refused_at_load_or_does_no_harm(model, p):
 
 
 def documented_normals(seed, p, d):
-    """As docs/model-file.md defines them."""
+    """As `VotersRecord` defines them."""
     pairs = (p * d + 1) // 2
     z = np.uint64(seed) + np.arange(1, 16 * pairs + 1, dtype=np.uint64) * 0x9E3779B97F4A7C15
     z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9
