@@ -18,7 +18,7 @@ from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, simulate
 from rpcore.data.examples import published_errors
 from rpcore.ensemble.bases.split import seeded_clone
-from rpcore.evaluation.comparators import NeighbourSubsets
+from rpcore.evaluation.comparators import ESknn
 from rpcore.evaluation.peers import PEERS
 
 TEST_ROWS = 1000
@@ -55,7 +55,7 @@ def trial(folder: Path, data: str, n: int, method: str, repeat: int) -> dict[str
     }
 
 
-class ThreeVariables(NeighbourSubsets):
+class ThreeVariables(ESknn):
     def _n_variables(self, p: int) -> int:
         return 3
 

@@ -2,14 +2,16 @@
 
 Each block draws B2 axis-aligned projections, fits a shallow tree in each to what the earlier blocks
 still get wrong, and keeps the best. That is gradient boosting (Friedman, 2001) on selected random
-subspaces. Held-out subjects say when to stop, and the leaves are then refitted to every row.
+subspaces. A projection has up to ten variables, or twenty in a long table, and a tree has 4 to 63
+leaves. A held-out seventh of the subjects says when to stop, and the leaves are then refitted to
+every row.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from rpcore.auto.trees import grow, leaves_of, newton_step, sum_of_trees
+from rpcore.auto.trees import MOST_LEAVES, add_steps, grow, leaves_of, newton_steps, sum_of_trees
 from rpcore.data.resampling import folds
 from rpcore.ensemble.rows import Rows
 from rpcore.parallel import check_cancelled
@@ -43,14 +45,14 @@ class BoostedTrees:
     gains: np.ndarray  # (variables,) summed over the splits
 
     def vote_shares(self, X: np.ndarray, n_classes: int) -> np.ndarray:
-        """The summed steps, about an even vote. The stack is linear, so they are not bounded."""
+        """Centre the summed steps on an even vote. The stack is linear, so they need no bounds."""
         columns = np.ascontiguousarray(np.where(np.isnan(X), self.fill, X).T)
         scores = sum_of_trees(columns, *map(np.array, (self.splits, self.cuts, self.steps))).T
         return (1 + scores - scores.mean(axis=1, keepdims=True)) / n_classes
 
 
 def _binned(values: np.ndarray, most_bins: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """One variable's bins of about equal counts, the edges between them, and its gaps' value."""
+    """Bin a variable by its quantiles. Return the bins, their edges, and what a gap counts as."""
     is_gap = np.isnan(values)
     fill = -np.inf if is_gap.sum() >= FEWEST_GAPS or is_gap.all() else np.median(values[~is_gap])
     values = np.where(is_gap, fill, values)
@@ -75,30 +77,27 @@ class _Scores:
         self.probabilities = np.repeat(priors[:, None], len(y), axis=1)
         self.scores, k = np.log(self.probabilities), len(priors)
         # More rows can bear longer steps, and more classes have to share the blocks.
-        self.rate = min(0.07 * (min(len(y), LONG) / 2000) ** 0.3 * (k / 2) ** 0.5, 0.3) * (
-            1 - 1 / k
-        )
+        rate = 0.07 * (min(len(y), LONG) / 2000) ** 0.3 * (k / 2) ** 0.5
+        self.rate = min(rate, 0.3) * (1 - 1 / k)
 
     def add(self, splits: np.ndarray) -> np.ndarray:
         """Fit a tree's leaves to the counted rows, and return their steps."""
         check_cancelled()
         leaves = leaves_of(self.binned, splits, splits[:, 2].astype(np.uint8))
-        steps, chances = np.empty((len(self.scores), len(splits) + 1)), self.probabilities
-        newton_step(leaves, self.y, self.counted, chances, self.rate, steps, self.scores)
-        np.exp(self.scores, out=chances)
-        chances /= chances.sum(axis=0)
-        return steps
+        steps = self.rate * newton_steps(leaves, self.y, self.counted, self.probabilities)
+        add_steps(self.scores, steps, leaves)
+        np.exp(self.scores, out=self.probabilities)
+        self.probabilities /= self.probabilities.sum(axis=0)
+        return steps[:, : len(splits) + 1]
 
 
-def _search(
-    binned: np.ndarray, rows: Rows, evidence: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The blocks' splits and gains. Each block's tree is for one class against the rest."""
+def _search(binned: np.ndarray, rows: Rows, evidence: np.ndarray, seed: int) -> list[tuple]:
+    """Find each block's splits and gains. A block's tree is for one class against the rest."""
     (p, n), y, rng = binned.shape, rows.y, np.random.default_rng(seed)
     training, held_out = folds(y, rows.subjects, HELD_OUT_ONE_IN, seed)[0]
     fit, n_bins = _Scores(binned, y, training), binned.max(axis=1).astype(np.int64) + 1
     d = min(10, max(min(p, 3), -(-p // 2))) if n <= LONG else min(20, p - p // 3)
-    n_leaves = int(np.clip(n**0.5 / 5, 4, 63))
+    n_leaves = int(np.clip(n**0.5 / 5, 4, MOST_LEAVES))
     stride = len(training) // MOST_SEARCH_ROWS + 1
     prior, earned = (1 / p + evidence**2 / (evidence**2).sum()) / 2, np.zeros(p)
     trees, best, lowest = [], 0, np.inf
@@ -110,7 +109,9 @@ def _search(
         # Variables are drawn more often for evidence of their own, and for gains beyond chance.
         weights = prior + 2 * earned / (earned.sum() + CHANCE_GAIN**2)
         draws = np.argsort(rng.exponential(size=(N_CANDIDATES, p)) / weights)[:, :d]
-        candidates = (grow(binned, n_bins, axes, searched, derivatives, n_leaves) for axes in draws)
+        candidates = (
+            grow((binned, n_bins), axes, searched, derivatives, n_leaves) for axes in draws
+        )
         splits, gains = max(candidates, key=lambda tree: np.float32(tree[1].sum()))
         np.add.at(earned, splits[:, 1], np.maximum(gains - CHANCE_GAIN, 0) ** 2)
         trees.append((splits, gains))
@@ -120,8 +121,7 @@ def _search(
         if block > best + PATIENCE:
             break
     # All the rows can bear a few more blocks than the training rows did.
-    kept = trees[: max(FEWEST_BLOCKS, int(1.15 * (best + 1)))]
-    return np.array([splits for splits, _ in kept]), np.array([gains for _, gains in kept])
+    return trees[: max(FEWEST_BLOCKS, int(1.15 * (best + 1)))]
 
 
 def fit_boosted_trees(
@@ -133,7 +133,7 @@ def fit_boosted_trees(
     for place, j in enumerate(columns):
         binned[place], between, fill[j] = _binned(np.array(X[:, j]), most_bins)
         edges[place, : len(between)] = between
-    splits, gains = _search(binned, rows, evidence, seed)
+    splits, gains = map(np.array, zip(*_search(binned, rows, evidence, seed), strict=True))
     fit = _Scores(binned, rows.y, np.arange(len(X)))
     steps = np.array([fit.add(tree) for tree in splits], np.float32)
     leaves, places, bins = np.moveaxis(splits, 2, 0)

@@ -6,63 +6,48 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.base import ClassifierMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.auto.emphasis import TrainingSet
-from rpcore.auto.members import (
-    DESIGNS,
-    ENSEMBLES,
-    N_FALLBACK_MEMBERS,
-    designs_for,
-    fit_members,
-    votes_of,
-)
-from rpcore.auto.stacking import OutOfFoldVotes, Stack, fit_stack
+from rpcore.auto.members import ENSEMBLES, MEMBER_SPECS, fit_members, specs_for, votes_of
+from rpcore.auto.stacking import FALLBACK_REASON, OutOfFoldVotes, Stack, are_too_few, fit_stack
 from rpcore.data.labelled import encode_classes, plain_labels
-from rpcore.data.resampling import Split, folds, independent_units, subjects_per_class
+from rpcore.data.resampling import Split, folds, independent_units
 from rpcore.ensemble.memory import require_memory
 from rpcore.ensemble.recipe import Recipe
 from rpcore.parallel import run_tasks, serial_blas
+from rpcore.preparation.missing import AcceptsMissing
 
-N_FOLDS = 5
-FEWEST_SUBJECTS, FEWEST_IN_A_CLASS = 16, 4
-ENOUGH_JUDGES = 2000  # held-out subjects, to weigh the members
-FALLBACK_SLOPE = 2.0  # a unanimous vote of two classes then counts as 88% sure
-
-
-def _too_few(votes: OutOfFoldVotes) -> bool:
-    if len(np.unique(votes.subjects)) < FEWEST_SUBJECTS or len(np.unique(votes.y)) < 2:
-        return True
-    return bool(np.sort(subjects_per_class(votes.y, votes.subjects))[-2] < FEWEST_IN_A_CLASS)
+STACKING_FOLDS = 5
+MOST_SUBJECTS_FOR_TWO_ROUNDS = 250  # with so few, the luck of one split sways the weights
+ENOUGH_HELD_OUT = 2000  # subjects, to weigh the members
 
 
-def _stack(votes: OutOfFoldVotes, is_fallback: bool) -> tuple[Stack, np.ndarray]:
-    if not is_fallback and len(votes.y):
-        return fit_stack(votes)
-    weights = (np.arange(len(votes.votes)) < N_FALLBACK_MEMBERS) / N_FALLBACK_MEMBERS
-    return Stack(FALLBACK_SLOPE * weights, np.zeros(votes.votes.shape[2])), weights
+def _stacking_splits(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Split]:
+    """Make five folds, twice in a short table, or only the first few in a long one.
 
-
-def _judging_splits(y: np.ndarray, subjects: np.ndarray, seed: int) -> list[Split]:
-    """Five folds, or a long table's first few. A class of one subject is never held out."""
-    splits = []
-    n_wanted = math.ceil(N_FOLDS * ENOUGH_JUDGES / (subjects.max() + 1))
-    for train, test in folds(y, subjects, N_FOLDS, seed)[:n_wanted]:
+    A class of one subject is never held out. If no row can be, the training rows stand in.
+    """
+    n_subjects, splits = subjects.max() + 1, []
+    candidates = folds(y, subjects, STACKING_FOLDS, seed)
+    if n_subjects <= MOST_SUBJECTS_FOR_TWO_ROUNDS and not are_too_few(y, subjects):
+        candidates += folds(y, subjects, STACKING_FOLDS, seed + 1)
+    for train, test in candidates[: math.ceil(STACKING_FOLDS * ENOUGH_HELD_OUT / n_subjects)]:
         needed = np.isin(subjects[test], subjects[test][~np.isin(y[test], y[train])])
         if not needed.all():
             splits.append((np.r_[train, test[needed]], test[~needed]))
-    return splits
+    return splits or [(np.arange(len(y)), np.arange(len(y)))]
 
 
-class AutoRPClassifier(ClassifierMixin, BaseEstimator):
+class AutoRPClassifier(ClassifierMixin, AcceptsMissing):
     """A random-projection classifier with nothing to tune.
 
-    Up to 24 members vote on five folds: random-projection ensembles that differ in base classifier,
+    Up to 24 members vote on held-out folds: random-projection ensembles that differ in base,
     projection, d and preprocessing; ridge and kernel ridge regressions; and gradient-boosted trees
     on selected projections. A logistic regression with non-negative weights combines them
-    (stacking), and those that get a weight are refitted. Gaps are allowed.
+    (stacking), and those that get a weight are refitted. X may have missing values.
 
     Args:
         n_jobs: the number of threads, or -1 for all. It does not change the result.
@@ -88,142 +73,73 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def _seed(self) -> int:
         return int(check_random_state(self.random_state).randint(2**30))
 
-    def _validated(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _validated(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> tuple:
+        """Return X as floats, the classes as 0, 1, …, and each row's subject."""
         values, labels = validate_data(
             self, X, plain_labels(y), dtype=np.float64, ensure_all_finite="allow-nan"
         )
-        self.classes_, codes = encode_classes(labels)
-        n, p = values.shape
+        (n, p), (self.classes_, codes) = values.shape, encode_classes(labels)
         require_memory(n, p, len(self.classes_), 10, 1000, 30, "gaussian")  # the members, roughly
         return values, codes, independent_units(values, groups)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Vote on five folds, then `fit_from_votes`. `groups` names each row's subject."""
+        """Let the members vote on folds, and weigh them. `groups` names each row's subject."""
         values, codes, subjects = self._validated(X, y, groups)
         seed = self._seed()
-        splits, seeded = _judging_splits(codes, subjects, seed), AutoRPClassifier(None, seed)
+        splits, seeded = _stacking_splits(codes, subjects, seed), AutoRPClassifier(None, seed)
 
         def vote(fold: int) -> np.ndarray:
             train, test = splits[fold]
-            training = values[train], codes[train], subjects[train]
-            return seeded.member_votes(*training, values[test], fold, len(values))
+            training = TrainingSet(values[train], codes[train], subjects[train], len(values))
+            return seeded.member_votes(training, values[test], fold)
 
-        no_votes = np.zeros((len(designs_for(len(codes))), 0, len(self.classes_)))
         each = run_tasks(vote, range(len(splits)), self.n_jobs, local=True)
-        rows = np.concatenate([np.zeros(0, int), *(test for _, test in splits)])
-        fold = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
-        shares = np.concatenate([no_votes, *each], axis=1)
-        votes = OutOfFoldVotes(shares, codes[rows], subjects[rows], fold)
-        return self._refit(values, codes, subjects, votes, seed)
+        return self.fit_from_votes(X, y, groups, OutOfFoldVotes.of(each, splits, codes, subjects))
 
-    def member_votes(
-        self,
-        X_train: np.ndarray,
-        y_train: np.ndarray,
-        subjects: np.ndarray,
-        X_test: np.ndarray,
-        fold: int,
-        n_rows: int,
-    ) -> np.ndarray:
-        """Fit every member to one training fold, and let it vote. The estimator is not changed.
+    @serial_blas()
+    def member_votes(self, training: TrainingSet, X_test: np.ndarray, fold: int) -> np.ndarray:
+        """Fit every member to one fold's training rows, and return its votes on the others.
 
-        Args:
-            X_train, X_test: float arrays, which may have gaps.
-            y_train: classes 0, 1, …, all of which are present.
-            subjects: each training row's subject, as a whole number.
-            fold: the split's number, for the seeds.
-            n_rows: of the whole table, so that all folds have the same members.
-
-        Returns:
-            The votes (members, test rows, classes).
+        The estimator is not changed. The votes have the shape (members, test rows, classes).
         """
-        seed = self._seed() + 100 * fold
-        X, y, k = X_train, y_train, int(y_train.max()) + 1
-        designs = [design.sized_for(n_rows, X.shape[1], k) for design in designs_for(n_rows)]
-        with serial_blas():
-            members = fit_members(designs, TrainingSet(X, y, subjects, n_rows), seed)
-        return votes_of(members, X_test, k)
+        n, p, k = training.n_rows, X_test.shape[1], training.rows.n_classes
+        specs = [spec.sized_for(n, p, k) for spec in specs_for(n)]
+        return votes_of(fit_members(specs, training, self._seed() + 100 * fold), X_test, k)
 
-    def held_out_probabilities(
-        self, votes: OutOfFoldVotes
-    ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Cross-validate the stack over one round of folds. The estimator is not changed.
-
-        Returns:
-            For each fold in order: the probabilities of its rows, from a stack fitted without
-            them; that stack's probabilities of the other rows; and their positions in `votes`.
-        """
-        results = []
-        for fold in np.unique(votes.fold):
-            others = np.flatnonzero(votes.fold != fold)
-            with serial_blas():
-                stack, _ = _stack(votes.take(others), _too_few(votes))
-                probabilities = stack.probabilities(votes.votes)
-            results.append((probabilities[votes.fold == fold], probabilities[others], others))
-        return results
-
+    @serial_blas()
     def fit_from_votes(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        groups: ArrayLike | None,
-        votes: OutOfFoldVotes,
-        fold_of: int = 0,
+        self, X: ArrayLike, y: ArrayLike, groups: Any, votes: OutOfFoldVotes, fold_of: int = 0
     ) -> Self:
         """Weigh the members by their `member_votes` on this table, and refit them to all of it.
 
         Args:
             fold_of: if X is a training fold, the whole table's rows. Members keep their trial size.
         """
-        return self._refit(*self._validated(X, y, groups), votes, self._seed(), fold_of)
-
-    def _refit(
-        self,
-        X: np.ndarray,
-        y: np.ndarray,
-        subjects: np.ndarray,
-        votes: OutOfFoldVotes,
-        seed: int,
-        fold_of: int = 0,
-    ) -> Self:
-        self.is_fallback_, k = _too_few(votes), len(self.classes_)
-        n, p = fold_of or len(X), X.shape[1]
-        voted = designs_for(n)
-        if len(voted) != len(votes.votes):  # in an older project file, all that there were voted
-            voted = list(DESIGNS[: len(votes.votes)])
-        with serial_blas():
-            stack, weights = _stack(votes, self.is_fallback_)
-            weights = weights / weights.sum()
-            used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-            shares = [None] * len(voted) if fold_of else weights.tolist()
-            designs = [d.sized_for(n, p, k, w) for d, w in zip(voted, shares, strict=True)]
-            training = TrainingSet(X, y, subjects, n)
-            chosen = [designs[m] for m in used]
-            self.members_ = fit_members(chosen, training, seed + 2**30, self.n_jobs)
-            self.training_shares_ = stack.probabilities(votes.votes)
-        self.training_classes_ = votes.y
+        values, codes, subjects = self._validated(X, y, groups)
+        n, p, k = fold_of or len(values), values.shape[1], len(self.classes_)
+        specs = specs_for(n)
+        if len(specs) != len(votes.votes):  # in an older project file, all that there were voted
+            specs = list(MEMBER_SPECS[: len(votes.votes)])
+        self.is_fallback_ = are_too_few(votes.y, votes.subjects)
+        stack, weights = fit_stack(votes, self.is_fallback_)
+        weights = weights / weights.sum()
+        used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+        sized = [s.sized_for(n, p, k, None if fold_of else weights[m]) for m, s in enumerate(specs)]
+        training, seed = TrainingSet(values, codes, subjects, n), self._seed() + 2**30
+        self.members_ = fit_members([sized[m] for m in used], training, seed, self.n_jobs)
+        self.training_shares_, self.training_classes_ = stack.probabilities(votes.votes), votes.y
         self.weights_, self.stack_ = weights[used], Stack(stack.slopes[used], stack.intercepts)
         right = (votes.votes.argmax(axis=2) == votes.y).sum(axis=1)
-        ranked = (designs[m].settings for m in np.lexsort((-right, -weights)))
+        ranked = (sized[m].settings for m in np.lexsort((-right, -weights)))
         self.leader_ = next(settings for settings in ranked if isinstance(settings, Recipe))
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Each class's probability (rows, classes), calibrated on out-of-fold votes."""
-        check_is_fitted(self, "members_")
-        values = validate_data(
-            self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False
-        )
+        """Give each class's probability (rows, classes), calibrated on out-of-fold votes."""
+        values = self._checked(X)
         votes = votes_of(self.members_, values, len(self.classes_), self.n_jobs)
         return self.stack_.probabilities(votes)
 
@@ -240,34 +156,43 @@ class AutoRPClassifier(ClassifierMixin, BaseEstimator):
         return np.average(each, axis=0, weights=self.weights_ if self.weights_.any() else None)
 
     def choices(self) -> pd.DataFrame:
-        """The members in use and their shares of the weight, the heaviest first."""
+        """List the members in use and their shares of the weight, the heaviest first."""
         names = [member.design.describe() for member in self.members_]
         return pd.DataFrame({"member": names, "weight": self.weights_})
 
     def describe_weights(self) -> str:
-        """How the weight is shared among the kinds of member, in a sentence."""
-        shares = dict.fromkeys([ENSEMBLES], 0.0)
-        for member, weight in zip(self.members_, self.weights_, strict=True):
-            shares[member.design.family] = shares.get(member.design.family, 0) + weight
+        """Say how the weight is shared among the kinds of member."""
+        shares = pd.Series(self.weights_).groupby([m.design.family for m in self.members_]).sum()
+        first = f"{ENSEMBLES.capitalize()} have {shares.get(ENSEMBLES, 0):.0%} of the weight"
         others = [f"{name} {share:.0%}" for name, share in shares.items() if name != ENSEMBLES]
-        first = f"{ENSEMBLES.capitalize()} have {shares[ENSEMBLES]:.0%} of the weight"
         return "; ".join([first, *others]) + "."
 
     def describe(self) -> str:
-        """What Auto chose, and what share of the weight the projection ensembles have."""
-        heaviest, count = self.members_[0].design.describe(), len(self.members_)
-        if not self.weights_.any():
+        """Say what Auto chose. `choices()` has each member's settings."""
+        if not self.weights_.any():  # only in the oldest model files
             return "No ensemble did better than luck, so Auto always predicts the largest class."
-        choice = (
-            f"Auto combines {count} members. The heaviest has {self.weights_[0]:.0%}: {heaviest}."
-        )
+        count = len(self.members_)
+        choice = f"Auto combines {count} classifiers, and gives the better ones more weight."
         if self.is_fallback_:
-            used = "one plain LDA ensemble" + " and ridge regression" * (count > 1)
-            choice = f"There are too few subjects for Auto to choose, so it uses {used}."
+            choice = "There are too few subjects for Auto to choose, so it uses a fixed mix."
         elif count == 1:
-            choice = f"Auto chose one member: {heaviest}."
+            choice = "Auto chose a single classifier."
         elif np.ptp(self.weights_) == 0:
-            choice = (
-                f"No choice did clearly better than luck, so Auto weighs {count} members alike."
-            )
+            choice = f"No choice clearly beat luck, so Auto weighs {count} classifiers alike."
         return f"{choice} {self.describe_weights()}"
+
+    def methods_sentence(self) -> str:
+        """Describe the fitted stack for a paper's methods."""
+        if self.is_fallback_:
+            return (
+                "Samples were classified by rpcore's Auto. With too few subjects to choose "
+                f"({FALLBACK_REASON}), it gave equal weight to one random-projection ensemble with "
+                "LDA (Cannings and Samworth, 2017) and to two ridge regressions."
+            )
+        return (
+            "Samples were classified by rpcore's Auto, a stack of random-projection ensembles "
+            "(Cannings and Samworth, 2017), ridge and kernel ridge regressions and, from 100 rows "
+            "on, gradient-boosted trees (Friedman, 2001), each with its own scaling. They were "
+            "weighted by logistic regression on their votes in other folds, or alike where no "
+            f"weights did clearly better than luck. {self.describe_weights()}"
+        )

@@ -1,4 +1,4 @@
-"""Which variables a member's projections favour, learned once from a training set for all members.
+"""Which variables each member favours. One screening of the training rows serves them all.
 
 Multiplying a variable by w is the same as drawing its entries of a projection w times as large.
 """
@@ -31,21 +31,21 @@ SPARSE_RIDGE = 0.5  # in units of the rows' mean squared length
 
 
 def _largest(scores: np.ndarray, count: int) -> np.ndarray:
-    """Their positions, in order. Rounding lets every processor break ties alike."""
+    """Find the largest scores' positions. Rounding lets every processor break ties alike."""
     return np.sort(np.argsort(-scores.astype(np.float32), kind="stable")[:count])
 
 
 def _explained(Z: np.ndarray, rows: Rows) -> np.ndarray:
-    """The share of each column's variance that lies between the classes."""
+    """Find the share of each column's variance that lies between the classes."""
     Z = Z - Z.mean(axis=0)
     totals = np.eye(rows.n_classes)[rows.y].T @ Z
-    return (1 / np.diff(rows.starts)) @ totals**2 / (np.einsum("ij,ij->j", Z, Z) + 1e-12)
+    return (1 / rows.sizes) @ totals**2 / (np.einsum("ij,ij->j", Z, Z) + 1e-12)
 
 
 def _sparse_weights(Z: np.ndarray, rows: Rows) -> np.ndarray:
     """Refit a ridge regression with weights from its last coefficients: a path to the lasso."""
     (n, p), weights = Z.shape, np.ones(Z.shape[1])
-    targets = np.eye(rows.n_classes)[rows.y] - np.diff(rows.starts) / n
+    targets = np.eye(rows.n_classes)[rows.y] - rows.sizes / n
     products = Z.T @ Z if p < n else None
     for _ in range(SPARSE_ROUNDS):
         weighted = Z * weights
@@ -60,19 +60,19 @@ def _sparse_weights(Z: np.ndarray, rows: Rows) -> np.ndarray:
 
 
 def _shared_variance(Z: np.ndarray) -> np.ndarray:
-    """Each standardised column's squared correlations with the others, summed, less chance's."""
+    """Sum each standardised column's squared correlations with the others, less chance's part."""
     n, p = Z.shape
     sums = np.einsum("ij,ij->j", (Z @ Z.T) @ Z if n < p else Z @ (Z.T @ Z), Z) / n**2
     return (sums - 1 - (np.count_nonzero(sums) - 1) / max(n - 1, 1)).clip(0)
 
 
 def _shortlist(Z: np.ndarray, rows: Rows) -> np.ndarray:
-    """Of very many standardised variables, those whose level or spread differs most by class."""
+    """Of very many standardised variables, keep those whose mean or spread differs most."""
     if Z.shape[1] <= MOST_SCREENED:
         return np.arange(Z.shape[1])
     Z = Z.clip(-3, 3)
-    level, spread = _explained(Z, rows), _explained(np.abs(Z, out=Z), rows)
-    return _largest(np.maximum(level, spread / 2), MOST_SCREENED)
+    location, spread = _explained(Z, rows), _explained(np.abs(Z, out=Z), rows)
+    return _largest(np.maximum(location, spread / 2), MOST_SCREENED)
 
 
 class TrainingSet:
@@ -82,42 +82,41 @@ class TrainingSet:
     """
 
     def __init__(self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, n_rows: int) -> None:
-        self.all_X, self.all_rows = X, Rows(y.astype(np.int8), subjects)
+        self.all_X, self.all_rows, self.n_rows = X, Rows(y.astype(np.int8), subjects), n_rows
         order = np.argsort(y, kind="stable")
-        if len(y) > MOST_ROWS:
-            order = order[self.all_rows.take(order).subsample(MOST_ROWS, np.random.default_rng(0))]
+        order = order[self.all_rows.take(order).subsample(MOST_ROWS, np.random.default_rng(0))]
         self.X, self.rows = X[order], self.all_rows.take(order)
         self._scalings: dict[tuple[str, bytes], tuple[Preprocessor, np.ndarray]] = {}
         everything = np.arange(X.shape[1])
-        shortlist = _shortlist(self._scaled("robust", everything, keep=True)[1], self.rows)
+        shortlist = _shortlist(self._scaled("robust", everything)[1], self.rows)
         self._broad = shortlist if n_rows > MOST_SPANNED_ROWS else everything
-        ranks = self._scaled("ranks", shortlist, keep=True)[1]
+        ranks = self._scaled("ranks", shortlist)[1]
 
         explained = _explained(ranks, self.rows)
         best = _largest(explained, MOST_RANKED)
         # These weights grow as t statistics do, but stay finite for a perfect variable.
         self._shifted = shortlist[best], np.sqrt(explained / (1.05 - explained))[best]
 
-        some = self.rows.subsample(min(len(order), MOST_SCREENED_ROWS), np.random.default_rng(0))
-        evidence = screen(ranks[some], self.rows.take(some))
+        some = self.rows.subsample(MOST_SCREENED_ROWS, np.random.default_rng(0))
+        # The shorter the shortlist, the less likely it is to hold a pair with no effect alone.
+        evidence = screen(ranks[some], self.rows.take(some), len(shortlist) / X.shape[1])
         best = _largest(evidence, MOST_WEIGHTED)
         self.screened, self.evidence = shortlist[best], evidence[best]
 
-    def _scaled(
-        self, method: str, columns: np.ndarray, keep: bool = False
-    ) -> tuple[Preprocessor, np.ndarray]:
-        key = method, columns.tobytes()
-        if key in self._scalings:
+    def _scaled(self, method: str, columns: np.ndarray) -> tuple[Preprocessor, np.ndarray]:
+        """Rescale some columns. The result is kept where several views may need it."""
+        if (key := (method, columns.tobytes())) in self._scalings:
             return self._scalings[key]
         check_cancelled()
-        X = self.X if len(columns) == self.X.shape[1] else self.X[:, columns]
-        preprocessor = Preprocessor(method).set_output(transform="default")
-        scaling = preprocessor, preprocessor.fit_transform(X)
-        if keep:
+        X = self.X if len(columns) == self.X.shape[1] else self.X.take(columns, axis=1)
+        scaler = Preprocessor(method).learn(X)
+        scaling = scaler, scaler.rescale(X)
+        if method != "none":
             self._scalings[key] = scaling
         return scaling
 
     def _weighted(self, method: str, emphasis: str) -> tuple[np.ndarray, np.ndarray]:
+        """Choose the columns, and their weights."""
         if emphasis == "equal":
             columns = self._shifted[0] if method == "ranks" else self._broad
             return columns, np.ones(len(columns))
@@ -134,7 +133,7 @@ class TrainingSet:
         return self.screened, self.evidence**power
 
     def view(self, method: str, emphasis: str) -> tuple[View, np.ndarray]:
-        """A view, and the training rows in it. The "screened" one keeps the variables' axes."""
+        """Make a view, and put the training rows in it. The "screened" one keeps its axes."""
         columns, weights = self._weighted(method, emphasis)
-        scaling = self._scaled(method, columns)
-        return fit_view(columns, *scaling, weights, may_rotate=emphasis != "screened")
+        scaler, scaled = self._scaled(method, columns)
+        return fit_view(scaled, columns, scaler, weights, may_rotate=emphasis != "screened")

@@ -45,15 +45,17 @@ class Ridge:
     preprocessing: str
     is_whitened: bool = False
 
+    @property
+    def is_linear(self) -> bool:
+        return self.kind in LINEAR_KINDS
+
     def describe(self) -> str:
-        return (
-            f"{RIDGE_NAMES[self.kind]}{', whitened' * self.is_whitened}, "
-            f"preprocessing: {PREPROCESSING[self.preprocessing].lower()}"
-        )
+        name, scaling = RIDGE_NAMES[self.kind], PREPROCESSING[self.preprocessing].lower()
+        return f"{name}{', whitened' * self.is_whitened}, preprocessing: {scaling}"
 
 
 def _extended(A: np.ndarray) -> np.ndarray:
-    """Rows with their squared length and a 1, so that one product gives squared distances."""
+    """Append each row's squared length and a 1, so that one product gives squared distances."""
     return np.column_stack([A, np.einsum("ij,ij->i", A, A), np.ones(len(A))])
 
 
@@ -64,7 +66,7 @@ def _squared_distances(extended: np.ndarray, B: np.ndarray) -> np.ndarray:
 
 
 def _kernel(kind: str, squares: np.ndarray) -> np.ndarray:
-    """Overwrite squared distances, whose median is about 1."""
+    """Turn squared distances, whose median is about 1, into the kernel's values, in place."""
     exponents = np.sqrt(squares, out=squares) if kind == "laplace" else squares
     exponents *= -1 if kind == "laplace" else -2
     return np.exp(exponents, out=exponents)
@@ -86,7 +88,7 @@ class FittedRidge:
         return Z @ self.mapping if self.mapping.ndim == 2 else Z * self.mapping
 
     def scores(self, Z: np.ndarray) -> np.ndarray:
-        """Each row's sum to 0, and those of held-out rows have a standard deviation near 1."""
+        """Score the classes. A row's scores sum to 0, and held-out ones have a spread near 1."""
         if self.anchors is None:
             return Z @ self.coefficients
         rows, scores = _extended(self._mapped(Z)), self.intercepts
@@ -97,12 +99,12 @@ class FittedRidge:
         return np.asarray(scores)
 
     def vote_shares(self, Z: np.ndarray, n_classes: int) -> np.ndarray:
-        """Scores, bounded like votes, so that one wild row cannot outvote the other members."""
+        """Bound the scores like votes, so that a wild row cannot outvote the other members."""
         bounded = np.tanh(self.scores(Z) / (n_classes - 1)) * (n_classes - 1)
         return (1 + bounded - bounded.mean(axis=1, keepdims=True)) / n_classes
 
     def gradients(self) -> np.ndarray:
-        """Directions (coordinates, any number) in which the scores change near the anchors."""
+        """Find directions (coordinates, any number) in which the scores change."""
         if self.anchors is None:
             return self.coefficients
         points = self.anchors[:: len(self.anchors) // CHECKED_ROWS + 1].astype(float)
@@ -120,14 +122,12 @@ def _targets(y: np.ndarray, n_classes: int) -> np.ndarray:
 
 
 def _held_out_spread(targets: np.ndarray, residuals: np.ndarray, n: int) -> float:
-    """Of leave-one-out predictions, less the part that only reflects the left-out class."""
+    """Find the spread of leave-one-out predictions, less what only mirrors the left-out class."""
     return max(float((targets * n / (n - 1) - residuals).std()), 1e-6)
 
 
-def _ridge_path(
-    Z: np.ndarray, targets: np.ndarray, penalties: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For centred rows, each penalty's slopes and leave-one-out residuals."""
+def _ridge_path(Z: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> tuple:
+    """For centred rows, find each penalty's slopes and leave-one-out residuals."""
     squares, axes = np.linalg.eigh(Z.T @ Z)
     is_real = squares > SMALLEST_EIGENVALUE * squares.max()
     squares, axes = squares[is_real], axes[:, is_real]
@@ -138,6 +138,7 @@ def _ridge_path(
 
 
 def _fit_linear(kind: str, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
+    """Fit every penalty at once, and keep the one with the least held-out squared error."""
     targets, n = _targets(rows.y, rows.n_classes), len(Z)
     penalties = PENALTIES[kind][::-1] * np.vdot(Z, Z) / n * rows.replicates
     slopes, residuals = _ridge_path(Z, targets, penalties)
@@ -152,9 +153,10 @@ def _fit_linear(kind: str, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
 
 
 def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
+    """Fit a kernel whose bandwidth is the median distance between the rows."""
     rng = np.random.default_rng(seed)
     mapping = whitener(Z, rows, Z.shape[1]) if settings.is_whitened else np.ones(Z.shape[1])
-    kept = rows.subsample(min(len(Z), MOST_KEPT_ROWS), rng)
+    kept = rows.subsample(MOST_KEPT_ROWS, rng)
     anchors = Z[kept] @ mapping if settings.is_whitened else Z[kept]
     targets, n = _targets(rows.y[kept], rows.n_classes), len(kept)
     checked = rng.permutation(n)[:CHECKED_ROWS]
@@ -164,11 +166,9 @@ def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> Fitted
     typical = np.median(apart) if len(apart) else 1.0
     squares /= typical
     kernel = _kernel(settings.kind, squares)
-    kernel[np.diag_indices(n)] += max(
-        rows.replicates * PENALTIES[settings.kind][0] * (1 - kernel.mean()), 1e-9
-    )
-    units = np.zeros((n, len(checked)))
-    units[checked, np.arange(len(checked))] = 1
+    penalty = rows.replicates * PENALTIES[settings.kind][0] * (1 - kernel.mean())
+    kernel[np.diag_indices(n)] += max(penalty, 1e-9)
+    units = np.arange(n)[:, None] == checked  # they pick columns of the inverse
     factor = np.linalg.cholesky(kernel.T).T, False  # in LAPACK's order, so that copies are quick
     solved = cho_solve(factor, np.column_stack([np.ones(n), targets, units]), check_finite=False)
     # The intercepts are free, which takes the constant's share out of the inverse.
@@ -184,6 +184,6 @@ def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> Fitted
 
 def fit_ridge(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
     """Fit centred training rows (rows, coordinates)."""
-    if settings.kind in LINEAR_KINDS:
+    if settings.is_linear:
         return _fit_linear(settings.kind, Z, rows, seed)
     return _fit_kernel(settings, Z, rows, seed)

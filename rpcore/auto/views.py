@@ -1,6 +1,6 @@
 """What a member of Auto sees of a row: some variables, rescaled, weighted and perhaps rotated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class View:
         return len(self.columns) if self.basis is None else self.basis.shape[1] + 1
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        Z = np.subtract(np.asarray(self.preprocessor.transform(X[:, self.columns])), self.centre)
+        Z = self.preprocessor.rescale(X.take(self.columns, axis=1)) - self.centre
         Z *= self.weights
         if self.basis is None:
             return np.ascontiguousarray(Z)
@@ -40,26 +40,22 @@ class View:
 
 
 def fit_view(
-    columns: np.ndarray,
-    preprocessor: Preprocessor,
-    scaled: np.ndarray,
-    weights: np.ndarray,
-    may_rotate: bool,
+    X: np.ndarray, columns: np.ndarray, scaler: Preprocessor, weights: np.ndarray, may_rotate: bool
 ) -> tuple[View, np.ndarray]:
-    """From the training rows as the preprocessor left them: the view, and those rows in it."""
-    centre = scaled[0] + (scaled - scaled[0]).mean(axis=0)  # exact for a constant
-    Z = scaled - centre
+    """From training rows that `scaler` has rescaled, make the view, and put those rows in it."""
+    Z = X - X[0]  # so that a constant becomes exactly 0
+    shift = Z.mean(axis=0)
+    Z -= shift
     Z *= weights
     reach = max(Z.max(), -Z.min()) or 1.0  # whatever the units, squares then stay finite
     Z /= reach
     spreads = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z))
+    view = View(columns, scaler, X[0] + shift, weights / reach, spreads)
     if not may_rotate or Z.shape[1] <= len(Z) + 1:
-        view = View(columns, preprocessor, centre, weights / reach, spreads)
         return view, np.ascontiguousarray(Z)
     # The symmetric root of the Gram matrix does not depend on its eigenvectors' signs or order.
     squares, axes = np.linalg.eigh(Z @ Z.T)
     is_real = squares > SMALLEST_EIGENVALUE * squares.max()
     roots, axes = np.sqrt(squares[is_real]), axes[:, is_real]
     basis = (Z.T @ (axes / roots @ axes.T)).astype(np.float32)  # most of a wide model's file
-    view = View(columns, preprocessor, centre, weights / reach, spreads, basis)
-    return view, np.column_stack([axes * roots @ axes.T, np.zeros(len(Z))])
+    return replace(view, basis=basis), np.column_stack([axes * roots @ axes.T, np.zeros(len(Z))])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -13,11 +14,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.data.labelled import encode_classes, plain_labels
 from rpcore.data.resampling import subject_numbers
-from rpcore.ensemble.bases import BASES, Base
+from rpcore.data.words import counted
+from rpcore.ensemble.bases import BASE_NAMES, BASES
 from rpcore.ensemble.bases.split import SampleSplit
 from rpcore.ensemble.importance import importances
 from rpcore.ensemble.memory import require_memory
-from rpcore.ensemble.projections import PROJECTIONS
+from rpcore.ensemble.projections import PROJECTION_NAMES, PROJECTIONS
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.threshold import (
     Threshold,
@@ -27,29 +29,30 @@ from rpcore.ensemble.threshold import (
     mistake_weights,
     tally,
 )
-from rpcore.ensemble.voters import Found, fit_voters
+from rpcore.ensemble.voters import TrainedVoters, fit_voters
+
+BASES_IN_WORDS = BASE_NAMES | {
+    "tree": "a classification tree of depth three",
+    "random": "LDA, QDA or kNN, drawn for each projection,",
+    "best": "the best of LDA, QDA and kNN for each projection",
+}
 
 
-def _check_count(name: str, value: object) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number of at least 1, not {value!r}.")
-    return int(value)
+def _require(is_valid: object, name: str, expected: str, value: object) -> None:
+    if not is_valid:
+        raise ValueError(f"{name} must be {expected}, not {value!r}.")
 
 
-def _check_option(name: str, value: object, options: Any, alternative: str = "") -> None:
-    if not isinstance(value, str) or value not in options:
-        listed = ", ".join(map(repr, options))
-        raise ValueError(f"{name} must be one of {listed}{alternative}, not {value!r}.")
-
-
-def _check_per_class(name: str, value: Any, n_classes: int) -> np.ndarray:
+def _proportions(name: str, value: Any, n_classes: int) -> np.ndarray:
+    """Check that there is a positive number for each class, and scale them to sum to 1."""
     numbers = np.asarray(value)
     is_numeric = numbers.shape == (n_classes,) and numbers.dtype.kind in "iuf"
-    if not is_numeric or not (np.isfinite(numbers) & (numbers > 0)).all():
-        raise ValueError(f"{name} must be {n_classes} positive numbers, not {value!r}.")
+    is_valid = is_numeric and (np.isfinite(numbers) & (numbers > 0)).all()
+    _require(is_valid, name, f"{n_classes} positive numbers", value)
     return numbers / numbers.sum()
 
 
+@dataclass(eq=False, repr=False)
 class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
     """The random-projection ensemble classifier of Cannings and Samworth (2017).
 
@@ -81,34 +84,17 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         training_classes_: the classes of those rows, as positions in `classes_`.
     """
 
-    spreads_: np.ndarray
-
-    def __init__(
-        self,
-        base: Any = "lda",
-        n_components: Any = 5,
-        n_estimators: int = 500,
-        n_candidates: int = 50,
-        projection: str = "gaussian",
-        threshold: Any = "auto",
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        *,
-        priors: ArrayLike | None = None,
-        costs: ArrayLike | None = None,
-        vote_weights: str = "equal",
-    ) -> None:
-        self.base = base
-        self.n_components = n_components
-        self.n_estimators = n_estimators
-        self.n_candidates = n_candidates
-        self.projection = projection
-        self.threshold = threshold
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.priors = priors
-        self.costs = costs
-        self.vote_weights = vote_weights
+    base: Any = "lda"
+    n_components: Any = 5
+    n_estimators: int = 500
+    n_candidates: int = 50
+    projection: str = "gaussian"
+    threshold: Any = "auto"
+    n_jobs: int | None = None
+    random_state: Any = None
+    priors: ArrayLike | None = None
+    costs: ArrayLike | None = None
+    vote_weights: str = "equal"
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the ensemble. `groups` names each row's subject, where subjects have several."""
@@ -118,11 +104,11 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, smaller: Sequence[int]
     ) -> list[Self]:
         """Fit, and return the ensembles that each `smaller` B2 would give, with this one last."""
-        base, dimensions = self._checked_base(), self._checked_dimensions()
+        dimensions = np.array(self.n_components, object).ravel().tolist()
+        self._check_parameters(dimensions)
         values, labels = validate_data(self, X, plain_labels(y), dtype=np.float64)
         self.classes_, codes = encode_classes(labels)
-        given = self._given_threshold()
-        n, p = values.shape
+        given, (n, p) = self._given_threshold(), values.shape
         dimensions = sorted({min(d, p) for d in dimensions})
         size = self.n_estimators, self.n_candidates
         require_memory(n, p, len(self.classes_), dimensions[-1], *size, self.projection)
@@ -130,62 +116,63 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         order = np.argsort(codes, kind="stable")
         rows = Rows(codes, subject_numbers(groups, n)).take(order)
         values = np.ascontiguousarray(values[order])
+        base = BASES[self.base] if isinstance(self.base, str) else SampleSplit(self.base)
         seed = check_random_state(self.random_state).randint(2**31)
         self.estimated_error_ = np.inf
         budgets = sorted({b for b in smaller if b < self.n_candidates} | {self.n_candidates})
         models = [*(copy(self).set_params(n_candidates=b) for b in budgets[:-1]), self]
         for d in dimensions:
-            search = base, PROJECTIONS[self.projection], d, self.n_estimators, budgets
+            search = base, PROJECTIONS[self.projection], (d, self.n_estimators, budgets)
             results = fit_voters(values, rows, *search, seed, self.n_jobs)
-            for model, found in zip(models, results, strict=True):
-                model._keep_if_better(found, rows, given)
+            for model, trained in zip(models, results, strict=True):
+                model._keep_if_better(trained, given)
         spreads = ((values - self.voters_.centre) * self.voters_.scale).std(axis=0)
         for model in models:
             model.spreads_ = spreads
         return models
 
-    def _keep_if_better(self, found: Found, rows: Rows, given: Threshold | None) -> None:
-        truth = rows.y[found.judged]
-        shares = tally(found.votes, rows.n_classes, self._voter_weights(found.voters.errors))
-        weights = mistake_weights(truth, rows.n_classes, self.priors, self.costs)
-        threshold = best_threshold(shares, truth, weights) if given is None else given
-        error = round(float(weights[decide(shares, threshold) != truth].sum()), 12)
+    def _keep_if_better(self, trained: TrainedVoters, given: Threshold | None) -> None:
+        """Of several d, section 5.4 keeps the smallest with the lowest value of equation 17."""
+        voters, y, votes = trained
+        shares = tally(votes, len(self.classes_), self._voter_weights(voters.errors))
+        weights = mistake_weights(y, len(self.classes_), self.priors, self.costs)
+        threshold = best_threshold(shares, y, weights) if given is None else given
+        error = round(float(weights[decide(shares, threshold) != y].sum()), 12)
         if error < self.estimated_error_:
-            self.voters_, self.n_components_ = found.voters, found.voters.d
-            self.threshold_, self.estimated_error_ = threshold, error
-            self.training_votes_, self.training_classes_ = found.votes, truth
+            self.voters_, self.training_classes_, self.training_votes_ = trained
+            self.n_components_, self.threshold_, self.estimated_error_ = voters.d, threshold, error
 
-    def _checked_base(self) -> Base:
-        if hasattr(self.base, "fit") and hasattr(self.base, "predict"):
-            return SampleSplit(self.base)
-        _check_option("base", self.base, BASES, " or a scikit-learn classifier")
-        return BASES[self.base]
-
-    def _checked_dimensions(self) -> list[int]:
-        _check_count("n_estimators", self.n_estimators)
-        _check_count("n_candidates", self.n_candidates)
-        _check_option("projection", self.projection, PROJECTIONS)
-        _check_option("vote_weights", self.vote_weights, ("equal", "error"))
-        is_list = np.ndim(self.n_components) == 1 and len(self.n_components) > 0
-        wanted = self.n_components if is_list else [self.n_components]
-        return [_check_count("n_components", d) for d in wanted]
+    def _check_parameters(self, dimensions: list[Any]) -> None:
+        counts = [("n_components", d) for d in dimensions or [self.n_components]]
+        counts += [("n_estimators", self.n_estimators), ("n_candidates", self.n_candidates)]
+        for name, value in counts:
+            is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+            _require(is_whole and value >= 1, name, "a whole number of at least 1", value)
+        choices = {"projection": list(PROJECTIONS), "vote_weights": ["equal", "error"]}
+        if not hasattr(self.base, "predict"):
+            choices["base"] = list(BASES)
+        for name, options in choices.items():
+            value = getattr(self, name)
+            _require(value in options, name, f"one of {', '.join(map(repr, options))}", value)
 
     def _given_threshold(self) -> Threshold | None:
+        """Check the priors, costs and threshold against the classes. None stands for "auto"."""
         n_classes, given = len(self.classes_), self.threshold
         for name in "priors", "costs":
             if getattr(self, name) is not None:
-                _check_per_class(name, getattr(self, name), n_classes)
+                _proportions(name, getattr(self, name), n_classes)
         if isinstance(given, str) and given == "auto":
             return None
         if n_classes > 2:
             is_plurality = isinstance(given, Real) and given == 0.5
             name = f"With {n_classes} classes, a threshold other than 'auto' or 0.5"
-            return _check_per_class(name, np.ones(n_classes) if is_plurality else given, n_classes)
-        if not isinstance(given, Real) or not 0 <= float(given) <= 1:
-            raise ValueError(f"threshold must be 'auto' or a number from 0 to 1, not {given!r}.")
+            return _proportions(name, np.ones(n_classes) if is_plurality else given, n_classes)
+        is_share = isinstance(given, Real) and 0 <= float(given) <= 1
+        _require(is_share, "threshold", "'auto' or a number from 0 to 1", given)
         return float(given)
 
     def _voter_weights(self, errors: np.ndarray) -> np.ndarray | None:
+        """Weigh each winner by its log odds of being right. None stands for equal weights."""
         if self.vote_weights == "equal":
             return None
         errors = errors.clip(0.001, 0.999)
@@ -197,23 +184,23 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         return validate_data(self, X, dtype=np.float64, order="C", reset=False)
 
     def individual_votes(self, X: ArrayLike) -> np.ndarray:
-        """Each winner's vote (rows, B1), as a position in `classes_`."""
+        """Return each winner's vote (rows, B1), as a position in `classes_`."""
         values = self._checked_rows(X)
         return np.vstack(list(self.voters_.vote_in_chunks(values, self.n_jobs)))
 
     def vote_shares(self, X: ArrayLike) -> np.ndarray:
-        """Each class's share of the votes (rows, classes)."""
+        """Return each class's share of the votes (rows, classes)."""
         values = self._checked_rows(X)
         weights = self._voter_weights(self.voters_.errors)
         chunks = self.voters_.vote_in_chunks(values, self.n_jobs)
         return np.vstack([tally(votes, len(self.classes_), weights) for votes in chunks])
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Vote shares, rescaled so that the threshold falls at ½. They are not calibrated."""
+        """Rescale the vote shares so that the threshold falls at ½. They are not calibrated."""
         return class_scores(self.vote_shares(X), self.threshold_)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Positive where the second of two classes is predicted; for more, a score to a class."""
+        """Score each class. Of two, the one score is positive where the second is predicted."""
         scores = self.predict_proba(X)
         return scores[:, 1] - 0.5 if len(self.classes_) == 2 else scores
 
@@ -222,7 +209,7 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[choices]
 
     def importances(self, measure: str = "default") -> np.ndarray:
-        """How much the winners rely on each variable: "default", "frequency" or "vip"."""
+        """Say how much the winners rely on each variable: "default", "frequency" or "vip"."""
         check_is_fitted(self, "voters_")
         return importances(self.voters_, self.spreads_, measure)
 
@@ -232,8 +219,20 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         scores = self.importances()
         return scores / scores.sum()
 
+    def methods_sentence(self) -> str:
+        """Describe the fitted ensemble for a paper's methods."""
+        base = BASES_IN_WORDS.get(self.voters_.base.name, " ".join(repr(self.base).split()))
+        weighted = ", each weighted by its log odds of being right" * (self.vote_weights == "error")
+        return (
+            "Samples were classified by a random-projection ensemble (Cannings and Samworth, "
+            f"2017): in each of {self.n_estimators} blocks, the best of "
+            f"{self.voters_.candidate_errors.shape[1]} projections (type: "
+            f"{PROJECTION_NAMES[self.projection]}) to {counted(self.n_components_, 'dimension')} "
+            f"was kept, with {base} as the base classifier, and the winners voted{weighted}."
+        )
+
     def projection_matrices(self) -> np.ndarray:
-        """The winning projections, as one dense array (B1, d, p)."""
+        """Return the winning projections as one dense array (B1, d, p)."""
         check_is_fitted(self, "voters_")
         groups = [m if isinstance(m, np.ndarray) else m.toarray() for m in self.voters_.matrices()]
         return np.vstack(groups).reshape(-1, self.n_components_, self.n_features_in_)

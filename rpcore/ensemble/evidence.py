@@ -12,19 +12,19 @@ from scipy import special
 BATCH_CELLS = 250_000
 ROWS_TO_A_TERM = 7
 ALONE = np.zeros((1, 0), int)
-"""The one empty context."""
+"""The one empty context. A context is the set of other variables that a test is given."""
 
 
-def surprise(explained: np.ndarray, terms: int, freedom: int | np.ndarray) -> np.ndarray:
-    """−log p of an F test, from the share of the remaining variance that `terms` terms explain."""
+def surprise(explained: np.ndarray, terms: int, df: int | np.ndarray) -> np.ndarray:
+    """Give −log p of an F test, from the share of the remaining variance that `terms` explain."""
     explained = np.clip(explained.astype(np.float64), 0, 1 - 1e-6)
-    tail = special.betainc(freedom / 2, terms / 2, 1 - explained)
-    leading_term = -freedom / 2 * np.log1p(-explained)  # takes over where the tail underflows
+    tail = special.betainc(df / 2, terms / 2, 1 - explained)
+    leading_term = -df / 2 * np.log1p(-explained)  # takes over where the tail underflows
     return np.where(tail > 1e-300, -np.log(np.maximum(tail, 1e-300)), np.maximum(leading_term, 691))
 
 
 def _terms(given: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """Variables (contexts, size, n) and their products in pairs: centred, or else weighted."""
+    """Add to variables (contexts, size, n) their products in pairs, and centre or weight them."""
     first, second = np.triu_indices(given.shape[1], 1)
     terms = np.concatenate([given, given[:, first] * given[:, second]], axis=1)
     if weights is None:
@@ -33,7 +33,7 @@ def _terms(given: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
 
 
 def _fitted_squares(terms: np.ndarray, responses: np.ndarray) -> np.ndarray:
-    """The regression sum of squares (contexts, responses)."""
+    """Find the regression sum of squares (contexts, responses)."""
     count, width, n = terms.shape
     gram = (terms @ terms.transpose(0, 2, 1)).astype(float)
     gram += 1e-4 * (gram + n) * np.eye(width)  # copies in a context would make it singular
@@ -50,7 +50,7 @@ def class_gains(
     weights: list[np.ndarray] | None = None,
     margin: float = 0.01,
 ) -> Iterator[np.ndarray]:
-    """What a regression for each class explains, of the variance that one for all classes leaves.
+    """Compare a regression for each class with one for all classes, as Chow's test does.
 
     Args:
         classes: each class's rows, as float32.
@@ -62,7 +62,8 @@ def class_gains(
             context's own variable, or for a copy of it.
 
     Yields:
-        The shares, in batches (contexts, tested).
+        What the former explain, as shares of the variance that the latter leaves, in batches
+        (contexts, tested).
     """
     parts = [(Z, weights[r] if weights else None) for r, Z in enumerate(classes)]
     responses = [
@@ -86,14 +87,14 @@ def _n_terms(size: int) -> int:
 
 
 def testable_classes(y: np.ndarray, size: int) -> np.ndarray:
-    """Those with rows enough for a context of this size. In fewer, an outlier fits anything."""
+    """List the classes with rows enough for such a context. In fewer, outliers fit anything."""
     return np.flatnonzero(np.bincount(y) >= (ROWS_TO_A_TERM * _n_terms(size) if size else 1))
 
 
 def class_evidence(
     Z: np.ndarray, y: np.ndarray, tested: np.ndarray, weights: np.ndarray, contexts: np.ndarray
 ) -> np.ndarray:
-    """The best evidence for each `tested` column of Z, over the contexts (count, size).
+    """Find the best evidence for each `tested` column of Z, over the contexts (count, size).
 
     The test is whether the column's weighted regression on the context's columns differs between
     the classes. With an empty context, that is one-way analysis of variance.
@@ -103,9 +104,8 @@ def class_evidence(
     width, best = shared * len(classes), np.zeros(len(tested), np.float32)
     if len(classes) < 2 or n - width < 2 or not len(tested):
         return np.zeros(len(tested))
-    rows, row_weights = (
-        [part[y == r].astype(np.float32) for r in classes] for part in (Z, weights)
-    )
+    rows = [Z[y == r].astype(np.float32) for r in classes]
+    row_weights = [weights[y == r].astype(np.float32) for r in classes]
     for gains in class_gains(rows, contexts, tested, row_weights, margin=0.001):
         best = np.maximum(best, gains.max(axis=0))
     return surprise(best, width - shared, n - width)

@@ -9,6 +9,7 @@ import scipy.sparse
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections.dense import RowSpan
 from rpcore.ensemble.projections.sparse import Columns
+from rpcore.ensemble.rows import Arrays
 from rpcore.ensemble.voters import Voters
 from rpcore.parallel import serial_blas
 
@@ -33,7 +34,7 @@ def use_by_winner(voters: Voters) -> Iterator[Any]:
 
 
 def selection_frequency(voters: Voters, weights: np.ndarray | None = None) -> np.ndarray:
-    """The share of winners that use each variable; for dense ones, its mean squared loading."""
+    """Find the share of winners that use each variable, or for dense ones its mean square."""
     weights = np.ones(len(voters)) if weights is None else weights
     parts = np.split(weights / weights.sum(), range(LANES, len(voters), LANES))
     return np.sum([part @ use for part, use in zip(parts, use_by_winner(voters), strict=True)], 0)
@@ -42,7 +43,7 @@ def selection_frequency(voters: Voters, weights: np.ndarray | None = None) -> np
 def _frequency_by_gain(voters: Voters) -> np.ndarray:
     """A winner's gain is how far its error is below its block's mean, and counts to the fourth.
 
-    Where few blocks draw the right variables, the many others crown lucky ones. Those gain less.
+    Where few blocks draw the right variables, the many others keep lucky ones. Those gain less.
     The result keeps the scale of the gains, so that a lucky leader stays below a true one.
     """
     errors = voters.candidate_errors
@@ -53,7 +54,7 @@ def _frequency_by_gain(voters: Voters) -> np.ndarray:
 
 
 def vip(voters: Voters, spreads: np.ndarray) -> np.ndarray:
-    """The median over winners of a variable's summed, normalised loadings times its spread."""
+    """Take the median over winners of a variable's summed, normalised loadings times its spread."""
     summed = []
     for matrix in voters.matrices():
         sizes = abs(matrix) * spreads
@@ -64,18 +65,15 @@ def vip(voters: Voters, spreads: np.ndarray) -> np.ndarray:
     return np.median(np.vstack(summed), axis=0, overwrite_input=True).astype(np.float64)
 
 
-def _weights(voters: Voters) -> np.ndarray:
-    """Dense winners (B1, r, d) in search coordinates: nothing was selected outside them."""
-    weights = np.concatenate([winners["weights"] for winners in voters.winners], axis=2)
-    return weights.transpose(2, 0, 1)[: len(voters)].astype(np.float64)
+def _by_lane(groups: list[Arrays], name: str) -> np.ndarray:
+    """Join one array of each group, with the winners along the first axis."""
+    return np.dstack([group[name] for group in groups]).transpose(2, 0, 1).astype(np.float64)
 
 
 def _mean_discriminant(voters: Voters, spreads: np.ndarray) -> np.ndarray:
-    """The winners' mean LDA direction, per standard deviation of each variable."""
-    slopes = np.concatenate([state["slopes"] for state in voters.states], axis=2)[
-        ..., : len(voters)
-    ]
-    directions = _weights(voters) @ (slopes - slopes.mean(axis=0)).transpose(2, 1, 0)
+    """Average the winners' LDA directions, per standard deviation of each variable."""
+    slopes, weights = _by_lane(voters.states, "slopes"), _by_lane(voters.winners, "weights")
+    directions = (weights @ (slopes - slopes.mean(axis=1, keepdims=True)).mT)[: len(voters)]
     lengths = np.linalg.norm(directions, axis=(1, 2), keepdims=True)
     mean = (directions / np.where(lengths > 0, lengths, 1)).mean(axis=0)
     if isinstance(voters.space, RowSpan):
@@ -84,34 +82,35 @@ def _mean_discriminant(voters: Voters, spreads: np.ndarray) -> np.ndarray:
 
 
 def _loadings(voters: Voters) -> np.ndarray:
-    """Mean squared loadings over an unselected draw's; in the row span, their excess over it."""
+    """Set the mean squared loadings against those of unselected projections."""
     if not isinstance(voters.space, RowSpan):
         return selection_frequency(voters) / voters.sampling_bias.get("expected", 1)
-    rows = np.hstack(list(_weights(voters)))
+    rows = np.hstack(list(_by_lane(voters.winners, "weights")[: len(voters)]))
     moments, basis = rows @ rows.T, voters.space.basis
     expected = voters.sampling_bias.get("expected", (basis**2).mean(axis=1))
     gains = ((basis @ moments) * basis).sum(axis=1) / np.trace(moments) - expected
     return gains - gains.min()
 
 
+@serial_blas()
 def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray:
+    """Score each variable by one of the `MEASURES`. `spreads` are the standard deviations."""
     if measure not in MEASURES:
         raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}.")
-    with serial_blas():
-        if measure == "vip":
-            return vip(voters, spreads)
-        if measure == "frequency":
-            return selection_frequency(voters)
-        if "evidence" in voters.sampling_bias:
-            # An adaptive search settles on some variables whatever the labels, and noise fills the
-            # spare dimensions. Only the evidence tells them apart, so it keeps its scale.
-            return selection_frequency(voters) * voters.sampling_bias["evidence"]
-        if isinstance(voters.space, Columns):
-            scores = _frequency_by_gain(voters)
-        elif voters.base.name == "lda":
-            scores = _mean_discriminant(voters, spreads)
-        else:
-            scores = _loadings(voters)
+    if measure == "vip":
+        return vip(voters, spreads)
+    if measure == "frequency":
+        return selection_frequency(voters)
+    if "evidence" in voters.sampling_bias:
+        # An adaptive search settles on some variables whatever the labels, and noise fills the
+        # spare dimensions. Only the evidence tells them apart, so it keeps its scale.
+        return selection_frequency(voters) * voters.sampling_bias["evidence"]
+    if isinstance(voters.space, Columns):
+        scores = _frequency_by_gain(voters)
+    elif voters.base.name == "lda":
+        scores = _mean_discriminant(voters, spreads)
+    else:
+        scores = _loadings(voters)
     scores = np.where(spreads > 0, scores, 0)
     if not scores.any():
         return np.full(len(scores), 1 / len(scores))

@@ -7,10 +7,6 @@ from rpcore.ensemble.kernels.lanes import LANES
 GIGABYTE = 2**30
 
 
-def free_memory() -> float:
-    return psutil.virtual_memory().available
-
-
 def require_memory(
     n: int, p: int, n_classes: int, d: int, n_blocks: int, n_candidates: int, projection: str
 ) -> None:
@@ -24,7 +20,7 @@ def require_memory(
         "lower the candidates per block (B2, n_candidates)": 24 * n_blocks * n_candidates,
         "lower the projected dimension (d, n_components)": working,
     }
-    needed, free = sum(needs.values()), free_memory()
+    needed, free = sum(needs.values()), psutil.virtual_memory().available
     if needed > free:
         raise MemoryError(
             f"This fit needs about {needed / GIGABYTE:,.1f} GB of memory, and "

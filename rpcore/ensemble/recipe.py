@@ -4,29 +4,16 @@ from dataclasses import dataclass
 
 from sklearn.pipeline import Pipeline
 
+from rpcore.ensemble.bases import BASE_NAMES
 from rpcore.ensemble.classifier import RPEnsembleClassifier
+from rpcore.ensemble.projections import PROJECTION_NAMES
 from rpcore.preparation.scaling import PREPROCESSING, Preprocessor
-
-BASE_NAMES = {
-    "lda": "LDA",
-    "qda": "QDA",
-    "knn": "kNN",
-    "tree": "Tree",
-    "random": "Random base",
-    "best": "Best base",
-}
-PROJECTION_NAMES = {
-    "gaussian": "Gaussian",
-    "haar": "Haar",
-    "axis": "Axis-aligned",
-    "sparse": "Sparse",
-    "whitened": "Whitened",
-    "adaptive": "Adaptive axes",
-}
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The base classifier, the projections, d, B2, the scaling and B1."""
+
     base: str = "lda"
     projection: str = "gaussian"
     d: int = 5
@@ -36,9 +23,7 @@ class Recipe:
 
     def classifier(self, seed: int, n_jobs: int | None = None) -> RPEnsembleClassifier:
         sizes = self.d, self.n_estimators, self.n_candidates
-        return RPEnsembleClassifier(
-            self.base, *sizes, self.projection, n_jobs=n_jobs, random_state=seed
-        )
+        return RPEnsembleClassifier(self.base, *sizes, self.projection, "auto", n_jobs, seed)
 
     def estimator(self, seed: int, n_jobs: int | None = None) -> Pipeline:
         prepare = Preprocessor(self.preprocessing)

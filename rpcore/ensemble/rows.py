@@ -19,41 +19,47 @@ class Rows:
         return len(self.y)
 
     @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.y)
+
+    @cached_property
     def starts(self) -> np.ndarray:
         """Class r has the rows from `starts[r]` up to `starts[r + 1]`."""
-        return np.r_[0, np.bincount(self.y).cumsum()]
+        return np.r_[0, self.sizes.cumsum()]
 
     @property
     def n_classes(self) -> int:
-        return len(self.starts) - 1
+        return len(self.sizes)
 
     @cached_property
     def cells(self) -> np.ndarray:
-        """Numbers the sets of replicates: a subject's rows of one class."""
+        """Each row's cell in the table of subjects by classes. A cell's rows are replicates."""
         return np.unique(self.subjects * self.n_classes + self.y, return_inverse=True)[1]
 
     @property
     def replicates(self) -> float:
-        """The mean size of those sets."""
+        """The mean number of rows in a cell."""
         return len(self) / (self.cells.max() + 1)
 
     @property
     def has_replicates(self) -> bool:
-        """Whether they are common. A few duplicated rows do not count."""
+        """Whether replicates are common. A few duplicated rows do not count."""
         return self.replicates > 1.2
 
     def one_of_each(self, rng: np.random.Generator) -> np.ndarray:
-        """Sorted row numbers: a random one from each set of replicates."""
+        """Draw one row from each cell, and return their sorted numbers."""
         order = rng.permutation(len(self))
         return np.sort(order[np.unique(self.cells[order], return_index=True)[1]])
 
     def take(self, index: np.ndarray | slice) -> "Rows":
         return Rows(self.y[index], self.subjects[index])
 
-    def subsample(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        """About `size` sorted row numbers, with the classes in proportion and none missing."""
+    def subsample(self, size: float, rng: np.random.Generator) -> np.ndarray:
+        """Draw about `size` sorted row numbers, in proportion to the classes and from each."""
+        if len(self) <= size:
+            return np.arange(len(self))
         parts = [
             start + rng.choice(count, max(1, round(count * size / len(self))), replace=False)
-            for start, count in zip(self.starts[:-1], np.diff(self.starts), strict=True)
+            for start, count in zip(self.starts[:-1], self.sizes, strict=True)
         ]
         return np.sort(np.concatenate(parts))

@@ -1,9 +1,7 @@
 """A first look at every variable, alone and in pairs, to guide the search for projections."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from rpcore.data.resampling import first_copies
@@ -15,69 +13,53 @@ LEAST_RANK_VARIANCE = 0.6  # below it, 3 in 4 values are tied, and two rare ones
 
 
 def _rank_scores(X: np.ndarray) -> np.ndarray:
-    """Each column's ranks, scaled to mean 0 and variance about 1. Gaps stay gaps."""
-    ranks = stats.rankdata(X, axis=0, nan_policy="omit" if np.isnan(X).any() else "propagate")
-    ends = np.isfinite(X).sum(axis=0) + 1
-    return (ranks - ends / 2) / ends * np.sqrt(12)
+    """Scale each column's ranks to mean 0 and a variance of about 1."""
+    return (stats.rankdata(X, axis=0) / (len(X) + 1) - 0.5) * np.sqrt(12)
 
 
-def _cell_means(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Means of the rows in each cell 0, 1, …, skipping gaps."""
-    order = np.argsort(cells, kind="stable")
-    starts = np.flatnonzero(np.diff(cells[order], prepend=-1))
-    counts = np.add.reduceat(np.isfinite(values[order]).astype(float), starts)
-    return np.add.reduceat(np.nan_to_num(values[order]), starts) / np.where(counts, counts, np.nan)
+def _group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return pd.DataFrame(values).groupby(groups).mean().to_numpy()
 
 
 def _centred(values: np.ndarray) -> np.ndarray:
-    """Columns of mean 0, with gaps at 0 and a constant column exactly 0."""
-    means = np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
-    return np.nan_to_num(values - means).round(10)
+    """Centre the columns. Rounding makes a constant one exactly 0."""
+    return (values - values.mean(axis=0)).round(10)
 
 
-@dataclass(frozen=True, eq=False)
 class RankTable:
-    """A table as the screening sees it. It has a row for each subject and class, and no copies."""
+    """A table's ranks, with a row for each subject and class, and no column twice.
 
-    Z: np.ndarray  # scaled ranks
-    sizes: np.ndarray  # how far from the middle each value lies
-    own_sizes: np.ndarray  # the same, less what the row's other variables foretell
-    row_weights: np.ndarray  # small for a row whose values are all far out
-    follows_row: np.ndarray  # the variables whose spread goes with the row's
-    y: np.ndarray
-    subjects: np.ndarray
-    column_of: np.ndarray  # for each of the user's variables, its column in Z
+    Attributes:
+        Z: the scaled ranks.
+        deviations: how far from the middle each rank lies, as in Levene's test.
+        column_of: for each of the table's variables, its column in Z.
+        row_weights: small for a row whose values are all far out, as they are with heavy tails.
+        follows_row: marks the columns whose spread goes with the row's. Only they are weighted.
+    """
 
-    @classmethod
-    def from_table(cls, X: np.ndarray, y: np.ndarray, subjects: np.ndarray) -> Self:
+    def __init__(self, X: np.ndarray, rows: Rows) -> None:
         Z = _rank_scores(X)
-        first_sign = np.sign(Z[(np.nan_to_num(Z) != 0).argmax(axis=0), np.arange(Z.shape[1])])
-        distinct, column_of = np.unique(first_copies((Z * first_sign).T), return_inverse=True)
-        Z = Z[:, distinct]
-        _, first_rows, cells = np.unique(subjects * 128 + y, return_index=True, return_inverse=True)
-        y, subjects = y[first_rows], np.unique(subjects[first_rows], return_inverse=True)[1]
-        sizes = _centred(_cell_means(np.abs(Z), cells))
-        if len(y) < len(Z):
-            Z = _cell_means(Z, cells)
+        first_sign = np.sign(Z[(Z != 0).argmax(axis=0), np.arange(Z.shape[1])])
+        distinct, self.column_of = np.unique(first_copies((Z * first_sign).T), return_inverse=True)
+        Z, deviations = Z[:, distinct], np.abs(Z[:, distinct])
+        if rows.replicates > 1:
+            Z, deviations = _group_means(Z, rows.cells), _group_means(deviations, rows.cells)
+            rows = rows.take(np.unique(rows.cells, return_index=True)[1])
+            subjects = np.unique(rows.subjects, return_inverse=True)[1]
             if np.bincount(subjects).min() > 1:  # each subject is its own control
-                Z -= _cell_means(Z, subjects)[subjects]
+                Z = Z - _group_means(Z, subjects)[subjects]
             Z = _rank_scores(Z.round(10))
-        else:
-            Z = Z[first_rows]
-        Z = _centred(Z)
+        self.Z, self.deviations, self.y = _centred(Z), _centred(deviations), rows.y
 
-        others = sizes.sum(axis=1, keepdims=True) - sizes
-        slopes = (others * sizes).sum(axis=0) / np.maximum((others**2).sum(axis=0), 1e-12)
-        squares = Z**2
+        squares = self.Z**2
         totals = squares.sum(axis=1) + 5  # five imaginary typical variables steady a narrow table
         without = totals[:, None] - squares
         weighted_variance = (squares / without).mean(axis=0) * np.exp(np.log(without).mean(axis=0))
-        follows_row = weighted_variance < 0.9 * squares.mean(axis=0)
-        weights = (totals * np.mean(1 / totals)) ** -0.5
-        return cls(Z, sizes, sizes - others * slopes, weights, follows_row, y, subjects, column_of)
+        self.follows_row = weighted_variance < 0.9 * squares.mean(axis=0)
+        self.row_weights = (totals * np.mean(1 / totals)) ** -0.5
 
     def evidence(self, columns: np.ndarray, contexts: np.ndarray) -> np.ndarray:
-        """The best evidence for each of these columns, given any one of the contexts."""
+        """Find the best evidence for each of these columns, given any one of the contexts."""
         found = np.empty(len(columns))
         for follows, weights in (True, self.row_weights), (False, np.ones(len(self.y))):
             tested = self.follows_row[columns] == follows
@@ -85,29 +67,26 @@ class RankTable:
         return found
 
     def evidence_alone(self) -> np.ndarray:
-        """For a shift, or for a change of spread that is not merely the whole row's."""
-        columns, ones = np.arange(self.Z.shape[1]), np.ones(len(self.y))
-        spread = [
-            class_evidence(s, self.y, columns, ones, ALONE) for s in (self.sizes, self.own_sizes)
-        ]
+        """Test for a difference in location, or one in spread that is not the whole row's."""
+        columns, ones, own = np.arange(self.Z.shape[1]), np.ones(len(self.y)), self.deviations
+        others = own.sum(axis=1, keepdims=True) - own
+        slopes = (others * own).sum(axis=0) / np.maximum((others**2).sum(axis=0), 1e-12)
+        residuals = own - others * slopes
+        spread = [class_evidence(each, self.y, columns, ones, ALONE) for each in (own, residuals)]
         return np.maximum(self.evidence(columns, ALONE), np.min(spread, axis=0) - 1)
 
-    def leads(self, budget: float) -> np.ndarray:
-        """Evidence alone or with one partner, trying about `budget` rows × variables × partners.
 
-        Evidence with a partner pays log p for the search that found the partner.
-        """
-        n, p = self.Z.shape
-        leads = self.evidence_alone()
-        varied = np.flatnonzero(self.Z.var(axis=0) > LEAST_RANK_VARIANCE)
-        best = np.argsort(-leads[varied].astype(np.float32), kind="stable")
-        partners = varied[best[: int(budget / (max(n, 100) * p)) + 1]]
-        paired = self.evidence(varied, partners[:, None]) - np.log(p)
-        leads[varied] = np.maximum(leads[varied], paired)
-        return leads
+def screen(X: np.ndarray, rows: Rows, effort: float = 1.0) -> np.ndarray:
+    """Find each variable's evidence, as a positive −log p, alone or with one partner.
 
-
-def screen(X: np.ndarray, rows: Rows) -> np.ndarray:
-    """Each variable's evidence, as a positive −log p, alone or with one partner."""
-    table = RankTable.from_table(X, rows.y, rows.subjects)
-    return table.leads(PAIR_BUDGET / rows.n_classes)[table.column_of] + 1e-3
+    X has no missing values. Partners are tried in the order of their own evidence, until the share
+    `effort` of `PAIR_BUDGET` is spent. Evidence with a partner pays log p for that search.
+    """
+    table = RankTable(X, rows)
+    (n, p), evidence = table.Z.shape, table.evidence_alone()
+    varied = np.flatnonzero(table.Z.var(axis=0) > LEAST_RANK_VARIANCE)
+    best = np.argsort(-evidence[varied].astype(np.float32), kind="stable")
+    partners = varied[best[: int(effort * PAIR_BUDGET / (rows.n_classes * max(n, 100) * p)) + 1]]
+    paired = table.evidence(varied, partners[:, None]) - np.log(p)
+    evidence[varied] = np.maximum(evidence[varied], paired)
+    return evidence[table.column_of] + 1e-3

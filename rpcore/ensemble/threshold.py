@@ -14,7 +14,7 @@ WEIGHT_FACTORS = 2.0 ** (np.arange(-12, 13) / 4)
 
 
 def tally(votes: np.ndarray, n_classes: int, weights: np.ndarray | None = None) -> np.ndarray:
-    """Each class's share (rows, classes) of the votes (rows, voters)."""
+    """Find each class's share (rows, classes) of the votes (rows, voters)."""
     if weights is None:
         counts = [np.count_nonzero(votes == r, axis=1) for r in range(n_classes)]
         return np.column_stack(counts) / votes.shape[1]
@@ -25,7 +25,7 @@ def tally(votes: np.ndarray, n_classes: int, weights: np.ndarray | None = None) 
 def mistake_weights(
     y: np.ndarray, n_classes: int, priors: object = None, costs: object = None
 ) -> np.ndarray:
-    """What misclassifying each row adds to the objective."""
+    """Find what misclassifying each row adds to the objective."""
     sizes = np.bincount(y, minlength=n_classes)
     per_class = sizes / len(y) if priors is None else np.asarray(priors, float)
     if costs is not None:
@@ -36,14 +36,14 @@ def mistake_weights(
 def objective(
     shares: np.ndarray, is_positive: np.ndarray, weights: np.ndarray, thresholds: np.ndarray
 ) -> np.ndarray:
-    """The weighted error of "positive if share ≥ threshold", at each threshold (equation 17)."""
+    """Find the weighted error of "positive if share ≥ threshold" (equation 17) at each one."""
     order = np.argsort(shares)
     change = np.r_[0, np.cumsum(np.where(is_positive, weights, -weights)[order])]
     return weights[~is_positive].sum() + change[np.searchsorted(shares[order], thresholds)]
 
 
 def _best_alpha(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
-    """Of the thresholds that minimise equation 17, the one that is best once it is smoothed.
+    """Of the thresholds that minimise equation 17, take the one that is best once it is smoothed.
 
     The paper takes the middle of the smallest and the largest, which rests on two rows. Gaussian
     kernels, with Silverman's bandwidth, let all the rows near the gap have a say.
@@ -65,7 +65,7 @@ def _best_alpha(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float
 
 
 def _best_class_weights(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Coordinate descent from the plain plurality vote, by the smallest step that helps most."""
+    """Descend by coordinates from equal weights, by the smallest step that helps most."""
     n_classes = shares.shape[1]
     factors = WEIGHT_FACTORS[np.argsort(np.abs(np.log(WEIGHT_FACTORS)), kind="stable")]
     class_weights = np.ones(n_classes)
@@ -85,7 +85,7 @@ def best_threshold(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Th
 
 
 def class_scores(shares: np.ndarray, threshold: Threshold) -> np.ndarray:
-    """Shares, bent so that each row still sums to 1 and its largest score is the decision."""
+    """Rescale shares so that each row still sums to 1 and its largest score is the decision."""
     if np.ndim(threshold):
         weighted = shares * threshold
         return weighted / weighted.sum(axis=1, keepdims=True)

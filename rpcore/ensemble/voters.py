@@ -1,7 +1,8 @@
 """The winning projections with their fitted classifiers, and how they are found."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +11,17 @@ from rpcore.ensemble.bases import Base
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections.sampler import Sampler, Space
 from rpcore.ensemble.rows import Arrays, Rows
-from rpcore.ensemble.search import BlockSearch, WinnerGroup
+from rpcore.ensemble.search import BlockSearch
 from rpcore.ensemble.threshold import tally
 from rpcore.parallel import run_tasks, serial_blas
 
-CHUNK_ROWS = 4096
-CHUNK_CELLS = 8_000_000
+MOST_VOTING_ROWS, MOST_VOTING_CELLS = 4096, 8_000_000
+
+
+def in_chunks(X: np.ndarray, most_rows: int) -> list[np.ndarray]:
+    """Split the rows, so that voting on them never needs much memory."""
+    size = max(1, min(most_rows, MOST_VOTING_CELLS // X.shape[1]))
+    return np.split(X, range(size, len(X), size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,19 +48,16 @@ class Voters:
 
     def vote_in_chunks(self, X: np.ndarray, n_jobs: int | None = None) -> Iterator[np.ndarray]:
         """Yield each voter's class (rows, B1) for a few thousand rows at a time."""
-        size = max(1, min(CHUNK_ROWS, CHUNK_CELLS // X.shape[1]))
-        for start in range(0, len(X), size):
+        for chunk in in_chunks(X, MOST_VOTING_ROWS):
             with serial_blas():
-                prepared = self.prepare(X[start : start + size])
-                tasks = [(group, prepared) for group in range(len(self.winners))]
-                votes = run_tasks(self._vote_of_group, tasks, n_jobs, local=True)
+                vote = partial(self._vote_of_group, self.prepare(chunk))
+                votes = run_tasks(vote, range(len(self.winners)), n_jobs, local=True)
             yield np.hstack(votes)[:, : len(self)]
 
     def vote_shares(self, X: np.ndarray, n_classes: int) -> np.ndarray:
         return np.vstack([tally(votes, n_classes) for votes in self.vote_in_chunks(X)])
 
-    def _vote_of_group(self, task: tuple[int, Arrays]) -> np.ndarray:
-        group, prepared = task
+    def _vote_of_group(self, prepared: Arrays, group: int) -> np.ndarray:
         return self._classify(group, self.space.apply(self.winners[group], prepared))
 
     def _classify(self, group: int, Z: np.ndarray) -> np.ndarray:
@@ -64,13 +67,13 @@ class Voters:
         return self.base.vote(self.states[group], Z, reference)
 
     def project(self, block: int, X: np.ndarray) -> np.ndarray:
-        """The rows (n, d) as one winner sees them."""
+        """Project rows to (n, d), as one winner does."""
         group, lane = divmod(block, LANES)
         with serial_blas():
             return self.space.apply(self.winners[group], self.prepare(X))[:, :, lane]
 
     def classify_projected(self, block: int, points: np.ndarray) -> np.ndarray:
-        """The class that one winner gives to points (n, d) of its projection."""
+        """Classify points (n, d) of one winner's projection, as that winner does."""
         group, lane = divmod(block, LANES)
         return self._classify(group, np.repeat(points[:, :, None], LANES, axis=2))[:, lane]
 
@@ -81,17 +84,19 @@ class Voters:
 
 
 def _origin_and_scale(X: np.ndarray) -> tuple[np.ndarray, float]:
-    """A shift and a power of two that fit the data into float32. Neither changes a vote."""
+    """Find a shift and a power of two that fit the data into float32. Neither changes a vote."""
     sample = np.sort(X[:: len(X) // 64 + 1], axis=0)
     centre = sample[len(sample) // 2].copy()
     reach = max((X.max(axis=0) - centre).max(), (centre - X.min(axis=0)).max())
     return centre, float(2.0 ** -np.clip(np.frexp(reach)[1], -1000, 1000))
 
 
-class Found(NamedTuple):
+class TrainedVoters(NamedTuple):
+    """Voters, with their votes on the training rows that set the threshold."""
+
     voters: Voters
-    judged: np.ndarray  # rows
-    votes: np.ndarray  # (judged, B1)
+    classes: np.ndarray  # of those rows
+    votes: np.ndarray  # (rows, B1)
 
 
 def fit_voters(
@@ -99,39 +104,30 @@ def fit_voters(
     rows: Rows,
     base: Base,
     projection: Callable[[np.ndarray, Rows, int], Sampler],
-    d: int,
-    n_blocks: int,
-    budgets: Sequence[int],
+    sizes: tuple[int, int, list[int]],
     seed: int,
     n_jobs: int | None = None,
     by_subject: bool = False,
-) -> list[Found]:
-    """Search the blocks, for each B2 of the rising `budgets`. As a rule, one search serves all."""
+) -> list[TrainedVoters]:
+    """Search the blocks. The `sizes` are d, B1, and a rising list of B2.
+
+    There is a result for each B2. As a rule, one search serves them all.
+    """
+    d, n_blocks, budgets = sizes
     centre, scale = _origin_and_scale(X) if base.is_compiled else (np.zeros(X.shape[1]), 1.0)
-    X = X - centre
-    X *= scale
-
-    def found(search: BlockSearch, groups: list[WinnerGroup]) -> Found:
-        voters = Voters(
-            base,
-            search.sampler.space,
-            centre,
-            scale,
-            d,
-            winners=[group.winners for group in groups],
-            states=[group.state for group in groups],
-            reference=search.sampler.training if base.needs_reference else None,
-            sampling_bias=search.sampler.sampling_bias,
-            errors=np.concatenate([group.errors for group in groups]),
-            candidate_errors=np.vstack([group.candidate_errors for group in groups]),
-        )
-        return Found(voters, search.judged, np.hstack([group.votes for group in groups]))
-
-    results: list[Found] = []
+    X = (X - centre) * scale
+    results: list[TrainedVoters] = []
     while pending := budgets[: len(budgets) - len(results)]:
         with serial_blas():
             sampler, rng = projection(X, rows, d), np.random.default_rng(seed)
             search = BlockSearch(base, sampler, rows, pending[-1], rng, by_subject)
             stops = pending[:-1] if sampler.begins_as_smaller_blocks(pending[-1]) else []
-            results[:0] = [found(search, g) for g in search.run_with_stops(n_blocks, stops, n_jobs)]
+            for groups in reversed(search.run_with_stops(n_blocks, stops, n_jobs)):
+                winners, states, votes, errors, candidates = map(list, zip(*groups, strict=True))
+                reference = sampler.training if base.needs_reference else None
+                fitted = base, sampler.space, centre, scale, d, winners, states, reference
+                voters = Voters(
+                    *fitted, sampler.sampling_bias, np.hstack(errors), np.vstack(candidates)
+                )
+                results.insert(0, TrainedVoters(voters, rows.y[search.judged], np.hstack(votes)))
     return results

@@ -60,7 +60,7 @@ class PenalisedLDA(_Probabilistic):
         return softmax(np.log(self.priors_) - distances / 2, axis=1)
 
 
-class SufficientReduction(TransformerMixin, BaseEstimator):
+class SDR(TransformerMixin, BaseEstimator):
     """Probability-enhanced sufficient dimension reduction (Shin, Wu, Zhang and Liu, 2014).
 
     Support vector machines with nine class weights slice the rows by their probability of a class.
@@ -84,7 +84,7 @@ class SufficientReduction(TransformerMixin, BaseEstimator):
         return X @ self.directions_
 
 
-class OptimalTrees(_Probabilistic):
+class OTE(_Probabilistic):
     """The optimal trees ensemble, OTE (Khan et al., 2015).
 
     Voters are fitted to bootstrap samples, and the fifth with the fewest out-of-bag mistakes are
@@ -130,7 +130,7 @@ class OptimalTrees(_Probabilistic):
         return np.mean([voter(np.asarray(X, np.float32)) for voter in self.voters_], axis=0)
 
 
-class NeighbourSubsets(OptimalTrees):
+class ESknn(OTE):
     """ESknn (Gul et al., 2016): the same, with three neighbours on a third of the variables."""
 
     def _n_variables(self, p: int) -> int:

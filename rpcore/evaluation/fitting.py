@@ -24,7 +24,7 @@ def steps_of(model: BaseEstimator) -> list[tuple[str, Any]]:
 
 
 def is_own(model: BaseEstimator) -> bool:
-    """Whether all its steps are rpcore's."""
+    """Say whether all its steps are rpcore's."""
     return all(type(step).__module__.startswith("rpcore.") for _, step in steps_of(model))
 
 
@@ -33,6 +33,7 @@ def last_step(model: BaseEstimator) -> Any:
 
 
 def as_last_step_sees(model: BaseEstimator, X: Any) -> Any:
+    """Pass rows through all of a fitted pipeline's steps but the last."""
     return model[:-1].transform(X) if len(steps_of(model)) > 1 else X
 
 
@@ -51,7 +52,7 @@ def _first_to_refuse_gaps(model: BaseEstimator) -> int | None:
 
 
 def fresh_copy(estimator: BaseEstimator, holdout: Holdout) -> Any:
-    """An unfitted, seeded copy. Gaps are filled just before the first step that refuses them."""
+    """Make an unfitted, seeded copy. Gaps are filled just before a step that refuses them."""
     if not is_classifier(estimator):
         raise ValueError(f"{type(last_step(estimator)).__name__} is not a scikit-learn classifier.")
     model = seeded_clone(estimator, holdout.seed)
@@ -62,7 +63,7 @@ def fresh_copy(estimator: BaseEstimator, holdout: Holdout) -> Any:
 
 
 def _keywords(model: Any, holdout: Holdout, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """The subjects and the covariates, for each step that asks."""
+    """Pass the subjects and the covariates to each step that asks for them."""
     if isinstance(model, Pipeline):
         return {
             f"{name}__{keyword}": value
@@ -85,7 +86,7 @@ def _call_on_rows(model: Any, method: str, holdout: Holdout, rows: np.ndarray) -
 
 
 def fit_rows(estimator: BaseEstimator, holdout: Holdout, rows: np.ndarray) -> Any:
-    """A copy of the estimator, fitted to these rows alone."""
+    """Fit a copy of the estimator to these rows alone."""
     return _call_on_rows(fresh_copy(estimator, holdout), "fit", holdout, rows)
 
 
@@ -104,7 +105,7 @@ def share_columns(classes: np.ndarray) -> list[str]:
 
 
 def classify(model: BaseEstimator, X: Any) -> tuple[np.ndarray, np.ndarray]:
-    """The predicted positions in `classes_`, and each class's vote share or nearest equivalent."""
+    """Return the predicted positions in `classes_`, and the vote shares or their equivalent."""
     final, X = last_step(model), as_last_step_sees(model, X)
     if isinstance(final, RPEnsembleClassifier):
         shares = final.vote_shares(X)

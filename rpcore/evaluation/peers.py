@@ -1,12 +1,12 @@
 """The methods that the ensemble is compared with. Each tunes itself on its training rows."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis as QDA
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.gaussian_process import GaussianProcessClassifier
@@ -17,16 +17,10 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier, NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
-from sklearn.utils.metaestimators import available_if
 from threadpoolctl import threadpool_limits
 
 from rpcore.data.resampling import folds, subject_numbers, subjects_per_class
-from rpcore.evaluation.comparators import (
-    NeighbourSubsets,
-    OptimalTrees,
-    PenalisedLDA,
-    SufficientReduction,
-)
+from rpcore.evaluation.comparators import OTE, SDR, ESknn, PenalisedLDA
 from rpcore.parallel import check_cancelled
 
 INNER_FOLDS = 5
@@ -63,35 +57,15 @@ class Boosted(HistGradientBoostingClassifier):
             return super().fit(X, y)
 
 
-class Tuned(ClassifierMixin, BaseEstimator):
+class Tuned(GridSearchCV):
     """A grid search whose folds keep subjects together. Ties go to the earlier setting."""
 
-    def __init__(self, estimator: Any, grid: dict[str, list[Any]]) -> None:
-        self.estimator = estimator
-        self.grid = grid
-
     def fit(self, X: np.ndarray, y: np.ndarray, groups: Any = None) -> Self:
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        subjects = subject_numbers(groups, len(y))
-        if subjects_per_class(codes, subjects).min() < 2:
-            raise NotApplicable("A class is too small for tuning inside the folds.")
+        codes, subjects = np.unique(y, return_inverse=True)[1], subject_numbers(groups, len(y))
+        _require(subjects_per_class(codes, subjects).min() > 1, "A class is too small to tune it.")
         splits = folds(codes, subjects, INNER_FOLDS, 0)
-        self.search_ = GridSearchCV(
-            clone(self.estimator), self.grid, scoring=_accuracy, cv=splits, error_score="raise"
-        )
-        self.search_.fit(X, y)
-        return self
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.search_.predict(X)
-
-    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
-    def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self.search_.predict_proba(X)
-
-    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
-    def decision_function(self, X: np.ndarray) -> np.ndarray:
-        return self.search_.decision_function(X)
+        self.set_params(cv=splits, scoring=_accuracy, error_score="raise")
+        return super().fit(X, y)
 
 
 class Centroids(NearestCentroid):
@@ -106,95 +80,79 @@ def _require(condition: bool, reason: str) -> None:
         raise NotApplicable(reason)
 
 
-def _lda(n: int, p: int, smallest: int) -> Any:
-    _require(p <= n - 2, "It needs more training rows than variables.")
-    return LinearDiscriminantAnalysis()
+@dataclass(frozen=True)
+class Peer:
+    """How to build a method for n training rows and p variables, and when it cannot be used.
+
+    Attributes:
+        most_rows, most_variables: beyond these, it would take too long.
+        inverts: any covariance matrix that it inverts: that of "all" rows or of "each class".
+    """
+
+    build: Callable[[int, int], Any]
+    most_rows: float = np.inf
+    most_variables: float = np.inf
+    inverts: str = ""
+
+    def __call__(self, n: int, p: int, smallest_class: int) -> Any:
+        slow = "It would take too long with more than"
+        _require(n <= self.most_rows, f"{slow} {self.most_rows:,} rows.")
+        _require(p <= self.most_variables, f"{slow} {self.most_variables:,} variables.")
+        rows = {"all": n - 1, "each class": smallest_class}.get(self.inverts, np.inf)
+        _require(p < rows, f"It needs more training rows in {self.inverts} than variables.")
+        return self.build(n, p)
 
 
-def _qda(n: int, p: int, smallest: int) -> Any:
-    _require(p < smallest, "It needs more training rows in each class than there are variables.")
-    return QuadraticDiscriminantAnalysis(tol=1e-10)
+def _knn(n: int, p: int) -> Tuned:
+    counts = [k for k in (11, 9, 7, 5, 3, 1) if k <= max(n / 3, 1)]
+    return Tuned(KNeighborsClassifier(), {"n_neighbors": counts})
 
 
-def _knn(n: int, p: int, smallest: int) -> Any:
-    return Tuned(
-        KNeighborsClassifier(),
-        {"n_neighbors": [k for k in (11, 9, 7, 5, 3, 1) if k <= max(n / 3, 1)]},
-    )
+def _linear_svm(n: int, p: int) -> Tuned:
+    return Tuned(SVC(kernel="linear", max_iter=200_000), {"C": [c / p for c in (0.1, 1, 10, 100)]})
 
 
-def _svm(n: int, kernel: str, grid: dict[str, list[float]]) -> Any:
-    _require(n <= 3000, "Tuning it on more than 3,000 rows would take too long.")
-    return Tuned(SVC(kernel=kernel, max_iter=200_000), grid)
+def _radial_svm(n: int, p: int) -> Tuned:
+    grid = {"C": [1, 10, 100], "gamma": [g / p for g in (0.1, 0.3, 1, 3)]}
+    return Tuned(SVC(max_iter=200_000), grid)
 
 
-def _linear_svm(n: int, p: int, smallest: int) -> Any:
-    return _svm(n, "linear", {"C": [c / p for c in (0.1, 1, 10, 100)]})
-
-
-def _radial_svm(n: int, p: int, smallest: int) -> Any:
-    return _svm(n, "rbf", {"C": [1, 10, 100], "gamma": [g / p for g in (0.1, 0.3, 1, 3)]})
-
-
-def _gaussian_process(n: int, p: int, smallest: int) -> Any:
-    _require(n <= 1000, "Fitting it to more than 1,000 rows would take too long.")
-    return GaussianProcessClassifier(ConstantKernel(4.0) * RBF(np.sqrt(p)))
-
-
-def _shrunken_centroids(n: int, p: int, smallest: int) -> Any:
+def _shrunken_centroids(n: int, p: int) -> Tuned:
     return Tuned(Centroids(priors="empirical"), {"shrink_threshold": [4, 3, 2, 1.5, 1, 0.5, 0.01]})
 
 
-def _lasso(n: int, p: int, smallest: int) -> Any:
+def _lasso(n: int, p: int) -> Tuned:
     # Before scikit-learn 1.8, `penalty` chose the lasso; since then, `l1_ratio` does.
     l1 = {"penalty": "l1"} if LogisticRegression().l1_ratio is None else {"l1_ratio": 1}
     lasso = OneVsRestClassifier(LogisticRegression(**l1, solver="liblinear", random_state=0))
     return Tuned(lasso, {"estimator__C": [c / np.sqrt(n) for c in (0.3, 0.6, 1, 2, 5, 15, 100)]})
 
 
-def _shrinkage_lda(n: int, p: int, smallest: int) -> Any:
-    _require(p <= 4000, "Its covariance matrix is too large beyond 4,000 variables.")
-    return LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+def _gaussian_process(n: int, p: int) -> GaussianProcessClassifier:
+    return GaussianProcessClassifier(ConstantKernel(4.0) * RBF(np.sqrt(p)))
 
 
-def _boosting(n: int, p: int, smallest: int) -> Any:
-    _require(p <= 2500, "Fitting it to more than 2,500 variables would take too long.")
+def _boosting(n: int, p: int) -> Boosted:
     return Boosted(min_samples_leaf=int(np.clip(n // 20, 1, 20)))
 
 
-def _penalised_lda(n: int, p: int, smallest: int) -> Any:
-    return Tuned(PenalisedLDA(), {"penalty": [0.3, 0.1, 0.03, 0.01, 0.001]})
-
-
-def _after_reduction(peer: Callable[[int, int, int], Any], n: int, p: int, smallest: int) -> Any:
-    _require(p < n, "It needs more training rows than variables.")
-    _require(n <= 3000, "Fitting it to more than 3,000 rows would take too long.")
-    return make_pipeline(SufficientReduction(), peer(n, min(p, 5), smallest))
-
-
-def _neighbour_subsets(n: int, p: int, smallest: int) -> Any:
-    _require(n <= 1000, "Fitting it to more than 1,000 rows would take too long.")
-    return NeighbourSubsets()
-
-
-PEERS: dict[str, Callable[[int, int, int], Any]] = {
-    BASELINE: lambda n, p, smallest: DummyClassifier(),
-    "LDA alone": _lda,
-    "QDA alone": _qda,
-    "kNN alone": _knn,
-    "Random forest": lambda n, p, smallest: Forest(500),
-    "Linear SVM": _linear_svm,
-    "Radial SVM": _radial_svm,
-    "Gaussian process": _gaussian_process,
-    "Nearest shrunken centroids": _shrunken_centroids,
-    "L1 logistic regression": _lasso,
-    "Shrinkage LDA": _shrinkage_lda,
-    "Independence rule": lambda n, p, smallest: Centroids(priors="empirical"),
-    "Gradient boosting": _boosting,
-    "PenLDA": _penalised_lda,
-    "SDR5-LDA": partial(_after_reduction, _lda),
-    "SDR5-knn": partial(_after_reduction, _knn),
-    "OTE": lambda n, p, smallest: OptimalTrees(),
-    "ESknn": _neighbour_subsets,
+PEERS = {
+    BASELINE: Peer(lambda n, p: DummyClassifier()),
+    "LDA alone": Peer(lambda n, p: LDA(), inverts="all"),
+    "QDA alone": Peer(lambda n, p: QDA(tol=1e-10), inverts="each class"),
+    "kNN alone": Peer(_knn),
+    "Random forest": Peer(lambda n, p: Forest(500)),
+    "Linear SVM": Peer(_linear_svm, most_rows=3000),
+    "Radial SVM": Peer(_radial_svm, most_rows=3000),
+    "Gaussian process": Peer(_gaussian_process, most_rows=1000),
+    "Nearest shrunken centroids": Peer(_shrunken_centroids),
+    "L1 logistic regression": Peer(_lasso),
+    "Shrinkage LDA": Peer(lambda n, p: LDA("lsqr", shrinkage="auto"), most_variables=4000),
+    "Independence rule": Peer(lambda n, p: Centroids(priors="empirical")),
+    "Gradient boosting": Peer(_boosting, most_variables=2500),
+    "PenLDA": Peer(lambda n, p: Tuned(PenalisedLDA(), {"penalty": [0.3, 0.1, 0.03, 0.01, 0.001]})),
+    "SDR5-LDA": Peer(lambda n, p: make_pipeline(SDR(), LDA()), 3000, inverts="all"),
+    "SDR5-knn": Peer(lambda n, p: make_pipeline(SDR(), _knn(n, 5)), 3000, inverts="all"),
+    "OTE": Peer(lambda n, p: OTE()),
+    "ESknn": Peer(lambda n, p: ESknn(), most_rows=1000),
 }
-"""Each takes the numbers of training rows, of variables, and of rows in the smallest class."""

@@ -6,14 +6,15 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, load_example, simulate
 from rpcore.auto.emphasis import TrainingSet
-from rpcore.auto.members import designs_for
-from rpcore.auto.stacking import OutOfFoldVotes
+from rpcore.auto.members import specs_for
+from rpcore.auto.stacking import OutOfFoldVotes, cross_validate_stack
 from rpcore.data.resampling import folds
 from rpcore.ensemble.recipe import Recipe
 from rpcore.preparation.scaling import PREPROCESSING
 
 
-def test_estimator_checks():
+def test_estimator_checks(monkeypatch):
+    monkeypatch.setattr("rpcore.auto.classifier.MOST_SUBJECTS_FOR_TWO_ROUNDS", 0)  # for speed
     results = check_estimator(AutoRPClassifier(random_state=0), on_skip=None)
     assert {result["status"] for result in results} <= {"passed", "skipped"}
 
@@ -118,31 +119,31 @@ def test_tables_without_information(X):
 def test_in_noise_it_chooses_nothing_and_stays_unsure():
     X, y = shifted(260, 30, size=0)
     model = AutoRPClassifier(random_state=0).fit(X[:60], y[:60])
-    assert f"weighs {len(designs_for(60))} members alike" in model.describe()
+    assert f"weighs {len(specs_for(60))} classifiers alike" in model.describe()
     assert model.predict_proba(X[60:]).max(axis=1).mean() < 0.62
     assert isinstance(model.leader_, Recipe)
 
 
 def test_the_stack_is_not_flattered_by_luck_that_folds_share():
     """Each member sums the other folds' labels through a random symmetric kernel."""
-    rng, n, auto, errors = np.random.default_rng(0), 60, AutoRPClassifier(), []
+    rng, n, errors = np.random.default_rng(0), 60, []
     y, subjects, fold = np.arange(n) % 2, np.arange(n), np.arange(n) // 12
     for _ in range(300):
         kernels = rng.normal(size=(4, n, n))
         kernels = (kernels + kernels.transpose(0, 2, 1)) * (fold[:, None] != fold)
         scores = np.tanh(kernels @ (2 * y - 1) / 10) / 2
         shares = np.stack([0.5 - scores, 0.5 + scores], axis=2)
-        parts = auto.held_out_probabilities(OutOfFoldVotes(shares, y, subjects, fold))
-        errors.append(np.mean(np.vstack([own for own, *_ in parts]).argmax(axis=1) != y))
+        parts = cross_validate_stack(OutOfFoldVotes(shares, y, subjects, fold))
+        errors.append(np.mean(np.vstack([each[own] for own, each in parts]).argmax(axis=1) != y))
     assert np.mean(errors) > 0.48
 
 
 def test_votes_of_several_rounds_give_a_model():
     (X, y), subjects = shifted(40, 12, 3), np.arange(40)
     auto, splits = AutoRPClassifier(random_state=0), folds(y, subjects, 2, 0) * 2
-    each = [auto.member_votes(X[a], y[a], a, X[b], i, 40) for i, (a, b) in enumerate(splits)]
-    rows = np.concatenate([test for _, test in splits])
-    votes = OutOfFoldVotes(np.concatenate(each, axis=1), y[rows], rows, np.arange(80) // 20)
+    trainings = [TrainingSet(X[a], y[a], a, 40) for a, _ in splits]
+    each = [auto.member_votes(trainings[i], X[b], i) for i, (_, b) in enumerate(splits)]
+    votes = OutOfFoldVotes.of(each, splits, y, subjects)
     np.testing.assert_allclose(votes.votes.sum(axis=2), 1)
     assert not hasattr(auto, "classes_")
     new, truth = shifted(300, 12, 3, seed=1)
@@ -204,15 +205,15 @@ def test_a_long_tables_folds_and_model_have_members_of_one_size(monkeypatch):
     X, y = shifted(1100, 8)
     trainings = [TrainingSet(X[:n], y[:n], np.arange(n), 1100) for n in (880, 1100)]
     assert [(len(each.X), len(each.all_X)) for each in trainings] == [(150, 880), (150, 1100)]
-    designs = [design.sized_for(3000, 2000, 2) for design in designs_for(3000)]
-    wide = [design for design in designs if design.emphasis == "equal"]
-    assert {design.family for design in wide} == {"ridge regression", "boosted trees"}
+    specs = [spec.sized_for(3000, 2000, 2) for spec in specs_for(3000)]
+    wide = [spec for spec in specs if spec.emphasis == "equal"]
+    assert {spec.family for spec in wide} == {"ridge regression", "boosted trees"}
 
 
 def test_votes_from_before_the_boosted_trees_still_give_a_model():
     (X, y), auto = shifted(120, 6), AutoRPClassifier(random_state=0)
-    votes = auto.member_votes(X[:60], y[:60], np.arange(60), X[60:], 0, 99)
-    assert len(votes) == len(designs_for(120)) - 1
+    votes = auto.member_votes(TrainingSet(X[:60], y[:60], np.arange(60), 99), X[60:], 0)
+    assert len(votes) == len(specs_for(120)) - 1
     rows = np.arange(60, 120)
     model = auto.fit_from_votes(X, y, None, OutOfFoldVotes(votes, y[rows], rows, rows % 5))
     assert model.score(X, y) > 0.95

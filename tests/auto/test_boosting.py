@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from rpcore import AutoRPClassifier
 from rpcore.auto.boosting import fit_boosted_trees
-from rpcore.auto.trees import RIDGE, grow, leaves_of
+from rpcore.auto.trees import LEAF_PENALTY, grow, leaves_of
 from rpcore.ensemble.rows import Rows
 from rpcore.storage.model_file import model_bytes, model_from_bytes
 
@@ -19,10 +19,13 @@ def boosted(X, y, subjects=None):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_tree_parts_the_rows_as_scikit_learn_does(seed):
-    rng, weight = np.random.default_rng(seed), 1e9 * RIDGE  # so that the penalty does not count
+    rng, weight = (
+        np.random.default_rng(seed),
+        1e9 * LEAF_PENALTY,
+    )  # so that the penalty does not count
     binned, target = rng.integers(12, size=(6, 300), dtype=np.uint8), rng.normal(size=300)
     axes, rows = np.array([4, 0, 3]), np.arange(0, 300, 2, dtype=np.uint32)
-    splits, _ = grow(binned, np.full(6, 12), axes, rows, weight * (target + 1j), 6)
+    splits, _ = grow((binned, np.full(6, 12)), axes, rows, weight * (target + 1j), 6)
     ours = leaves_of(binned, splits, splits[:, 2].astype(np.uint8))[rows]
     seen = binned[axes].T[rows]
     theirs = DecisionTreeRegressor(max_leaf_nodes=6).fit(seen, target[rows]).apply(seen)
@@ -36,7 +39,8 @@ def test_auto_learns_a_gate_as_well_as_boosting_and_saves_it():
     peer = HistGradientBoostingClassifier().fit(X[:1200], y[:1200])
     assert model.score(X[1200:], y[1200:]) > peer.score(X[1200:], y[1200:]) - 0.01
     assert set(np.argsort(model.feature_importances_)[-3:]) == {2, 7, 9}
-    assert model.describe().count("boosted trees") == 2
+    assert "boosted trees" in model.choices()["member"][0]
+    assert "boosted trees" in model.describe()
     reopened = model_from_bytes(model_bytes(model))
     assert (reopened.predict_proba(X[:50]) == model.predict_proba(X[:50])).all()
 

@@ -11,7 +11,7 @@ from rpcore.ensemble.bases.mixed import PARTS
 from rpcore.ensemble.kernels.lanes import LANES, load, log, store
 from rpcore.ensemble.kernels.multiply import multiply
 from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
-from rpcore.ensemble.kernels.neighbours import neighbour_votes
+from rpcore.ensemble.kernels.neighbours import in_quartets, neighbour_votes
 from rpcore.ensemble.kernels.normals import normals
 from rpcore.ensemble.rows import Rows
 
@@ -46,6 +46,11 @@ def neighbour_rule(Z, y, query, k):
     return next(r for r in nearest if counts[r] == counts.max())
 
 
+def votes_on_each_other(Z, rows, subjects, seed=0):
+    known = in_quartets(Z, subjects, rows.sizes)
+    return neighbour_votes(known, known, seed)
+
+
 def fit(name, Z, rows):
     return BASES[name].fit(Z, rows, np.arange(len(rows)), 0, LANES)
 
@@ -78,10 +83,9 @@ def test_lda_can_leave_one_out(sizes, d):
 def test_using_each_distance_twice_changes_no_vote(sizes, dtype):
     Z, rows, _ = projected(sizes, 3)
     Z = Z.round().astype(dtype)  # with many ties
-    twice, once = (
-        neighbour_votes(Z, rows.starts, rows.subjects, queries, rows.subjects, 0)
-        for queries in (Z, Z.copy())
-    )
+    twice = votes_on_each_other(Z, rows, rows.subjects)
+    known, queries = in_quartets(Z, rows.subjects, rows.sizes), in_quartets(Z, rows.subjects)
+    once = neighbour_votes(known, queries, 0)
     assert (twice == once).all()
 
 
@@ -120,7 +124,7 @@ def test_qda_really_leaves_one_out(sizes, d):
 def test_knn_leaves_the_subject_out_for_every_k(sizes, d, rows_to_a_subject):
     Z, rows, _ = projected(sizes, d)
     subjects = np.random.default_rng(1).permutation(len(rows)) // rows_to_a_subject
-    votes = neighbour_votes(Z, rows.starts, subjects, Z, subjects, 0)
+    votes = votes_on_each_other(Z, rows, subjects)
     z = Z[1, ..., 9]
     for position, k in enumerate(NEIGHBOUR_COUNTS):
         others = [subjects != subject for subject in subjects]
@@ -146,8 +150,8 @@ def test_knn_chooses_the_first_best_k_and_predicts_with_it(sizes, d):
 
 def test_knn_splits_ties_evenly():
     Z, subjects = np.zeros((1, 40, 2, LANES)), np.arange(40)
-    starts = np.array([0, 20, 40])
-    votes = [neighbour_votes(Z, starts, subjects, Z, subjects, seed).mean() for seed in range(30)]
+    rows = Rows(subjects // 20, subjects)
+    votes = [votes_on_each_other(Z, rows, subjects, seed).mean() for seed in range(30)]
     assert np.mean(votes) == pytest.approx(0.5, abs=0.06)
 
 

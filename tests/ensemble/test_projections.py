@@ -8,6 +8,7 @@ from rpcore import RPEnsembleClassifier
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.projections import PROJECTIONS
 from rpcore.ensemble.projections.dense import RowSpan
+from rpcore.ensemble.projections.sparse import distinct_variables
 from rpcore.ensemble.rows import Rows
 
 
@@ -78,7 +79,7 @@ def test_weighted_picks_follow_successive_sampling():
     sampler.favour(weights)
     picks = next(sampler.draw(np.random.default_rng(0), 1, 1))
     assert picks.shape == (1, 2, 1, LANES)
-    picks = sampler.distinct_variables(np.random.default_rng(0).random((40_000, 2)))
+    picks = distinct_variables(np.random.default_rng(0).random((40_000, 2)), sampler.edges)
     for a, b in itertools.product(range(4), repeat=2):
         expected = 0 if a == b else weights[a] * weights[b] / (1 - weights[a])
         assert np.mean((picks == [a, b]).all(axis=1)) == pytest.approx(expected, abs=0.008)

@@ -1,4 +1,4 @@
-"""Base classifiers. A new one is a subclass of `Base` and a line in `BASES`."""
+"""Base classifiers. A new one is a subclass of `Base`, entered in `BASES` and `BASE_NAMES`."""
 
 from rpcore.ensemble.bases.base import Base
 from rpcore.ensemble.bases.knn import KNN
@@ -8,10 +8,13 @@ from rpcore.ensemble.bases.qda import QDA
 from rpcore.ensemble.bases.tree import Tree
 
 BASES: dict[str, Base] = {
-    "lda": LDA(),
-    "qda": QDA(),
-    "knn": KNN(),
-    "tree": Tree(),
-    "random": RandomBase(),
-    "best": BestBase(),
+    base.name: base for base in (LDA(), QDA(), KNN(), Tree(), RandomBase(), BestBase())
+}
+BASE_NAMES = {
+    "lda": "LDA",
+    "qda": "QDA",
+    "knn": "kNN",
+    "tree": "Tree",
+    "random": "Random base",
+    "best": "Best base",
 }

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rpcore.compiling import kernel
-from rpcore.ensemble.kernels.lanes import LANES, load, splat, store, where
+from rpcore.ensemble.kernels.lanes import lane_array, load, splat, store, where
 from rpcore.ensemble.rows import Arrays, Rows
 
 
 class Fitted(NamedTuple):
-    """One classifier for each projection."""
+    """What fitting gave, for each projection of each group."""
 
     state: Arrays  # what `vote` needs, for the first group
     votes: np.ndarray  # (groups, judged rows, LANES) int8
@@ -29,15 +29,15 @@ class Base(ABC):
     """Takes float32, and does not care about the data's origin or overall scale."""
     needs_reference = False
     """`vote` needs the projected training rows."""
-    search_rows: int | None = None
+    search_rows = np.inf
     """Beyond this many rows, candidates are scored on a subsample."""
 
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
-        """The rows whose votes estimate the error and set the threshold."""
+        """Choose the rows whose votes estimate the error and set the threshold."""
         return np.arange(len(rows))
 
     def for_candidates(self, positions: np.ndarray) -> Self:
-        """For a base that varies by candidate: their places in the blocks (groups, 1 or LANES)."""
+        """Tell a base that varies by candidate their places in the blocks (groups, 1 or LANES)."""
         return self
 
     @abstractmethod
@@ -46,20 +46,21 @@ class Base(ABC):
 
     @abstractmethod
     def vote(self, state: Arrays, Z: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
-        """The classes (rows, LANES) that one group gives to its projected rows (rows, d, LANES)."""
+        """Classify one group's projected rows (rows, d, LANES), giving (rows, LANES)."""
 
 
 @kernel
-def _count_mistakes(votes: np.ndarray, y: np.ndarray, counts: np.ndarray) -> None:
+def error_rates(votes: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Find the share of wrong votes in each group and lane of `votes` (groups, rows, LANES)."""
+    rates = lane_array((len(votes),), np.float64)
     for g in range(len(votes)):
-        mistakes = splat(0, counts)
+        mistakes = splat(0, rates)
         for i in range(len(y)):
             mistakes = where(load(votes, (g, i)) == y[i], mistakes, mistakes + 1)
-        store(counts, (g,), mistakes)
+        store(rates, (g,), mistakes / len(y))
+    return rates
 
 
-def error_rates(votes: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The share of wrong votes in each group and lane of `votes` (groups, rows, LANES)."""
-    counts = np.empty((len(votes), LANES), np.float32)
-    _count_mistakes(votes, y, counts)
-    return counts.astype(np.float64) / len(y)
+def as_one_group(state: Arrays, *names: str) -> list[np.ndarray]:
+    """Copy some of a state's arrays into the shape that the kernels take."""
+    return [np.array([state[name]]) for name in names]

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from rpcore.ensemble.bases.base import Base, Fitted, error_rates
+from rpcore.ensemble.bases.base import Fitted, error_rates
 from rpcore.ensemble.bases.knn import KNN
 from rpcore.ensemble.bases.lda import LDA
 from rpcore.ensemble.bases.qda import QDA
@@ -18,15 +18,13 @@ from rpcore.ensemble.rows import Arrays, Rows
 PARTS = LDA(leave_one_out=True), QDA(), KNN()
 
 
-class BestBase(Base):
-    """Each projection takes the first of the three with the lowest error."""
+class BestBase(KNN):
+    """Each projection takes the first of the three with the lowest error.
+
+    It scores and judges the same rows as kNN, which is the slowest of them.
+    """
 
     name = "best"
-    needs_reference = True
-    search_rows = KNN().search_rows
-
-    def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
-        return KNN().judged_rows(rows, rng)
 
     def _choose(self, errors: np.ndarray, seed: int) -> np.ndarray:
         return errors.argmin(axis=0)
@@ -48,16 +46,12 @@ class RandomBase(BestBase):
     """Each projection takes one of the three at random."""
 
     name = "random"
-    positions: np.ndarray | None = None
+    positions: np.ndarray | int = 0
 
     def for_candidates(self, positions: np.ndarray) -> Self:
         return replace(self, positions=positions)
 
     def _choose(self, errors: np.ndarray, seed: int) -> np.ndarray:
-        positions = (
-            np.arange(errors.shape[1])[:, None] if self.positions is None else self.positions
-        )
         rng = np.random.default_rng([seed, 2])
-        return rng.integers(len(PARTS), size=(positions.max() + 1, LANES))[
-            positions, np.arange(LANES)
-        ]
+        drawn = rng.integers(len(PARTS), size=(np.max(self.positions) + 1, LANES))
+        return np.broadcast_to(drawn[self.positions, np.arange(LANES)], errors.shape[1:])

@@ -11,13 +11,10 @@ from rpcore.ensemble.rows import Arrays, Rows
 
 
 def seeded_clone(estimator: Any, seed: int) -> Any:
-    """An unfitted copy, in which every `random_state` that was None is the seed."""
-    unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+    """Make an unfitted copy, in which every `random_state` that was None is the seed."""
+    unset = [name for name, value in estimator.get_params().items() if value is None]
+    seeds = {name: seed for name in unset if name.rpartition("__")[2] == "random_state"}
+    return clone(estimator).set_params(**seeds)
 
 
 class SampleSplit(Base):
@@ -32,8 +29,8 @@ class SampleSplit(Base):
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
         training: set[int] = set()
         judging: set[int] = set()
-        for start, end in zip(rows.starts[:-1], rows.starts[1:], strict=True):
-            subjects = set(rows.subjects[start:end].tolist())
+        for r in range(rows.n_classes):
+            subjects = set(rows.subjects[rows.y == r].tolist())
             for subject in rng.permutation(sorted(subjects - training - judging)).tolist():
                 behind = len(judging & subjects) < len(training & subjects)
                 (judging if behind else training).add(subject)

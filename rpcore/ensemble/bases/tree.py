@@ -7,7 +7,7 @@ tried next to a random few of the rows, which differ from one group of blocks to
 import numpy as np
 
 from rpcore.compiling import inline, kernel
-from rpcore.ensemble.bases.base import Base, Fitted, error_rates
+from rpcore.ensemble.bases.base import Base, Fitted, as_one_group, error_rates
 from rpcore.ensemble.kernels.lanes import Vector, lane_array, load, splat, store, where
 from rpcore.ensemble.rows import Arrays, Rows
 
@@ -18,6 +18,7 @@ LEAF_ROWS = 5  # at least, or one in twenty of fewer than a hundred rows
 
 @inline
 def _along(Z: np.ndarray, g: int, i: int, axis: Vector) -> Vector:
+    """Read row i's coordinate on each lane's own axis."""
     value = load(Z, (g, i, 0))
     for a in range(1, Z.shape[2]):
         value = where(axis == a, load(Z, (g, i, a)), value)
@@ -26,6 +27,7 @@ def _along(Z: np.ndarray, g: int, i: int, axis: Vector) -> Vector:
 
 @inline
 def _count(values: np.ndarray, start: int, end: int, cut: Vector) -> Vector:
+    """Count the values up to the cut, among the rows from `start` to `end`."""
     count = splat(0, values)
     for i in range(start, end):
         count += where(load(values, (i,)) <= cut, splat(1, values), 0)
@@ -33,17 +35,13 @@ def _count(values: np.ndarray, start: int, end: int, cut: Vector) -> Vector:
 
 
 @kernel
-def _grow(
-    Z: np.ndarray,
-    starts: np.ndarray,
-    tried: np.ndarray,
-    least: int,
-    tree: tuple[np.ndarray, np.ndarray, np.ndarray],
-    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
-) -> None:
-    """Fill each group's axes, cuts and leaves' classes. Outside a leaf, `values` are infinite."""
+def _grow(Z: np.ndarray, starts: np.ndarray, tried: np.ndarray) -> tuple:
+    """Find each tree's axes, cuts and leaves' classes. Outside a leaf, `values` are infinite."""
     (n_groups, n, d, _), n_classes = Z.shape, len(starts) - 1
-    (axes, cuts, classes), (leaves, values, totals) = tree, scratch
+    axes = lane_array((n_groups, len(PARENTS)), Z.dtype)
+    cuts, classes = np.empty_like(axes), lane_array((n_groups, len(PARENTS) + 1), Z.dtype)
+    leaves, values = lane_array((n,), Z.dtype), lane_array((n,), Z.dtype)
+    totals, least = lane_array((n_classes,), Z.dtype), min(max(n // 20, 1), LEAF_ROWS)
     zero, largest = splat(0, Z), splat(np.finfo(Z.dtype).max, Z)
     for g in range(n_groups):
         leaves[:] = 0
@@ -51,11 +49,8 @@ def _grow(
             best, axis, cut = zero, zero, largest
             for a in range(d):
                 for i in range(n):
-                    store(
-                        values,
-                        (i,),
-                        where(load(leaves, (i,)) == parent, load(Z, (g, i, a)), np.inf),
-                    )
+                    is_inside = load(leaves, (i,)) == parent
+                    store(values, (i,), where(is_inside, load(Z, (g, i, a)), np.inf))
                 size = zero
                 for r in range(n_classes):
                     store(totals, (r,), _count(values, starts[r], starts[r + 1], largest))
@@ -65,18 +60,12 @@ def _grow(
                     for r in range(n_classes):
                         count = _count(values, starts[r], starts[r + 1], here)
                         rest = load(totals, (r,)) - count
-                        n_below, below, above = (
-                            n_below + count,
-                            below + count * count,
-                            above + rest * rest,
-                        )
+                        n_below += count
+                        below, above = below + count * count, above + rest * rest
                     purity = below / n_below + above / (size - n_below)
                     wins = (best + 1e-3 < purity) & (least <= min(n_below, size - n_below))
-                    best, axis, cut = (
-                        where(wins, purity, best),
-                        where(wins, a, axis),
-                        where(wins, here, cut),
-                    )
+                    best = where(wins, purity, best)
+                    axis, cut = where(wins, a, axis), where(wins, here, cut)
             # The cut moves to the middle of its gap, where rounding cannot put a row across it.
             low, high = zero - largest, largest
             for i in range(n):
@@ -95,48 +84,37 @@ def _grow(
                 count = _count(values, starts[r], starts[r + 1], zero)
                 most, choice = max(most, count), where(most <= count, r, choice)
             store(classes, (g, leaf_number), choice)
+    return axes, cuts, classes
 
 
 @kernel
-def _classify(
-    Z: np.ndarray, axes: np.ndarray, cuts: np.ndarray, classes: np.ndarray, votes: np.ndarray
-) -> None:
+def _classify(Z: np.ndarray, axes: np.ndarray, cuts: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Pass each row through the splits, and vote for its leaf's class."""
+    votes = lane_array(Z.shape[:2], np.int8)
     for g in range(len(Z)):
         for i in range(Z.shape[1]):
             leaf, choice = splat(0, Z), load(classes, (g, 0))
             for s, parent in enumerate(PARENTS):
-                moves = (leaf == parent) & (
-                    _along(Z, g, i, load(axes, (g, s))) > load(cuts, (g, s))
-                )
-                leaf, choice = (
-                    where(moves, s + 1, leaf),
-                    where(moves, load(classes, (g, s + 1)), choice),
-                )
+                value = _along(Z, g, i, load(axes, (g, s)))
+                moves = (leaf == parent) & (value > load(cuts, (g, s)))
+                leaf = where(moves, s + 1, leaf)
+                choice = where(moves, load(classes, (g, s + 1)), choice)
             store(votes, (g, i), choice)
-
-
-def _votes(Z: np.ndarray, *tree: np.ndarray) -> np.ndarray:
-    votes = lane_array(*Z.shape[:2], dtype=np.int8)
-    _classify(Z, *tree, votes)
     return votes
 
 
 class Tree(Base):
+    """Its state is each split's axis and cut, and each leaf's class."""
+
     name = "tree"
     search_rows = 1000
 
     def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
-        n, m = len(rows), len(PARENTS)
-        tried = np.random.default_rng(seed).choice(n, min(n, TRIED_CUTS), replace=False)
-        tree = tuple(lane_array(len(Z), size, dtype=Z.dtype) for size in (m, m, m + 1))
-        scratch = tuple(lane_array(size, dtype=Z.dtype) for size in (n, n, rows.n_classes))
-        least = min(n // 20 or 1, LEAF_ROWS)
-        _grow(Z, rows.starts, tried, least, tree, scratch)
-        votes = _votes(Z, *tree)
-        state = {"axes": tree[0][0], "cuts": tree[1][0], "classes": tree[2][0]}
+        tried = np.random.default_rng(seed).choice(len(rows), min(len(rows), TRIED_CUTS), False)
+        axes, cuts, classes = _grow(Z, rows.starts, tried)
+        votes = _classify(Z, axes, cuts, classes)
+        state = {"axes": axes[0], "cuts": cuts[0], "classes": classes[0]}
         return Fitted(state, votes, error_rates(votes, rows.y))
 
     def vote(self, state: Arrays, Z: np.ndarray, reference: np.ndarray | None) -> np.ndarray:
-        return _votes(Z[None], *(np.array([state[name]]) for name in ("axes", "cuts", "classes")))[
-            0
-        ]
+        return _classify(Z[None], *as_one_group(state, "axes", "cuts", "classes"))[0]

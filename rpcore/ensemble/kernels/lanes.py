@@ -19,6 +19,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.np.arrayobj import populate_array
 from numpy.typing import DTypeLike
 
 from rpcore.compiling import inline
@@ -32,14 +33,37 @@ Vector = Any
 intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 
-def lane_array(*shape: int, dtype: DTypeLike) -> np.ndarray:
-    """An uninitialised array of `shape + (LANES,)`, whose vectors straddle no cache line."""
-    size = math.prod(shape) * LANES * np.dtype(dtype).itemsize
-    raw = np.empty(size + CACHE_LINE, np.uint8)
+def lane_array(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Allocate an array of `shape + (LANES,)`, whose vectors straddle no cache line.
+
+    Compiled code can call this too, and then gets `_allocate`.
+    """
+    raw = np.empty(math.prod(shape) * LANES * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
     return np.ndarray((*shape, LANES), dtype, raw, -raw.ctypes.data % CACHE_LINE)
 
 
+@type_callable(lane_array)
+def _lane_array_type(context: Any) -> Any:
+    return lambda shape, dtype: types.Array(dtype.dtype, len(shape) + 1, "C")
+
+
+@lower_builtin(lane_array, types.UniTuple, types.DTypeSpec)
+def _allocate(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
+    kind, integer = signature.return_type, context.get_value_type(types.intp)
+    shape = [*cgutils.unpack_tuple(builder, values[0]), integer(LANES)]
+    strides = [integer(kind.dtype.bitwidth // 8)]
+    for length in reversed(shape):
+        strides.insert(0, builder.mul(strides[0], length))
+    memory = context.nrt.meminfo_alloc_aligned(builder, strides[0], CACHE_LINE)
+    array = context.make_array(kind)(context, builder)
+    data = builder.bitcast(context.nrt.meminfo_data(builder, memory), array.data.type)
+    populate_array(array, data, shape, strides[1:], strides[-1], memory)
+    return array._getvalue()
+
+
 class Lanes(types.Type):
+    """The numba type of a vector."""
+
     def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
         super().__init__(f"Lanes({dtype})")
@@ -127,14 +151,10 @@ def _pointer(context: Any, builder: Any, kind: Any, value: Any, index: list[Any]
     return builder.bitcast(start, vector_of(context.get_data_type(kind.dtype)).as_pointer())
 
 
-def _indexes_one_vector(array: Any, index: Any) -> bool:
-    return array.layout == "C" and array.ndim == len(index) + 1
-
-
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """`array[*index, :]`. Integers arrive as float32."""
-    if not _indexes_one_vector(array, index):
+    """Read the vector `array[*index, :]`. Integers arrive as float32."""
+    if array.layout != "C" or array.ndim != len(index) + 1:
         return None
     is_integer = isinstance(array.dtype, types.Integer)
 
@@ -149,8 +169,8 @@ def load(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """`array[*index, :] = vector`."""
-    if not _indexes_one_vector(array, index):
+    """Write a vector, or a number for every lane, to `array[*index, :]`."""
+    if array.layout != "C" or array.ndim != len(index) + 1:
         return None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -165,7 +185,7 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
 
 @intrinsic
 def splat(_: Any, number: Any, like: Any) -> Any:
-    """`number` in every lane, with the precision of the array or vector `like`."""
+    """Put `number` in every lane, with the precision of the array or vector `like`."""
     result = Lanes(like.dtype)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
@@ -176,6 +196,7 @@ def splat(_: Any, number: Any, like: Any) -> Any:
 
 @intrinsic
 def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """Choose between two values in each lane, as `numpy.where` does."""
     result = _first_lanes((yes, no))
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
@@ -197,7 +218,7 @@ def sqrt(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def _split_exponent(_: Any, vector: Any) -> Any:
-    """(m, e) with vector = m × 2^e and √½ ≤ m < √2."""
+    """Find m and e with vector = m × 2^e and √½ ≤ m < √2."""
     bits = vector.dtype.bitwidth
     fraction_bits = int(np.finfo(f"f{bits // 8}").nmant)
     root_half = int(np.array(math.sqrt(0.5), f"f{bits // 8}").view(f"i{bits // 8}"))
@@ -216,7 +237,7 @@ def _split_exponent(_: Any, vector: Any) -> Any:
 
 @inline
 def log(vector: Vector) -> Vector:
-    """The logarithm of positive numbers, by the series of artanh, to double precision."""
+    """Take the logarithm of positive numbers, by the series of artanh, to double precision."""
     mantissa, exponent = _split_exponent(vector)
     ratio = (mantissa - 1) / (mantissa + 1)
     series = splat(0, vector)

@@ -6,22 +6,19 @@ from rpcore.compiling import inline, kernel
 from rpcore.ensemble.kernels.lanes import Vector, lane_array, load, splat, sqrt, store, where
 
 
-def variance_floor(dtype: np.dtype) -> float:
-    """The share of a coordinate's variance below which what is left of it is rounding error."""
-    return 1e-6 if dtype == np.float32 else 1e-13
+@inline
+def variance_floor(Z: np.ndarray) -> float:
+    """Return the share of a variance below which the rest is rounding error, in Z's precision."""
+    return 1e-6 if Z.itemsize == 4 else 1e-13
 
 
 @kernel
-def _accumulate(
-    Z: np.ndarray,
-    starts: np.ndarray,
-    means: np.ndarray,
-    scatters: np.ndarray,
-    variances: np.ndarray,
-    pair: np.ndarray,
-) -> None:
-    n_groups, n, d, _ = Z.shape
-    n_classes = len(starts) - 1
+def class_moments(Z: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Find each class's mean and scatter (lower triangle), and the floors for `factorise`."""
+    (n_groups, n, d, _), n_classes = Z.shape, len(starts) - 1
+    means = lane_array((n_groups, n_classes, d), Z.dtype)
+    scatters = lane_array((n_groups, n_classes, d, d), Z.dtype)
+    floors, pair = lane_array((n_groups, d), Z.dtype), lane_array((2, d), Z.dtype)
     for g in range(n_groups):
         for r in range(n_classes):
             start, end = starts[r], starts[r + 1]
@@ -51,18 +48,8 @@ def _accumulate(
             for r in range(n_classes):
                 apart = load(means, (g, r, a)) - load(means, (g, 0, a))
                 total += load(scatters, (g, r, a, a)) + apart * apart * (starts[r + 1] - starts[r])
-            store(variances, (g, a), total / n)
-
-
-def class_moments(Z: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each class's mean and scatter (lower triangle), and each coordinate's overall spread."""
-    n_groups, _, d, _ = Z.shape
-    n_classes = len(starts) - 1
-    means = lane_array(n_groups, n_classes, d, dtype=Z.dtype)
-    scatters = lane_array(n_groups, n_classes, d, d, dtype=Z.dtype)
-    variances = lane_array(n_groups, d, dtype=Z.dtype)
-    _accumulate(Z, starts, means, scatters, variances, lane_array(2, d, dtype=Z.dtype))
-    return means, scatters, variances
+            store(floors, (g, a), total / n * variance_floor(Z))
+    return means, scatters, floors
 
 
 @kernel
@@ -91,7 +78,7 @@ def factorise(covariances: np.ndarray, floors: np.ndarray) -> None:
 
 @inline
 def whiten(factors: np.ndarray, g: int, r: int, a: int, value: Vector, white: np.ndarray) -> Vector:
-    """Step `a` of solving L × white = value by forward substitution."""
+    """Take step `a` of solving L × white = value by forward substitution."""
     for b in range(a):
         value -= load(factors, (g, r, a, b)) * load(white, (b,))
     value *= load(factors, (g, r, a, a))

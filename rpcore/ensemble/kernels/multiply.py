@@ -27,12 +27,12 @@ def _six_rows_at_a_time(X: np.ndarray, weights: np.ndarray, Z: np.ndarray) -> No
 
 
 def multiply(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Rows (n, r) times the first r rows of projections (…, r or more, d, LANES).
+    """Multiply rows (n, r) by the first r rows of projections (…, r or more, d, LANES).
 
     Candidates that fit in the cache skip BLAS, which would first copy X anew for every group.
     """
     (n, r), (*groups, _, d, _) = X.shape, weights.shape
-    Z = lane_array(*groups, n, d, dtype=X.dtype)
+    Z = lane_array((*groups, n, d), X.dtype)
     if groups and X.dtype == np.float32 and n >= 6 and r <= MOST_CACHED_COLUMNS:
         _six_rows_at_a_time(X, weights, Z)
     else:

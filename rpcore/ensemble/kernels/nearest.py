@@ -19,7 +19,7 @@ LARGEST = NEIGHBOUR_COUNTS[-1]
 
 @intrinsic
 def _ordered(_: Any, first: Any, second: Any) -> Any:
-    """The smaller and the larger of two vectors of positive numbers.
+    """Return the smaller and the larger of two vectors of positive numbers.
 
     These order as their bits do, and integer comparisons leave the multiplying units free.
     """
@@ -35,22 +35,25 @@ def _ordered(_: Any, first: Any, second: Any) -> Any:
 
 
 @inline
-def merge(kept: tuple, w: Vector, x: Vector, y: Vector, z: Vector) -> tuple:
-    """The six smallest, in order, of six ordered and four new numbers: a sorting network."""
+def offer(nearest: np.ndarray, i: int, r: int, w: Vector, x: Vector, y: Vector, z: Vector) -> None:
+    """Merge four new distances into query i's six smallest to class r, by a sorting network."""
     (w, x), (y, z) = _ordered(w, x), _ordered(y, z)
     (w, y), (x, z) = _ordered(w, y), _ordered(x, z)
     x, y = _ordered(x, y)
-    a, b, c, d, e, f = kept
+    a, b, c = load(nearest, (i, r, 0)), load(nearest, (i, r, 1)), load(nearest, (i, r, 2))
+    d, e, f = load(nearest, (i, r, 3)), load(nearest, (i, r, 4)), load(nearest, (i, r, 5))
     c, d, e, f = min(c, z), min(d, y), min(e, x), min(f, w)  # these six rise, then fall
     (a, e), (b, f) = _ordered(a, e), _ordered(b, f)
     (c, e), (d, f) = _ordered(c, e), _ordered(d, f)
     (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
-    return _ordered(a, b) + _ordered(c, d) + _ordered(e, f)
+    kept = _ordered(a, b) + _ordered(c, d) + _ordered(e, f)
+    for rank in range(KEPT):
+        store(nearest, (i, r, rank), kept[rank])
 
 
 @inline
 def _plurality(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
-    """Votes among more than two classes. Of classes that tie, the one with the nearest row wins."""
+    """Vote among more than two classes. Of classes that tie, the one with the nearest row wins."""
     for place in range(LARGEST):
         store(merged, (place,), np.inf)
     for r in range(len(nearest)):
@@ -76,23 +79,11 @@ def _plurality(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: in
 
 
 @inline
-def _majority(nearest: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
-    """Of two classes, the first to reach a majority wins."""
-    for rank in range(KEPT):
-        second_wins = load(nearest, (1, rank)) < load(nearest, (0, rank))
-        store(votes, (g, rank, i), where(second_wins, splat(1, nearest), 0))
-
-
-@inline
-def kept_so_far(nearest: np.ndarray, t: int, r: int) -> tuple:
-    a, b, c = load(nearest, (t, r, 0)), load(nearest, (t, r, 1)), load(nearest, (t, r, 2))
-    return a, b, c, load(nearest, (t, r, 3)), load(nearest, (t, r, 4)), load(nearest, (t, r, 5))
-
-
-@inline
 def cast_votes(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
-    """From one query's smallest distances (classes, KEPT, LANES), for each number of neighbours."""
+    """Vote on query i from its smallest distances (classes, KEPT, LANES), for each k."""
     if len(nearest) > 2:
         _plurality(nearest, merged, votes, g, i)
-    else:
-        _majority(nearest, votes, g, i)
+        return
+    for rank in range(KEPT):  # of two classes, the first to reach a majority wins
+        second_wins = load(nearest, (1, rank)) < load(nearest, (0, rank))
+        store(votes, (g, rank, i), where(second_wins, splat(1, nearest), 0))

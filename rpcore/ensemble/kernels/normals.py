@@ -5,59 +5,38 @@ numbers from its seeds, so this stream is part of the model file's format and mu
 """
 
 import math
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
 
-from rpcore.compiling import kernel
-from rpcore.ensemble.kernels.lanes import (
-    LANES,
-    Lanes,
-    broadcast,
-    intrinsic,
-    lane_array,
-    lane_numbers,
-    log,
-    splat,
-    sqrt,
-    store,
-    vector_of,
-)
+from rpcore.compiling import inline, kernel
+from rpcore.ensemble.kernels.lanes import LANES, lane_array, load, log, splat, sqrt, store
 
-_STEP = 0x9E3779B97F4A7C15
-_MIXERS = (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)
+STEP = np.uint64(0x9E3779B97F4A7C15)
+MIXERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+PAIRS_AT_A_TIME = 8  # of vectors, whose integers stay in the fastest cache
 
 
-@intrinsic
-def _random_integers(_: Any, seed: Any, counter: Any) -> Any:
-    """Two vectors of 31-bit integers: the halves of SplitMix64's outputs 16 × counter + lane."""
-
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
-        start = builder.add(
-            values[0], builder.mul(values[1], values[1].type(_STEP * LANES % 2**64))
-        )
-        steps = lane_numbers([_STEP * (lane + 1) % 2**64 for lane in range(LANES)], 64)
-        state = builder.add(broadcast(builder, start), steps)
-        for shift, factor in _MIXERS:
-            state = builder.xor(state, builder.lshr(state, lane_numbers(shift, 64)))
-            state = builder.mul(state, lane_numbers(factor, 64))
-        halves = []
-        for half in builder.lshr(state, lane_numbers(32, 64)), state:
-            bits = builder.lshr(builder.trunc(half, vector_of(ir.IntType(32))), lane_numbers(1))
-            halves.append(builder.sitofp(bits, vector_of(ir.FloatType())))
-        return context.make_tuple(builder, signature.return_type, halves)
-
-    return types.UniTuple(Lanes(types.float32), 2)(types.int64, types.int64), lower
+@inline
+def _splitmix(state: np.uint64, halves: np.ndarray) -> None:
+    """Fill two rows with 31 bits from each half of the outputs that follow `state`."""
+    for i in range(halves.shape[1]):
+        state += STEP
+        bits = (state ^ state >> 30) * MIXERS[0]
+        bits = (bits ^ bits >> 27) * MIXERS[1]
+        bits ^= bits >> 31
+        halves[0, i], halves[1, i] = bits >> 33, np.uint32(bits) >> 1
 
 
 @kernel
 def _fill(seeds: np.ndarray, spread: float, out: np.ndarray) -> None:
-    length = out.shape[1]
+    length, n_pairs = out.shape[1], (out.shape[1] + 1) // 2
+    integers = lane_array((2, PAIRS_AT_A_TIME), np.int32)
     for g in range(len(seeds)):
-        for pair in range((length + 1) // 2):
-            first, second = _random_integers(seeds[g], pair)
+        for pair in range(n_pairs):
+            place = pair % PAIRS_AT_A_TIME
+            if not place:
+                _splitmix(seeds[g] + np.uint64(pair * LANES) * STEP, integers.reshape(2, -1))
+            first, second = load(integers, (0, place)), load(integers, (1, place))
             radius = sqrt(max(log((first + 0.5) * 2.0**-31) * -2, 0)) * spread
             # Taylor's series suffice for half the angle, which lies within ±π/2.
             angle = (second * 2.0**-31 - 0.5) * math.pi
@@ -73,7 +52,7 @@ def _fill(seeds: np.ndarray, spread: float, out: np.ndarray) -> None:
 
 
 def normals(seeds: np.ndarray, length: int, d: int, spread: float = 1.0) -> np.ndarray:
-    """Independent N(0, spread²) float32 numbers of shape (seeds, length, d, LANES)."""
-    out = lane_array(len(seeds), length, d, dtype=np.float32)
-    _fill(np.array(seeds, np.int64), spread, out.reshape(len(seeds), -1, LANES))
+    """Draw independent N(0, spread²) float32 numbers of shape (seeds, length, d, LANES)."""
+    out = lane_array((len(seeds), length, d), np.float32)
+    _fill(np.array(seeds, np.uint64), spread, out.reshape(len(seeds), -1, LANES))
     return out

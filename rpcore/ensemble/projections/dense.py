@@ -7,6 +7,7 @@ only the winners need one, and they keep just its seed.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy.linalg
@@ -44,6 +45,10 @@ class RowSpan(Space):
 
     basis: np.ndarray  # (p, r), orthonormal
 
+    @cached_property
+    def single_precision_basis(self) -> np.ndarray:
+        return self.basis.astype(np.float32)
+
     def prepare(self, X: np.ndarray) -> Arrays:
         inside = X @ self.basis
         outside = (X - inside @ self.basis.T).clip(-1e30, 1e30)
@@ -69,14 +74,15 @@ class RowSpan(Space):
 class Gaussian(Sampler):
     """Independent N(0, 1/p) entries."""
 
+    title = "Gaussian"
+
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
-        self.d, self.p = d, X.shape[1]
-        self.space: WholeSpace | RowSpan = WholeSpace()
+        super().__init__(X, rows, d)
+        self.space = WholeSpace()
         if self.p > SPAN_RATIO * len(X) + d:
             basis, triangle = scipy.linalg.qr(X.T, mode="economic", check_finite=False)
-            self.space, X = RowSpan(basis), np.ascontiguousarray(triangle.T)
-        self.training = {"inside": X}
-        self.coordinates = X
+            self.space, self.coordinates = RowSpan(basis), np.ascontiguousarray(triangle.T)
+        self.training = {"inside": self.coordinates}
 
     @property
     def candidate_size(self) -> int:
@@ -104,6 +110,7 @@ class Gaussian(Sampler):
 
 @kernel
 def _orthonormalise(candidates: np.ndarray) -> None:
+    """Apply modified Gram–Schmidt in place."""
     n_groups, length, d, _ = candidates.shape
     for g in range(n_groups):
         for a in range(d):
@@ -126,10 +133,7 @@ class Haar(Gaussian):
     its triangular factor (Bartlett's) stands in for the part as d more coordinates.
     """
 
-    def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
-        super().__init__(X, rows, d)
-        if isinstance(self.space, RowSpan):
-            self._single_precision_basis = self.space.basis.astype(np.float32)
+    title = "Haar"
 
     def _from_seeds(self, seeds: np.ndarray) -> np.ndarray:
         r, d = self.coordinates.shape[1], self.d
@@ -137,8 +141,8 @@ class Haar(Gaussian):
         candidates = normals(seeds, r + d * in_span, d)
         if in_span:
             steps = np.arange(d)
-            freedoms = (self.p - r - steps)[:, None]
-            squares = np.random.default_rng(seeds[0]).chisquare(freedoms, (len(seeds), d, LANES))
+            df = (self.p - r - steps)[:, None]
+            squares = np.random.default_rng(seeds[0]).chisquare(df, (len(seeds), d, LANES))
             candidates[:, r:] *= np.triu(np.ones((d, d), np.float32))[:, :, None]
             candidates[:, r + steps, steps] = np.sqrt(squares)
         _orthonormalise(candidates)
@@ -147,7 +151,7 @@ class Haar(Gaussian):
     def _mixing(self, winners: np.ndarray, seed: int, span: RowSpan) -> np.ndarray:
         """Give the seeded normals the Gram matrix that the candidate was drawn with."""
         noise = span.noise(seed, self.d).reshape(self.p, -1)
-        inside = self._single_precision_basis.T @ noise
+        inside = span.single_precision_basis.T @ noise
         products = (noise.T @ noise).astype(np.float64) - inside.T @ inside
         gram = np.einsum("albl->lab", products.reshape(self.d, LANES, self.d, LANES))
         wanted = winners[-self.d :].transpose(2, 0, 1)
@@ -155,7 +159,7 @@ class Haar(Gaussian):
 
 
 def _ridge(variances: np.ndarray, n: int, p: int) -> float:
-    """By the oracle-approximating shrinkage of Chen et al. (2010), from the eigenvalues."""
+    """Choose a ridge from the eigenvalues, by the OAS shrinkage of Chen et al. (2010)."""
     mean = variances.sum() / p
     if mean == 0:
         return 1.0
@@ -165,12 +169,12 @@ def _ridge(variances: np.ndarray, n: int, p: int) -> float:
 
 
 def whitener(Z: np.ndarray, rows: Rows, p: int) -> np.ndarray:
-    """The symmetric matrix that makes round the classes of Z, a span within p dimensions.
+    """Find the symmetric matrix that makes the classes round. Z is a span within p dimensions.
 
     The within-class covariance is first shrunk towards a multiple of the identity, the more so the
     fewer rows there are. Directions without spread keep their length, and the rest shrink.
     """
-    means = np.add.reduceat(Z, rows.starts[:-1]) / np.diff(rows.starts)[:, None]
+    means = np.add.reduceat(Z, rows.starts[:-1]) / rows.sizes[:, None]
     residuals = Z - means[rows.y]
     variances, axes = np.linalg.eigh(residuals.T @ residuals)
     ridge = _ridge(variances.clip(0), len(Z), p)
@@ -181,18 +185,17 @@ def whitener(Z: np.ndarray, rows: Rows, p: int) -> np.ndarray:
 class Whitened(Gaussian):
     """Gaussian, after the classes have been made round: directions of small spread get a chance."""
 
+    title = "Whitened"
+
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         super().__init__(X, rows, d)
         self.whitener = whitener(self.coordinates, rows, self.p)
         self.coordinates = self.coordinates @ self.whitener
-
-    @property
-    def sampling_bias(self) -> Arrays:
-        """The share of its squared length that an unselected draw gives to each variable."""
-        squares = (
-            self.space.basis @ self.whitener if isinstance(self.space, RowSpan) else self.whitener
-        ) ** 2
-        return {"expected": squares.sum(axis=1) / squares.sum()}
+        loadings = self.whitener
+        if isinstance(self.space, RowSpan):
+            loadings = self.space.basis @ loadings
+        # This is the share of its squared length that an unselected draw gives to each variable.
+        self.sampling_bias = {"expected": (loadings**2).sum(axis=1) / (loadings**2).sum()}
 
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
         weights = np.tensordot(self.whitener, winners, 1).astype(np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rpcore.ensemble.rows import Arrays
+from rpcore.ensemble.rows import Arrays, Rows
 
 
 class Space(ABC):
@@ -14,38 +14,40 @@ class Space(ABC):
 
     @abstractmethod
     def prepare(self, X: np.ndarray) -> Arrays:
-        """Rows in the form that `apply` takes. One preparation serves every group."""
+        """Put rows in the form that `apply` takes. One preparation serves every group."""
 
     @abstractmethod
     def apply(self, winners: Arrays, prepared: Arrays) -> np.ndarray:
-        """The projected rows (rows, d, LANES), in float64."""
+        """Project the rows to (rows, d, LANES), in float64."""
 
     @abstractmethod
     def matrix(self, winners: Arrays) -> Any:
-        """The 16 projections, stacked lane by lane: a dense or sparse (LANES × d, p) array."""
+        """Stack the 16 projections lane by lane, in a dense or sparse (LANES × d, p) array."""
 
 
 class Sampler(ABC):
-    """Draws candidates for one training set. A candidate array is (groups, …, LANES)."""
+    """Draws candidates for one training set. A candidate array is (groups, …, LANES).
 
-    d: int
+    `coordinates` holds the training rows as the candidates see them.
+    """
+
+    title: str
+    """Its name on screen."""
     space: Space
     training: Arrays
     """The training rows, prepared for `space`."""
-    coordinates: np.ndarray
-    """The training rows as the candidates see them: (rows, any number of columns)."""
     n_distinct: float = np.inf
     """How many different candidates there are."""
     pilot_rounds = 0
     """How many small searches come first, each followed by `learn`."""
 
-    @property
-    def sampling_bias(self) -> Arrays:
+    def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
+        self.d, self.p, self.coordinates = d, X.shape[1], X
+        self.sampling_bias: Arrays = {}
         """What favoured some variables before any selection. Importances allow for it."""
-        return {}
 
     def begins_as_smaller_blocks(self, n_candidates: int) -> bool:
-        """Whether a block of this size begins with the candidates of any smaller one."""
+        """Say whether a block of this size begins with the candidates of any smaller one."""
         return not self.pilot_rounds and n_candidates < self.n_distinct
 
     def learn(self, winners: list[Arrays]) -> None:  # noqa: B027  most samplers learn nothing
@@ -57,7 +59,7 @@ class Sampler(ABC):
         return self.d
 
     def arrange(self, coordinates: np.ndarray, dtype: type) -> Any:
-        """Some rows of `coordinates`, laid out for `project`."""
+        """Lay some rows of `coordinates` out for `project`."""
         return np.ascontiguousarray(coordinates, dtype)
 
     @abstractmethod
@@ -66,11 +68,11 @@ class Sampler(ABC):
 
     @abstractmethod
     def project(self, candidates: np.ndarray, arranged: Any) -> np.ndarray:
-        """The projected rows (groups, rows, d, LANES)."""
+        """Project the rows to (groups, rows, d, LANES)."""
 
     @abstractmethod
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
-        """One group of candidates, in the form that `space` stores."""
+        """Put one group of candidates in the form that `space` stores."""
 
 
 def batch_sizes(total: int, batch: int) -> list[int]:

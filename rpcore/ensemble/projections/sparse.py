@@ -21,9 +21,12 @@ MOST_TERMS = 8
 
 
 @kernel
-def _pick(uniforms: np.ndarray, edges: np.ndarray, picks: np.ndarray) -> None:
-    """Fill each row with distinct variables. Variable j's weight is `edges[j + 1] - edges[j]`."""
-    p, size = len(edges) - 1, picks.shape[1]
+def distinct_variables(uniforms: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Turn each row of uniform numbers into distinct variables, by successive sampling.
+
+    Variable j's weight is `edges[j + 1] - edges[j]`.
+    """
+    p, size, picks = len(edges) - 1, uniforms.shape[1], np.empty(uniforms.shape, np.int32)
     taken = np.empty(size, np.int64)
     for row in range(len(picks)):
         weight_left = edges[p]
@@ -42,11 +45,12 @@ def _pick(uniforms: np.ndarray, edges: np.ndarray, picks: np.ndarray) -> None:
                 taken[later] = taken[later - 1]
             picks[row, k] = taken[place] = j
             weight_left -= edges[j + 1] - edges[j]
+    return picks
 
 
 @kernel
 def _deal_signed(uniforms: np.ndarray, deck: np.ndarray, entries: np.ndarray) -> None:
-    """Distinct variables with random signs, by a partial Fisher–Yates shuffle of the deck."""
+    """Draw distinct variables with random signs, by a partial Fisher–Yates shuffle of the deck."""
     n_groups, d, terms, _ = entries.shape
     p = len(deck)
     for g in range(n_groups):
@@ -60,13 +64,11 @@ def _deal_signed(uniforms: np.ndarray, deck: np.ndarray, entries: np.ndarray) ->
 
 
 @kernel
-def _add_columns(
-    columns: np.ndarray, entries: np.ndarray, Z: np.ndarray, tiles: np.ndarray
-) -> None:
-    """Sums run down the rows, 16 to a vector. Each tile of 16 rows by 16 lanes is then turned."""
-    n_groups, n, d, _ = Z.shape
+def _add_columns(columns: np.ndarray, n: int, entries: np.ndarray) -> np.ndarray:
+    """Project n rows. Sums run down the rows, 16 to a vector, and each tile is then transposed."""
+    n_groups, d, terms, _ = entries.shape
+    Z, tiles = lane_array((n_groups, n, d), columns.dtype), lane_array((16, LANES), columns.dtype)
     p, n_tiles, _ = columns.shape
-    terms = entries.shape[2]
     for g in range(n_groups):
         for first in range(0, n_tiles, len(tiles)):
             count = min(len(tiles), n_tiles - first)
@@ -78,19 +80,20 @@ def _add_columns(
                         weight = splat((1 - 2 * negative) / math.sqrt(terms), Z)
                         for t in range(count):
                             value = load(columns, (entry - p * negative, first + t)) * weight
-                            store(
-                                tiles, (t, lane), value + load(tiles, (t, lane)) if term else value
-                            )
+                            total = value + load(tiles, (t, lane)) if term else value
+                            store(tiles, (t, lane), total)
                 for t in range(count):
                     transpose(tiles, (t,))
                     top = (first + t) * LANES
                     for i in range(min(LANES, n - top)):
                         store(Z, (g, top + i, a), load(tiles, (t, i)))
+    return Z
 
 
 def _tiled_columns(X: np.ndarray, dtype: type) -> Arrays:
+    """Lay each column out in vectors of 16 rows."""
     n, p = X.shape
-    columns = lane_array(p, -(-n // LANES), dtype=dtype)
+    columns = lane_array((p, -(-n // LANES)), dtype)
     flat = columns.reshape(p, -1)
     flat[:, :n], flat[:, n:] = X.T, 0
     return {"columns": columns, "n": np.array(n)}
@@ -98,15 +101,13 @@ def _tiled_columns(X: np.ndarray, dtype: type) -> Arrays:
 
 def _project(entries: np.ndarray, tiled: Arrays) -> np.ndarray:
     columns = np.require(tiled["columns"], requirements=["C", "W"])
-    Z = lane_array(len(entries), int(tiled["n"]), entries.shape[1], dtype=columns.dtype)
-    _add_columns(
-        columns, np.array(entries, order="C"), Z, lane_array(16, LANES, dtype=columns.dtype)
-    )
-    return Z
+    return _add_columns(columns, int(tiled["n"]), np.array(entries, order="C"))
 
 
 @dataclass(frozen=True, eq=False)
 class Columns(Space):
+    """Winners are signed sums of a few of the p variables."""
+
     p: int
 
     def prepare(self, X: np.ndarray) -> Arrays:
@@ -124,11 +125,12 @@ class Columns(Space):
 
 
 class ColumnSampler(Sampler):
+    """A sampler whose winners are stored as `Columns`."""
+
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
-        self.d, self.p = d, X.shape[1]
+        super().__init__(X, rows, d)
         self.space = Columns(self.p)
         self.training = self.space.prepare(X)
-        self.coordinates = X
 
     def arrange(self, coordinates: np.ndarray, dtype: type) -> Arrays:
         return _tiled_columns(coordinates, dtype)
@@ -143,6 +145,8 @@ class ColumnSampler(Sampler):
 class Axis(ColumnSampler):
     """d distinct variables. Where a block could hold every such set, it does (section 7)."""
 
+    title = "Axis-aligned"
+
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         super().__init__(X, rows, d)
         self.n_distinct = math.comb(self.p, d)
@@ -150,25 +154,17 @@ class Axis(ColumnSampler):
 
     def favour(self, weights: np.ndarray) -> None:
         """Draw variables in proportion to these positive weights."""
-        self.edges = np.r_[0, weights.cumsum()]
-
-    def distinct_variables(self, uniforms: np.ndarray) -> np.ndarray:
-        """One variable for each uniform number, with no repeat along the last axis."""
-        picks = np.empty(uniforms.shape, np.int32)
-        size = uniforms.shape[-1]
-        _pick(uniforms.reshape(-1, size), self.edges, picks.reshape(-1, size))
-        return picks
+        self.weights, self.edges = weights, np.r_[0, weights.cumsum()]
 
     def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
         if n_candidates < self.n_distinct:
-            picks = self.distinct_variables(rng.random((n_candidates, LANES, self.d)))
+            picks = distinct_variables(rng.random((n_candidates * LANES, self.d)), self.edges)
         else:
             subsets = np.array(list(itertools.combinations(range(self.p), self.d)), np.int32)
             # Each block has its own order, so that equally good sets win equally often.
             picks = subsets[rng.random((len(subsets), LANES)).argsort(axis=0)]
-        entries = picks.transpose(0, 2, 1)[:, :, None]
-        for start in range(0, len(entries), batch):
-            yield entries[start : start + batch]
+        entries = picks.reshape(-1, LANES, 1, self.d).transpose(0, 3, 2, 1)
+        yield from np.split(entries, range(batch, len(entries), batch))
 
 
 class Adaptive(Axis):
@@ -177,29 +173,26 @@ class Adaptive(Axis):
     Redrawing by earlier winners is the idea of Tian and Feng's RaSE (2021).
     """
 
+    title = "Adaptive axes"
     pilot_rounds = 3
 
     def __init__(
         self, X: np.ndarray, rows: Rows, d: int, evidence: np.ndarray | None = None
     ) -> None:
         super().__init__(X, rows, d)
-        self.evidence = screen(X, rows) if evidence is None else evidence
-        leads = self.evidence**2
-        self.weights = 0.85 * leads / leads.sum() + 0.15 / self.p
-        self.favour(self.weights)
-
-    @property
-    def sampling_bias(self) -> Arrays:
-        return {"evidence": self.evidence}
+        evidence = screen(X, rows) if evidence is None else evidence
+        self.sampling_bias = {"evidence": evidence}
+        self.favour(0.85 * evidence**2 / (evidence**2).sum() + 0.15 / self.p)
 
     def learn(self, winners: list[Arrays]) -> None:
         wins = np.bincount(np.ravel([group["entries"] for group in winners]), minlength=self.p)
-        self.weights = 0.3 * self.weights + 0.7 * wins / wins.sum()
-        self.favour(self.weights)
+        self.favour(0.3 * self.weights + 0.7 * wins / wins.sum())
 
 
 class Sparse(ColumnSampler):
     """Each row of the projection has √p non-zero entries, at most 8, of random sign."""
+
+    title = "Sparse"
 
     def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
         terms = min(math.ceil(math.sqrt(self.p)), MOST_TERMS)
