@@ -15,7 +15,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from common import FIRST_SEED, print_table, resume
 from rpcore import RPEnsembleClassifier, fresh_points, make_hennig_viroli, make_kent, simulate
-from rpcore.data.discussion import KENT_CASES, REPLY_ERRORS
+from rpcore.data.discussion import ERRORS_PATH, KENT_CASES, discussion_errors
 
 TEST_ROWS = 1000
 
@@ -34,7 +34,7 @@ def errors(table: int, setting: str, seed: int) -> dict[str, float]:
     found = {}
     if table == 18:
         found["LDA"] = 1 - LinearDiscriminantAnalysis().fit(X, data.y).score(new, test.y)
-    for method in ("gaussian", "axis") if table == 18 else REPLY_ERRORS[table][setting]:
+    for method in ("gaussian", "axis") if table == 18 else discussion_errors(table, setting).index:
         choice = {"projection" if table == 18 else "base": method}
         model = RPEnsembleClassifier(n_components=d, random_state=seed, **choice).fit(X, data.y)
         found[method] = 1 - model.score(new, test.y)
@@ -48,16 +48,16 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=50)
     parser.add_argument("--jobs", type=int, default=1)
     args = parser.parse_args()
+    published = pd.read_csv(ERRORS_PATH).query("table >= 18").groupby(["table", "setting"])
     tasks = [
-        {"table": table, "setting": setting, "seed": FIRST_SEED + repeat}
-        for table, settings in REPLY_ERRORS.items()
-        for setting in settings
+        {"table": int(table), "setting": setting, "seed": FIRST_SEED + repeat}
+        for table, setting in published.groups
         for repeat in range(args.repeats)
     ]
     rows = []
     runs = resume("reply", errors, tasks, args.jobs)
     for (table, setting), part in runs.groupby(["table", "setting"], sort=False):
-        for method, (paper, paper_error) in REPLY_ERRORS[table][setting].items():
+        for *_, method, paper, paper_error in published.get_group((table, setting)).to_numpy():
             ours, our_error = 100 * part[method].mean(), 100 * part[method].sem()
             gap = (ours - paper) / np.hypot(paper_error, our_error)
             rows.append(

@@ -18,7 +18,6 @@ from common import RUNS, print_table, resume
 from rpcore.study import published, summaries
 from rpcore.study.classifiers import CLASSIFIERS, PAPER_CLASSIFIERS
 from rpcore.study.design import Design
-from rpcore.study.regression import factor_regression
 from rpcore.study.runner import run_study
 from rpcore.study.selection import SELECTORS
 from rpcore.study.trial import run_cell
@@ -68,7 +67,8 @@ def our_figures(results: pd.DataFrame) -> dict[tuple[str, str, str], float]:
         ours[row.case, "distance", row.classifier] = row.distance
     for row in summaries.selection_counts(results).itertuples():
         ours[row.case, f"found_{row.kept}", ""] = row.found
-    for case, value in factor_regression(results).groupby("case")["r_squared"].first().items():
+    regression = summaries.factor_regression(results)
+    for case, value in regression.groupby("case")["r_squared"].first().items():
         ours[case, "r_squared", ""] = value
     return ours
 

@@ -27,11 +27,11 @@ LAYERS = [
     "inspection",
     "prediction",
     "storage",
-    "analysis",
-    "lessons",
     "study",
     "figures",
     "export",
+    "analysis",
+    "lessons",
     "cli",
 ]
 
@@ -46,13 +46,12 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_earlier_ones(layer):
-    """`Analysis.report` alone reaches further, when it is called."""
     for path in [*ROOT.glob(f"rpcore/{layer}/**/*.py"), *ROOT.glob(f"rpcore/{layer}.py")]:
         for name in imports(path):
             top, _, rest = name.partition(".")
             if path == ROOT / "rpcore/data/reading.py":  # it only gathers the public names
                 continue
-            if top == "rpcore" and (layer, name) != ("analysis", "rpcore.export.report"):
+            if top == "rpcore":
                 assert rest.partition(".")[0] in LAYERS[: LAYERS.index(layer) + 1], (path, name)
             assert top != "streamlit" or path.name == "dashboard.py", path
             assert top != "plotly" or layer in ("figures", "export"), path

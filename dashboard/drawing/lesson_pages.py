@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 
 from drawing.downloads import download
-from rpcore.export.worksheet import LOCAL_LINK, worksheet_html
 from rpcore.lessons import LESSONS
-from rpcore.lessons.lesson import Control
-from rpcore.lessons.setting import Setting
+from rpcore.lessons.lesson import Control, Setting
+from rpcore.lessons.worksheet import LOCAL_LINK, worksheet_html
 from settings import controls
 from settings.navigation import open_button
 from state import address
+from state.jobs import Job
 from state.waiting import shared
 
 _ADDRESS_KEYS = {"shuffle_labels": "shuffled"}
@@ -20,12 +20,12 @@ _ADDRESS_KEYS = {"shuffle_labels": "shuffled"}
 
 def draw_control(control: Control) -> Any:
     key, label, options, default = control
-    if isinstance(options, Mapping):
-        return controls.select(label, options, f"lesson_{key}", default)
-    return controls.steps(label, options, f"lesson_{key}", default)
+    draw = controls.select if isinstance(options, Mapping) else controls.steps
+    return draw(label, options, f"lesson_{key}", default)
 
 
 def address_of(setting: Setting) -> dict[str, object]:
+    """Return the controls with which another page shows this very setting."""
     recipe, source = setting.recipe, setting.source
     return {
         "data": f"model {source}" if isinstance(source, int) else source,
@@ -44,7 +44,7 @@ def address_of(setting: Setting) -> dict[str, object]:
 
 
 def draw_choice() -> int:
-    """The lesson's number, from a list of the questions or a step either way."""
+    """Offer a list of the questions and a step either way, and return the lesson's number."""
     titles, hidden = {k: f"{k}. {each.question}" for k, each in LESSONS.items()}, {"revealed": None}
     number = controls.select(
         "Lesson", titles, "lesson", also=lambda: hidden, label_visibility="collapsed", width=420
@@ -56,14 +56,13 @@ def draw_choice() -> int:
 
 
 def offer_worksheet(seed: int) -> None:
+    """Offer the worksheet. Its key runs every lesson, so it waits for a click."""
     link = (st.context.url or LOCAL_LINK).removesuffix("/lessons")
-    if page := shared(
-        "Computing the key",
-        lambda job: worksheet_html(seed, link, job.progress),
-        seed,
-        link,
-        button="Make the worksheet",
-    ):
+
+    def work(job: Job) -> str:
+        return worksheet_html(seed, link, job.progress)
+
+    if page := shared("Computing the key", work, seed, link, button="Make the worksheet"):
         download("Worksheet, with its key", "worksheet.html", page)
 
 

@@ -1,6 +1,7 @@
 """The data, the model and the seed. A page gets those that `navigation.PAGES` lists for it."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -8,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
+from rpcore.inspection.ensemble_size import STEPS
 from rpcore.preparation.scaling import PREPROCESSING
 from settings import controls, navigation, sources
 from settings.navigation import DATA, MODEL, SEED
@@ -18,28 +20,24 @@ from uploading import uploads
 from uploading.reading_controls import classes_control, doubt_the_label, label_control
 
 BASES = {"auto": "Auto"} | {base: name.removesuffix(" base") for base, name in BASE_NAMES.items()}
+BASES_HELP = (
+    "**Auto** tries several ensembles, and combines what works. **LDA** draws a straight boundary, "
+    "**QDA** a curved one, and **kNN** follows the nearest rows. **Random** draws one of the three "
+    "for each projection, and **Best** tries all three. A **Tree** cuts at one value after another."
+)
 SAVED = "saved"
 ENSEMBLE_SIZES = 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000
-CANDIDATES = 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000
+_seed = partial(controls.number, "Seed", 0, 2**31 - 1, "seed")
 
 
 def _model(default: Model, is_simulated: bool, p: int | None, show: bool) -> Model:
+    """Draw the ensemble's controls, which open on the `default`."""
     usual = default if isinstance(default, Recipe) else LECTURE
     bases, base = BASES, usual.base if isinstance(default, Recipe) else "auto"
     if not isinstance(default, Recipe | str):
         bases, base = {SAVED: "As saved"} | BASES, SAVED
-    base = controls.segments(
-        "Base classifier",
-        bases,
-        "base",
-        base,
-        show=show,
-        apart=True,
-        help="**Auto** tries several ensembles, and combines what works. **LDA** draws a straight "
-        "boundary, **QDA** a curved one, and **kNN** follows the nearest rows. **Random** draws "
-        "one of those three for each projection, and **Best** keeps the best pair. A **Tree** cuts "
-        "at one value after another.",
-    )
+    label = "Base classifier"
+    base = controls.segments(label, bases, "base", base, show=show, apart=True, help=BASES_HELP)
     if base in ("auto", SAVED):
         if show and base == "auto":
             st.caption("Auto sets d, B1, B2 and the projections. Pick a base to set them.")
@@ -49,7 +47,7 @@ def _model(default: Model, is_simulated: bool, p: int | None, show: bool) -> Mod
         st.caption(f"d is cut to the number of variables, {p}.")
     sizes = sorted({*ENSEMBLE_SIZES, usual.n_estimators})
     B1 = controls.steps("Ensemble size (B1)", sizes, "B1", usual.n_estimators, show=show)
-    sizes = sorted({*CANDIDATES, usual.n_candidates})
+    sizes = sorted({*STEPS, usual.n_candidates})
     B2 = controls.steps("Candidates per block (B2)", sizes, "B2", usual.n_candidates, show=show)
     with st.container(horizontal=True, gap="xsmall", wrap=False):
         projection = controls.select(
@@ -62,12 +60,8 @@ def _model(default: Model, is_simulated: bool, p: int | None, show: bool) -> Mod
     return Recipe(base, projection, d, B2, scaling, B1)
 
 
-def _seed(default: int, show: bool) -> int:
-    return controls.number("Seed", 0, 2**31 - 1, "seed", default, show=show)
-
-
 def _own_files(slot: str) -> None:
-    """The study's files and its label."""
+    """List the study's files, and offer its label."""
     found, has_project = session.tab().reading, session.store().files.project is not None
     if slot == "study":
         uploads.list_files("project" if has_project else slot)
@@ -76,7 +70,7 @@ def _own_files(slot: str) -> None:
 
 
 def _classes_and_ways_out(slot: str, path: str, place: DeltaGenerator) -> None:
-    """Drawn last, when it is known whether the data can be analysed."""
+    """Offer the classes and any remedy. This comes last, once any failure is known."""
     if (found := session.tab().reading) is None:
         return
     has_failed = bool(found.trouble or failure(current.PREPARING))
@@ -90,7 +84,7 @@ def _classes_and_ways_out(slot: str, path: str, place: DeltaGenerator) -> None:
 
 
 def draw(path: str) -> bool:
-    """Draw the controls, and set what `current` gives. False if a file must be dropped first."""
+    """Draw the controls, and set what `current` gives. Return False if a file is needed first."""
     tab, shown = session.tab(), navigation.PAGES[path].controls
     tab.shown = tab.reading = None
     with st.sidebar:
@@ -111,7 +105,7 @@ def draw(path: str) -> bool:
         return True
     if DATA not in shown:
         with seed_slot:
-            tab.seed = _seed(0, SEED in shown)
+            tab.seed = _seed(0, show=SEED in shown)
         return True
     with data_slot:
         name = controls.select(
@@ -136,7 +130,7 @@ def draw(path: str) -> bool:
             return True
         default = source.defaults.model
     with seed_slot:
-        tab.seed = _seed(source.defaults.random_state if source else 0, SEED in shown)
+        tab.seed = _seed(source.defaults.random_state if source else 0, show=SEED in shown)
     if name in EXAMPLES:
         source = sources.example(name)
     elif sources.is_simulated(name):

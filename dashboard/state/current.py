@@ -32,6 +32,8 @@ EVALUATING, TESTING = "Measuring held-out error", "Testing the variables"
 
 @dataclass(frozen=True, eq=False)
 class Shown:
+    """The analysis on screen, its data, and a key that tells it from any other."""
+
     source: Source
     analysis: Analysis
     key: Hashable
@@ -48,9 +50,8 @@ def choose(
 
     Those of the positive class and the working point are drawn in `slot`, if they are `shown`.
     """
-    plan: dict[str, Any] = (
-        choices.normalising(source) | choices.adjusting(source) | {"random_state": seed}
-    )
+    plan: dict[str, Any] = choices.normalising(source) | choices.adjusting(source)
+    plan["random_state"] = seed
     results = source.store.results
 
     def prepare(_: object) -> Analysis:
@@ -66,13 +67,11 @@ def choose(
             st.button("Undo that choice", on_click=address.write, args=(dict.fromkeys(set_here),))
         return None
     with slot:
-        found = found.with_choices(
-            model=model, **choices.positive(source, found, POSITIVE in shown)
-        )
+        positive = choices.positive(source, found, POSITIVE in shown)
+        found = found.with_choices(model=model, **positive)
         point = choices.working_point(source, found, POINT in shown)
-    found = found.with_choices(
-        **point, **choices.listing(source, found), **panel_choices.unseen(source, found)
-    )
+    others = choices.listing(source, found) | panel_choices.unseen(source, found)
+    found = found.with_choices(**point, **others)
     chosen = replace(found.choices, model="auto")
     return Shown(source, found, (source.key, model, repr(chosen)))
 
@@ -112,7 +111,7 @@ def picture(
     first: int = FIRST_VOTERS,
     most_candidates: int | None = None,
 ) -> tuple[Result, str]:
-    """`view(views, progress, early)`, and the words that must go before an early result's answer.
+    """Return `view(views, progress, early)`, and the words that go before an early answer.
 
     A large ensemble begins with a small one's voters, so the picture of the `first` comes first.
     With `most_candidates`, it also begins with a narrower search.
@@ -154,25 +153,25 @@ def model_note() -> str:
 
 
 def headline(result: Evaluation, so_far: str = "") -> None:
-    """One line for the method's pages: which model is shown, and how well it does."""
+    """Say in one line which model is shown, and how well it does."""
     plain = f" ({result.error:.1%} plain error)" * result.is_judged_balanced
     meaning = "Balanced error counts each class equally. " * result.is_judged_balanced
     st.markdown(
         f"{so_far or 'The whole vote'}: **{result.judged_error:.1%} {result.judged_name}**{plain}, "
-        f"against {result.guessing_error:.1%} for always the largest class, on "
+        f"against {result.guessing_error:.1%} for always guessing the largest class, on "
         f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
     )
 
 
 def verdict(slot: Any, result: Evaluation | None, height: int = 420) -> int:
-    """Draws a bad verdict, and returns what that leaves of the figure's height."""
+    """Draw a bad verdict, and return what that leaves of the figure's height."""
     with slot:
         bad_verdict(result)
     return height - VERDICT_HEIGHT * bool(result and result.warning)
 
 
 def chosen_rule() -> None:
-    """Says how mistakes are weighed, if the user changed that, and offers the way back."""
+    """Say how mistakes are weighed, if the user changed that, and offer the way back."""
     if address.read("rule") and (point := analysis().steps.point).rule != "error":
         sentence = point.describe(analysis().plan.data.classes)
         undone = dict.fromkeys(("rule", "cut", "cost", "sensitivity"))

@@ -13,7 +13,7 @@ TRUSTED_AFTER = 2.0  # seconds of measured progress, before a time left is given
 
 
 class Cancelled(Exception):
-    pass
+    """Ends the work of a job that no one wants any more."""
 
 
 class Job:
@@ -30,7 +30,7 @@ class Job:
         self.share_done = 0.0
         self.is_cancelled = False
         self._first_report: tuple[float, float] | None = None
-        self._seconds_left: float | None = None
+        self.seconds_left: float | None = None
         self._ended, self._turns = threading.Event(), Turns()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
@@ -41,11 +41,12 @@ class Job:
         self._turns.take()
 
     def progress(self, done: int, total: int) -> None:
+        """Note the share done. The pace leaves out the time until the first report."""
         self._check()
         now, share = time.monotonic(), min(done / max(total, 1), 1.0)
         self._first_report = since, first = self._first_report or (now, share)
         if share > max(first, self.share_done) and now - since > TRUSTED_AFTER:
-            self._seconds_left = (now - since) * (1 - share) / (share - first)
+            self.seconds_left = (now - since) * (1 - share) / (share - first)
         self.share_done = share
 
     def early(self, value: Any) -> None:
@@ -70,11 +71,6 @@ class Job:
         finally:
             self._turns.leave()
             self._ended.set()
-
-    @property
-    def seconds_left(self) -> float | None:
-        """From the pace since the first report, which leaves out the time to get going."""
-        return self._seconds_left
 
     @property
     def is_running(self) -> bool:

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -20,9 +21,9 @@ from uploading.files import Files
 
 MOST_BYTES = psutil.virtual_memory().total // 4  # of all results, and again of all files
 MOST_SHARED_BYTES = 500_000_000  # simulated data and examples are quick to compute again
-MOST_UNATTENDED_BYTES = 100_000_000  # of results that no open tab shows, besides the latest
 RELOAD_SECONDS = 5  # a tab that is gone for longer was closed, and its work stops
-KEPT_SECONDS = 12 * 3600  # for files that no open tab shows
+RESULTS_KEPT_SECONDS = 20  # once no open tab shows them: enough for the slowest reload
+FILES_KEPT_SECONDS = 12 * 3600
 TIDY_SECONDS = 2
 MOST_RESULTS = 1000
 LARGE_BYTES = 50_000
@@ -57,14 +58,11 @@ class Store:
     def job(self, key: Hashable, work: Callable[[Job], Any], owner: Hashable) -> Job:
         """Join the job that is computing this, or start one."""
         results = self.results
-
-        def remembered(job: Job) -> Any:
-            return results.once(key, lambda: work(job))
-
         with _lock:
             job = self.running.get(key)
             if job is None or job.is_cancelled or not job.is_running or not job.owners:
-                job = self.running[key] = Job(remembered, owner)
+                job = Job(lambda job: results.once(key, partial(work, job)), owner)
+                self.running[key] = job
             job.owners.add(owner)
         return job
 
@@ -75,12 +73,17 @@ class Store:
     def forget_results(self) -> None:
         self.results, self.n_bytes, self._weighed = Results(MOST_RESULTS), 0, set()
 
-    def weigh(self) -> None:
-        """Add the results that are new."""
+    def keep_within(self, most_bytes: int) -> bool:
+        """Forget ended jobs, and all results if they weigh more than this. True if those went."""
+        with _lock:
+            self.running = {key: job for key, job in self.running.items() if job.is_running}
         for key, result in self.results.items():
             if hash(key) not in self._weighed:
                 self._weighed.add(hash(key))
                 self.n_bytes += size_of((key, result), self._weighed)
+        if is_over := self.n_bytes > most_bytes:
+            self.forget_results()
+        return is_over
 
 
 @dataclass(eq=False)
@@ -148,18 +151,16 @@ def private_store(tab: Tab, number: int | None = None) -> Store:
 
 
 def number_of_its_own(tab: Tab) -> int | None:
-    """For "file" in the address, if another open tab is showing this tab's files."""
+    """Return a new "file" for the address, if another open tab is showing this tab's files."""
     with _lock:
-        others = [each for each in _tabs if each is not tab and each.owner == tab.owner]
-        if not any(
-            each.is_open() and each.shown and each.shown.store is not SHARED for each in others
-        ):
+        others = (each for each in _tabs - {tab} if each.owner == tab.owner and each.is_open())
+        if not any(each.shown and each.shown.store is not SHARED for each in others):
             return None
         return next(n for n in count(2) if (tab.secret, str(n)) not in _private)
 
 
 def size_of(root: object, weighed: set[int]) -> int:
-    """The bytes that an object keeps alive, but for the large parts that were `weighed` before."""
+    """Count the bytes that an object keeps alive, except large parts that were `weighed` before."""
     seen, waiting, total = set(), [root], 0
     while waiting:
         item = waiting.pop()
@@ -178,7 +179,7 @@ def size_of(root: object, weighed: set[int]) -> int:
 
 
 def _close_tabs(now: float) -> bool:
-    """Whether any tab turned out to be closed."""
+    """Let go of the tabs that have been closed, and tell whether there were any."""
     for tab in _tabs:
         if tab.is_open():
             tab.last_seen = now
@@ -196,33 +197,21 @@ def tidy() -> bool:
     now = time.monotonic()
     with _lock:
         has_freed = _close_tabs(now)
-        owners = sorted(_private, key=lambda owner: -_private[owner].last_seen)
-        stores = [SHARED, *(_private[owner] for owner in owners)]
-        for store in stores:
-            store.running = {key: job for key, job in store.running.items() if job.is_running}
-    for store in stores:
-        store.weigh()
-    spare = [SHARED] * (SHARED.n_bytes > MOST_SHARED_BYTES)
-    results = files = unattended = 0
-    for owner, store in zip(owners, stores[1:], strict=True):
-        size, is_left = store.n_bytes, now - store.last_seen > RELOAD_SECONDS
-        is_spare = is_left and unattended and unattended + size > MOST_UNATTENDED_BYTES
-        if size and (is_spare or results + size > MOST_BYTES):
-            spare.append(store)
-        else:
-            results, unattended = results + size, unattended + size * is_left
-        files += store.files.n_bytes
-        is_over = files > MOST_BYTES or now - store.last_seen > KEPT_SECONDS
-        if is_left and is_over:
+        latest_first = sorted(_private.items(), key=lambda item: -item[1].last_seen)
+    has_freed |= SHARED.keep_within(MOST_SHARED_BYTES)
+    results = files = 0
+    for owner, store in latest_first:
+        away = now - store.last_seen
+        has_freed |= store.keep_within(MOST_BYTES - results if away < RESULTS_KEPT_SECONDS else 0)
+        results, files = results + store.n_bytes, files + store.files.n_bytes
+        if away > (RELOAD_SECONDS if files > MOST_BYTES else FILES_KEPT_SECONDS):
             with _lock:
                 del _private[owner]
-    for store in spare:
-        store.forget_results()
-    return has_freed or bool(spare)
+    return has_freed
 
 
 def _give_back() -> None:
-    """glibc keeps freed memory for each thread that ever worked, unless it is told not to."""
+    """Return freed memory to the system. glibc would keep it for each thread that ever worked."""
     gc.collect()
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)

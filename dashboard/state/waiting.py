@@ -12,6 +12,7 @@ on after a change of page, and stops when it is cancelled or the controls have m
 import time
 from collections.abc import Callable, Hashable
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
@@ -43,6 +44,7 @@ def _duration(seconds: float) -> str:
 
 
 def settings() -> Hashable:
+    """Identify the data and the controls that go from page to page."""
     return repr((address.carried(), session.store().choices)), hash(session.store().files)
 
 
@@ -63,6 +65,7 @@ def _resume() -> None:
 
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
+    """Draw a job's progress, and rerun the page when it ends or has a new early result."""
     request = session.tab().requests.get(name)
     if request is None or request.is_stopped or not (job := request.job).is_running:
         st.rerun()
@@ -85,7 +88,7 @@ def result_in(
     button: str | None = None,
     quiet: bool = False,
 ) -> Result | None:
-    """The result, or an early one, or None. Progress, Cancel and any failure are drawn here.
+    """Return the result, an early one, or None. Progress, Cancel and any failure are drawn here.
 
     Args:
         name: what is being done, in words for the user. A page asks for each name once.
@@ -128,7 +131,7 @@ def result_in(
 
 
 def _hold_back(job: Job, seconds: float) -> None:
-    """Until the end of the job or of the time. An early result cuts the wait short."""
+    """Wait for the end of the job or of the time. An early result cuts the wait short."""
     start = time.monotonic()
     while not job.wait(0.05 if seconds else 0):
         session.give_way()
@@ -136,18 +139,17 @@ def _hold_back(job: Job, seconds: float) -> None:
             return
 
 
-def shared(name: str, work: Work[Result], *key: Hashable, **options: Any) -> Result | None:
-    """A result that uses no upload, computed once for all browsers. See `result_in`."""
-    return result_in(memory.SHARED, name, work, *key, **options)
+shared = partial(result_in, memory.SHARED)
+"""`result_in` for a result that uses no upload, and is computed once for all browsers."""
 
 
 def private(name: str, work: Work[Result], *key: Hashable, **options: Any) -> Result | None:
-    """A result that only this browser may see."""
+    """Ask for a result that only this browser may see."""
     return result_in(session.store(), name, work, *key, **options)
 
 
 def of_analysis(name: str, work: Work[Result], *key: Hashable, **options: Any) -> Result | None:
-    """A result of `current.analysis()`. `key` is whatever else it depends on."""
+    """Ask for a result of `current.analysis()`. `key` is whatever else it depends on."""
     shown = session.tab().shown
     return result_in(shown.store, name, work, shown.key, *key, **options)
 

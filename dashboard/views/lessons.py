@@ -5,10 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from drawing.lesson_pages import draw_choice, draw_control, offer_worksheet, open_setting
-from drawing.parts import answer, chart, heading, how_to_read, literal, say
-from rpcore.figures.lessons import lesson_figure, turn_figure
+from drawing.parts import answer, chart, heading, how_to_read, literal
+from rpcore.figures.lessons import lesson_figure
 from rpcore.lessons import LESSONS
-from rpcore.lessons.exhibits import Planes
 from settings import controls
 from state import address, classroom, current
 from state.waiting import PATIENCE, required, shared
@@ -38,13 +37,9 @@ else:
     st.markdown(f":violet[**{literal(lesson.guess)}**]")
 
 # Also while the class guesses, so that the answer comes at once.
+key, patience = (number, seed, *values), max(PATIENCE, 4)
 finding = shared(
-    "Running the experiment",
-    lambda _: lesson.run(seed, *values),
-    number,
-    seed,
-    *values,
-    patience=max(PATIENCE, 4),
+    "Running the experiment", lambda _: lesson.run(seed, *values), *key, patience=patience
 )
 finding = required(None if is_hidden else finding)
 with top:
@@ -53,7 +48,6 @@ answer(finding.takeaway)
 exhibit = finding.exhibit
 chart(lesson_figure(exhibit), f"lesson {number}", exhibit.table)
 how_to_read(lesson.reading)
-if isinstance(exhibit, Planes) and exhibit.turned:
-    heading("From the random plane to the selected one")
-    say(f"This is {exhibit.turned.title}. Every step of the turn is itself a projection.")
-    chart(turn_figure(exhibit.turned, exhibit.classes), "turn", None)
+if exhibit.animation:
+    heading("From the random plane to the selected one: every step is itself a projection")
+    chart(exhibit.animation, "turn", None)

@@ -5,17 +5,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from drawing.method_pages import GUIDES, auto_note, opening
 from drawing.parts import answer, chart, heading, how_to_read, note, percent_columns
-from rpcore.ensemble.recipe import Recipe
 from rpcore.figures import consensus_figure, distortion_figure, eigenvalues_figure
-from rpcore.figures.projections import (
-    axes_table,
-    candidates_figure,
-    projections_figure,
-    projections_table,
-)
-from rpcore.inspection.gallery import PAPER_BASES
-from rpcore.inspection.size_map import own_estimate
+from rpcore.figures.planes import candidates_figure, projections_figure
+from rpcore.inspection.gallery import PAPER_BASES, Gallery, axes_table, points_table
+from rpcore.inspection.measure import training_estimate
 from settings import controls
 from state import current
 from state.waiting import of_analysis, required
@@ -24,39 +19,34 @@ COLUMNS = 3
 VIEWS = {"single": "Single projections", "consensus": "Consensus map", "distances": "Distances"}
 
 analysis = current.analysis()
-views, is_auto = analysis.views, not isinstance(analysis.choices.model, Recipe)
-current.chosen_rule()
-top = st.container(gap=None)
-verdict_slot, answer_slot = top.container(), top.container()
+views = analysis.views
+verdict_slot, answer_slot = opening()
 bar = st.container(horizontal=True, vertical_alignment="center")
 figure_slot, headline_slot = st.container(gap=None), st.container()
 with bar:
     view = controls.segments("View", VIEWS, "view", label_visibility="collapsed")
 with figure_slot:
     recipe = required(of_analysis("Choosing the ensemble", lambda job: views.recipe(job.progress)))
+is_auto = recipe != analysis.choices.model
 
 
 def open_with(sentence: str, so_far: str = "") -> tuple[pd.DataFrame | None, int]:
-    """Draws the answer and the whole vote's result. Returns the votes, and the figure's height."""
+    """Draw the answer and the whole vote's result. Return the votes, and the figure's height."""
     with headline_slot:
         if result := None if so_far else current.evaluation(patience=0.4):
             current.headline(result)
-            whole, error = "Auto" if is_auto else "The whole vote", f"{result.judged_error:.1%}"
-            outcome = (
-                f"has {error} balanced error"
-                if result.is_judged_balanced
-                else f"gets {error} wrong"
-            )
-            sentence += f" {whole} {outcome}."
+            whole = "Auto" if is_auto else "The whole vote"
+            sentence += f" {whole} has {result.judged_error:.1%} {result.judged_name}."
             if not is_auto:
-                own = own_estimate(result, analysis.steps.votes().folds)
-                note(f"Its own estimate, from the training rows, is {own:.1%}.")
+                estimate = training_estimate(result, analysis.steps.votes().folds)
+                note(f"From its training rows alone, it would estimate {estimate:.1%}.")
     with answer_slot:
         answer(sentence, so_far)
     return result and result.votes, current.verdict(verdict_slot, result)
 
 
 def single() -> None:
+    """Draw Fig. 1, the variables on its axes, and the candidates that its winners beat."""
     with bar:
         st.markdown("First block", width="content")
         style: dict[str, Any] = {"label_visibility": "collapsed", "width": 130}
@@ -64,21 +54,18 @@ def single() -> None:
         side_by_side = controls.toggle("LDA, QDA and kNN side by side", "bases")
     blocks = range(first, first + (1 if side_by_side else COLUMNS))
     bases = PAPER_BASES if side_by_side else (recipe.base,)
+
+    def search(_: object) -> dict[str, Gallery]:
+        return {base: views.gallery(blocks, base) for base in {*bases, recipe.base}}
+
     with figure_slot:
-        galleries = required(
-            of_analysis(
-                "Searching the blocks",
-                lambda _: {base: views.gallery(blocks, base) for base in {*bases, recipe.base}},
-                blocks,
-                bases,
-            )
-        )
+        galleries = required(of_analysis("Searching the blocks", search, blocks, bases))
     gallery = galleries[recipe.base]
     shown = [block for base in bases for block in galleries[base].blocks]
     votes, height = open_with(gallery.answer)
     figure = projections_figure(shown, gallery.classes, votes, height, gallery.is_balanced)
     with figure_slot:
-        chart(figure, "projections", projections_table(shown, gallery.classes))
+        chart(figure, "projections", points_table(shown, gallery.classes))
     rows = "fresh points" if analysis.test else "samples of the first fold"
     note(
         f"The panels' errors are on {gallery.n_held_out:,} {rows}.",
@@ -86,29 +73,17 @@ def single() -> None:
         * (recipe.n_estimators > 1),
         "The search lowers the plain error, and only the vote's threshold balances."
         * gallery.is_balanced,
-        f"This is Auto's leading ensemble: {recipe.describe()}." * is_auto,
+        auto_note(),
         f"Each projection has {gallery.d} dimensions. A panel shows its most separating plane, and "
         "the shading is a slice through it, so a point may be classified otherwise than it looks."
         * (gallery.d > 2),
     )
-    how_to_read(
-        "A **block** draws B2 random projections and keeps the one with the lowest estimated "
-        "error. Above is the block's first draw, below it the winner. Filled marks trained the "
-        "classifier, hollow ones are new to it, and the shading is its decision. The **estimated** "
-        "error comes from the training rows, and flatters a winner, which was picked for that very "
-        "number. An axis is a weighted sum of variables, and names those with the largest shares. "
-        "The B1 winners then vote. Far-out points sit on the edge, and on an axis with only a few "
-        "values the points are scattered a little."
-    )
+    how_to_read(GUIDES["single"])
     if len(weights := axes_table(shown)):
         with st.expander("The variables on each axis"):
-            note(
-                "Weights are per standard deviation. A share is a squared weight, and a "
-                "category's is the sum over its levels."
-            )
-            formats = percent_columns("share") | {
-                "weight": st.column_config.NumberColumn(format="%.2f")
-            }
+            note("Weights are per standard deviation, and a share is a squared weight.")
+            formats = {"weight": st.column_config.NumberColumn(format="%.2f")}
+            formats |= percent_columns("share")
             st.dataframe(weights, hide_index=True, column_config=formats)
     heading("The candidates that each winner beat")
     errors = pd.DataFrame({block.title: block.candidate_errors for block in shown})
@@ -116,6 +91,7 @@ def single() -> None:
 
 
 def consensus() -> None:
+    """Draw the held-out samples in the plane on which all winners agree."""
     with figure_slot:
         found, so_far = current.picture(
             "Averaging the winners", lambda views, progress, _: views.consensus(progress)
@@ -127,37 +103,22 @@ def consensus() -> None:
     with right:
         chart(eigenvalues_figure(found, height - 20), "eigenvalues", found.eigenvalues)
     note(
-        f"The plane's leading variables are {', '.join(map(str, found.arrows.index))}."
-        * bool(len(found.arrows)),
         f"It is judged on {found.evaluation.holdout.description}.",
         f"The map draws {len(found.points)} of them."
         * (len(found.points) < len(found.evaluation.truth)),
         f"It is that of an ensemble like Auto's leading one: {found.recipe.describe()}." * is_auto,
     )
-    how_to_read(
-        "Each winner keeps a few directions. Every direction is weighted by how much the winners "
-        "keep it, and this is the plane in which the training rows then spread most. So the "
-        "rows' own spread has a say, and the answer sets the plane beside two that owe nothing to "
-        "selection: that of blocks with one candidate, and that of principal components. "
-        "**Every point is held out**: it played no part in choosing the plane in "
-        "which it is drawn, so noise looks like noise here, as it does not in a PLS-DA score plot. "
-        "An **arrow** shows where a sample moves when that variable rises; it is no test of the "
-        "variable. An **eigenvalue** above the dashed line is a direction that the winners share. "
-        "They agree on something even in noise, so believe the points."
-    )
+    how_to_read(GUIDES["consensus"])
 
 
 def distances() -> None:
+    """Draw what one random projection does to the distances between samples."""
     with figure_slot:
         found = required(of_analysis("Measuring distances", lambda _: views.distortion()))
     _, height = open_with(found.answer)
     with figure_slot:
         chart(distortion_figure(found, height), "distortion", found.table)
-    how_to_read(
-        "The samples are projected by one Gaussian matrix, after the preprocessing. Johnson and "
-        "Lindenstrauss showed that a few hundred random dimensions keep all distances roughly, "
-        "however many variables there are. The ensemble's d is far smaller, so it must select."
-    )
+    how_to_read(GUIDES["distances"])
 
 
 {"single": single, "consensus": consensus, "distances": distances}[view]()

@@ -1,21 +1,20 @@
-"""Fig. 3: where to cut the vote."""
+"""The paper's Fig. 3: where to cut the vote."""
 
 import streamlit as st
 
+from drawing.method_pages import GUIDES, opening
 from drawing.parts import answer, chart, how_to_read, literal
 from rpcore.figures import confusion_figure, threshold_figure
 from settings import controls
 from state import address, current
 
-FEW_CLASSES = 3  # more do not fit beside the figure
+MOST_CLASSES_BESIDE = 3  # a larger confusion matrix goes below the figure
 HUNDREDTHS = [step / 100 for step in range(101)]
 
 analysis = current.analysis()
 with st.container(gap="xsmall"):
-    current.chosen_rule()
+    verdict_slot, answer_slot = opening()
     classes, focus = analysis.plan.data.classes.tolist(), analysis.steps.point.positive
-    top = st.container(gap=None)
-    verdict_slot, answer_slot = top.container(), top.container(gap="xsmall")
     left, right = st.columns([2, 1], gap="medium")
     if focus is None:
         with right:
@@ -54,20 +53,11 @@ with right, st.container(gap="xsmall"):
         disabled=is_in_use,
         width="stretch",
     )
-    if len(classes) <= FEW_CLASSES:
+    if len(classes) <= MOST_CLASSES_BESIDE:
         figure = confusion_figure(counts, 240).update_xaxes(tickangle=-30 * has_long_names)
         chart(figure, "confusion", counts)
-if len(classes) > FEW_CLASSES:
+if len(classes) > MOST_CLASSES_BESIDE:
     chart(confusion_figure(counts), "confusion", counts)
 with left:
     chart(threshold_figure(curves, tried).update_layout(height=height), "threshold", curves.table)
-how_to_read(
-    "A class is predicted when its share of the votes reaches the threshold α. The method picks "
-    "the α with the lowest **training error**, or the one that weighs the mistakes as the sidebar "
-    "says; the **held-out error** shows what each α would really give. The bars below are the "
-    "held-out samples' vote shares: a good threshold lies between the heaps, which need not be at "
-    "½. Move yours to trade one kind of mistake for the other. Picking it by the held-out curve "
-    "makes that error optimistic. Under cross-validation each fold chooses its own α, and the "
-    "upright line is their mean; the curves fix one for all folds, as adopting does. With more "
-    "than two classes, the share is taken against the strongest rival class."
-)
+how_to_read(GUIDES["threshold"])

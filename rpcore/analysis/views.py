@@ -8,17 +8,16 @@ import numpy as np
 from rpcore.analysis.steps import Early, Steps
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.fitting import fresh_copy, last_step, prepare_rows
+from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.importance.selection import Selection
+from rpcore.importance.selection import N_SHUFFLES, Ranking, Selection
 from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
-from rpcore.inspection.distances import MOST_ROWS, Distortion, distortion
-from rpcore.inspection.ensemble_size import SizeCurves, n_ensembles, size_curves
+from rpcore.inspection.distances import Distortion, distortion
+from rpcore.inspection.ensemble_size import SizeCurves, SizeMap, n_ensembles, size_curves, size_map
 from rpcore.inspection.gallery import Gallery, fit_gallery
-from rpcore.inspection.size_map import SizeMap, size_map
 from rpcore.inspection.threshold_curves import ThresholdCurves, threshold_curves
-from rpcore.parallel import Progress
+from rpcore.parallel import Progress, run_tasks
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class EnsembleViews:
     steps: Steps
 
     def recipe(self, progress: Progress | None = None) -> Recipe:
-        """The ensemble that is shown."""
+        """Return the settings of the ensemble that is shown."""
         if isinstance(self.steps.model, Recipe):
             return self.steps.model
         model = last_step(self.steps.estimator(progress))
@@ -42,7 +41,7 @@ class EnsembleViews:
         return model.leader_
 
     def gallery(self, blocks: range = range(3), base: str | None = None) -> Gallery:
-        """Fig. 1, for these blocks, with another base classifier if one is given."""
+        """Compute the paper's Fig. 1 for these blocks, with any other base classifier."""
         steps, recipe = self.steps, self.recipe()
         recipe = replace(recipe, base=base or recipe.base)
         blocks = range(blocks.start, min(blocks.stop, recipe.n_estimators))
@@ -54,7 +53,7 @@ class EnsembleViews:
         return steps.once("gallery", compute, blocks, recipe.base, is_balanced)
 
     def consensus(self, progress: Progress | None = None) -> ConsensusMap:
-        """The held-out samples, in the plane on which the winners agree."""
+        """Place the held-out samples in the plane on which the winners agree."""
         steps, recipe = self.steps, self.recipe(progress)
         build = partial(steps.plan.pipeline, n_jobs=steps.n_jobs)
         if not isinstance(steps.model, Recipe):
@@ -64,20 +63,20 @@ class EnsembleViews:
         return steps.once("consensus", compute).at(point)
 
     def distortion(self) -> Distortion:
-        """What a Gaussian projection does to the distances among the prepared samples."""
+        """Measure what a Gaussian projection does to the distances among the prepared samples."""
         plan, recipe = self.steps.plan, self.recipe()
 
         def compute() -> Distortion:
             rows = np.arange(len(plan.data.y))
             X = prepare_rows(fresh_copy(plan.pipeline(recipe), plan.folds), plan.folds, rows)
-            return distortion(np.asarray(X)[:: -(-len(X) // MOST_ROWS)], recipe.d, plan.seed)
+            return distortion(np.asarray(X), recipe.d, plan.seed)
 
         return self.steps.once("distortion", compute)
 
     def size_curves(
         self, progress: Progress | None = None, early: Early[SizeCurves] = None
     ) -> SizeCurves:
-        """Fig. 2."""
+        """Compute the paper's Fig. 2: the held-out error against B1."""
         steps, recipe = self.steps, self.recipe(progress)
 
         def compute() -> SizeCurves:
@@ -93,7 +92,7 @@ class EnsembleViews:
         return steps.once("size curves", compute, steps.point)
 
     def size_map(self, progress: Progress | None = None) -> SizeMap:
-        """The error, and how many predictions change with the seed, over B1 and B2."""
+        """Map the error, and how many predictions change with the seed, over B1 and B2."""
         steps, recipe = self.steps, self.recipe(progress)
 
         def compute() -> SizeMap:
@@ -107,7 +106,7 @@ class EnsembleViews:
         progress: Progress | None = None,
         early: Early[ThresholdCurves] = None,
     ) -> ThresholdCurves:
-        """Fig. 3, for the class at this position: by default, the positive one."""
+        """Compute the paper's Fig. 3 for the class at this position, or else the positive one."""
         focus = self.steps.point.positive if focus is None else focus
         curves = partial(threshold_curves, focus=focus or 0)
 
@@ -120,5 +119,34 @@ class EnsembleViews:
         return curves(result, votes=self.steps.votes().folds if is_fixed else None)
 
     def importances(self, progress: Progress | None = None) -> Selection:
-        """What the selected projections lean on."""
-        return self.steps.selection(self.recipe(progress))
+        """Fit the ensemble to all rows, to see what its selected projections lean on."""
+        steps, plan, recipe = self.steps, self.steps.plan, self.recipe(progress)
+        if recipe == steps.model:
+            return Selection(steps.estimator(), plan.data)
+        rows = np.arange(len(plan.data.y))
+        fit = partial(fit_rows, plan.pipeline(recipe, steps.n_jobs), plan.folds, rows)
+        return Selection(steps.once("selection", fit, recipe), plan.data)
+
+    def ranking(
+        self,
+        measure: str = "default",
+        progress: Progress | None = None,
+        early: Early[Ranking] = None,
+    ) -> Ranking:
+        """Rank the variables, against rankings with the labels shuffled within their batches."""
+        steps, plan, recipe = self.steps, self.steps.plan, self.recipe(progress)
+
+        def leader(shuffle: int) -> float:
+            holdout = plan.folds.shuffled(shuffle)
+            model = fit_rows(plan.pipeline(recipe), holdout, np.arange(len(plan.data.y)))
+            return Selection(model, holdout.data).importances(measure).values.iloc[0]
+
+        def compute() -> Ranking:
+            ranking = self.importances().importances(measure)
+            if early:
+                early(ranking)
+            shuffles = range(0 if ranking.keeps_all else N_SHUFFLES)
+            leaders = run_tasks(leader, shuffles, steps.n_jobs, progress, local=True)
+            return replace(ranking, shuffled=np.array(leaders))
+
+        return steps.once("selection ranking", compute, recipe, measure)

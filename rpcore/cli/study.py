@@ -12,7 +12,6 @@ from rpcore.data.weihs_kassner import CASES
 from rpcore.study import summaries
 from rpcore.study.classifiers import CLASSIFIERS
 from rpcore.study.design import BLOCKS, Design
-from rpcore.study.regression import factor_regression
 from rpcore.study.runner import run_study
 from rpcore.study.selection import SELECTORS
 from rpcore.study.workers import local_processes
@@ -34,7 +33,7 @@ SUMMARIES = {
     "convergence": (summaries.convergence_shares, "Share that converges at the largest p"),
     "convergence_counts": (summaries.convergence_counts, None),
     "ranking": (summaries.classifier_ranking, "Mean distance to the Bayes error"),
-    "regression": (factor_regression, None),
+    "regression": (summaries.factor_regression, None),
     "selection": (summaries.selection_counts, "Influential variables kept, of 12 among 120"),
     "welch": (summaries.welch_counts, None),
 }
@@ -42,26 +41,17 @@ SUMMARIES = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     defaults = asdict(Design())
-    parser.add_argument(
-        "--output",
-        type=Path,
-        default=Path("rpcore-study"),
-        metavar="FOLDER",
-        help="where the tables go; a study there is resumed (default: %(default)s)",
-    )
+    text = "where the tables go; a study there is resumed (default: %(default)s)"
+    parser.add_argument("--output", type=Path, default="rpcore-study", metavar="FOLDER", help=text)
     for name, (kind, text) in FACTORS.items():
+        flag, count = f"--{name.replace('_', '-')}", "*" if name == "selectors" else "+"
+        text += f" (default: {' '.join(map(str, defaults[name]))})"
         parser.add_argument(
-            f"--{name.replace('_', '-')}",
-            type=kind,
-            nargs="*" if name == "selectors" else "+",
-            default=defaults[name],
-            metavar="V",
-            help=f"{text} (default: {' '.join(map(str, defaults[name]))})",
+            flag, type=kind, nargs=count, default=defaults[name], metavar="V", help=text
         )
     for name, text in COUNTS.items():
-        parser.add_argument(
-            f"--{name}", type=int, default=defaults[name], help=f"{text} (default: %(default)s)"
-        )
+        text += " (default: %(default)s)"
+        parser.add_argument(f"--{name}", type=int, default=defaults[name], help=text)
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=int, default=-1, help="local processes (default: all cores)")
     where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler to run on")

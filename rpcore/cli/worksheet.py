@@ -3,7 +3,7 @@
 import argparse
 
 from rpcore.analysis import Choices
-from rpcore.export.worksheet import LOCAL_LINK, worksheet_html
+from rpcore.lessons.worksheet import LOCAL_LINK, worksheet_html
 from rpcore.storage.archive import write_atomically
 
 

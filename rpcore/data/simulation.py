@@ -18,14 +18,34 @@ MOST_ROTATED_VARIABLES = 2000
 
 
 @dataclass(frozen=True)
-class Model:
+class SimulatedModel:
+    """Two populations whose densities are known."""
+
     title: str
     draw: Callable[[np.random.Generator, int, int, int], np.ndarray]
     """Rows of one class, given (rng, class, n, p), before any rotation."""
     log_density: Callable[[np.ndarray, int], np.ndarray]
     """Up to a term that the classes share. Reads the leading columns that `draw` gave."""
-    n_informative: Callable[[int], int]
-    """How many leading columns the Bayes rule reads."""
+    n_informative: int | None = None
+    """How many leading columns the Bayes rule reads, if not all."""
+
+
+def require_count(name: str, value: int, least: int) -> None:
+    if not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def simulated_dataset(
+    X: np.ndarray, y: Any, name: str, risk: float, n_relevant: int, function: str, keywords: dict
+) -> Dataset:
+    """Name the rows and variables, and record the call that can draw more of them.
+
+    The first `n_relevant` variables carry the signal, and `risk` is the Bayes risk.
+    """
+    names = [f"X{j + 1}" for j in range(X.shape[1])]
+    table = pd.DataFrame(X, pd.RangeIndex(1, len(y) + 1), names, copy=False)
+    data = Dataset(table, y, name=name, bayes_risk=risk, relevant=tuple(names[:n_relevant]))
+    return data.made_by(Call.if_repeatable(function, keywords))
 
 
 def _equicorrelated(size: int, variance: float) -> np.ndarray:
@@ -74,39 +94,37 @@ def _laplace_density(X: np.ndarray, r: int) -> np.ndarray:
 
 
 def _draw_t(rng: np.random.Generator, r: int, n: int, p: int) -> np.ndarray:
-    X, freedom, s = rng.standard_normal((n, p)), 2 - r, min(p, 10)
+    X, df, s = rng.standard_normal((n, p)), 2 - r, min(p, 10)
     if r == 0:
         X[:, :s] = _equicorrelated_normals(rng, n, s, 1)
-    X /= np.sqrt(rng.chisquare(freedom, (n, 1)) / freedom)
+    X /= np.sqrt(rng.chisquare(df, (n, 1)) / df)
     X[:, :s] += 1 - r
     return X
 
 
 def _t_density(X: np.ndarray, r: int) -> np.ndarray:
-    p, freedom, s = X.shape[1], 2 - r, min(X.shape[1], 10)
+    p, df, s = X.shape[1], 2 - r, min(X.shape[1], 10)
     shape = np.eye(s) if r else _equicorrelated(s, 1)
     signal = X[:, :s] - (1 - r)
     distance = (signal @ np.linalg.inv(shape) * signal).sum(axis=1) + (X[:, s:] ** 2).sum(axis=1)
-    constant = gammaln((freedom + p) / 2) - gammaln(freedom / 2) - p / 2 * np.log(freedom)
+    constant = gammaln((df + p) / 2) - gammaln(df / 2) - p / 2 * np.log(df)
     constant -= np.linalg.slogdet(shape)[1] / 2
-    return constant - (freedom + p) / 2 * np.log1p(distance / freedom)
+    return constant - (df + p) / 2 * np.log1p(distance / df)
 
 
 MODELS = {
-    1: Model("Model 1: a cross in two variables", _draw_cross, _cross_density, lambda p: 2),
-    2: Model(
-        "Model 2: a rotated normal signal", _draw_normal, _normal_density, lambda p: min(p, 3)
-    ),
-    3: Model("Model 3: normal against Laplace", _draw_laplace, _laplace_density, lambda p: p),
-    4: Model("Model 4: heavy tails", _draw_t, _t_density, lambda p: p),
+    1: SimulatedModel("Model 1: a cross in two variables", _draw_cross, _cross_density, 2),
+    2: SimulatedModel("Model 2: a rotated normal signal", _draw_normal, _normal_density, 3),
+    3: SimulatedModel("Model 3: normal against Laplace", _draw_laplace, _laplace_density),
+    4: SimulatedModel("Model 4: heavy tails", _draw_t, _t_density),
 }
 
 
 @lru_cache(maxsize=64)
 def bayes_risk(model: int, p: int, prior: float) -> float:
-    """The mean of the smaller posterior probability, by simulation from the true densities."""
+    """Estimate the mean of the smaller posterior probability, from the true densities."""
     spec = MODELS[model]
-    columns = spec.n_informative(p)
+    columns = min(spec.n_informative or p, p)
     n = int(np.clip(BAYES_SAMPLE_CELLS // columns // 2, 100, 200_000))
     rng, risk = np.random.default_rng(0), 0.0
     for r, share in enumerate([1 - prior, prior]):
@@ -122,7 +140,7 @@ def _rotation(p: int) -> np.ndarray:
 
 
 def _rotate(X: np.ndarray) -> np.ndarray:
-    """One fixed rotation for each p. Haar's needs p³ steps, so a huge p gets a cosine transform."""
+    """Apply a fixed rotation. Haar's needs p³ steps, so a huge p gets a cosine transform."""
     p = X.shape[1]
     if p <= MOST_ROTATED_VARIABLES:
         return X @ _rotation(p).T
@@ -148,7 +166,7 @@ def simulate(
         prior: the probability of class 1.
         noise_scale: the standard deviation of model 1's noise; the paper has ¼ at p = 1000.
         first_scale: multiplies the first variable, as a change of its units would.
-        shuffle_labels: part the classes from the rows, so that there is nothing to learn.
+        shuffle_labels: deal the classes at random, so that there is nothing to learn.
 
     Returns:
         A Dataset, with its `bayes_risk` and its `relevant` variables.
@@ -159,9 +177,8 @@ def simulate(
     keywords |= {"shuffle_labels": True} if shuffle_labels else {}
     if model not in MODELS:
         raise ValueError(f"model must be 1, 2, 3 or 4, not {model!r}.")
-    for name, value, least in ("n", n, 1), ("p", p, 2):
-        if not isinstance(value, Integral) or value < least:
-            raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    require_count("n", n, 1)
+    require_count("p", p, 2)
     if not 0 < prior < 1:
         raise ValueError(f"prior must lie between 0 and 1, not {prior!r}.")
     rng = np.random.default_rng(random_state)
@@ -174,14 +191,9 @@ def simulate(
     if model == 2:
         X = _rotate(X)
     X[:, 0] *= first_scale
-    names = [f"X{j + 1}" for j in range(p)]
-    risk, relevant = bayes_risk(model, int(p), float(prior)), names[: {1: 2, 4: 10}.get(model, p)]
+    name, risk = MODELS[model].title, bayes_risk(model, int(p), float(prior))
+    n_relevant = {1: 2, 4: 10}.get(model, p)
     if shuffle_labels:
-        y, risk, relevant = rng.permutation(y), min(prior, 1 - prior), []
-    return Dataset(
-        pd.DataFrame(X, index=pd.RangeIndex(1, n + 1), columns=names, copy=False),
-        y,
-        name=MODELS[model].title + ", with shuffled labels" * shuffle_labels,
-        bayes_risk=risk,
-        relevant=tuple(relevant),
-    ).made_by(Call.if_repeatable("simulate", keywords))
+        y, risk, n_relevant = rng.permutation(y), min(prior, 1 - prior), 0
+        name += ", with shuffled labels"
+    return simulated_dataset(X, y, name, risk, n_relevant, "simulate", keywords)

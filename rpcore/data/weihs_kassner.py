@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from rpcore.data.dataset import Call, Dataset
+from rpcore.data.simulation import require_count
 
 CASES = {
     "A": "Every block adds signal, so the Bayes risk falls as p grows",
@@ -19,14 +19,9 @@ CASES = {
 
 
 def bayes_error(distance: float, prior: float) -> float:
-    """Equation 2: the lowest error for two Gaussians at this Mahalanobis distance."""
+    """Return the lowest error for two Gaussians at this Mahalanobis distance (equation 2)."""
     boundary = distance / 2 + np.log(prior / (1 - prior)) / distance
     return float(prior * ndtr(-boundary) + (1 - prior) * ndtr(boundary - distance))
-
-
-def require_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -54,13 +49,9 @@ class BlockModel:
         if self.p % self.block_size:
             raise ValueError(f"The block size ({self.block_size}) must divide p ({self.p}).")
         if not 0 <= self.correlation < 1:
-            raise ValueError(
-                f"The correlation must be at least 0 and below 1, not {self.correlation}."
-            )
+            raise ValueError(f"The correlation must be from 0 to below 1, not {self.correlation}.")
         if not 0 < self.prior <= 0.5:
-            raise ValueError(
-                f"The prior of the smaller class must be above 0 and at most 0.5, not {self.prior}."
-            )
+            raise ValueError(f"The prior must be above 0 and at most 0.5, not {self.prior}.")
         if not 0 < self.block_error < self.prior:
             raise ValueError(
                 f"The block error must be above 0 and below the prior ({self.prior}), which always "
@@ -69,7 +60,10 @@ class BlockModel:
 
     @cached_property
     def distance(self) -> float:
-        """The Mahalanobis distance between the classes. Its square adds over independent blocks."""
+        """The Mahalanobis distance between the classes. Its square adds over independent blocks.
+
+        The paper gives Case A's Bayes error as f^(p/b), which is too low.
+        """
         one = brentq(lambda d: bayes_error(d, self.prior) - self.block_error, 1e-300, 100)
         return float(one * np.sqrt(self.p // self.block_size) if self.case == "A" else one)
 
@@ -90,7 +84,7 @@ class BlockModel:
         return np.concatenate([blocks.ravel(), np.zeros(self.n_noise)])
 
     def class_sizes(self, n: int) -> tuple[int, int]:
-        """Fixed, as in the paper: the nearest to the prior that leaves no class empty."""
+        """Fix the sizes, as the paper does: the nearest to the prior that leave no class empty."""
         require_count("n", n, 2)
         first = min(max(round(n * self.prior), 1), n // 2)
         return first, n - first
@@ -109,7 +103,7 @@ class BlockModel:
         return X, np.repeat([1, 2], [first, second])
 
     def linear_error(self, weights: np.ndarray, intercept: float) -> float:
-        """The exact error of predicting class 2 where `x @ weights + intercept >= 0`."""
+        """Return the exact error of predicting class 2 where `x @ weights + intercept >= 0`."""
         blocks = weights[: self.p].reshape(-1, self.block_size)
         between = np.sum(blocks.sum(axis=1) ** 2) - np.sum(blocks**2)
         spread = np.sqrt(weights @ weights + self.correlation * between)

@@ -1,112 +1,74 @@
 """The live experiments of Weihs and Kassner's study, from the tables of `rpcore.study.live`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from rpcore.figures.style import (
-    NEUTRAL,
-    PALETTE,
-    PERCENT,
-    add_level,
-    class_colour,
-    class_marker,
-    finish,
-)
+from rpcore.figures.chart import BAYES_RISK, Chart
+from rpcore.figures.style import NEUTRAL, class_colour
 from rpcore.study.classifiers import CLASSIFIERS
-from rpcore.study.published import published_figures
-from rpcore.study.selection import SELECTORS
-from rpcore.study.trial import NO_SELECTOR
+from rpcore.study.selection import NO_SELECTOR, SELECTORS
 
 ERROR_AXIS = "Error on new rows (mean ± standard error)"
-LEVELS = (
-    ("prior", "Always the largest class (π1)", "dash"),
-    ("bayes_error", "Lowest possible (Bayes risk)", "dot"),
-)
+REFERENCES = ("prior", "Always the largest class (π1)", "dash"), ("bayes_error", BAYES_RISK, "dot")
 
 
-def _standard_error(rows: pd.DataFrame, column: str) -> dict:
+def _standard_error(rows: pd.DataFrame, column: str) -> dict[str, Any]:
     return {"array": rows[f"{column}_sd"] / np.sqrt(rows["repeats"]), "thickness": 1, "width": 2}
 
 
-def _add_errors(figure: go.Figure, table: pd.DataFrame, x: pd.Series, **options: object) -> None:
-    """A trace for each classifier but the largest-class rule, which is drawn as a level."""
-    # The newcomer, which is last in the table, takes the first colour.
-    styles = [name for name in reversed(CLASSIFIERS) if name != "largest"]
+def _titled(title: str, values: pd.Series) -> str:
+    return f"{title} (not applicable)" if values.isna().all() else title
+
+
+def _errors_chart(table: pd.DataFrame, x: pd.Series, mode: str) -> Chart:
+    """Draw each classifier but the largest-class rule, which is one of the `REFERENCES`."""
+    # The ensemble, which is last in the table, takes the first colour.
+    chart, order = Chart(), [name for name in reversed(CLASSIFIERS) if name != "largest"]
     for name, rows in table[table["classifier"] != "largest"].groupby("classifier", sort=False):
-        style = styles.index(name)
-        missing = " (not applicable)" if rows["error"].isna().all() else ""
-        figure.add_scatter(
-            x=x[rows.index],
-            y=rows["error"],
-            error_y=_standard_error(rows, "error"),
-            name=CLASSIFIERS[name].title + missing,
-            marker={"color": class_colour(style), "symbol": class_marker(style), "size": 9},
-            offsetgroup=name,
-            hovertemplate="%{x}: %{y:.1%}<extra>%{fullData.name}</extra>",
-            **options,
-        )
-    figure.update_yaxes(tickformat=PERCENT, rangemode="tozero")
+        title = _titled(CLASSIFIERS[name].title, rows["error"])
+        marks = {"mode": mode, "marker_size": 9, "error_y": _standard_error(rows, "error")}
+        chart.add_class(x[rows.index], rows["error"], order.index(name), title, **marks)
+    return chart.update_yaxes(rangemode="tozero")
 
 
-def error_curves_figure(curves: pd.DataFrame) -> go.Figure:
-    """Error against p for each classifier."""
-    figure = go.Figure()
-    curves = curves.sort_values("p", kind="stable")
-    _add_errors(figure, curves, curves["p"], mode="lines+markers")
-    once = curves.drop_duplicates("p")
-    for column, title, dash in LEVELS:
-        add_level(figure, title, once["p"].tolist(), once[column].tolist(), dash)
-    figure.update_xaxes(type="log", tickvals=once["p"])
-    return finish(figure, "Number of variables (p)", ERROR_AXIS, 400, 1).update_layout(margin_t=10)
+def error_curves_figure(curves: pd.DataFrame) -> Chart:
+    """Draw each classifier's error against p."""
+    chart, once = _errors_chart(curves, curves["p"], "lines+markers"), curves.drop_duplicates("p")
+    for column, title, dash in REFERENCES:
+        chart.add_reference(once["p"], once[column], title, dash)
+    chart.update_xaxes(type="log", tickvals=once["p"])
+    return chart.finish("Number of variables (p)", ERROR_AXIS, 400, "y", legend_rows=1, margin_t=10)
 
 
 def _situation(row: pd.Series) -> str:
     if row["selector"] != NO_SELECTOR:
         return f"{SELECTORS[row['selector']].title}<br>keeps {row['kept']}"
-    if row["n_noise"]:
-        return f"All {row['kept']},<br>with noise"
-    return f"The {row['kept']},<br>no noise"
+    return f"All {row['kept']},<br>{'with' if row['n_noise'] else 'without'} noise"
 
 
-def noise_error_figure(noise: pd.DataFrame) -> go.Figure:
-    """Each classifier's error without noise, with it, and after each selection."""
-    figure = go.Figure()
-    _add_errors(figure, noise, noise.apply(_situation, axis=1), mode="markers")
-    for column, title, dash in LEVELS:  # shapes, as grouping would push traces aside
+def noise_error_figure(noise: pd.DataFrame) -> Chart:
+    """Draw each classifier's error without noise, with it, and after each selection."""
+    chart = _errors_chart(noise, noise.apply(_situation, axis=1), "markers")
+    chart.for_each_trace(lambda trace: trace.update(offsetgroup=trace.name))
+    for column, title, dash in REFERENCES:  # as shapes, since grouping would push traces aside
         line = {"color": NEUTRAL, "dash": dash, "width": 2}
-        figure.add_hline(noise[column].iloc[0], line=line, opacity=1, name=title, showlegend=True)
-    figure.update_layout(scattermode="group", scattergap=0.35)
-    return finish(figure, "Variables given to the classifier", ERROR_AXIS, 420, 1)
+        chart.add_hline(noise[column].iloc[0], line=line, opacity=1, name=title, showlegend=True)
+    chart.update_layout(scattermode="group", scattergap=0.35)
+    return chart.finish("Variables given to the classifier", ERROR_AXIS, 420, "y", legend_rows=1)
 
 
-def noise_selection_figure(noise: pd.DataFrame) -> go.Figure:
-    """How many of the influential variables each selector keeps, beside chance."""
+def noise_selection_figure(noise: pd.DataFrame) -> Chart:
+    """Draw how many of the influential variables each selector keeps, beside chance."""
     table = noise[noise["selector"] != NO_SELECTOR].drop_duplicates(["selector", "kept"])
     once = table.drop_duplicates("kept")
-    figure = go.Figure()
-    figure.add_bar(
-        x=once["kept"],
-        y=once["kept"] * once["p"] / (once["p"] + once["n_noise"]),
-        name="Chance",
-        marker_color=NEUTRAL,
-    )
+    chance = once["kept"] * once["p"] / (once["p"] + once["n_noise"])
+    chart = Chart().add_bar(x=once["kept"], y=chance, name="Chance", marker_color=NEUTRAL)
     for name, rows in table.groupby("selector", sort=False):
-        missing = " (not applicable)" if rows["found"].isna().all() else ""
-        figure.add_bar(
-            x=rows["kept"],
-            y=rows["found"],
-            error_y=_standard_error(rows, "found") | {"color": NEUTRAL, "thickness": 2},
-            name=SELECTORS[name].title + missing,
-            marker_color=PALETTE[list(reversed(SELECTORS)).index(name)],
-        )
-    case = table["case"].iloc[0]
-    figure.add_bar(
-        x=once["kept"],
-        y=[published_figures(case).loc[(f"found_{kept}", ""), "paper"] for kept in once["kept"]],
-        name=f"Their RELIEF, over all of Case {case}",
-        marker={"color": PALETTE[list(reversed(SELECTORS)).index("relief")], "pattern_shape": "/"},
-    )
-    figure.update_traces(hovertemplate="%{y:.1f} of the %{x} kept<extra>%{fullData.name}</extra>")
-    figure.update_xaxes(type="category")
-    return finish(figure, "Variables kept", "Influential variables among them", height=400)
+        title = _titled(SELECTORS[name].title, rows["found"])
+        bars = {"marker_color": class_colour(list(reversed(SELECTORS)).index(name))}
+        ends = _standard_error(rows, "found") | {"color": NEUTRAL, "thickness": 2}
+        chart.add_bar(x=rows["kept"], y=rows["found"], name=title, error_y=ends, **bars)
+    chart.update_traces(hovertemplate="%{y:.1f} of the %{x} kept").update_xaxes(type="category")
+    return chart.finish("Variables kept", "Influential variables among them", 400, barmode="group")

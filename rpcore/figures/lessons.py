@@ -1,151 +1,105 @@
-"""The lessons' exhibits."""
+"""The three kinds of figure that the lessons are told with: bars, panels of curves, and planes."""
 
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
+import pandas as pd
 
-from rpcore.data.classes import natural_order
-from rpcore.figures.distances import distortion_figure
-from rpcore.figures.importance import adds_figure
-from rpcore.figures.projections import BARE, projections_figure, sample_traces
-from rpcore.figures.style import (
-    ACCENT,
-    DARK_TEXT,
-    LINE_COLOURS,
-    NEUTRAL,
-    PERCENT,
-    add_error_levels,
-    add_level,
-    finish,
-    name_axis,
-    translucent,
-)
-from rpcore.inspection.gallery import BlockView
-from rpcore.lessons.exhibits import Bars, BothAnswers, Exhibit, Panels, Planes
+from rpcore.figures import style
+from rpcore.figures.chart import BAYES_RISK, Chart
+from rpcore.figures.planes import projections_figure
+from rpcore.figures.style import ACCENT, NEUTRAL, SECOND
+from rpcore.inspection.gallery import BlockView, errors_table
+from rpcore.inspection.measure import TIE
 
-TURN_STEPS = 30
+HEIGHT = 400
 MOST_TICKS = 8
-SYMBOLS = "circle", "square", "diamond"
+LINES = (ACCENT, "circle"), (SECOND, "square"), (style.THIRD, "diamond"), ("#56B4E9", "circle")
 
 
-def _bars_figure(bars: Bars, height: int) -> go.Figure:
-    """The lowest bar stands out. The numbers go under the bars, where no line can cross them."""
-    errors, places = bars.errors, np.arange(len(bars.errors))
-    colours = [ACCENT if e == errors.min() else translucent(NEUTRAL, 0.6) for e in errors]
-    figure = go.Figure()
-    figure.add_bar(
-        x=places, y=errors, marker_color=colours, width=0.6, showlegend=False, name="Here"
-    )
-    add_error_levels(figure, [-0.5, len(errors) - 0.5], bars.majority_error, bars.bayes_risk)
-    ticks = [f"<b>{error:.1%}</b><br>{name}" for name, error in errors.items()]
-    if bars.published.notna().any():
-        diamond = {"symbol": "diamond", "size": 14, "color": LINE_COLOURS[1]}
-        figure.add_scatter(
-            x=places, y=bars.published, mode="markers", marker=diamond, name="Published"
-        )
-        published = [f"<br>(published: {p:.1%})" * bool(p == p) for p in bars.published]
-        ticks = [tick + more for tick, more in zip(ticks, published, strict=True)]
-    figure.update_xaxes(name_axis(errors.index), ticktext=ticks, tickfont_size=15, tickangle=0)
-    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%")
-    return finish(figure, None, "Error on 5,000 fresh points", height).update_layout(margin_t=36)
+class Exhibit(NamedTuple):
+    """What a lesson shows: a figure, the numbers in it, and perhaps an animation."""
+
+    figure: Chart
+    table: pd.DataFrame
+    animation: Chart | None = None
 
 
-def _panels_figure(panels: Panels, height: int) -> go.Figure:
-    figure = make_subplots(
-        1,
-        len(panels.tables),
-        shared_yaxes=panels.is_one_scale,
-        subplot_titles=list(panels.tables),
-        horizontal_spacing=0.04 if panels.is_one_scale else 0.09,
-    )
-    styles: dict[str, int] = {}
-    for col, (title, table) in enumerate(panels.tables.items(), 1):
-        x = table.index.tolist()
-        for name, values in table.items():
-            if name in panels.references:
-                add_level(figure, name, x, values.tolist(), row=1, col=col)
-                continue
-            is_new, style = name not in styles, styles.setdefault(name, len(styles))
-            colour = LINE_COLOURS[style % len(LINE_COLOURS)]
-            trace = go.Scatter(x=x, y=values, name=name, legendgroup=name, showlegend=is_new)
-            if panels.kind == "points":
-                trace.update(mode="markers", marker={"color": colour, "size": 5, "opacity": 0.5})
-            else:
-                marker = {"symbol": SYMBOLS[style % len(SYMBOLS)], "size": 8}
-                trace.update(line={"color": colour, "width": 3}, marker=marker)
-            figure.add_trace(trace, 1, col)
-        for (name, at), dash in zip(
-            panels.marks.get(title, {}).items(), ("solid", "dot"), strict=False
-        ):
-            add_level(figure, name, [at, at], [0, table.max().max()], dash, row=1, col=col)
-        figure.update_xaxes(title=table.index.name, row=1, col=col)
-        if col > 1:
-            figure.update_yaxes(rangemode="tozero", row=1, col=col)
-        if panels.kind == "log":
-            ticks = (
-                x
-                if len(x) <= MOST_TICKS
-                else [v for v in x if str(v).rstrip("0") in ("1", "2", "5")]
-            )
-            figure.update_xaxes(type="log", tickvals=ticks, row=1, col=col)
-    figure.update_yaxes(tickformat=PERCENT, hoverformat=".1%").update_annotations(font_size=15)
-    return finish(figure, None, panels.y_title, height).update_layout(margin_t=60)
-
-
-def lesson_figure(exhibit: Exhibit, height: int = 400) -> go.Figure:
-    """The figure of a lesson's `Finding`.
+def lesson_figure(exhibit: Exhibit, height: int = HEIGHT) -> Chart:
+    """Return a copy of a lesson's figure, with text that can be read from the back of a room.
 
     Example:
         >>> lesson_figure(rpcore.lessons.LESSONS[3].run(0, 1, "qda").exhibit).show()
     """
-    if isinstance(exhibit, Bars):
-        return _bars_figure(exhibit, height)
-    if isinstance(exhibit, Panels):
-        return _panels_figure(exhibit, height)
-    if isinstance(exhibit, BothAnswers):
-        return adds_figure(exhibit.importance, exhibit.ranking).update_layout(height=height)
-    if isinstance(exhibit, Planes):
-        return projections_figure(exhibit.blocks, exhibit.classes, height=height)
-    return distortion_figure(exhibit, height)
+    chart = Chart(exhibit.figure).update_layout(height=height, legend_font_size=14)
+    return chart.update_xaxes(tickfont_size=15).update_yaxes(tickfont_size=15)
 
 
-def turn_figure(view: BlockView, classes: np.ndarray) -> go.Figure:
-    """Every mixture of two projections is a projection, so each frame is a true view."""
-    start, end = (panel.points[["x", "y"]].to_numpy() for panel in (view.first, view.winner))
-    points = view.first.points.drop(columns="vote")
-    classes_members = [points["class"].to_numpy() == r for r in natural_order(classes)]
+def bars(table: pd.DataFrame, guessing: float, bayes_risk: float | None) -> Exhibit:
+    """Draw each method's "held-out error" as a bar, with a diamond at any "published" one.
 
-    def traces(step: int) -> list[dict[str, Any]]:
-        angle = np.pi / 2 * step / TURN_STEPS
-        x, y = (np.cos(angle) * start + np.sin(angle) * end).T.astype(np.float32)
-        return [{"x": x[members], "y": y[members]} for members in classes_members]
+    The bars that tie for the lowest stand out. The numbers go below, where no line crosses them.
+    """
+    errors, places = table["held-out error"], np.arange(len(table))
+    colours = np.where(errors < errors.min() + TIE, ACCENT, style.translucent(NEUTRAL, 0.6))
+    chart = Chart().add_bar(x=places, y=errors, marker_color=colours, width=0.6, hoverinfo="y")
+    chart.add_reference([-0.5, len(table) - 0.5], guessing, "Always the largest class")
+    chart.add_reference([-0.5, len(table) - 0.5], bayes_risk, BAYES_RISK, "dot")
+    ticks = errors.map("<b>{:.1%}</b><br>".format) + table.index
+    if "published" in table:
+        chart.add_diamond(places, table["published"], "Published", SECOND)
+        published = table["published"].dropna().map("<br>(published: {:.1%})".format)
+        ticks += published.reindex(table.index, fill_value="")
+    chart.update_xaxes(tickvals=places, ticktext=ticks, tickangle=0, zeroline=False)
+    chart.finish(None, "Error on 5,000 fresh points", percent="y", margin_t=36)
+    return Exhibit(chart, table.rename_axis("method"))
 
-    frames = [go.Frame(data=traces(step), name=str(step)) for step in range(TURN_STEPS + 1)]
-    timing = {
-        "frame": {"duration": 90, "redraw": False},
-        "transition": {"duration": 0},
-        "mode": "immediate",
-    }
-    names = [frame.name for frame in frames]
-    buttons = [
-        {"label": label, "method": "animate", "args": [order, timing]}
-        for label, order in (("Turn to the selected plane", names), ("Turn back", names[::-1]))
-    ]
-    menu = {
-        "type": "buttons",
-        "buttons": buttons,
-        "direction": "left",
-        "showactive": False,
-        "bgcolor": "#E6E0F7",
-        "font": {"color": DARK_TEXT},
-        "x": 0.95,
-        "y": 1,
-        "yanchor": "bottom",
-    }
-    reach = 1.1 * np.abs([start, end]).max()
-    figure = go.Figure(sample_traces(points, classes, None, 7), {"updatemenus": [menu]}, frames)
-    figure.update_xaxes(range=[-reach, reach], **BARE, constrain="domain")
-    figure.update_yaxes(range=[-reach, reach], **BARE, scaleanchor="x")
-    return finish(figure, "Across the turning plane", "Up the turning plane", 460)
+
+def panels(
+    tables: Mapping[str, pd.DataFrame],
+    y_title: str,
+    kind: str = "log",
+    references: Collection[str] = (),
+    is_one_scale: bool = True,
+    uprights: Mapping[str, Sequence[float]] | None = None,
+) -> Exhibit:
+    """Draw tables of shares side by side. Each index runs across, and each column is a curve.
+
+    Args:
+        tables: by title.
+        kind: "log" or "linear" for curves on such an axis, or "points".
+        references: the columns that are drawn as grey lines.
+        uprights: up to two named upright lines, each with its place in every panel.
+    """
+    options = {"shared_yaxes": is_one_scale, "horizontal_spacing": 0.05 if is_one_scale else 0.09}
+    chart = Chart().set_subplots(1, len(tables), subplot_titles=list(tables), **options)
+    whole = pd.concat(tables, names=["panel"])
+    curves = [name for name in whole if name not in references]
+    for col, table in enumerate(tables.values(), 1):
+        x, cell = table.index.tolist(), {"row": 1, "col": col}
+        for name, y in table.items():
+            if name in references:
+                chart.add_reference(x, y, name, row=1, col=col)
+            elif kind == "points":
+                chart.add_points(x, y, name, marker_size=5, opacity=0.5, **cell)
+            else:
+                colour, symbol = LINES[curves.index(name)]
+                mode = "lines+markers" if kind == "log" else "lines"
+                marker = {"symbol": symbol, "size": 8}
+                chart.add_line(x, y, name, colour, mode=mode, marker=marker, **cell)
+        for (name, places), dash in zip((uprights or {}).items(), ("solid", "dot"), strict=False):
+            chart.add_reference(places[col - 1], [0, whole.max(axis=None)], name, dash, **cell)
+        chart.update_xaxes(title=table.index.name, **cell)
+        if col > 1:
+            chart.update_yaxes(rangemode="tozero", **cell)
+        if kind == "log":
+            round_numbers = [v for v in x if str(v).rstrip("0") in ("1", "2", "5")]
+            ticks = x if len(x) <= MOST_TICKS else round_numbers
+            chart.update_xaxes(type="log", tickvals=ticks, **cell)
+    return Exhibit(chart.finish(None, y_title, percent="y", margin_t=60), whole)
+
+
+def planes(blocks: Sequence[BlockView], classes: np.ndarray) -> Exhibit:
+    """Draw these blocks as in Fig. 1, with a table of their errors."""
+    return Exhibit(projections_figure(blocks, classes), errors_table(blocks))

@@ -1,175 +1,79 @@
-"""Rankings of the variables, and the variables themselves by class."""
+"""What differs between the classes: the volcano plot, and the variables themselves by class."""
 
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.dataset import Dataset
 from rpcore.data.kinds import evenly
 from rpcore.data.resampling import subject_numbers
-from rpcore.figures.style import (
-    ACCENT,
-    LINE_COLOURS,
-    NEUTRAL,
-    add_title,
-    class_colour,
-    class_points,
-    class_title,
-    finish,
-    literal,
-    name_axis,
-    translucent,
-)
+from rpcore.figures import style
+from rpcore.figures.chart import Chart
+from rpcore.figures.style import ACCENT, NEUTRAL, class_title, full_names, literal, name_axis
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.categories import level_counts
 from rpcore.variables.measurements import zeros_as_gaps
 
-SHOWN = 20
+SHOWN = 20  # variables of a heat map
 MOST_POINTS = 2000
-MOST_JOINED = 200
-MOST_LEVELS = 15
-MOST_NAMED = 8  # points of a volcano: the names of more would cover each other
+MOST_JOINED = 200  # samples, for lines to join those of one subject
+MOST_CATEGORIES = 15
+MOST_LABELLED = 8  # points of a volcano: the names of more would cover each other
 MOST_SLANTED = 6  # names of classes: more stand upright, or they would overlap
 LIKE_UNITS = 30  # the most that intervals differ in width, for effects to share an axis
 SKEWED = 10  # a maximum so many times the median calls for a log axis
-VERDICTS = "Passes the test", "Does not pass"
-OTHER = LINE_COLOURS[1]
 GOLDEN_RATIO = (1 + 5**0.5) / 2  # its multiples spread points evenly
 
 
-def _full_names(names: pd.Index, table: pd.DataFrame | None) -> list[str]:
-    if table is None or "full_name" not in table:
-        return [""] * len(names)
-    known = table["full_name"].reindex(names).fillna("")
-    return ["" if full == name else full for name, full in known.items()]
-
-
-def hover_names(names: pd.Index, table: pd.DataFrame | None) -> list[list[Any]]:
-    """Each variable's name as it is, and as text for hovering, with its full name if it has one."""
-    return [
-        [name, literal(name) + f"<br>{literal(full, 80)}" * bool(full)]
-        for name, full in zip(names.tolist(), _full_names(names, table), strict=True)
-    ]
-
-
-def tick_names(names: pd.Index, table: pd.DataFrame | None) -> list[str]:
-    """A full name follows the variable's own, which keeps the ticks distinct."""
-    return [
-        f"{name} {full}".strip()
-        for name, full in zip(names, _full_names(names, table), strict=True)
-    ]
-
-
-def ranked_bars(
-    values: pd.Series,
-    stands_out: np.ndarray,
-    legend: tuple[str, str],
-    relevant: Collection[str],
-    title: str,
-    table: pd.DataFrame | None = None,
-) -> go.Figure:
-    values, figure = values.iloc[:SHOWN], go.Figure()
-    places = np.arange(len(values))
-    for wanted, name, colour in (True, legend[0], ACCENT), (False, legend[1], NEUTRAL):
-        part = stands_out[:SHOWN] == wanted
-        figure.add_bar(
-            x=values[part].tolist(),
-            y=places[part].tolist(),
-            orientation="h",
-            width=0.75,
-            name=name,
-            marker_color=colour,
-            customdata=hover_names(values.index[part], table),
-            hovertemplate="%{customdata[1]}: %{x:.3g}<extra></extra>",
-        )
-    is_true = values.index.isin(relevant)
-    if is_true.any():
-        marker = {"symbol": "star", "size": 12, "color": "#E69F00"}
-        figure.add_scatter(
-            x=values[is_true],
-            y=places[is_true].tolist(),
-            mode="markers",
-            marker=marker,
-            name="Truly relevant",
-            hoverinfo="name",
-            cliponaxis=False,
-        )
-    figure.update_yaxes(
-        **name_axis(tick_names(values.index, table)), range=[len(values) - 0.4, -0.6]
-    )
-    return finish(figure, title, "Variable", 150 + 17 * max(len(values), 8)).update_layout(
-        barmode="overlay", showlegend=True
-    )
-
-
-def ranking_figure(table: pd.DataFrame, relevant: Collection[str] = ()) -> go.Figure:
-    """Bars for the leading scores of `rank_variables`, with a star on each `relevant` variable.
-
-    A bar's `customdata` is as in `volcano_figure`.
-    """
-    leaders = table.iloc[:SHOWN]
-    return ranked_bars(
-        leaders["score"], leaders["selected"].to_numpy(), VERDICTS, relevant, "Score", table
-    )
-
-
 def _volcano_axis(tested: pd.DataFrame) -> tuple[pd.Series, str]:
-    """The effect, or the AUC where the variables' units are too unlike to share an axis."""
+    """Take the effect, or the AUC where the variables' units are too unlike to share an axis."""
     contrast, is_log2 = tested.attrs["contrast"], tested.attrs["is_log2"]
     sides = " against ".join(literal(c, 20) for c in contrast or ["highest class", "the rest"])
     narrow, wide = (tested["effect_high"] - tested["effect_low"]).quantile([0.02, 0.98])
     if is_log2 or (wide <= LIKE_UNITS * narrow and "class_shares" not in tested):
-        return tested["effect"], f"{'log2 fold change' if is_log2 else 'Difference'}, {sides}"
+        name = "log2 fold change" if is_log2 else "Difference"
+        return tested["effect"].fillna(0), f"{name}, {sides}"
     is_turned = (tested["effect"] < 0) & bool(contrast)
-    return tested["auc"].mask(is_turned, 1 - tested["auc"]), f"AUC, {sides}"
+    return tested["auc"].mask(is_turned, 1 - tested["auc"]).fillna(0.5), f"AUC, {sides}"
 
 
-def volcano_figure(table: pd.DataFrame) -> go.Figure:
-    """Each tested variable's effect against its evidence, from a table of `rank_variables`.
+def volcano_figure(table: pd.DataFrame) -> Chart:
+    """Draw each tested variable's effect against its evidence, from a table of `rank_variables`.
 
     A point's `customdata` is [the variable's name as it is, the text for hovering]. Of a very long
     table, the leaders and an even sample of the others are drawn.
     """
-    tested, figure = table[table["role"] != "untested"], go.Figure()
+    tested, chart = table[table["role"] != "untested"], Chart()
     others = evenly(max(len(tested) - MOST_POINTS, 0), MOST_POINTS) + MOST_POINTS
     shown = tested.iloc[np.r_[: min(len(tested), MOST_POINTS), others]]
-    x, title = _volcano_axis(shown)
-    x, y = x.fillna(0.5 * title.startswith("AUC")), shown["score"] / np.log(10)
-    passes, is_level = shown["selected"], shown["role"] == "level"
-    is_named = len(shown) <= MOST_NAMED
-    other_roles = " or ".join(shown["role"][passes & ~is_level].unique())
-    by_level = "Passes by level" if other_roles else VERDICTS[0]
-    for part, name, marker in (
-        (~passes, VERDICTS[1], {"color": NEUTRAL, "size": 6, "opacity": 0.5}),
-        (passes & is_level, by_level, {"color": ACCENT, "size": 8, "opacity": 0.8}),
-        (passes & ~is_level, f"By {other_roles}", {"color": OTHER, "size": 9, "symbol": "diamond"}),
+    (x, title), y = _volcano_axis(shown), shown["score"] / np.log(10)
+    passes, in_mean = shown["selected"], shown["role"] == "level"
+    other_ways = " or ".join(shown["role"][passes & ~in_mean].unique())
+    for part, name, colour, symbol, size in (
+        (~passes, "Not shown to differ", NEUTRAL, "circle", 6),
+        (passes & in_mean, "Differs on average" if other_ways else "Differs", ACCENT, "circle", 8),
+        (passes & ~in_mean, f"Differs by {other_ways}", style.SECOND, "diamond", 9),
     ):
+        names = shown.index[part]
+        marks: dict[str, Any] = {"marker_symbol": symbol, "marker_size": size, "opacity": 0.7}
+        marks["customdata"] = style.hover_names(names, shown)
+        if len(shown) <= MOST_LABELLED:
+            marks |= {"mode": "markers+text", "text": [literal(each, 16) for each in names]}
         if part.any():
-            figure.add_scatter(
-                x=x[part].tolist(),
-                y=y[part].tolist(),
-                mode="markers+text" if is_named else "markers",
-                text=[literal(each, 16) for each in shown.index[part]] if is_named else None,
-                textposition="top center",
-                cliponaxis=False,
-                name=name,
-                marker=marker,
-                customdata=hover_names(shown.index[part], shown),
-                hovertemplate="%{customdata[1]}<br>%{x:.3g}<extra></extra>",
-            )
-    figure.update_xaxes(rangemode="normal" if title.startswith("AUC") else "tozero")
-    figure.update_yaxes(rangemode="tozero").update_layout(showlegend=True)
-    return finish(figure, title, "Evidence (−log10 raw p)", 400)
+            chart.add_points(x[part].tolist(), y[part].tolist(), name, colour, **marks)
+    hover = "%{customdata[1]}<br>%{x:.3g}<extra></extra>"
+    chart.update_traces(textposition="top center", hovertemplate=hover)
+    chart.update_xaxes(rangemode="normal" if title.startswith("AUC") else "tozero")
+    return chart.update_yaxes(rangemode="tozero").finish(title, "Evidence (−log10 raw p)", 400)
 
 
 def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) -> np.ndarray:
-    """(samples, names): log2 without the samples' levels where the table's kind says so.
+    """Return these variables' columns as they were tested: normalised, and perhaps in log2.
 
-    A category is its code.
+    A category is given by its codes, and a missing or undetected value by NaN.
     """
     kind, chosen = table.attrs.get("kind", "none"), dataset.X[list(names)]
     categories = categories_of(chosen)
@@ -191,22 +95,19 @@ def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) 
     return np.where(chosen.columns.isin(list(categories)), values, logs)
 
 
-def is_drawn_by_level(dataset: Dataset, variable: str, table: pd.DataFrame) -> bool:
-    """Whether it is a category, or whole numbers that differ as one."""
+def is_drawn_as_category(dataset: Dataset, variable: str, table: pd.DataFrame) -> bool:
+    """Tell whether it is a category, or whole numbers that were tested as one."""
     return dataset.X[variable].dtype == "category" or table["role"].get(variable) == "category"
 
 
-def _on_axis(
-    dataset: Dataset, variable: str, table: pd.DataFrame
-) -> tuple[np.ndarray, dict[str, Any]]:
-    """A variable's values, with NaN for a gap or non-detect, and the axis that suits them."""
+def _on_axis(dataset: Dataset, variable: str, table: pd.DataFrame) -> tuple[np.ndarray, dict]:
+    """Return a variable's values, with NaN where it has none, and the axis that suits them."""
     values, kind = drawn_values(dataset, [variable], table)[:, 0], table.attrs.get("kind", "none")
-    title = literal(tick_names(pd.Index([variable]), table)[0], 32) + ", normalised" * (
-        kind != "none"
-    )
+    title = literal(full_names([variable], table)[0], 32)
     if dtype := categories_of(dataset.X[[variable]]).get(variable):
-        scatter = np.random.default_rng(dataset.X.columns.get_loc(variable)).random(len(values))
-        return values + 0.6 * (scatter - 0.5), name_axis(dtype.categories, 20) | {"title": title}
+        jitter = np.random.default_rng(dataset.X.columns.get_loc(variable)).random(len(values))
+        return values + 0.6 * (jitter - 0.5), name_axis(dtype.categories, 20) | {"title": title}
+    title += "" if kind == "none" else ", normalised"
     is_amount = kind in ("counts", "intensities")
     values = 2**values if is_amount else values
     seen = values[np.isfinite(values)]
@@ -218,93 +119,76 @@ def _on_axis(
     return values, {"type": "log", "title": title, "dtick": ticks, "tickformat": notation}
 
 
-def _add_points(
-    figure: go.Figure, dataset: Dataset, x: np.ndarray, y: np.ndarray, **trace: Any
-) -> None:
+def _add_classes(chart: Chart, dataset: Dataset, x: Any, y: Any, **trace: Any) -> Chart:
+    """Draw the samples that have both values, or a random part of very many."""
     shown = np.random.default_rng(0).permutation(len(x))[:MOST_POINTS]
     shown = shown[np.isfinite(x + y)[shown]]
     for r, name in enumerate(np.unique(dataset.y)):
         rows = shown[dataset.y[shown] == name]
-        points = class_points(x[rows], y[rows], dataset.X.index[rows], r, name)
-        figure.add_trace(points.update(**trace))
+        hover = {
+            "text": list(map(literal, dataset.X.index[rows])),
+            "hovertemplate": "Sample %{text}",
+        }
+        chart.add_class(x[rows], y[rows], r, class_title(name), **hover, **trace)
+    return chart
 
 
-def _shares_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> go.Figure:
-    """The classes' shares at each level, or at the commonest levels where there are many."""
-    dtype, figure = categories_of(dataset.X[[variable]]).get(variable), go.Figure()
+def _shares_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> Chart:
+    """Draw the classes' shares at each level of a category, or at its commonest levels."""
+    dtype, chart = categories_of(dataset.X[[variable]]).get(variable), Chart()
     counts = level_counts(drawn_values(dataset, [variable], table)[:, 0], dataset.y, dtype)
-    is_shown = counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_LEVELS
+    is_shown = counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_CATEGORIES
     counts = counts[is_shown.to_numpy()]
     sizes = counts.sum(axis=1)
     for r, (name, count) in enumerate(counts.items()):
-        figure.add_bar(
-            x=(count / sizes).tolist(),
-            orientation="h",
-            name=class_title(name),
-            marker_color=class_colour(r),
-            customdata=[
-                f"{literal(v)}: {c:,} of {n:,}"
-                for v, c, n in zip(counts.index, count, sizes, strict=True)
-            ],
-            texttemplate="%{x:.0%}",
-            textposition="inside",
-            textangle=0,
-            hovertemplate="%{customdata}",
-        )
-    title = "Share of the samples" + f" (the {MOST_LEVELS} commonest levels)" * (not is_shown.all())
-    finish(figure, title, literal(tick_names(pd.Index([variable]), table)[0], 32), 400)
-    figure.update_layout(barmode="stack", xaxis_tickformat=".0%", legend_traceorder="normal")
-    ticks = name_axis([f"{level} ({size:,})" for level, size in sizes.items()])
-    return figure.update_yaxes(**ticks, autorange="reversed")
+        bars = {"marker_color": style.class_colour(r), "legendgroup": str(r), "customdata": count}
+        chart.add_bar(x=(count / sizes).tolist(), orientation="h", name=class_title(name), **bars)
+    labels = {"texttemplate": "%{x:.0%}", "textposition": "inside", "textangle": 0}
+    chart.update_traces(labels, hovertemplate="%{customdata:,} samples")
+    chart.name_rows([f"{level} ({size:,})" for level, size in sizes.items()])
+    which = "" if is_shown.all() else f" (the {MOST_CATEGORIES} commonest levels)"
+    title = literal(full_names([variable], table)[0], 32)
+    return chart.finish(f"Share of the samples{which}", title, 400, "x", barmode="stack")
 
 
-def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> go.Figure:
-    """One variable by class, as `table` (from `rank_variables`) prepared it.
+def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> Chart:
+    """Draw one variable by class, as it was tested for `table` (from `rank_variables`).
 
-    Gaps and non-detects lie in a strip of their own, and lines join a subject's classes. A
-    category is drawn as the classes' shares at each level.
+    Missing and undetected values lie in a strip of their own, and lines join a subject's paired
+    samples. A category is drawn as the classes' shares at each of its levels.
     """
-    if is_drawn_by_level(dataset, variable, table):
+    if is_drawn_as_category(dataset, variable, table):
         return _shares_figure(dataset, variable, table)
-    (values, axis), figure = _on_axis(dataset, variable, table), go.Figure()
+    (values, axis), chart = _on_axis(dataset, variable, table), Chart()
     classes, codes = np.unique(dataset.y, return_inverse=True)
     x = codes + (np.arange(len(values)) * GOLDEN_RATIO % 1 - 0.5) * 0.44
-    for r in range(len(classes)):
-        if len(seen := values[(codes == r) & np.isfinite(values)]):
-            marks = np.quantile(seen, [[0], [0.25], [0.5], [0.75], [1]])
-            box = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), marks, strict=True))
-            figure.add_box(
-                x=[r], **box, line_color=class_colour(r), opacity=0.45, width=0.6, hoverinfo="skip"
-            )
+    for r, seen in pd.Series(values).dropna().groupby(pd.Series(codes)):
+        marks = np.quantile(seen, [[0], [0.25], [0.5], [0.75], [1]])
+        box = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), marks, strict=True))
+        chart.add_box(x=[r], **box, line_color=style.class_colour(int(r)), opacity=0.45, width=0.6)
     if table.attrs.get("is_paired") and not table.attrs["has_repeats"] and len(x) <= MOST_JOINED:
         subjects = subject_numbers(dataset.groups, len(x))
         order = np.lexsort((codes, subjects))
         breaks = np.flatnonzero(np.diff(subjects[order])) + 1
-        ends = [np.insert(v[order], breaks, np.nan) for v in (x, values)]
-        line = {"color": translucent(NEUTRAL, 0.5), "width": 1}
-        figure.add_scatter(x=ends[0], y=ends[1], mode="lines", line=line, hoverinfo="skip")
-    _add_points(figure, dataset, x, values)
-    axis["title"] = "Value" if table.attrs.get("kind", "none") == "none" else "Normalised value"
-    finish(figure, "Class", None, 400).update_layout(yaxis=axis, showlegend=False)
-    add_title(figure, tick_names(pd.Index([variable]), table)[0])
+        across, up = (np.insert(each[order], breaks, np.nan) for each in (x, values))
+        chart.add_line(across, up, None, NEUTRAL, line_width=1, opacity=0.5)
+    _add_classes(chart.update_traces(hoverinfo="skip"), dataset, x, values)
     if np.isnan(values).any():
         heights = np.where(np.isnan(values), np.arange(len(x)) % 5 / 4 - 0.5, np.nan)
-        _add_points(figure, dataset, x, heights, yaxis="y2")
+        _add_classes(chart, dataset, x, heights, yaxis="y2")
         word = "Not<br>detected" if table.attrs.get("is_log2") else "Missing"
-        strip = {"tickvals": [0], "ticktext": [word], "range": [-1, 1], "automargin": True}
-        figure.update_layout(
-            yaxis_domain=[0.17, 1],
-            yaxis2=strip | {"domain": [0, 0.12], "zeroline": False, "showgrid": False},
-            xaxis_anchor="y2",
-        )
-    return figure.update_xaxes(
-        **name_axis(classes, 20), tickangle=-90 if len(classes) > MOST_SLANTED else None
+        strip = name_axis([""]) | {"ticktext": [word], "range": [-1, 1], "domain": [0, 0.12]}
+        chart.update_layout(yaxis_domain=[0.17, 1], yaxis2=strip, xaxis_anchor="y2")
+    axis["title"] = "Value" if table.attrs.get("kind", "none") == "none" else "Normalised value"
+    chart.update_xaxes(
+        name_axis(classes, 20), tickangle=-90 if len(classes) > MOST_SLANTED else None
     )
+    chart.update_layout(title={"x": 0.5, "xanchor": "center", "font_size": 15}, yaxis=axis)
+    title = literal(full_names([variable], table)[0], 40)
+    return chart.finish("Class", height=400, title_text=title, showlegend=False, margin_t=50)
 
 
-def pair_figure(dataset: Dataset, first: str, second: str, table: pd.DataFrame) -> go.Figure:
-    """Two variables against each other, as `table` prepared them, in the samples that have both."""
+def pair_figure(dataset: Dataset, first: str, second: str, table: pd.DataFrame) -> Chart:
+    """Draw two variables against each other, as they were tested for `table`."""
     (x, x_axis), (y, y_axis) = (_on_axis(dataset, name, table) for name in (first, second))
-    figure = go.Figure()
-    _add_points(figure, dataset, x, y)
-    return finish(figure, height=400).update_layout(xaxis=x_axis, yaxis=y_axis)
+    return _add_classes(Chart(), dataset, x, y).finish(height=400, xaxis=x_axis, yaxis=y_axis)

@@ -1,7 +1,11 @@
 """One picture of all the winners: the plane on which they agree (Zhou and Cannings, 2024).
 
 The plane of the training rows parts them even in noise. So each row is drawn only in the plane of
-a split that held it out, and the splits' planes are turned to match.
+a split that held it out, and the splits' planes are turned to match (orthogonal Procrustes).
+
+Averaging the winners' projectors gives each direction an eigenvalue: the share of it that a winner
+keeps. The plane is judged by nearest neighbours, and selection gets the credit only if the plane
+clearly beats both the first two principal components and the plane of B2 = 1.
 """
 
 from collections.abc import Callable
@@ -28,8 +32,8 @@ from rpcore.evaluation.fitting import as_last_step_sees, fit_rows, last_step
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.inspection.gallery import without_far_rows
-from rpcore.parallel import Progress
+from rpcore.inspection.planes import MOST_TRAINING_ROWS, without_far_rows
+from rpcore.parallel import Progress, run_tasks
 from rpcore.preparation.encoding import classifier_columns
 
 N_EIGENVALUES = 10
@@ -37,19 +41,18 @@ MOST_DIRECTIONS = 100
 N_ARROWS = 6
 FEWEST_NEIGHBOURS = 7
 CLEARLY_BELOW = 0.9  # of the error of guessing; a smaller gain cannot be seen in the picture
-MOST_ROWS = 2000  # training rows that judge the plane
-MOST_POINTS = 600
+MOST_DRAWN = 600
 GUIDED = "whitened", "adaptive"  # projections whose very draws use the labels
 
 
 def selective(recipe: Recipe, p: int) -> Recipe:
-    """Auto's members may hardly select, and then agree on nothing. This one is alike, but does."""
+    """Return a like ensemble that selects. Auto's may hardly do so, and agree on nothing."""
     d, n_candidates = min(recipe.d, 5, max(p // 2, 2)), max(recipe.n_candidates, 100)
     return replace(recipe, d=d, n_candidates=n_candidates, n_estimators=200)
 
 
 def _leading(M: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The `count` largest eigenvalues of MᵀM, and their eigenvectors. What is missing is 0."""
+    """Return the `count` largest eigenvalues of MᵀM, and their eigenvectors, padded with zeros."""
     is_wide = M.shape[1] > len(M)
     gram = M @ M.T if is_wide else M.T @ M
     wanted = max(len(gram) - count, 0), len(gram) - 1
@@ -62,20 +65,20 @@ def _leading(M: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _principal_plane(X: np.ndarray) -> np.ndarray:
-    """The first two principal components (p, 2)."""
+    """Return the first two principal components (p, 2)."""
     Z = without_far_rows(X)
     return _leading(Z - Z.mean(axis=0), 2)[1]
 
 
 def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Winners that pick a few variables seldom pick the same ones, but pick ones that correlate.
+    """Average sparse winners' projectors with the correlations of the training rows X.
 
-    So their projectors are averaged with the correlations of the training rows X. For axes without
-    correlation, that changes nothing.
+    Such winners seldom pick the same variables, but they pick ones that correlate. For axes without
+    correlation, this changes nothing.
     """
     rows = scipy.sparse.vstack(list(voters.matrices()), format="csr")
     used = np.unique(rows.indices)
-    Z = (rows[:, used] @ X[:: -(-len(X) // MOST_ROWS), used].T).T
+    Z = (rows[:, used] @ X[:: -(-len(X) // MOST_TRAINING_ROWS), used].T).T
     spreads = (Z - Z[0]).std(axis=0)
     scales = 1 / np.where(spreads > 0, spreads, np.inf)
     Z = (Z - Z.mean(axis=0)) * scales / np.sqrt(len(Z) * len(voters))
@@ -86,7 +89,7 @@ def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def consensus_plane(
     ensemble: RPEnsembleClassifier, X: np.ndarray, y: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The leading eigenvalues of the winners' mean projector, and their plane (p, 2).
+    """Return the leading eigenvalues of the winners' mean projector, and their plane (p, 2).
 
     Args:
         X, y: the training rows, and their classes as positions.
@@ -125,9 +128,9 @@ class _SplitPlane(NamedTuple):
 def _split_plane(
     ensemble: BaseEstimator, holdout: Holdout, number: int, is_principal: bool = False
 ) -> _SplitPlane:
-    """The winners' plane, or that of the principal components of the rows as they see them."""
+    """Fit one split, and find its winners' plane or that of its principal components."""
     (train, test), data = holdout.splits[number], holdout.data
-    model, step = fit_rows(ensemble, holdout, train), -(-len(train) // MOST_ROWS)
+    model, step = fit_rows(ensemble, holdout, train), -(-len(train) // MOST_TRAINING_ROWS)
     X, new = (np.asarray(as_last_step_sees(model, data.table(rows))) for rows in (train, test))
     if is_principal:
         values, directions = np.zeros(0), _principal_plane(X[::step])
@@ -147,7 +150,7 @@ def _split_plane(
 
 
 def _arrows(loadings: pd.DataFrame, variables: pd.Index) -> pd.DataFrame:
-    """One for each leading variable. A category's is that of its most telling level."""
+    """Take the leading variables' loadings. A category's are those of its most telling level."""
     squares = (loadings**2).sum(axis=1).sort_values(ascending=False, kind="stable")
     totals = squares[squares > 0].groupby(level=0).sum().nlargest(N_ARROWS)
     arrows = loadings.loc[[(j, squares.loc[j].index[0]) for j in totals.index]]
@@ -156,6 +159,7 @@ def _arrows(loadings: pd.DataFrame, variables: pd.Index) -> pd.DataFrame:
 
 
 def _neighbours_vote(plane: _SplitPlane, holdout: Holdout) -> FoldVotes:
+    """Classify the held-out rows by their nearest training rows in the plane."""
     y, k = holdout.data.y[plane.training.index], len(holdout.data.classes)
     count = int(np.clip(np.bincount(y).min(), 1, max(FEWEST_NEIGHBOURS, np.sqrt(len(y)) / 2)))
     voter = KNeighborsClassifier(count).fit(plane.training.to_numpy(), y)
@@ -173,28 +177,26 @@ class ConsensusMap:
         points: sample, x, y and class (a position in `classes`), for up to 600 samples.
         leaders: the x and y loadings of the leading variables, and the "column" that they are of.
         eigenvalues: of the mean projector, of the "winners" and "without selection".
-        evaluation: of the nearest training rows in the plane, as a classifier.
-        spread, unselected: the same in the plane of the first two principal components, and in
-            that of blocks with one candidate.
+        judged: how nearest neighbours do in the plane of the "winners", in that "without
+            selection", and in that of the first two "principal components".
         n_columns: how many the ensemble sees.
     """
 
     points: pd.DataFrame
     leaders: pd.DataFrame
     eigenvalues: pd.DataFrame
-    evaluation: Evaluation
-    spread: Evaluation
-    unselected: Evaluation
+    judged: dict[str, Evaluation]
     recipe: Recipe
     n_columns: int
 
     def at(self, point: WorkingPoint) -> Self:
-        """With the planes judged at a working point."""
-        ours, spread, unselected = (
-            judge(each.holdout, each.folds, point)
-            for each in (self.evaluation, self.spread, self.unselected)
-        )
-        return replace(self, evaluation=ours, spread=spread, unselected=unselected)
+        """Judge the planes at a working point."""
+        judged = {name: judge(e.holdout, e.folds, point) for name, e in self.judged.items()}
+        return replace(self, judged=judged)
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.judged["winners"]
 
     @property
     def arrows(self) -> pd.DataFrame:
@@ -205,10 +207,9 @@ class ConsensusMap:
     def table(self) -> pd.DataFrame:
         """The points and the arrows' tips."""
         points = self.points.assign(**{"class": self.classes[self.points["class"]]})
-        parts = {"sample": points.set_index("sample"), "variable": self.arrows}
-        return pd.concat(
-            {k: part for k, part in parts.items() if len(part)}, names=["kind", "name"]
-        )
+        parts = {"sample": points.set_index("sample")}
+        parts |= {"variable": self.arrows} if self.is_separated else {}
+        return pd.concat(parts, names=["kind", "name"])
 
     @property
     def classes(self) -> np.ndarray:
@@ -225,10 +226,11 @@ class ConsensusMap:
 
     @property
     def _cause(self) -> str:
-        recipe, ours = self.recipe, self.evaluation
-        rival = min(self.spread, self.unselected, key=lambda each: each.judged_error)
+        """The clause that says whether selection made the picture."""
+        recipe, (ours, unselected, principal) = self.recipe, self.judged.values()
+        rival = min(principal, unselected, key=lambda each: each.judged_error)
         source = "the rows' own spread"
-        if recipe.projection in GUIDED and rival is self.unselected and self._beats(self.spread):
+        if recipe.projection in GUIDED and rival is unselected and self._beats(principal):
             source = f"the way that {recipe.projection} projections are drawn"
         if recipe.d >= self.n_columns:
             return f"through {source}: all the dimensions are kept"
@@ -243,15 +245,15 @@ class ConsensusMap:
     @property
     def answer(self) -> str:
         """Whether the picture shows the classes, and what made it."""
-        ours = self.evaluation
+        ours, unselected, principal = self.judged.values()
         outcome = "does not clearly separate new samples, so no variable is named"
         if self.is_separated:
             outcome = f"separates new samples, {self._cause}"
         is_selected = self.recipe.n_candidates > 1 and self.recipe.d < self.n_columns
-        unselected = f"{self.unselected.judged_error:.0%} without selection, " * is_selected
+        without = f"{unselected.judged_error:.0%} without selection, " if is_selected else ""
         return (
             f"This plane {outcome}. Nearest neighbours in it have {ours.judged_error:.0%} "
-            f"{ours.judged_name}, against {unselected}{self.spread.judged_error:.0%} in the first "
+            f"{ours.judged_name}, against {without}{principal.judged_error:.0%} in the first "
             f"two principal components and {ours.guessing_error:.0%} for guessing."
         )
 
@@ -264,13 +266,18 @@ def consensus_map(
 ) -> ConsensusMap:
     """Fit a round of splits. They take turns, since each copies a table that may be huge."""
     holdout, unselected = holdout.first_rounds(), replace(recipe, n_candidates=1)
-    kinds = (recipe, False), (replace(unselected, n_estimators=1), True), (unselected, False)
-    found = []
-    for number in range(len(holdout.splits)):
-        found.append([_split_plane(build(each), holdout, number, how) for each, how in kinds])
-        if progress:
-            progress(len(found), len(holdout.splits))
-    planes, _, drawn = by_kind = list(zip(*found, strict=True))
+    kinds = {
+        "winners": (recipe, False),
+        "without selection": (unselected, False),
+        "principal components": (replace(unselected, n_estimators=1), True),
+    }
+
+    def fit(number: int) -> list[_SplitPlane]:
+        return [_split_plane(build(each), holdout, number, how) for each, how in kinds.values()]
+
+    found = run_tasks(fit, range(len(holdout.splits)), 1, progress, local=True)
+    by_kind = dict(zip(kinds, zip(*found, strict=True), strict=True))
+    planes = by_kind["winners"]
     flat, loadings = [], []
     for plane in planes:
         shared = plane.training.align(planes[0].training, join="inner", axis=0)
@@ -280,22 +287,19 @@ def consensus_map(
     data, rows = holdout.data, holdout.held_out
     x, y = np.vstack(flat).T
     points = pd.DataFrame({"sample": data.samples[rows], "x": x, "y": y, "class": data.y[rows]})
-    count = min(len(plane.eigenvalues) for plane in [*planes, *drawn])
     eigenvalues = {
-        name: np.mean([plane.eigenvalues[:count] for plane in each], axis=0)
-        for name, each in (("winners", planes), ("without selection", drawn))
+        name: pd.DataFrame([plane.eigenvalues for plane in by_kind[name]]).mean(skipna=False)
+        for name in ("winners", "without selection")
     }
-    ours, spread, without = (
-        Evaluation(holdout, [_neighbours_vote(plane, holdout) for plane in each])
-        for each in by_kind
-    )
+    judged = {
+        name: Evaluation(holdout, [_neighbours_vote(plane, holdout) for plane in each])
+        for name, each in by_kind.items()
+    }
     return ConsensusMap(
-        points.sample(min(len(points), MOST_POINTS), random_state=0).sort_index(),
+        points.sample(min(len(points), MOST_DRAWN), random_state=0).sort_index(),
         _arrows(pd.concat(loadings).groupby(level=[0, 1], sort=False).sum(), data.variables),
-        pd.DataFrame(eigenvalues, pd.RangeIndex(1, count + 1, name="direction")),
-        ours,
-        spread,
-        without,
+        pd.DataFrame(eigenvalues).dropna().rename(lambda k: k + 1).rename_axis("direction"),
+        judged,
         recipe,
         max(len(plane.loadings) for plane in planes),
     )

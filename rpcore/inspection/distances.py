@@ -9,7 +9,7 @@ from sklearn.random_projection import johnson_lindenstrauss_min_dim
 
 DIMENSIONS = 2, 5, 10, 20, 50, 100, 200, 500, 1000
 LARGE_DIMENSION = 200
-MOST_ROWS = 300
+MOST_SAMPLES = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,25 +18,28 @@ class Distortion:
 
     Attributes:
         table: for the worst and the typical pair, and as Johnson and Lindenstrauss bound it.
-        n, d: the number of samples, and the dimension that the ensemble uses.
+        n, p, d: the numbers of samples and of variables, and the dimension that the ensemble uses.
     """
 
     table: pd.DataFrame
     n: int
+    p: int
     d: int
 
     @property
     def answer(self) -> str:
+        """The sentence on the worst pair, in many dimensions and in the ensemble's few."""
         worst = self.table["worst pair"]
         return (
-            f"Projected at random to {LARGE_DIMENSION} dimensions, no squared distance among these "
+            f"Projected from {self.p:,} to {LARGE_DIMENSION} dimensions, no squared distance among "
             f"{self.n} samples changes by more than {np.ceil(100 * worst[LARGE_DIMENSION]):.0f}%. "
             f"At d = {self.d}, the worst changes by {worst[self.d]:.0%}."
         )
 
 
 def distortion(X: np.ndarray, d: int, seed: int) -> Distortion:
-    """Under one Gaussian projection. It acts on the rows' span alone, so p costs nothing."""
+    """Measure one Gaussian projection. It acts on the rows' span alone, so p costs nothing."""
+    X = X[:: -(-len(X) // MOST_SAMPLES)]
     X = X - X.mean(axis=0)
     variances, axes = np.linalg.eigh(X @ X.T)
     coordinates = axes * np.sqrt(variances.clip(0))
@@ -56,4 +59,4 @@ def distortion(X: np.ndarray, d: int, seed: int) -> Distortion:
         "typical pair": np.median(changes, axis=1),
         "Johnson–Lindenstrauss bound": np.interp(dimensions, needed, tolerances, left=np.nan),
     }
-    return Distortion(pd.DataFrame(columns, pd.Index(dimensions, name="d")), len(X), d)
+    return Distortion(pd.DataFrame(columns, pd.Index(dimensions, name="d")), len(X), X.shape[1], d)

@@ -1,38 +1,20 @@
-"""The lessons. A new one is a file here, and a line in `LESSONS`."""
+"""The lessons on the paper, its theorems and its discussion.
 
-from rpcore.lessons import (
-    adding,
-    bases,
-    choosing,
-    correlation,
-    distances,
-    failures,
-    how_many,
-    majority,
-    probabilities,
-    revealing,
-    select_then_vote,
-    selection,
-    shuffled_labels,
-    skewness,
-    theorems,
-)
+`lessons.toml` lists them, with their words. Each has a module that computes it, which defines
+`CONTROLS`, `EXERCISE`, `run` and `solve`: see `Lesson`.
+"""
+
+import tomllib
+from importlib import import_module
+from pathlib import Path
+
 from rpcore.lessons.lesson import Lesson
 
-LESSONS: dict[int, Lesson] = {
-    1: distances.LESSON,
-    2: selection.LESSON,
-    3: select_then_vote.LESSON,
-    4: how_many.LESSON,
-    5: majority.LESSON,
-    6: choosing.LESSON,
-    7: shuffled_labels.LESSON,
-    8: failures.LESSON,
-    9: theorems.LESSON,
-    10: correlation.LESSON,
-    11: skewness.LESSON,
-    12: probabilities.LESSON,
-    13: bases.LESSON,
-    14: revealing.LESSON,
-    15: adding.LESSON,
-}
+
+def _lesson(module: str, **words: str) -> Lesson:
+    code = import_module(f"{__name__}.{module}")
+    return Lesson(code.CONTROLS, code.run, code.EXERCISE, code.solve, **words)
+
+
+_ENTRIES = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text("utf-8"))["lesson"]
+LESSONS = {number: _lesson(**entry) for number, entry in enumerate(_ENTRIES, 1)}

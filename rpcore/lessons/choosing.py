@@ -1,62 +1,43 @@
-"""Section 5: B2 and d, judged by the training rows and by new ones."""
+"""Section 5 of the paper: B2 and d, judged by the training rows and by new ones."""
 
 import pandas as pd
 
-from rpcore.inspection.size_map import own_estimate
-from rpcore.lessons.answers import stated
-from rpcore.lessons.exhibits import Panels
-from rpcore.lessons.lesson import Finding, Lesson, base_control, by_change, model_control
-from rpcore.lessons.setting import Setting, varied
+from rpcore.figures.lessons import panels
+from rpcore.inspection.measure import training_estimate
+from rpcore.lessons.lesson import B2_TITLE, MAP, Finding, Setting, base_control, model_control
+from rpcore.lessons.measures import by_change, stated, varied
 
-DIMENSIONS, CANDIDATES = (2, 5, 10), (1, 5, 20, 100)
-ON_THE_MAP = {"view": "map"}
+CONTROLS = model_control("model6", 1), base_control("base6")
+EXERCISE = Setting(2, 50, 100, **MAP).with_recipe(base="lda", d=5)
+DIMENSIONS, CANDIDATES = (2, 5, 10), pd.Index([1, 5, 20, 100], name=B2_TITLE)
 
 
 def run(seed: int, model: int, base: str) -> Finding:
-    setting = Setting(model, 100, 50, seed=seed, page="ensemble-size", view=ON_THE_MAP)
-    setting = setting.with_recipe(base=base, n_estimators=50, n_candidates=CANDIDATES[-1])
+    setting = Setting(model, 100, 50, seed=seed, **MAP)
+    setting = setting.with_recipe(base=base, n_estimators=50, n_candidates=100)
     analysis, tables = setting.analysis(), {}
     for d in DIMENSIONS:
         results = [varied(analysis, d=d, n_candidates=B2).evaluate() for B2 in CANDIDATES]
-        errors = [(result.error, own_estimate(result)) for result in results]
-        index = pd.Index(CANDIDATES, name="Candidates per block (B2)")
-        tables[d] = pd.DataFrame(errors, index, ["Held-out error", "Its own estimate"])
-    grid = pd.concat(tables)
-    d, B2 = grid["Held-out error"].idxmin()
-    held_out, own = tables[d].loc[CANDIDATES[-1]]
-    verdict = by_change(held_out, own, "flatters itself", "is about right", "is too gloomy")
+        errors = [(result.error, training_estimate(result)) for result in results]
+        tables[d] = pd.DataFrame(errors, CANDIDATES, ["Held-out error", "Training estimate"])
+    held_out = pd.concat(tables)["Held-out error"]
+    d, B2 = held_out.idxmin()
+    true, estimate = tables[d].loc[100]
+    verdict = by_change(true, estimate, "too hopeful", "about right", "too gloomy")
     takeaway = (
-        f"New rows favour d = {d} and B2 = {B2}, with {grid['Held-out error'].min():.1%} error. At "
-        f"that d and B2 = {CANDIDATES[-1]}, the ensemble {verdict}: it estimates {own:.1%}, and "
-        f"gets {held_out:.1%} wrong."
+        f"New rows favour d = {d} and B2 = {B2}, with {held_out.min():.1%} error. At that d and "
+        f"B2 = 100, the training estimate is {verdict}: {estimate:.1%}, against {true:.1%}."
     )
-    panels = Panels({f"d = {d}": table for d, table in tables.items()}, "Error")
-    return Finding(takeaway, panels, setting.with_recipe(d=int(d)))
+    exhibit = panels({f"d = {d}": table for d, table in tables.items()}, "Error")
+    return Finding(takeaway, exhibit, setting.with_recipe(d=int(d)))
 
 
 def solve(setting: Setting) -> str:
     column = setting.analysis().views.size_map().table.xs(setting.recipe.n_estimators, level="B1")
-    own, true = column["own estimate"], column["held-out error"]
-    lowest = own.idxmin()
+    estimate, true = column["training estimate"], column["held-out error"]
+    lowest = estimate.idxmin()
     return (
-        f"The own estimate is {stated(own)}; the held-out error lies between {true.min():.1%} and "
+        f"The estimate is {stated(estimate)}; the held-out error lies between {true.min():.1%} and "
         f"{true.max():.1%}. The estimate first reaches its lowest at B2 = {lowest}, where the "
         f"error is {true[lowest]:.1%}. It comes from the very rows that picked the winners."
     )
-
-
-LESSON = Lesson(
-    question="How should B2 and d be chosen?",
-    guess="As B2 grows, which falls faster: the ensemble's own estimate, or its true error?",
-    controls=(model_control("model6", 1), base_control("base6")),
-    run=run,
-    reading="The own estimate comes from the 100 training rows, and is all that a user has without "
-    "holding rows out. Each winner was picked for a low estimate, so a wider search tends to "
-    "flatter. So few rows can also err either way by chance. Judge B2 and d on rows that played no "
-    "part in the choice.",
-    exercise="From which B2 on does the own estimate stop telling you anything? Why?",
-    exercise_setting=Setting(2, 50, 100, page="ensemble-size", view=ON_THE_MAP).with_recipe(
-        base="lda", d=5
-    ),
-    solve=solve,
-)

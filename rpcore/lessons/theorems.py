@@ -8,11 +8,16 @@ import pandas as pd
 from rpcore.analysis import Analysis
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import last_step
-from rpcore.lessons.exhibits import Panels
-from rpcore.lessons.lesson import Control, Finding, Lesson, by_change
-from rpcore.lessons.measures import winners_errors
-from rpcore.lessons.setting import PLAIN, Setting, varied
+from rpcore.figures.lessons import panels
+from rpcore.lessons.lesson import B2_TITLE, MAP, Control, Finding, Setting
+from rpcore.lessons.measures import by_change, varied, winners_errors
 
+CONTROLS = (
+    Control("rows9", "Training rows (n)", (30, 50, 100, 200), 50),
+    Control("width9", "Variables (p)", (5, 10, 20), 10),
+)
+EXERCISE = Setting(1, 50, 10, **MAP).with_recipe(n_candidates=200)
+VERBS = "falls", "barely moves", "rises"
 CANDIDATES = 1, 2, 5, 20, 100, 500
 EXCESS, SECOND, THIRD = "Measured excess", "Theorem 2's bound", "Theorem 3's bound"
 MISS, OVERFIT = "Chance of a miss (estimated)", "Overfitting (measured)"
@@ -20,7 +25,7 @@ ORACLE = "True plane's excess"
 
 
 def _true_plane(analysis: Analysis) -> tuple[float, float]:
-    """QDA's error on the two variables of the cross, and its estimate from the training rows."""
+    """Return QDA's error on the two variables of the cross, and its training estimate."""
     assert analysis.test is not None
     data, test = (replace(d, X=d.X[["X1", "X2"]]) for d in (analysis.data, analysis.test))
     alone = Analysis(data, Recipe("qda", "axis", 2, 1, "none", 1), normalise="none", test=test)
@@ -29,7 +34,7 @@ def _true_plane(analysis: Analysis) -> tuple[float, float]:
 
 
 def terms(analysis: Analysis) -> pd.DataFrame:
-    """For each B2, the two sides of inequalities 4 and 8, and the terms of the latter."""
+    """Compute, for each B2, the two sides of inequalities 4 and 8, and the terms of the latter."""
     bayes, (oracle, oracle_estimate) = analysis.data.bayes_risk or 0.0, _true_plane(analysis)
     estimates = last_step(analysis.steps.estimator()).voters_.candidate_errors
     lowest, rows = min(estimates.min(), oracle_estimate), []
@@ -41,19 +46,18 @@ def terms(analysis: Analysis) -> pd.DataFrame:
         third = oracle - bayes + 2 * abs(overfit) - (oracle - oracle_estimate) + miss
         bounds = np.array([errors.mean() - bayes, third]) / min(alpha, 1 - alpha)
         rows.append([result.error - bayes, *bounds, miss, overfit, oracle - bayes])
-    index = pd.Index(CANDIDATES, name="Candidates per block (B2)")
+    index = pd.Index(CANDIDATES, name=B2_TITLE)
     return pd.DataFrame(rows, index, [EXCESS, SECOND, THIRD, MISS, OVERFIT, ORACLE])
 
 
 def run(seed: int, n: int, p: int) -> Finding:
-    recipe = replace(PLAIN, projection="haar", n_candidates=CANDIDATES[-1])
-    setting = Setting(1, n, p, recipe, seed)
+    setting = Setting(1, n, p, seed=seed).with_recipe(
+        projection="haar", n_candidates=CANDIDATES[-1]
+    )
     analysis = setting.analysis()
     table = terms(analysis)
     first, last = table.iloc[0], table.iloc[-1]
-    miss, overfit = (
-        by_change(first[c], last[c], "falls", "barely moves", "rises") for c in (MISS, OVERFIT)
-    )
+    miss, overfit = (by_change(first[term], last[term], *VERBS) for term in (MISS, OVERFIT))
     first, last = 100 * first, 100 * last
     takeaway = (
         f"At B2 = {CANDIDATES[-1]}, the error of {analysis.evaluate().error:.1%} is "
@@ -67,41 +71,14 @@ def run(seed: int, n: int, p: int) -> Finding:
         "Theorem 3: missing": table[[MISS]],
         "Theorem 3: overfitting": table[[OVERFIT, ORACLE]],
     }
-    panels = Panels(tables, "Probability", references=(ORACLE,), is_one_scale=False)
-    return Finding(takeaway, panels, setting)
+    exhibit = panels(tables, "Probability", references=[ORACLE], is_one_scale=False)
+    return Finding(takeaway, exhibit, setting)
 
 
 def solve(setting: Setting) -> str:
     table = setting.analysis().views.size_map().table.xs(setting.recipe.n_estimators, level="B1")
+    changes = table.loc[[100, 500], ["held-out error", "training estimate"]]
     return " ".join(
-        f"The {name} {by_change(before, after, 'falls', 'barely moves', 'rises')}, from "
-        f"{before:.1%} to {after:.1%}."
-        for name, (before, after) in table.loc[
-            [100, 500], ["held-out error", "own estimate"]
-        ].items()
+        f"The {name} {by_change(before, after, *VERBS)}, from {before:.1%} to {after:.1%}."
+        for name, (before, after) in changes.items()
     )
-
-
-LESSON = Lesson(
-    question="What do the theorems promise?",
-    guess="Theorem 2 bounds the vote's excess error by a single winner's. How tight is that?",
-    controls=(
-        Control("rows9", "Training rows (n)", (30, 50, 100, 200), 50),
-        Control("width9", "Variables (p)", (5, 10, 20), 10),
-    ),
-    run=run,
-    reading="**Theorem 2** bounds the vote's excess risk by a winner's, divided by min(α, 1 − α). "
-    "**Theorem 3** splits the latter into the excess of the true plane, overfitting (twice a "
-    "winner's true error less its estimate), and the chance (1 − β)^B2 that a block holds no good "
-    "projection.\n\n**Measured**, on 5,000 fresh points: the excess, Theorem 2's bound, the "
-    "overfitting and the true plane's excess. **Only estimated**: β, the share of projections "
-    "whose estimated error is within the overfitting of the lowest there is. The lowest that was "
-    "seen stands in for that, so the chance of a miss and Theorem 3's bound may be too low. "
-    "**Only bounded** in the paper: the overfitting, by a multiple of √(log B2 / n) in its "
-    "inequality 14 for LDA. At these sizes that exceeds 100%.",
-    exercise="With n = 50, does the error still fall from B2 = 100 to 500? Does the own estimate?",
-    exercise_setting=Setting(1, 50, 10, page="ensemble-size", view={"view": "map"}).with_recipe(
-        n_candidates=200
-    ),
-    solve=solve,
-)

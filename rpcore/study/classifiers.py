@@ -1,7 +1,7 @@
 """The study's classifiers, with the settings of the paper's footnote 2. Classes are 1 and 2."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +22,7 @@ Rule = LinearRule | Callable[[np.ndarray], np.ndarray]
 """A fitted classifier. A callable takes float32 rows and says which it puts in class 2."""
 
 
-@dataclass(frozen=True)
-class Classifier:
+class Classifier(NamedTuple):
     """`fit(X, y, seed)` is not applicable when a class has fewer rows than `min_class_size`."""
 
     title: str
@@ -35,7 +34,8 @@ def _log_odds(y: np.ndarray) -> float:
     return float(np.log(np.sum(y == 2) / np.sum(y == 1)))
 
 
-def _discriminant(X: np.ndarray, y: np.ndarray, *, diagonal: bool) -> LinearRule:
+def fit_lda(X: np.ndarray, y: np.ndarray, seed: int, diagonal: bool = False) -> Rule:
+    """Fit LDA with a pseudo-inverse or, with a `diagonal` covariance, the independence rule."""
     means = np.stack([X[y == 1].mean(axis=0), X[y == 2].mean(axis=0)])
     residuals = (X - means[y - 1]) / np.sqrt(len(y) - 2)
     scale = np.linalg.norm(residuals, axis=0)
@@ -51,15 +51,8 @@ def _discriminant(X: np.ndarray, y: np.ndarray, *, diagonal: bool) -> LinearRule
     return LinearRule(weights, _log_odds(y) - weights @ means.mean(axis=0))
 
 
-def fit_lda(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
-    return _discriminant(X, y, diagonal=False)
-
-
-def fit_independence_rule(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
-    return _discriminant(X, y, diagonal=True)
-
-
 def fit_naive_bayes(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
+    """Fit Gaussian naive Bayes, as a quadratic form that is quick on the large test sample."""
     means = np.stack([X[y == k].mean(axis=0) for k in (1, 2)])
     precisions = 1 / np.stack([X[y == k].var(axis=0, ddof=1) for k in (1, 2)])
     contrast = np.array([-1, 1])
@@ -97,7 +90,7 @@ def fit_ensemble(X: np.ndarray, y: np.ndarray, seed: int) -> Rule:
 
 CLASSIFIERS = {
     "lda": Classifier("LDA", fit_lda),
-    "ir": Classifier("Independence rule", fit_independence_rule),
+    "ir": Classifier("Independence rule", partial(fit_lda, diagonal=True)),
     "nb": Classifier("Naive Bayes", fit_naive_bayes, min_class_size=2),
     "1nn": Classifier("Nearest neighbour", fit_nearest_neighbour),
     "svm": Classifier("Linear SVM", fit_svm, min_class_size=2),

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from itertools import product
+from typing import NamedTuple
 
 from rpcore.data.weihs_kassner import CASES, BlockModel, require_count
 from rpcore.study.classifiers import CLASSIFIERS, PAPER_CLASSIFIERS
 from rpcore.study.selection import SELECTORS
 
 DIMENSIONS = (12, 120, 480, 1020, 1980)
-BLOCKS = {"1": "1", "2": "2", "cbrt": "about 2∛p", "sqrt": "about 2√p", "p": "p"}
+BLOCKS = {"1": "1", "2": "2", "cbrt": "2 × cube root of p", "sqrt": "2 × √p", "p": "p"}
 """How the block size follows p."""
 
 N_INFLUENTIAL, N_NOISE = 12, 108
@@ -18,7 +19,7 @@ KEPT = (12, 18)
 
 
 def block_size(blocks: str, p: int) -> int:
-    """The roots take the nearest even divisor of p, which gives the paper's sizes."""
+    """Apply one of `BLOCKS`. The roots take the nearest even divisor of p, as in the paper."""
     _require_known("block rule", [blocks], BLOCKS)
     require_count("p", p, 1)
     if blocks in ("1", "p"):
@@ -35,8 +36,7 @@ def _require_known(kind: str, names: Collection[str], known: Collection[str]) ->
             raise ValueError(f"Unknown {kind} {name!r}; choose from {', '.join(known)}.")
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """One population, the size of its training samples, and what is tried on them."""
 
     model: BlockModel
@@ -45,12 +45,6 @@ class Cell:
     classifiers: tuple[str, ...]
     selectors: tuple[str, ...]
     seed: int
-
-    def __post_init__(self) -> None:
-        require_count("n", self.n, 4)
-        require_count("The seed", self.seed, 0)
-        _require_known("classifier", self.classifiers, CLASSIFIERS)
-        _require_known("selector", self.selectors, SELECTORS)
 
 
 @dataclass(frozen=True)
@@ -71,30 +65,38 @@ class Design:
 
     def __post_init__(self) -> None:
         require_count("The number of repeats", self.repeats, 1)
+        require_count("n", self.n, 4)
+        require_count("The seed", self.seed, 0)
+        _require_known("classifier", self.classifiers, CLASSIFIERS)
+        _require_known("selector", self.selectors, SELECTORS)
         for name, values in asdict(self).items():
             if isinstance(values, tuple) and len(set(values)) < len(values):
                 raise ValueError(f"A value is given twice in {name}: {values}.")
 
-    def cells(self) -> list[Cell]:
-        """Like the paper: κ = 0 for b = 1, b = p in Case B1 only, and errors below the prior."""
+    def cells_at(
+        self, case: str, blocks: str, correlation: float, prior: float, error: float
+    ) -> list[Cell]:
+        """List one setting's cells: each p, and then any experiment with noise."""
         sizes = [(p, 0) for p in self.dimensions]
         if self.selectors:
             sizes.append((N_INFLUENTIAL, N_NOISE))
+        cells = []
+        for p, n_noise in sizes:
+            model = BlockModel(case, p, block_size(blocks, p), correlation, prior, error, n_noise)
+            selectors = self.selectors if n_noise else ()
+            cells.append(Cell(model, blocks, self.n, self.classifiers, selectors, self.seed))
+        return cells
+
+    def cells(self) -> list[Cell]:
+        """Follow the paper: κ = 0 for b = 1, b = p in Case B1 only, and errors below the prior."""
         cells = [
-            Cell(
-                BlockModel(case, p, block_size(blocks, p), correlation, prior, error, n_noise),
-                blocks,
-                self.n,
-                self.classifiers,
-                self.selectors if n_noise else (),
-                self.seed,
-            )
+            cell
             for case, blocks in product(self.cases, self.blocks)
             if blocks != "p" or case == "B1"
             for correlation in ((0.0,) if blocks == "1" else self.correlations)
             for prior, error in product(self.priors, self.block_errors)
             if not error >= prior  # NaN passes, to be refused by name
-            for p, n_noise in sizes
+            for cell in self.cells_at(case, blocks, correlation, prior, error)
         ]
         if not cells:
             raise ValueError(

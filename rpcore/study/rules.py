@@ -8,7 +8,7 @@ SMALL_CLASS_RATIO = 0.3 / 0.7
 
 
 def rules_of_thumb(n: int, p: int, class_counts: Iterable[int] | Mapping[object, int]) -> list[str]:
-    """Advice for `n` rows of `p` variables; empty unless p is far above n or a class is small."""
+    """Advise on `n` rows of `p` variables, if p is far above n or a class is small."""
     counts = list(class_counts.values() if isinstance(class_counts, Mapping) else class_counts)
     rules = []
     if p >= VARIABLES_PER_ROW * n:

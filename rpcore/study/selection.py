@@ -1,16 +1,17 @@
 """The ways to pick variables in the noise experiment (the paper's section 6)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from rpcore.variables.ranking import score_variables
 
+NO_SELECTOR = "none"
 
-@dataclass(frozen=True)
-class Selector:
+
+class Selector(NamedTuple):
     """`score(X, y, seed)` gives each variable a score, higher for better."""
 
     title: str
@@ -19,7 +20,10 @@ class Selector:
 
 
 def relief(X: np.ndarray, y: np.ndarray, neighbours: int = 5) -> np.ndarray:
-    """How much more a variable differs from near rows of the other class than of its own."""
+    """Score by RELIEF (Kira and Rendell, 1992), with all rows and several neighbours in each class.
+
+    The score is how much more a variable differs from near rows of the other class than of its own.
+    """
     scaled = X / np.ptp(X, axis=0)
     scores = np.zeros(X.shape[1])
     for row, order in enumerate(np.argsort(cdist(scaled, scaled), axis=1)):
@@ -34,8 +38,6 @@ def relief(X: np.ndarray, y: np.ndarray, neighbours: int = 5) -> np.ndarray:
 SELECTORS = {
     "relief": Selector("RELIEF", lambda X, y, seed: relief(X, y)),
     "ranking": Selector(
-        "rpcore's ranking",
-        lambda X, y, seed: score_variables(X, y, random_state=seed),
-        min_class_size=2,
+        "rpcore's ranking", lambda X, y, s: score_variables(X, y, random_state=s), 2
     ),
 }

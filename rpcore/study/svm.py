@@ -1,7 +1,5 @@
 """A linear SVM on standardised variables, its cost tuned on one Gram matrix."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from sklearn.svm import SVC
 
@@ -21,29 +19,23 @@ def _solve(gram: np.ndarray, y: np.ndarray, cost: float) -> tuple[np.ndarray, fl
     return dual, svm.intercept_[0]
 
 
-def _cost_path(gram: np.ndarray, y: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
-    """The solution at each cost. Once no row's weight reaches the cost, it no longer changes."""
-    binding = True
-    for cost in COSTS:
-        if binding:
-            dual, intercept = _solve(gram, y, cost)
-            binding = np.abs(dual).max() >= cost
-        yield dual, intercept
-
-
 def _best_cost(gram: np.ndarray, y: np.ndarray) -> float:
-    folds = assign_folds(y)
-    mistakes = np.zeros(len(COSTS))
+    """Cross-validate the costs. Once no row's weight reaches the cost, the rule stays the same."""
+    folds, mistakes = assign_folds(y), np.zeros(len(COSTS))
     for fold in range(FOLDS):
         held, train = folds == fold, folds != fold
-        across, truth = gram[np.ix_(held, train)], y[held] == 2
-        path = _cost_path(gram[np.ix_(train, train)], y[train])
-        mistakes += [np.sum((across @ dual + intercept >= 0) != truth) for dual, intercept in path]
+        is_binding = True
+        for place, cost in enumerate(COSTS):
+            if is_binding:
+                dual, intercept = _solve(gram[np.ix_(train, train)], y[train], cost)
+                is_binding = np.abs(dual).max() >= cost
+            predicted = gram[np.ix_(held, train)] @ dual + intercept >= 0
+            mistakes[place] += np.sum(predicted != (y[held] == 2))
     return float(COSTS[np.argmin(mistakes)])
 
 
 def tuned_svm(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-    """The weights and intercept, in the units of X, of the rule that is positive for class 2."""
+    """Return the weights and intercept, in X's units, of a rule that is positive for class 2."""
     centre, scale = X.mean(axis=0), X.std(axis=0, ddof=1)
     Z = (X - centre) / scale
     gram = Z @ Z.T

@@ -2,34 +2,20 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 
-from rpcore.data.weihs_kassner import BlockModel
 from rpcore.study.classifiers import CLASSIFIERS, LinearRule
 from rpcore.study.design import KEPT, Cell
-from rpcore.study.selection import SELECTORS
+from rpcore.study.selection import NO_SELECTOR, SELECTORS
 
-TEST_ROWS = 2000
-NO_SELECTOR = "none"
+TEST_ROWS = 2000  # one sample serves all repeats, so `error_sd` leaves out its sampling error
 
 Row = dict[str, Any]
-
-
-def _model_record(model: BlockModel) -> Row:
-    """The names are those of saved studies, and the order enters each cell's seed."""
-    return {
-        "case": model.case,
-        "p": model.p,
-        "block_size": model.block_size,
-        "correlation": model.correlation,
-        "prior": model.prior,
-        "block_error": model.block_error,
-        "n_noise": model.n_noise,
-    }
 
 
 class Trial:
@@ -44,7 +30,8 @@ class Trial:
         self.smaller_class = min(cell.model.class_sizes(cell.n))
 
     def _rng(self, stream: int) -> np.random.Generator:
-        case, *numbers = _model_record(self.model).values()
+        """Seed from the cell's settings, whose order is thus part of a saved study's format."""
+        case, *numbers = asdict(self.model).values()
         setting = repr([case, *map(float, numbers), int(self.cell.n)])
         key = int.from_bytes(hashlib.sha256(setting.encode()).digest()[:8])
         return np.random.default_rng([self.cell.seed, key, stream])
@@ -56,6 +43,7 @@ class Trial:
     def _error(
         self, name: str, X: np.ndarray, y: np.ndarray, columns: np.ndarray | slice, seed: int
     ) -> float:
+        """Fit a classifier to these columns. A linear rule's error is exact."""
         classifier = CLASSIFIERS[name]
         if self.smaller_class < classifier.min_class_size:
             return np.nan
@@ -68,9 +56,10 @@ class Trial:
         return float(np.mean(rule(rows[:, columns]) != (truth == 2)))
 
     def run(self, repeat: int) -> np.ndarray:
-        """One row for each selection: the influential variables kept, then each classifier's error.
+        """Run one repeat, and return a row for each selection.
 
-        What is not applicable is NaN.
+        It holds the influential variables kept, then each classifier's error. What is not
+        applicable is NaN.
         """
         rng = self._rng(repeat + 1)
         X, y = self.model.sample(self.cell.n, rng)
@@ -92,13 +81,13 @@ class Trial:
         return outcome
 
     def summarise(self, outcomes: Sequence[np.ndarray]) -> list[Row]:
-        """One row for each selection and classifier, with means and deviations over the repeats."""
+        """Give each selection and classifier a row, with means and deviations over the repeats."""
         values = np.stack(outcomes)
         # Measured from the first repeat, a constant has its exact mean and no deviation at all.
         offsets = values - values[0]
         mean = values[0] + offsets.mean(axis=0)
         sd = offsets.std(axis=0, ddof=1) if len(values) > 1 else np.full_like(mean, np.nan)
-        setting = _model_record(self.model) | {
+        setting = asdict(self.model) | {
             "blocks": self.cell.blocks,
             "n": self.cell.n,
             "bayes_error": self.model.bayes_risk,

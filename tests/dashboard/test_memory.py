@@ -83,10 +83,9 @@ def test_values_that_results_share_count_once():
     assert memory.size_of([values.T, np.ones(MB // 8)], weighed) == pytest.approx(MB, rel=0.05)
 
 
-def test_closed_tabs_keep_their_files_and_only_the_latest_its_results(monkeypatch):
-    monkeypatch.setattr(memory, "MOST_UNATTENDED_BYTES", 10 * MB)
+def test_closed_tabs_keep_their_files_and_only_a_reloading_one_its_results():
     held, stores = [], []
-    for number, (is_open, age) in enumerate([(True, 0), (False, 60), (False, 70), (False, 80)]):
+    for number, (is_open, age) in enumerate([(True, 0), (False, 10), (False, 70), (False, 80)]):
         _, store = browser(str(number), is_open, age)
         store.files = Files(Draft(Upload("a.csv", b"1")))
         held.append(weakref.ref(store.results.once("key", lambda: np.zeros(MB))))

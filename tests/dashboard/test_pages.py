@@ -15,8 +15,8 @@ from rpcore.data.example_study import CHANGED
 from rpcore.data.reading import Upload
 from rpcore.evaluation.comparison import METHODS
 from rpcore.evaluation.verdict import measures_table
-from rpcore.export.findings import titled, with_adds
-from rpcore.export.report import report_html
+from rpcore.export.columns import titled
+from rpcore.export.findings import with_adds
 from rpcore.prediction.new_samples import prediction_answer
 from rpcore.variables.ranking import ranking_answer
 from settings.sources import TITLES
@@ -225,7 +225,7 @@ def test_long_names_and_gaps_do_not_spoil_the_report(sensors):
     long = ";".join(f"P{n}" for n in range(10_000, 10_040))
     table = sensors.assign(heat=sensors["heat"].mask(sensors.index < 2))
     data = rpcore.read_table(table.rename(columns={"heat": long}))
-    page = report_html(rpcore.Analysis(data, rpcore.Recipe(n_estimators=5, n_candidates=2)))
+    page = rpcore.Analysis(data, rpcore.Recipe(n_estimators=5, n_candidates=2)).report_html()
     assert f'<span class="long" title="{long}">' in page
     assert "(grey: missing)" in page
 

@@ -108,7 +108,7 @@ def test_the_answer_says_what_made_the_picture(p, changes, cause):
     if analysis.choices.model.preprocessing == "none":
         peer = make_pipeline(PCA(2, whiten=True), KNeighborsClassifier(7)).fit(data.X, data.y)
         error = 1 - peer.score(analysis.test.X, analysis.test.y)
-        assert found.spread.error == pytest.approx(error, abs=0.015)
+        assert found.judged["principal components"].error == pytest.approx(error, abs=0.015)
 
 
 def test_shuffled_labels_name_no_variable():

@@ -8,9 +8,10 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from rpcore import Analysis, Dataset, Recipe, figures, fresh_points, load_example, simulate
-from rpcore.figures.projections import axes_table, axis_title, projections_table
+from rpcore.figures.planes import axis_title
 from rpcore.inspection.distances import distortion
-from rpcore.inspection.gallery import separating_plane
+from rpcore.inspection.gallery import axes_table, points_table
+from rpcore.inspection.planes import separating_plane
 
 RECIPE = Recipe("qda", "gaussian", 2, 8, "standardise", 30)
 WINE, CROSS = load_example("wine"), simulate(1, 120, 6, random_state=0)
@@ -31,7 +32,7 @@ def test_fig_2_draws_the_headlines_own_ensemble(data, balance):
     assert curves.table["headline"][[7, 10]].tolist() == [
         analysis(k).evaluate().judged_error for k in (7, 10)
     ]
-    drawn = next(t for t in figures.ensemble_size_figure(curves).data if "headline" in t.name)
+    drawn = next(t for t in figures.ensemble_size_figure(curves).data if "Your model" in t.name)
     assert drawn.y[-1] == analysis(10).evaluate().judged_error
 
 
@@ -43,9 +44,11 @@ def test_each_cell_of_the_map_is_what_those_sizes_give():
         assert cell["held-out error"] == analysis.evaluate().error
         recipe = analysis.choices.model
         fits = [recipe.estimator(seed).fit(CROSS.X, CROSS.y) for seed in range(3)]
-        assert cell["own estimate"] == pytest.approx(fits[0][-1].estimated_error_)
+        assert cell["training estimate"] == pytest.approx(fits[0][-1].estimated_error_)
         predictions = [fit.predict(analysis.test.X) for fit in fits]
-        assert cell["changed by the seed"] == pytest.approx(pdist(predictions, "hamming").mean())
+        assert cell["predictions changed by the seed"] == pytest.approx(
+            pdist(predictions, "hamming").mean()
+        )
     assert f"the error is {analysis_of().evaluate().error:.1%}" in found.answer
     assert len(figures.size_map_figure(found).layout.shapes) == 3
 
@@ -60,7 +63,7 @@ def test_one_setting_has_one_error_under_repeated_folds(balance):
     marker = next(trace for trace in drawn if trace.name == "As chosen")
     assert result.holdout.n_rounds > 1
     assert cell.iloc[0] == marker.y[0] == views.size_curves().errors[0, -1] == result.judged_error
-    assert cell["own estimate"] != pytest.approx(
+    assert cell["training estimate"] != pytest.approx(
         result.judged_error
     )  # not the held-out rows' again
 
@@ -103,7 +106,7 @@ def test_another_threshold_needs_no_refit():
     analysis = analysis_of()
     curves = analysis.views.threshold_curves(1)
     refit = analysis.with_choices(model=RECIPE.estimator(0).set_params(ensemble__threshold=0.3))
-    assert curves.confusion_at(0.3).equals(refit.evaluate().confusion)
+    assert curves.outcome(0.3)[1].equals(refit.evaluate().confusion)
     assert curves.error_at(curves.chosen) == curves.evaluation.error
 
 
@@ -131,8 +134,8 @@ def test_panels_show_the_ensembles_own_voters(base, d):
     assert view.first.estimated_error == view.candidate_errors[0]
     assert panel.estimated_error == view.candidate_errors.min()
     if d <= 2:
-        across = np.abs(points["x"].to_numpy()[:, None] - panel.grid_x).argmin(axis=1)
-        up = np.abs(points["y"].to_numpy()[:, None] - panel.grid_y).argmin(axis=1)
+        across = np.abs(points["x"].to_numpy()[:, None] - panel.grid[0]).argmin(axis=1)
+        up = np.abs(points["y"].to_numpy()[:, None] - panel.grid[1]).argmin(axis=1)
         assert np.mean(panel.regions[up, across] == points["vote"]) > 0.85
 
 
@@ -164,7 +167,7 @@ def test_hovering_names_a_sample_and_its_votes():
     text = figure.data[1].customdata[0]
     name = "<w" + text.partition("&lt;w")[2].partition("&gt;")[0] + ">"
     assert f"{votes.loc[name].iloc[-3:].max():.0%} for " in text
-    assert set(projections_table(gallery.blocks, gallery.classes)["vote"]) <= set(WINE.y)
+    assert set(points_table(gallery.blocks, gallery.classes)["vote"]) <= set(WINE.y)
 
 
 def test_distortion_is_that_of_a_real_gaussian_matrix():

@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rpcore.figures import lesson_figure
-from rpcore.inspection.size_map import own_estimate
+from rpcore.figures import lesson_figure, projections_figure
+from rpcore.inspection.measure import training_estimate
 from rpcore.lessons import LESSONS
 from rpcore.lessons.probabilities import beta_calibration
 
@@ -29,7 +29,7 @@ AWKWARD = [
     (6, 0, (2, "qda")),
     (7, 2, (200, 1)),
     (8, 1, ("Heavy tails",)),
-    (8, 2, ("Two signals among thousands",)),
+    (8, 2, ("Two signals among many",)),
     (9, 1, (200, 20)),
     (10, 1, (100, 0.0)),
     (11, 1, (0.1, "lda")),
@@ -67,56 +67,73 @@ def assert_words(text, change, lower, same, higher):
     assert expected in text or abs(abs(change) - TIE) < 1e-9, (text, change)
 
 
+def bars(exhibit):
+    errors = exhibit.table["held-out error"]
+    assert exhibit.figure.data[0].y.tolist() == errors.tolist()
+    return errors
+
+
+def panel(exhibit, title):
+    return exhibit.table.loc[title].dropna(axis=1, how="all")
+
+
+def assert_draws(exhibit, blocks, classes):
+    expected = projections_figure(blocks, classes)
+    assert exhibit.figure.to_json() == expected.to_json()
+
+
 def distances(text, exhibit, opened):
     worst = exhibit.table["worst pair"]
     bound, small = percents(text)
     assert worst[200] <= bound < worst[200] + 0.01
     assert small == pytest.approx(worst[5], abs=0.005)
-    assert opened.views.distortion().answer == text
+    assert text.startswith(opened.views.distortion().answer)
 
 
 def selection(text, exhibit, opened):
     helped = text.partition("does little")[0]
-    number = int(exhibit.blocks[0].title.split()[-1])
+    number = int(exhibit.table.index[0][0].split()[-1])
     galleries = {
         name: opened.views.gallery(range(number - 1, number), name.lower())
         for name in ("LDA", "QDA", "kNN")
     }
-    for block, (name, gallery) in zip(exhibit.blocks, galleries.items(), strict=True):
+    blocks = [gallery.blocks[0] for gallery in galleries.values()]
+    assert_draws(exhibit, blocks, galleries["QDA"].classes)
+    for block, (name, gallery) in zip(blocks, galleries.items(), strict=True):
         assert f"{name} ({gallery.random_error:.0%} to {gallery.winner_error:.0%})" in text
         assert (f"{name} (" in helped) == (gallery.random_error - gallery.winner_error >= 0.03)
-        assert block.winner.points.equals(gallery.blocks[0].winner.points)
         assert f"{name} (" not in helped or block.winner.held_out_error < block.first.held_out_error
     if "far behind" in text:
         assert galleries["LDA"].winner_error > galleries["QDA"].winner_error + 0.09
 
 
 def select_then_vote(text, exhibit, opened):
-    _, vote, single, both = exhibit.errors
+    _, vote, single, both = bars(exhibit)
     assert_states(text, both, vote, single)
     assert both == opened.evaluate().error
     if "guessing" in text:
-        assert exhibit.errors.min() > 0.43
+        assert bars(exhibit).min() > 0.43
         return
     for step, without in ("selecting", vote), ("voting", single):
         assert_words(text, both - without, *(f"{step} {v}" for v in ("helps", "makes", "hurts")))
 
 
 def how_many(text, exhibit, opened):
-    mean = exhibit.tables["Held-out error"].iloc[:, 0]
-    assert_states(text, *mean[[1, 10, 100, 200]])
-    if settled := re.search(r"From (\d+) on", text):
+    mean = panel(exhibit, "Held-out error").iloc[:, 0]
+    assert_states(text, *mean[[1, 10, 200]])
+    if settled := re.search(r"Beyond B1 = (\d+)", text):
         assert (mean.loc[int(settled[1]) :] - mean[200]).abs().max() <= 0.01
     assert ("may not have settled" in opened.views.size_curves().answer) == (not settled)
     assert mean.tolist() == opened.views.size_curves().table["mean error"].tolist()
 
 
 def majority(text, exhibit, opened):
-    curves, drawn = opened.views.threshold_curves(), exhibit.tables["n = 1,000"]["Held-out error"]
+    curves, drawn = opened.views.threshold_curves(), panel(exhibit, "n = 1,000")["Held-out error"]
     ours, plain = opened.evaluate().error, drawn[0.5]
     assert_states(text, ours, plain)
     assert f"is {curves.chosen:.2f} " in text
-    assert exhibit.marks["n = 1,000"]["Chosen threshold"] == curves.chosen
+    *_, upright = exhibit.figure.select_traces({"name": "Chosen threshold"})
+    assert set(upright.x) == {curves.chosen}
     if "always guessing" in text:
         assert min(ours, plain) > opened.evaluate().majority_error - TIE
     else:
@@ -132,8 +149,8 @@ def choosing(text, exhibit, opened):
     assert grid.loc[(d, int(B2)), "Held-out error"] == grid["Held-out error"].min()
     own = opened.steps.estimator()[-1].estimated_error_
     assert_states(text, grid["Held-out error"].min(), own, result.error)
-    assert grid.loc[(d, 100)].tolist() == [result.error, own_estimate(result)]
-    assert_words(text, own - result.error, "flatters", "about right", "gloomy")
+    assert grid.loc[(d, 100)].tolist() == [result.error, training_estimate(result)]
+    assert_words(text, own - result.error, "hopeful", "about right", "gloomy")
 
 
 def shuffled_labels(text, exhibit, opened):
@@ -141,18 +158,19 @@ def shuffled_labels(text, exhibit, opened):
     assert_states(text, gallery.winner_estimate, gallery.winner_error, opened.evaluate().error)
     assert 0.46 < opened.evaluate().error < 0.54
     assert ("Believe only" in text) == (gallery.winner_error - gallery.winner_estimate >= 0.05)
-    assert exhibit.blocks[2].winner.points.equals(gallery.blocks[2].winner.points)
+    assert_draws(exhibit, gallery.blocks, gallery.classes)
 
 
 def failures(text, exhibit, opened):
-    *mild, failed, cured = exhibit.errors
+    *mild, failed, cured = bars(exhibit)
     assert_states(text, failed, *mild, cured)
     assert failed == opened.evaluate().error
     assert_words(text, cured - failed, "down to", "changes little", "raises")
 
 
 def theorems(text, exhibit, opened):
-    (excess, bound), (miss,), (overfit, _) = (t.to_numpy().T for t in exhibit.tables.values())
+    panels = (panel(exhibit, title) for title in exhibit.table.index.unique("panel"))
+    (excess, bound), (miss,), (overfit, _) = (table.to_numpy().T for table in panels)
     assert_states(text, opened.evaluate().error, miss[0], miss[-1])
     assert excess[-1] == pytest.approx(opened.evaluate().error - opened.data.bayes_risk)
     assert f"is {100 * excess[-1]:z.1f} points over" in text
@@ -166,18 +184,18 @@ def theorems(text, exhibit, opened):
 
 def correlation(text, exhibit, opened):
     high, none, _ = percents(text)
-    gaussian, axis = exhibit.errors[["Gaussian vote", "Axis-aligned vote"]]
+    gaussian, axis = bars(exhibit)[["Gaussian vote", "Axis-aligned vote"]]
     assert gaussian == opened.evaluate().error
     is_correlated = opened.data.call.keywords["correlation"] > 0
     assert_states(text, *((gaussian, none) if is_correlated else (high, gaussian)), axis)
     if abs(abs(high - none) - TIE) > 0.001:
         assert_words(text, high - none, "even helps", "costs it little", " points")
     assert_words(text, axis - gaussian, "do better", "about as well", "do worse")
-    assert (exhibit.errors - exhibit.published).abs().max() < 0.07
+    assert (bars(exhibit) - exhibit.table["published"]).abs().max() < 0.07
 
 
 def skewness(text, exhibit, opened):
-    single, raw, logged = exhibit.errors
+    single, raw, logged = bars(exhibit)
     assert_states(text, opened.data.bayes_risk, single, raw, logged)
     assert logged == opened.evaluate().error
     assert ("down to" in text) == (raw - logged >= 0.05)
@@ -187,7 +205,8 @@ def skewness(text, exhibit, opened):
 def probabilities(text, exhibit, opened):
     assert_states(text, opened.evaluate().error)
     before, after = map(float, re.search(r"by (\d+) points.* (\d+)\.$", text).groups())
-    for stated, table in zip((before, after), exhibit.tables.values(), strict=True):
+    for stated, title in (before, "Before calibration"), (after, "After calibration"):
+        table = panel(exhibit, title)
         drawn = np.abs(table["A fresh point"] - table.index).mean()
         assert stated == pytest.approx(100 * drawn, abs=2.5)  # the figure draws a sample
     assert {
@@ -198,18 +217,18 @@ def probabilities(text, exhibit, opened):
 
 
 def bases(text, exhibit, opened):
-    three, (tree, random, best) = exhibit.errors.iloc[:3], exhibit.errors.iloc[3:]
+    three, (tree, random, best) = bars(exhibit).iloc[:3], bars(exhibit).iloc[3:]
     assert_states(text, three.min(), three.max(), random, best, tree)
     assert best == opened.evaluate().error
     assert text.startswith(three.idxmin() if np.ptp(three) >= TIE else "The three")
     for subject, error in ("random", random), ("pair", best), ("try,", tree):
         verbs = (f"{subject} {verb}" for verb in ("beats", "about matches", "trails"))
         assert_words(text, error - three.min(), *verbs)
-    assert exhibit.published.drop("Tree").notna().all()
+    assert exhibit.table["published"].drop("Tree").notna().all()
 
 
 def revealing(text, exhibit, opened):
-    (table,) = exhibit.tables.values()
+    table = exhibit.table
     without, selected = map(int, re.findall(r"(\d+) of 10", text))
     assert table.iloc[[0, -1], 0].tolist() == [without / 10, selected / 10]
     assert f"best of {opened.choices.model.n_candidates}." in text

@@ -8,8 +8,8 @@ import pytest
 
 from rpcore.cli import main
 from rpcore.lessons import LESSONS
-from rpcore.lessons.answers import first_below
-from rpcore.lessons.setting import Setting
+from rpcore.lessons.lesson import Setting
+from rpcore.lessons.measures import first_below
 
 pytestmark = pytest.mark.xdist_group("worksheet")
 SEED = 4

@@ -12,9 +12,13 @@ from rpcore.figures.high_dimensions import (
     noise_selection_figure,
 )
 from rpcore.study import published
-from rpcore.study.answers import error_curves_answer, noise_answer
 from rpcore.study.design import Design
-from rpcore.study.live import stream_error_curves, stream_noise_experiment
+from rpcore.study.live import (
+    error_curves_answer,
+    noise_answer,
+    stream_error_curves,
+    stream_noise_experiment,
+)
 from rpcore.study.runner import run_study
 
 SETTING = ("A", "2", 0.5, 0.5, 0.05)
@@ -59,9 +63,9 @@ def test_both_selectors_beat_chance_on_a_strong_signal(noise):
 @pytest.mark.parametrize(
     ("errors", "phrase"),
     [
-        ([0.1, 0.2], "LDA does best, with about 10% error"),
+        ([0.1, 0.2], "LDA does best, down to 10.0% error"),
         ([0.102, 0.1], "LDA and Tree do best"),
-        ([0.29, 0.4], "no classifier clearly beats the 30%"),
+        ([0.29, 0.4], "no classifier clearly beats guessing. Guessing gets 30%"),
         ([np.nan, np.nan], "none of these classifiers can be fitted"),
     ],
 )
@@ -99,16 +103,10 @@ def test_the_rules_and_the_cluster_load_nothing_heavy():
     assert not {"distributed", "plotly", "rpcore.study.classifiers"} & set(loaded)
 
 
-def test_the_papers_figures_stand_beside_ours(noise):
-    theirs = next(t for t in noise_selection_figure(noise).data if t.name.startswith("Their"))
-    assert list(theirs.y) == [2.82, 3.65]
+def test_the_papers_figures_stand_beside_ours():
     table = published.beside_the_paper("B2", published.CURVE_MEASURES)
-    assert table.loc["Mean distance to the Bayes risk", "Tree"].endswith("(0.240)")
-    assert len(published.beside_the_paper("B1", published.NOISE_MEASURES)) == 4
-    curves = next(
-        stream_error_curves("A", "1", dimensions=[480], classifiers=["ir", "1nn", "tree"])
-    )
-    assert published.convergence_remark(curves) == (
-        "Here, of 3 classic classifiers, 2 end at zero error and 0 end at π1. Over all of Case A, "
-        "Weihs and Kassner found 21% and 40%."
-    )
+    table = table.set_index(["Measure", "Classifier"])
+    assert table.loc[("Mean distance to the Bayes risk", "Tree"), "Published"] == "0.240"
+    noise = published.beside_the_paper("A", published.NOISE_MEASURES)
+    assert noise["Published"][noise["Measure"].str.contains("RELIEF")].tolist() == ["2.82", "3.65"]
+    assert published.beside_the_paper("B1", published.NOISE_MEASURES)["Measure"].nunique() == 4

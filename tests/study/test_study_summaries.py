@@ -6,7 +6,6 @@ from sklearn.linear_model import LinearRegression
 
 from rpcore.study import summaries
 from rpcore.study.design import Design
-from rpcore.study.regression import factor_regression
 from rpcore.study.rules import rules_of_thumb
 from rpcore.study.trial import Trial
 
@@ -38,7 +37,7 @@ def test_the_ranking_puts_the_nearest_to_the_bayes_error_first():
 def test_the_regression_matches_scipy_on_one_factor():
     results = table(p=[12, 120, 480, 1020, 1980], error=[0.1, 0.2, 0.15, 0.3, 0.32])
     expected = stats.linregress(results["p"], results["error"])
-    slope = factor_regression(results).set_index("term").loc["p", "estimate":]
+    slope = summaries.factor_regression(results).set_index("term").loc["p", "estimate":]
     assert slope.tolist() == pytest.approx([expected.slope, expected.pvalue, expected.rvalue**2])
 
 
@@ -50,7 +49,7 @@ def test_the_regression_has_interactions_and_contrasts_to_lda():
     terms = np.column_stack([p, prior, is_tree, p * prior, p * is_tree, prior * is_tree])
     expected = LinearRegression().fit(terms, results["error"])
     # A block size that follows p cannot be told from it.
-    fit = factor_regression(results.assign(block_size=p))
+    fit = summaries.factor_regression(results.assign(block_size=p))
     assert fit["term"].tolist()[1:] == ["p", "prior", "tree", "p:prior", "p:tree", "prior:tree"]
     assert fit["estimate"].tolist() == pytest.approx([expected.intercept_, *expected.coef_])
 

@@ -29,7 +29,7 @@ def test_a_point_of_the_volcano_names_its_variable(study):
     assert set(points) == set(table.index)
     expected = table["effect"]["0"], -np.log10(table["raw_p_value"]["0"])
     assert points["0"][:2] == pytest.approx(expected)
-    assert points["0"][2] == "0<br>&lt;u&gt;zero"
+    assert points["0"][2] == "0 &lt;u&gt;zero"
     assert "<" not in points[NAME][2]
 
 
@@ -48,5 +48,5 @@ def test_the_heat_map_sorts_samples_under_their_strips(study):
     assert np.shape(heat.z) == (table["selected"].sum(), 20)
     assert [strip.name for strip in strips][:2] == ["&lt;i&gt;b", "Class a"]
     assert sum(len(strip.x) for strip in strips) == 40
-    row = next(z for z, text in zip(heat.z, heat.text, strict=True) if text[0].startswith("0<br>"))
+    row = next(z for z, text in zip(heat.z, heat.text, strict=True) if text[0].startswith("0 "))
     assert np.flatnonzero(row > 0).tolist() == strips[1].x.tolist()
