@@ -74,4 +74,5 @@ def distortion_figure(distortion: Distortion, height: int = 420) -> Chart:
     chart.update_xaxes(type="log", tickvals=table.index)
     # The range is fixed, so that curves that do not move are seen not to.
     chart.update_yaxes(type="log", tickvals=[0.03, 0.1, 0.3, 1, 3, 10], range=[-1.8, 1.25])
-    return chart.finish("Projected dimension (d)", "Change in squared distance", height, "y")
+    chart.update_yaxes(tickformat=".0%")
+    return chart.finish("Projected dimension (d)", "Change in squared distance", height)

@@ -77,8 +77,8 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> Chart:
     for column, colour, width in (held_out, ACCENT, 4), (training, SECOND, 1.5):
         chart.add_line(table.index, table[column], column.capitalize(), colour, line_width=width)
     upright = [0, table.max(axis=None)]
-    chart.add_reference(curves.chosen, upright, "Chosen threshold (α)", "solid")
-    chart.add_reference(0.5, upright, "Majority vote (½)", "dot")
+    chart.add_reference(curves.chosen, upright, "Chosen α", "solid")
+    chart.add_reference(0.5, upright, "Majority (½)", "dot")
     name = "As chosen" if tried == curves.chosen else "Your threshold"
     chart.add_diamond([tried], [curves.outcome(tried)[0]], name, style.THIRD)
     edges = np.linspace(0, 1, 41)

@@ -10,7 +10,7 @@ from rpcore.study.classifiers import CLASSIFIERS, PAPER_CLASSIFIERS
 from rpcore.study.selection import SELECTORS
 
 DIMENSIONS = (12, 120, 480, 1020, 1980)
-BLOCKS = {"1": "1", "2": "2", "cbrt": "2 × cube root of p", "sqrt": "2 × √p", "p": "p"}
+BLOCKS = {"1": "1", "2": "2", "cbrt": "about 2 × cube root of p", "sqrt": "about 2√p", "p": "p"}
 """How the block size follows p."""
 
 N_INFLUENTIAL, N_NOISE = 12, 108

@@ -15,7 +15,7 @@ from rpcore.data.example_study import CHANGED
 from rpcore.data.reading import Upload
 from rpcore.evaluation.comparison import METHODS
 from rpcore.evaluation.verdict import measures_table
-from rpcore.export.columns import titled
+from rpcore.export.columns import rounded, titled
 from rpcore.export.findings import with_adds
 from rpcore.prediction.new_samples import prediction_answer
 from rpcore.variables.ranking import ranking_answer
@@ -64,8 +64,8 @@ def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
     assert app.go("variables").answer == ranking_answer(library.variables())
     listed = app.test.dataframe[0].value.iloc[:, 1:]
     expected = titled(with_adds(library.variables(), library.importance()))
-    shares = ["Stability", "Use in projections"]
-    expected[shares] = (100 * expected[shares]).round()
+    for name, numbers in expected.select_dtypes(float).items():
+        expected[name] = rounded(numbers)[0]
     pd.testing.assert_frame_equal(listed, expected, check_dtype=False)
     assert listed.index[listed["Passes"]].tolist() == printed["selected"]
     words += app.text
@@ -208,9 +208,8 @@ def test_a_contrast_and_an_error_rate_reach_the_list():
     first, _, third = np.unique(rpcore.load_example("wine").y)
     app = App("variables", data="wine", error_rate="family", contrast=third, against=first, **SMALL)
     expected = rpcore.Analysis(app.analysis.data, error_rate="family", contrast=(third, first))
-    pd.testing.assert_series_equal(
-        app.test.dataframe[0].value["Effect"], expected.variables()["effect"], check_names=False
-    )
+    effects, shown = titled(expected.variables())["Effect"], app.test.dataframe[0].value["Effect"]
+    assert list(shown.items()) == list(zip(effects.index, rounded(effects)[0], strict=True))
     assert "family-wise" in app.answer
 
 
