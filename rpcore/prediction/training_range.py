@@ -76,7 +76,7 @@ class TrainingRange:
 
     Attributes:
         typical: each variable's mean absolute value, and its mean squared contrast (2, p).
-        unit, centre, spread: a value x lies |asinh(x / unit) − centre| / spread standard deviations out.
+        unit, centre, spread: the z-score of a value x is (asinh(x / unit) − centre) / spread.
         limits: the lowest and highest logarithm of each summary (2, 4).
         usual_gaps: the share of values that an ordinary sample may lack.
         seen: the training rows' `fingerprints`. `repeated` is the share that equal another's.
