@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import joblib
@@ -22,7 +22,7 @@ from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison, always_the_largest_class
 from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows, fit_split
-from rpcore.evaluation.fitting import fit_rows, last_step
+from rpcore.evaluation.fitting import last_step
 from rpcore.evaluation.peers import BASELINE
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
@@ -35,11 +35,10 @@ from rpcore.importance.result import (
     measure_importance,
     untested,
 )
-from rpcore.importance.selection import N_SHUFFLES, Ranking, Selection
 from rpcore.importance.shapley import Explainer
 from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.panel.selection import Panel, check_request, choose_panel
-from rpcore.parallel import Progress, run_tasks, serial_blas
+from rpcore.parallel import Progress, serial_blas
 from rpcore.preparation.encoding import as_frame
 from rpcore.variables.ranking import stream_ranking
 
@@ -318,39 +317,6 @@ class Steps:
             with suppress(ValueError):
                 shares = self.once("reliance", lambda: reliance(self.estimator(progress), data))
         return pd.Series(shares, data.variables, float)
-
-    def selection(self, recipe: Recipe) -> Selection:
-        """This ensemble, fitted to all the table's rows."""
-        plan, rows = self.plan, self.plan.data.rows
-        if recipe == self.model:
-            return Selection(self.estimator(), plan.data)
-        fit = partial(fit_rows, plan.pipeline(recipe, self.n_jobs), plan.folds, rows)
-        return Selection(self.once("selection", fit, recipe), plan.data)
-
-    def selection_ranking(
-        self,
-        recipe: Recipe,
-        measure: str = "default",
-        progress: Progress | None = None,
-        early: Early[Ranking] = None,
-    ) -> Ranking:
-        """The ensemble's ranking, against those with the labels shuffled within their batches."""
-        plan, rows = self.plan, self.plan.data.rows
-
-        def leader(shuffle: int) -> float:
-            holdout = plan.folds.shuffled(shuffle)
-            shuffled = Selection(fit_rows(plan.pipeline(recipe), holdout, rows), holdout.data)
-            return shuffled.importances(measure).values.iloc[0]
-
-        def compute() -> Ranking:
-            ranking = self.selection(recipe).importances(measure)
-            if early:
-                early(ranking)
-            shuffles = range(0 if ranking.keeps_all else N_SHUFFLES)
-            leaders = run_tasks(leader, shuffles, self.n_jobs, progress, local=True)
-            return replace(ranking, shuffled=np.array(leaders))
-
-        return self.once("selection ranking", compute, recipe, measure)
 
     def split_model(self, number: int) -> BaseEstimator:
         """The model of one split of the cross-validation, fitted again."""

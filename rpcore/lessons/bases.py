@@ -32,7 +32,9 @@ def run(seed: int, model: int) -> Finding:
         f"keeping the best pair {best}. A tree, which the paper does not try, {tree}."
     )
     paper = published_for(analysis.data).query("n == 200").set_index("method")["error_percent"]
-    published = pd.concat([paper[list(PUBLISHED_AS)].rename(PUBLISHED_AS), discussion_errors(20, model)])
+    published = pd.concat(
+        [paper[list(PUBLISHED_AS)].rename(PUBLISHED_AS), discussion_errors(20, model)]
+    )
     exhibit = error_bars(analysis, dict(errors.rename(BASE_NAMES)), published.rename(BASE_NAMES))
     return Finding(takeaway, exhibit, setting)
 

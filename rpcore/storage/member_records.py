@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from rpcore.auto.boosting import BoostedTrees, Boosting
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.auto.emphasis import EMPHASES
-from rpcore.auto.members import Design, Member
+from rpcore.auto.members import Member, MemberSpec
 from rpcore.auto.ridge import LINEAR_KINDS, RIDGE_NAMES, FittedRidge, Ridge
 from rpcore.auto.stacking import Stack
 from rpcore.auto.views import View
@@ -121,16 +121,16 @@ def _ridge_record(kind: str) -> type[Record]:
 def _read_member(stored: Document, views: list[View], known: Known) -> Member:
     emphasis = one_of(EMPHASES).read(stored["emphasis"], known)
     if "trees" in stored:
-        return Member(Design(Boosting()), None, TreesRecord.read(stored["trees"], known))
+        return Member(MemberSpec(Boosting()), None, TreesRecord.read(stored["trees"], known))
     require(isinstance(stored["view"], int) and stored["view"] in range(len(views)), "view")
     view = views[stored["view"]]
     known = known | {"p": view.width}
     if "limit" not in stored:
-        design = Design(RecipeRecord.read(stored["recipe"], known), emphasis)
+        design = MemberSpec(RecipeRecord.read(stored["recipe"], known), emphasis)
         return Member(design, view, VotersRecord.read(stored["voters"], known))
     fitted = _ridge_record(stored["limit"]).read(stored, known)
     settings = Ridge(fitted.kind, view.preprocessor.method, np.ndim(fitted.mapping) == 2)
-    return Member(Design(settings, emphasis), view, fitted)
+    return Member(MemberSpec(settings, emphasis), view, fitted)
 
 
 def _write_member(member: Member, views: list[View]) -> Document:
@@ -193,4 +193,4 @@ class FirstAutoRecord(StackedRecord):
             require(preprocessor.n_features_in_ == ensemble.n_features_in_ == p, "member")
             require(len(ensemble.classes_) == known["k"], "member")
             view = View(np.arange(p), preprocessor, np.zeros(p), np.ones(p), ensemble.spreads_)
-            model.members_.append(Member(Design(recipe), view, ensemble.voters_))
+            model.members_.append(Member(MemberSpec(recipe), view, ensemble.voters_))

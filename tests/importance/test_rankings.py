@@ -75,7 +75,7 @@ def test_axis_aligned_winners_count_by_their_gain():
 @pytest.mark.parametrize("is_shuffled", [False, True])
 def test_only_true_variables_stand_above_the_shuffles(is_shuffled):
     data = simulate(1, 200, 12, shuffle_labels=is_shuffled, random_state=0)
-    ranking = Analysis(data, SMALL).steps.selection_ranking(SMALL)
+    ranking = Analysis(data, SMALL).views.ranking()
     assert set(ranking.values.index[ranking.stands_out]) == (set() if is_shuffled else {"X1", "X2"})
     assert ("no variable" in ranking.answer) == is_shuffled
     assert ("the top 2 of 12" in ranking.truth_in_words(["X1", "X2"])) != is_shuffled
@@ -85,7 +85,7 @@ def test_only_true_variables_stand_above_the_shuffles(is_shuffled):
 def test_the_build_up_is_the_ranking_of_each_smaller_ensemble(projection):
     data, recipe = simulate(2, 60, 8, random_state=0), replace(SMALL, projection=projection)
     analysis = Analysis(data, recipe)
-    selection = analysis.steps.selection(recipe)
+    selection = analysis.views.importances()
     sizes = selection.build_up(data.X.columns)
     for size in sizes.index[[3, -3, -1]]:
         smaller = analysis.with_choices(model=replace(recipe, n_estimators=int(size)))
