@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 
 from common import FIRST_SEED, arguments, load, print_table, resume
 from rpcore import AutoRPClassifier, Normaliser, Preprocessor
-from rpcore.preparation.normalising import measurement_kind
+from rpcore.data.kinds import measurement_kind
 
 
 def errors(folder: Path, name: str, kind: str) -> dict[str, float]:

@@ -12,14 +12,16 @@ MOST_UNKNOWN = 0.25  # of a factor's cells; more blanks than this are a level th
 
 
 def residuals(values: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, int]:
-    """What an intercept and the design's columns leave of `values`, and its degrees of freedom."""
+    """Regress `values` on an intercept and the design; return the residuals and their df."""
     basis = linalg.orth(np.c_[np.ones(len(design)), design], rcond=NEGLIGIBLE)
     return values - basis @ (basis.T @ values), len(design) - basis.shape[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """A row for each sample. Columns of text are factors, and columns of numbers act linearly.
+    """The covariates, with a row for each sample.
+
+    Columns of text are factors, and columns of numbers act linearly.
 
     Attributes:
         batch_names: the factors that are batches.
@@ -41,7 +43,7 @@ class Covariates:
 
     @cached_property
     def matrix(self) -> np.ndarray:
-        """Indicators and standardised numbers (rows, columns)."""
+        """The design matrix (rows, columns), of indicators and standardised numbers."""
         columns = []
         for _, column in self.table.items():
             if pd.api.types.is_numeric_dtype(column):
@@ -66,7 +68,7 @@ class Covariates:
         return self.table.groupby(list(self.batch_names), dropna=False).ngroup().to_numpy()
 
     def explained_classes(self, y: np.ndarray) -> np.ndarray:
-        """The classes that coincide with the covariates, so that no data can tell them apart."""
+        """Find the classes that are confounded with the covariates completely."""
         if not self:
             return np.zeros(0, int)
         left, _ = residuals(np.eye(int(y.max()) + 1)[y], self.matrix)

@@ -1,100 +1,125 @@
-"""The folds' models, with the rows on which they are tried and the variables that lead in each."""
+"""Refit the folds' models, and see what they make of held-out rows with some variables redrawn.
+
+A fold's *leaders* are the groups of variables that its model relies on most, and those of a forward
+selection in its training rows. They are the "others" to which a variable must add.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from scipy import sparse, special
+from sklearn.utils import gen_batches
 
 from rpcore.data.covariates import residuals
+from rpcore.data.labelled import Labelled
 from rpcore.data.resampling import subsample
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.screening import screen
 from rpcore.evaluation.holdout import Holdout
-from rpcore.importance.black_box import BlackBox, reliance
+from rpcore.importance.black_box import CELLS_AT_ONCE, BlackBox, reliance
 from rpcore.importance.redrawing import NormalScores, forward_selection
-from rpcore.parallel import Progress, run_tasks
 from rpcore.preparation.encoding import is_nominal
 
-MOST_ROWS, MOST_FRESH_ROWS = 3000, 1000
+MOST_REDRAWN_ROWS, MOST_TEST_SET_ROWS = 3000, 1000
+FEWEST_LEADERS, FEWEST_TESTED = 6, 10  # groups in each fold
+SUBJECTS_TO_ONE_MORE = 200  # of each
+SHARE_MARGIN = 0.005  # keeps the log odds of a unanimous vote finite
 
 
-class Fold(NamedTuple):
-    """One split. What it says of the variables was learned from its training rows alone."""
+class Redrawn(NamedTuple):
+    """One group in one fold. Of the five versions of each row, the first is its own."""
 
-    model: BlackBox
-    held_out: np.ndarray
-    reliance: np.ndarray
-    selected: np.ndarray  # by forward selection
-
-
-def _rows_to_use(holdout: Holdout, rng: np.random.Generator) -> np.ndarray:
-    data, parts = holdout.data, [(np.arange(len(holdout.data.y)), MOST_ROWS)]
-    if holdout.is_fresh:
-        parts = list(zip(holdout.splits[0], (MOST_ROWS, MOST_FRESH_ROWS), strict=True))
-    kept = [
-        rows[subsample(data.y[rows], data.subjects[rows], min(1, most / len(rows)), rng)]
-        for rows, most in parts
-    ]
-    return np.concatenate(kept)
+    group: int
+    rows: np.ndarray
+    log_odds: np.ndarray  # (versions, rows, classes)
+    donors: np.ndarray  # (versions, rows): whose value the group's first variable has
 
 
-@dataclass(frozen=True, eq=False)
+def _members(groups: sparse.csr_array, number: int) -> np.ndarray:
+    return groups.indices[groups.indptr[number] : groups.indptr[number + 1]]
+
+
 class Refitted:
-    """Half of an evaluation's rounds of folds, fitted again. A long table is thinned.
+    """Half of an evaluation's rounds of folds, fitted again. A long table is sampled.
+
+    Args:
+        fit: gives the model of a split, by its number.
+        run: calls a function with each of some numbers, perhaps on several threads.
 
     Attributes:
-        X, values: the rows as they were given, and normalised.
-        classes: their indicators (rows, classes).
-        covariates: centred (rows, columns).
-        n_training: the subjects that a fold learns from.
+        X, values: the rows in use, as they were given and normalised.
+        classes, covariates: their indicators, and centred columns.
+        splits: each fold's training and held-out rows among them.
+        reliances: each fold's importance of each variable.
     """
 
-    folds: list[Fold]
-    X: np.ndarray
-    values: np.ndarray
-    table: NormalScores
-    classes: np.ndarray
-    subjects: np.ndarray
-    covariates: np.ndarray
-    n_training: int
-    seed: int
-
-    @classmethod
-    def of(
-        cls,
-        holdout: Holdout,
-        fit: Callable[[int], BaseEstimator],
-        n_jobs: int | None = None,
-        progress: Progress | None = None,
-    ) -> Self:
-        """`fit` gives the model of a split, by its number."""
+    def __init__(self, holdout: Holdout, fit: Callable[[int], Any], run: Callable) -> None:
         data, rng = holdout.data, np.random.default_rng(holdout.seed)
-        splits = holdout.first_rounds(max(holdout.n_rounds // 2, 1)).splits
-        models = run_tasks(fit, range(len(splits)), n_jobs, progress, local=True)
-        used = _rows_to_use(holdout, rng)
-        X, y, subjects = data.X[used], data.y[used], pd.factorize(data.subjects[used])[0]
-        values = BlackBox.of(models[0]).normalised(X)
-        table = NormalScores.of(values, is_nominal(data), rng)
-        classes = np.eye(len(data.classes))[y]
-        known = holdout.covariates.matrix[used] if holdout.covariates else X[:, :0]
-        folds = []
-        for model, split in zip(models, splits, strict=True):
-            train, test = (np.flatnonzero(np.isin(used, rows)) for rows in split)
-            if (relied := reliance(model, data)) is None:
-                rows = train[np.argsort(y[train], kind="stable")]
-                relied = screen(table.scores[rows], Rows(y[rows], subjects[rows]))
-            columns, owners = table.design
-            adjusted = (residuals(part[train], known[train])[0] for part in (columns, classes))
-            folds.append(
-                Fold(BlackBox.of(model), test, relied, owners[forward_selection(*adjusted)])
-            )
-        folds = [fold for fold in folds if len(fold.held_out)]
-        n_training, centred = len(np.unique(subjects[train])), known - known.mean(axis=0)
-        return cls(folds, X, values, table, classes, subjects, centred, n_training, holdout.seed)
 
-    @property
-    def reliance(self) -> np.ndarray:
-        return np.mean([fold.reliance for fold in self.folds], axis=0)
+        def sample(rows: np.ndarray, most: int) -> np.ndarray:
+            return rows[subsample(data.y[rows], data.subjects[rows], min(1, most / len(rows)), rng)]
+
+        parts = holdout.splits[0] if holdout.is_fresh else [data.rows]
+        used = np.concatenate([*map(sample, parts, (MOST_REDRAWN_ROWS, MOST_TEST_SET_ROWS))])
+        self.X, self.subjects = data.X[used], pd.factorize(data.subjects[used])[0]
+        self.y, self.seed = data.y[used], holdout.seed
+        self.classes = np.eye(len(data.classes))[self.y]
+        known = holdout.covariates.matrix[used] if holdout.covariates else self.X[:, :0]
+        self.covariates = known - known.mean(axis=0)
+        splits = holdout.first_rounds(max(holdout.n_rounds // 2, 1)).splits
+        self.splits = [[np.flatnonzero(np.isin(used, rows)) for rows in split] for split in splits]
+        self.n_training = len(np.unique(self.subjects[self.splits[-1][0]]))
+        self.models = run(fit, range(len(splits)))
+        self.values = BlackBox(self.models[0]).normalised(self.X)
+        self.table = NormalScores(self.values, is_nominal(data), rng)
+        self.reliances = [self._reliance(fold, data) for fold in range(len(splits))]
+
+    def _reliance(self, fold: int, data: Labelled) -> np.ndarray:
+        """A classifier without importances gets a screening of single variables and pairs."""
+        if (own := reliance(self.models[fold], data)) is not None:
+            return own
+        train = sorted(self.splits[fold][0], key=self.y.item)
+        return screen(self.table.scores[train], Rows(self.y[train], self.subjects[train]))
+
+    def redraw(self, alike: sparse.csr_array, groups: sparse.csr_array, fold: int) -> list[Redrawn]:
+        """Redraw the fold's leading `groups` in turn, given its other leading groups of `alike`."""
+        (train, rows), table, model = self.splits[fold], self.table, BlackBox(self.models[fold])
+        if not len(rows):
+            return []
+        more, relied = self.n_training // SUBJECTS_TO_ONE_MORE, self.reliances[fold]
+        known = self.covariates[train]
+        adjusted = (residuals(part[train], known)[0] for part in (table.design, self.classes))
+        is_selected = np.bincount(table.owners[forward_selection(*adjusted)], minlength=len(relied))
+
+        def leading(among: sparse.csr_array, fewest: int, most: int | None) -> np.ndarray:
+            """Choose the leaders, made up to the `fewest` by those next in importance."""
+            scores = among @ (relied - np.median(relied)) / np.sqrt(np.diff(among.indptr))
+            order = np.argsort(-scores.astype(np.float32), kind="stable")
+            leads = (among @ is_selected)[order] > 0
+            leads[: FEWEST_LEADERS + more] = True
+            return np.r_[order[leads], order[~leads]][: np.clip(leads.sum(), fewest, most)]
+
+        leaders = [_members(alike, g) for g in leading(alike, 0, None)]
+        tested = leading(groups, FEWEST_TESTED + more, 3 * (FEWEST_TESTED + more))
+        values, regressors = model.normalised(self.X), cache(table.regressors)
+        own, found = model.shares(values[rows]), []
+
+        def overwrite(copies: np.ndarray, number: int) -> np.ndarray:
+            """Put one group's draws in the copies, and return its first variable's donors."""
+            group = _members(groups, number)
+            others = [np.setdiff1d(part, group, assume_unique=True) for part in leaders]
+            given = np.hstack([*(regressors(tuple(part)) for part in others), self.covariates])
+            columns, donors = table.redraw(group, np.concatenate(others), given, rows, self.seed)
+            copies[..., columns] = values[donors, columns]
+            return np.vstack([rows, *donors[..., 0]])
+
+        for batch in gen_batches(len(tested), CELLS_AT_ONCE // (4 * values[rows].size) + 1):
+            copies = np.tile(values[rows], (len(tested[batch]), 2, 2, 1, 1))
+            donors = [*map(overwrite, copies, tested[batch])]
+            for g, shares, each in zip(tested[batch], model.shares(copies), donors, strict=True):
+                bounded = (np.vstack([own[None], *shares]) + SHARE_MARGIN) / (1 + 2 * SHARE_MARGIN)
+                found.append(Redrawn(g, rows, special.logit(bounded), each))
+        return found

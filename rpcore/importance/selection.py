@@ -1,4 +1,4 @@
-"""The ranking of the variables from an ensemble's selected projections."""
+"""Rank the variables by how much they figure in an ensemble's selected projections."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -29,7 +29,7 @@ class Ranking:
 
     @property
     def stands_out(self) -> pd.Series:
-        """Above every variable in every shuffle: Westfall and Young's (1993) max T."""
+        """Whether each beats every variable of every shuffle (max T; Westfall and Young, 1993)."""
         return self.values > (self.shuffled.max() if len(self.shuffled) else np.inf)
 
     @property
@@ -37,29 +37,23 @@ class Ranking:
         if self.keeps_all:
             return "Each projection keeps all the dimensions, so none singles a variable out."
         if not len(self.shuffled):
-            return (
-                "How much the selected projections lean on each variable. Even noise has a leader."
-            )
-        beyond = f"more than on any in {len(self.shuffled)} shuffles of the labels"
-        if not self.stands_out.any():
-            return f"The winners lean on no variable {beyond}."
-        leaders = first_few(self.values.index[self.stands_out])
-        return f"The winners lean on {leaders} {beyond.replace('any', 'any variable')}."
+            return "Variables are ranked by their use in the selected projections. None is tested."
+        leaders = first_few(self.values.index[self.stands_out]) or "no variable"
+        shuffles = f"{len(self.shuffled)} runs with shuffled labels"
+        return f"The selected projections use {leaders} more than the top variable of {shuffles}."
 
     def truth_in_words(self, relevant: Collection[str]) -> str:
-        """Where the variables that truly carry the signal rank, unless all of them do."""
+        """Say where the variables that truly carry the signal rank, unless all of them do."""
         places = self.values.rank(method="max", ascending=False)[self.values.index.isin(relevant)]
-        if self.keeps_all or len(places) in (0, len(self.values)):
+        s, p = len(places), len(self.values)
+        if self.keeps_all or s in (0, p):
             return ""
-        if 1 < len(places) == places.max():
-            return f"The true variables are the top {len(places):,} of {len(self.values):,}."
-        if len(places) > 3:
-            among = (places <= len(places)).sum()
-            return (
-                f"Of the {len(places):,} true variables, {among:,} are in the top {len(places):,}."
-            )
-        noun = "variable ranks" if len(places) == 1 else "variables rank"
-        return f"The true {noun} {listed(f'{p:,.0f}' for p in places)} of {len(self.values):,}."
+        if 1 < s == places.max():
+            return f"The true variables are the top {s:,} of {p:,}."
+        if s > 3:
+            return f"Of the {s:,} true variables, {(places <= s).sum():,} are in the top {s:,}."
+        noun = "variable ranks" if s == 1 else "variables rank"
+        return f"The true {noun} {listed(f'{place:,.0f}' for place in places)} of {p:,}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,15 +64,12 @@ class Selection:
     data: Labelled
 
     def _by_variable(self, measure: str, n_blocks: int) -> pd.Series:
+        """Measure each variable's importance in the first blocks' selected projections."""
         ensemble = last_step(self.model)
         voters, n_groups = ensemble.voters_, -(-n_blocks // LANES)
-        first = replace(
-            voters,
-            winners=voters.winners[:n_groups],
-            states=voters.states[:n_groups],
-            errors=voters.errors[:n_blocks],
-            candidate_errors=voters.candidate_errors[:n_blocks],
-        )
+        first = replace(voters, winners=voters.winners[:n_groups], states=voters.states[:n_groups])
+        errors, candidates = voters.errors[:n_blocks], voters.candidate_errors[:n_blocks]
+        first = replace(first, errors=errors, candidate_errors=candidates)
         own = importances(first, ensemble.spreads_, measure)
         summed = np.bincount(classifier_columns(self.model, self.data), own)
         return pd.Series(summed, self.data.variables.rename("variable"), name="importance")
@@ -90,13 +81,13 @@ class Selection:
         return Ranking(values.sort_values(ascending=False, kind="stable"), keeps_all)
 
     def build_up(self, variables: pd.Index, measure: str = "default") -> pd.DataFrame:
-        """These variables' importance among the first so many blocks' winners."""
+        """Trace these variables' importance as the blocks accumulate."""
         sizes = np.geomspace(1, len(last_step(self.model).voters_), N_SIZES).round().astype(int)
         rows = {size: self._by_variable(measure, size)[variables] for size in np.unique(sizes)}
         return pd.DataFrame(rows).T.rename_axis("blocks")
 
     def winners(self, variable: str) -> pd.DataFrame:
-        """For each block from 1, the variable's `share` of its winner, and that one's `error`."""
+        """List each block's `error`, and the variable's `share` of its projection."""
         voters, columns = last_step(self.model).voters_, classifier_columns(self.model, self.data)
         is_own = columns.to_numpy() == self.data.variables.get_loc(variable)
         shares = np.concatenate([use @ is_own for use in use_by_winner(voters)]) / voters.d

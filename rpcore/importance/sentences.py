@@ -1,4 +1,4 @@
-"""What adds, in words."""
+"""Put in words what adds to the other variables, and why a sample got its vote share."""
 
 from collections.abc import Collection
 
@@ -7,126 +7,92 @@ import pandas as pd
 
 from rpcore.data.words import counted, listed
 from rpcore.importance.shapley import Explanation
+from rpcore.variables.sentences import error_rate_in_words, shortened
 
-MOST_NAMED = 4
-LONGEST_NAME = 40
+MOST_IN_A_SENTENCE = 4  # names
+LONGEST_GROUP_NAME = 38  # letters
 LARGEST_ODDS_RATIO = 100  # beyond it the classes hardly overlap, and the figure means little
 
 MEANINGS = (
-    "A variable differs if the classes are unlike in it. It adds if it tells what the other "
-    "leading variables do not."
+    "A variable differs if its values are not the same in all classes. It adds if the prediction "
+    "gets worse without it, even when the other leading variables are known."
 )
 EFFECTS_NOTE = (
-    "Each curve is the model's mean probability for held-out samples as one variable moves over "
-    "the middle 95% of its values, with the other leaders held. Variables that go with it move "
-    "too. The model is cautious, so a true odds ratio tends to lie further from 1."
+    "Each curve shows the predicted probability as one variable moves over the middle 95% of its "
+    "values. The other leading variables stay fixed, and the rest move with it as they do in the "
+    "data. The model is cautious, so a true odds ratio tends to lie further from 1."
 )
-COLUMNS = {
-    "adds": ("Adds", "Whether predictions for held-out samples need it, given the other leaders."),
-    "importance": (
-        "Loss without it",
-        "How much the held-out log loss rises when its own information is taken away. Guessing "
-        "between two equal classes has a loss of 0.69.",
-    ),
-    "low": ("Loss, low", "The lower end of that rise's 95% interval."),
-    "high": ("Loss, high", "The upper end of that rise's 95% interval."),
-    "group": ("Tested with", "Variables that can stand in for each other are tested as one."),
-    "tested": (
-        "Led in folds",
-        "The share of training folds in which it was among the leaders. The others count as no "
-        "loss.",
-    ),
-    "size": ("Members", "How many variables the group has."),
-}
-
-
-def _short(name: object) -> str:
-    return str(name) if len(str(name)) <= LONGEST_NAME else f"{str(name)[: LONGEST_NAME - 1]}…"
 
 
 def first_few(names: Collection[object]) -> str:
-    shown = list(map(_short, names))
-    if len(shown) > MOST_NAMED + 1:
-        shown[MOST_NAMED:] = [f"{len(shown) - MOST_NAMED:,} more"]
+    shown = [shortened(str(name)) for name in names]
+    if len(shown) > MOST_IN_A_SENTENCE + 1:
+        shown[MOST_IN_A_SENTENCE:] = [f"{len(shown) - MOST_IN_A_SENTENCE:,} more"]
     return listed(shown)
 
 
 def and_alike(first: object, size: int) -> str:
-    """A group by its first variable."""
+    """Name a group by its first variable."""
     return f"{str(first)[:20]} + {size - 1:,} alike" if size > 1 else str(first)
 
 
 def by_group(table: pd.DataFrame) -> pd.DataFrame:
-    """One row for each group that was tested, under the name of its first variable."""
-    if "group" not in table:
-        return table[table["tested"] > 0]
-    sizes = table["group"].map(table["group"].value_counts())
-    return table.assign(size=sizes)[(table["tested"] > 0) & ~table["group"].duplicated()]
-
-
-def _rate(table: pd.DataFrame) -> str:
-    return f"at a false discovery rate of {100 * table.attrs['level']:.3g}%"
+    """Keep one row for each group that was tested, under the name of its first variable."""
+    if "group" in table:
+        sizes = table["group"].map(table["group"].value_counts())
+        table = table.assign(size=sizes).drop_duplicates("group")
+    return table[table["tested"] > 0]
 
 
 def importance_answer(table: pd.DataFrame) -> str:
-    """For a table from `Analysis.importance`."""
+    """Say what a table from `Analysis.importance()` shows."""
     if obstacle := table.attrs["obstacle"]:
         return obstacle
-    adding = by_group(table).query("adds")
+    adding, rate = by_group(table).query("adds"), error_rate_in_words(table)
     if not len(adding):
-        return (
-            f"No variable is shown to add to the others, {_rate(table)}. Others may stand in for "
-            "each one, or it may take more subjects."
-        )
+        reasons = "Each may repeat what others say, or it may take more subjects."
+        return f"No variable is shown to add to the others, at {rate}. {reasons}"
     is_several, noun = adding["size"] > 1, "band" if table.attrs["has_axis"] else "group"
     counts = {"variable": (~is_several).sum(), noun: is_several.sum()}
     subject = listed(counted(count, noun) for noun, count in counts.items() if count)
-    names = [
-        f"[{group if len(group) < LONGEST_NAME - 1 else and_alike(first, size)}]"
-        if size > 1
-        else first
-        for first, group, size in adding[["group", "size"]].itertuples()
-    ]
-    brackets = " Those in brackets stand in for each other, so they are tested as one."
-    return (
-        f"{subject} add{'s' * (len(adding) == 1)} to the others, {_rate(table)}: "
-        f"{first_few(names)}.{brackets * any(is_several[:MOST_NAMED])}"
-    )
+    names = []
+    for first, group, size in adding[["group", "size"]].itertuples():
+        name = group if len(group) <= LONGEST_GROUP_NAME else and_alike(first, size)
+        names.append(f"[{name}]" if size > 1 else first)
+    verb = "adds" if len(adding) == 1 else "add"
+    answer = f"{subject} {verb} to the others, at {rate}: {first_few(names)}."
+    brackets = " Variables in brackets are too alike to tell apart, so they are tested as one."
+    return answer + brackets if is_several[:MOST_IN_A_SENTENCE].any() else answer
 
 
 def groups_answer(table: pd.DataFrame) -> str:
-    """For a table from `Analysis.importance(groups)`."""
+    """Say what a table from `Analysis.importance(groups)` shows."""
     if obstacle := table.attrs["obstacle"]:
         return obstacle
-    adding = table.index[table["adds"]]
-    found = (
-        f"{len(adding):,} add{'s' * (len(adding) == 1)}" if len(adding) else "none is shown to add"
-    )
-    return (
-        f"Of {counted(len(table), 'group')}, {found} to the leading variables outside the group, "
-        f"{_rate(table)}{f': {first_few(adding)}' * bool(len(adding))}."
-    )
+    adding, rate = table.index[table["adds"]], error_rate_in_words(table)
+    found = {0: "none is shown to add", 1: "1 adds"}.get(len(adding), f"{len(adding):,} add")
+    names = f": {first_few(adding)}" if len(adding) else ""
+    others = "the leading variables outside the group"
+    return f"Of {counted(len(table), 'group')}, {found} to {others}, at {rate}{names}."
 
 
 def odds_ratio(curve: pd.DataFrame) -> str | None:
-    """Of one variable and class in `Analysis.effects`, for a round step that the data cover."""
-    if np.isnan(slope := curve["slope"].iloc[0]):
+    """Give the odds ratio of one curve of `Analysis.effects`, for a round step within the data."""
+    slope, reach = curve["slope"].iloc[0], np.ptp(curve["value"])
+    if np.isnan(slope):
         return None
-    reach = np.ptp(curve["value"])
     step = reach if len(curve) == 2 else 10 ** np.floor(np.log10(reach / 1.5))
-    rise = f"each rise of {step:,.10g}"
-    if curve.attrs.get("is_log2"):
-        step, rise = 1, "each doubling"
-    if abs(slope * step) > np.log(LARGEST_ODDS_RATIO):
-        return None
-    return f"odds ratio {np.exp(slope * step):.3g} for {rise}"
+    step, rise = (1, "doubling") if curve.attrs.get("is_log2") else (step, f"rise of {step:,.10g}")
+    is_moderate = abs(slope * step) <= np.log(LARGEST_ODDS_RATIO)
+    return f"odds ratio {np.exp(slope * step):.3g} for each {rise}" if is_moderate else None
 
 
 def explanation_answer(found: Explanation) -> str:
+    """Say how far a sample lies from the average, and which variable did most to put it there."""
     pushes, towards, average, _ = found
     largest = pushes.abs().idxmax()
     return (
-        f"Its vote share for '{towards}' is {abs(average + pushes.sum()):.0%}, against "
-        f"{average:.0%} for the average training sample. The largest push is that of "
-        f"{_short(largest)}, {'towards' if pushes[largest] > 0 else 'away from'} '{towards}'."
+        f"This sample's vote for '{towards}' is {abs(average + pushes.sum()):.0%}, against "
+        f"{average:.0%} for the average training sample. Its value of {shortened(str(largest))} "
+        f"matters most, and {'raises' if pushes[largest] > 0 else 'lowers'} that vote."
     )

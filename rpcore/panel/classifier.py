@@ -1,25 +1,26 @@
-"""The classifier of a panel. So few variables need no projection."""
+"""The classifier of a panel: regularised discriminant analysis, as so few need no projection."""
 
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassifierMixin
 
 from rpcore.data.kinds import row_medians
-from rpcore.data.labelled import encode_classes
 from rpcore.data.resampling import subsample
+from rpcore.preparation.missing import AcceptsMissing
+from rpcore.preparation.scaling import moments, outlier_bounds
 
-TAIL_FREEDOM = 10  # the classes have Student's tails, so that one odd value cannot decide
+STUDENT_DF = 10  # the classes have Student's tails, so that one odd value cannot decide
 SMALLEST_VARIANCE = 0.01  # within a class, as a share of the variable's whole variance
-KERNEL_RIDGE, KERNEL_WEIGHT = 0.1, 2  # the weight is against the quadratic discriminant's
-MOST_ANCHORS, CHUNK_ROWS = 1000, 2000
+KERNEL_PENALTY, KERNEL_WEIGHT = 0.1, 2  # the weight is against the quadratic discriminant's
+MOST_ANCHORS = 1000  # training rows that the kernel keeps
+PREDICTED_AT_ONCE = 2000  # rows
 
-Arrays = dict[str, np.ndarray]
+Learned = dict[str, np.ndarray]
 
 
 def centred_indicators(y: np.ndarray) -> np.ndarray:
@@ -27,64 +28,47 @@ def centred_indicators(y: np.ndarray) -> np.ndarray:
     return indicators - indicators.mean(axis=0)
 
 
-def distances(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    squares = (A**2).sum(axis=1)[:, None] + (B**2).sum(axis=1) - 2 * A @ B.T
-    return np.sqrt(squares.clip(0))
-
-
-def logarithms(values: np.ndarray, learned: Arrays) -> np.ndarray:
-    """The values without gaps, and amounts on a log scale: what a score's formula is about."""
-    values = np.where(np.isnan(values) | (values <= learned["undetected"]), learned["fill"], values)
+def formula_terms(values: np.ndarray, learned: Learned) -> np.ndarray:
+    """Fill in missing values and take the amounts' logarithms, as a score's formula does."""
+    values = np.where(values > learned["undetected"], values, learned["fill"])
     if "unit" in learned:  # a model file of format 2
         return np.arcsinh(values / learned["unit"])
     return np.log2(values, out=values, where=learned.get("is_logged", False))
 
 
-def _standardised(values: np.ndarray, learned: Arrays) -> np.ndarray:
-    values = logarithms(values, learned)
+def _unscaled(values: np.ndarray, learned: Learned) -> np.ndarray:
+    """Subtract the sample's reference from its amounts, and clip outliers."""
+    values = formula_terms(values, learned)
     if "reference" in learned:
         values -= np.outer(values @ learned["reference"], learned["reference"] > 0)
-    if "bounds" in learned:
-        values = values.clip(*learned["bounds"])
-    return (values - learned["moments"][0]) / learned["moments"][1]
+    return values.clip(*learned["bounds"]) if "bounds" in learned else values
 
 
-def _learn_scale(values: np.ndarray, measurement: str, n_amounts: int, clip: bool) -> Arrays:
-    """A non-detect stands at half the smallest value, and amounts become ratios to their mean."""
-    p = values.shape[1]
-    is_amount = np.arange(p) < n_amounts
-    is_logged = is_amount & (measurement in ("counts", "intensities"))
-    undetected = np.where(is_amount & (measurement != "spectra"), 0, -np.inf)
+def _learn_terms(values: np.ndarray, kind: str, is_amount: np.ndarray) -> Learned:
+    """Put a non-detect at half the smallest value, and weigh the amounts into a reference."""
+    is_logged = is_amount & (kind in ("counts", "intensities"))
+    undetected = np.where(is_amount & (kind != "spectra"), 0, -np.inf)
     smallest = np.nan_to_num(np.fmin.reduce(np.where(values > 0, values, np.nan)), nan=1)
-    # What the training samples never lacked, the model cannot read the absence of.
-    can_lack = (undetected == 0) & (~(values > 0).all(axis=0) | (measurement == "counts"))
+    # A model cannot know what the absence of a variable means if no training sample lacked it.
+    can_lack = (undetected == 0) & (~(values > 0).all(axis=0) | (kind == "counts"))
     lowest = np.where(is_logged, smallest / 2, smallest - 1)
     fill = np.where(can_lack, lowest, row_medians(values.T))
     learned = {"undetected": undetected, "fill": fill, "is_logged": is_logged}
-    if n_amounts > 1:  # the steadier a variable, the more it says about the sample's level
-        precisions = is_amount / (logarithms(values, learned).var(axis=0) + 1e-9)
+    if is_amount.sum() > 1:  # the steadier a variable, the more it says about the size factor
+        precisions = is_amount / (formula_terms(values, learned).var(axis=0) + 1e-9)
         learned["reference"] = precisions / precisions.sum()
-    unscaled = _standardised(values, learned | {"moments": np.array([[0], [1]])})
-    if clip:
-        low, high = np.quantile(unscaled, [0.02, 0.98], axis=0)
-        width = np.where(high > low, high - low, np.inf)
-        learned["bounds"] = np.array([low - width, high + width])
-        unscaled = unscaled.clip(*learned["bounds"])
-    spread = (unscaled - unscaled[0]).std(axis=0)
-    return learned | {
-        "moments": np.array([unscaled.mean(axis=0), np.where(spread, spread, np.inf)])
-    }
+    return learned
 
 
-def _learn_discriminant(Z: np.ndarray, y: np.ndarray, curved: bool) -> Arrays:
-    """Covariances shrink to the pooled one and that to its diagonal, the more the fewer rows."""
+def _learn_discriminant(Z: np.ndarray, y: np.ndarray, is_quadratic: bool) -> Learned:
+    """Shrink the covariances to the pooled one and that to its diagonal, more in fewer rows."""
     (n, p), sizes = Z.shape, np.bincount(y)
     means = np.array([Z[y == r].mean(axis=0) for r in range(len(sizes))])
     deviations = Z - means[y]
     scatters = np.array([deviations[y == r].T @ deviations[y == r] for r in range(len(sizes))])
     pooled = scatters.sum(axis=0) / max(n - len(sizes), 1)
     pooled = (n * pooled + p * np.diag(np.diag(pooled))) / (n + p) + SMALLEST_VARIANCE * np.eye(p)
-    if not curved:
+    if not is_quadratic:
         slopes = np.linalg.solve(pooled, means.T)
         return {"slopes": slopes, "offsets": np.log(sizes) - (means.T * slopes).sum(axis=0) / 2}
     covariances = (scatters + (p + 2) * pooled) / (sizes + p + 1)[:, None, None]
@@ -93,37 +77,41 @@ def _learn_discriminant(Z: np.ndarray, y: np.ndarray, curved: bool) -> Arrays:
     return {"means": means, "whiteners": whiteners, "offsets": offsets}
 
 
-def _learn_kernel(Z: np.ndarray, y: np.ndarray) -> Arrays:
-    kept = subsample(y, np.arange(len(y)), min(MOST_ANCHORS / len(y), 1), np.random.default_rng(0))
-    apart = distances(Z[kept], Z[kept])
-    width = np.sqrt((apart**2).mean(keepdims=True)) + 1e-12
-    kernel = np.exp(-apart / width) + KERNEL_RIDGE * np.eye(len(kept))
-    dual = linalg.cho_solve(linalg.cho_factor(kernel), centred_indicators(y[kept]))
-    return {"anchors": Z[kept], "width": width, "dual": dual, "priors": np.bincount(y) / len(y)}
+def laplace_ridge(Z: np.ndarray, y: np.ndarray, penalty: float) -> tuple[np.ndarray, ...]:
+    """Fit kernel ridge regression (Laplace kernel) to the indicators of the classes.
+
+    Return the dual coefficients, the bandwidth, the distances in bandwidths, and the kernel.
+    """
+    distances = cdist(Z, Z)
+    width = np.sqrt((distances**2).mean(keepdims=True)) + 1e-12
+    distances /= width
+    kernel = np.exp(-distances)
+    factor = linalg.cho_factor(kernel + penalty * np.eye(len(Z)), check_finite=False)
+    return linalg.cho_solve(factor, centred_indicators(y)), width, distances, kernel
 
 
-def _probabilities(Z: np.ndarray, learned: Arrays) -> np.ndarray:
+def _probabilities(Z: np.ndarray, learned: Learned) -> np.ndarray:
     if "slopes" in learned:
         return softmax(Z @ learned["slopes"] + learned["offsets"], axis=1)
     deviations = Z[None] - learned["means"][:, None]
     squares = ((deviations @ learned["whiteners"].transpose(0, 2, 1)) ** 2).sum(axis=2).T
-    power = (TAIL_FREEDOM + Z.shape[1]) / 2
-    shares = softmax(learned["offsets"] - power * np.log1p(squares / TAIL_FREEDOM), axis=1)
-    if "anchors" in learned:
-        kernel = np.exp(-distances(Z, learned["anchors"]) / learned["width"])
+    power = (STUDENT_DF + Z.shape[1]) / 2
+    shares = softmax(learned["offsets"] - power * np.log1p(squares / STUDENT_DF), axis=1)
+    if "anchors" in learned:  # a model file of format 2 has no kernel
+        kernel = np.exp(-cdist(Z, learned["anchors"]) / learned["width"])
         shares += KERNEL_WEIGHT * (kernel @ learned["dual"] + learned["priors"]).clip(0, 1)
     return shares / shares.sum(axis=1, keepdims=True)
 
 
-class PanelClassifier(ClassifierMixin, BaseEstimator):
-    """Regularised discriminant analysis (Friedman, 1989) of a few variables, which may have gaps.
+class PanelClassifier(ClassifierMixin, AcceptsMissing):
+    """Regularised discriminant analysis (Friedman, 1989) of a few variables.
 
     Args:
         curved: in place of a linear score, average quadratic discriminant analysis and kernel
-            ridge regression (Laplace kernel).
+            ridge regression (Laplace kernel). The model then keeps up to 1,000 training rows.
         measurement: a kind of `Normaliser`. Counts and intensities are put on a log scale. Of
             those, and of spectra, only the differences within a sample count, so that its
-            dilution or offset cancels.
+            dilution or offset cancels. A non-detect is the one thing that does not scale.
         n_amounts: how many of the columns, from the first on, are such measurements; else all.
     """
 
@@ -134,31 +122,33 @@ class PanelClassifier(ClassifierMixin, BaseEstimator):
         self.measurement = measurement
         self.n_amounts = n_amounts
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        values, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
-        self.classes_, codes = encode_classes(labels)
-        n_amounts = values.shape[1] if self.n_amounts is None else self.n_amounts
-        scale = _learn_scale(
-            values, self.measurement, n_amounts * (self.measurement != "none"), self.curved
-        )
-        Z = _standardised(values, scale)
-        kernel = _learn_kernel(Z, codes) if self.curved else {}
-        self.learned_ = scale | _learn_discriminant(Z, codes, self.curved) | kernel
+        values = self._checked(X, reset=True)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        is_amount = np.zeros(values.shape[1], bool)
+        is_amount[: self.n_amounts] = self.measurement != "none"
+        self.learned_ = learned = _learn_terms(values, self.measurement, is_amount)
+        if self.curved:
+            learned["bounds"] = outlier_bounds(np.sort(_unscaled(values, learned).T))
+        learned["moments"] = moments(_unscaled(values, learned))
+        Z = self._standardised(values)
+        learned |= _learn_discriminant(Z, codes, self.curved)
+        if self.curved:
+            share, rng = min(MOST_ANCHORS / len(Z), 1), np.random.default_rng(0)
+            kept = subsample(codes, np.arange(len(Z)), share, rng)
+            dual, width, *_ = laplace_ridge(Z[kept], codes[kept], KERNEL_PENALTY)
+            learned |= {"dual": dual, "width": width, "anchors": Z[kept]}
+            learned["priors"] = np.bincount(codes) / len(Z)
         return self
 
+    def _standardised(self, values: np.ndarray) -> np.ndarray:
+        means, spreads = self.learned_["moments"]
+        return (_unscaled(values, self.learned_) - means) / spreads
+
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        values = validate_data(
-            self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False
-        )
-        parts = np.array_split(_standardised(values, self.learned_), len(values) // CHUNK_ROWS + 1)
+        Z = self._standardised(self._checked(X))
+        parts = np.array_split(Z, len(Z) // PREDICTED_AT_ONCE + 1)
         return np.vstack([_probabilities(part, self.learned_) for part in parts])
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        choices = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[choices]
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]

@@ -1,4 +1,4 @@
-"""A linear panel as a score that can be worked out by hand."""
+"""Write a linear panel as a score that can be worked out by hand."""
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -7,7 +7,7 @@ from rpcore.data.labelled import Labelled
 from rpcore.data.words import listed
 from rpcore.ensemble.threshold import Threshold
 from rpcore.evaluation.fitting import as_last_step_sees, last_step
-from rpcore.panel.classifier import logarithms
+from rpcore.panel.classifier import formula_terms
 from rpcore.preparation.encoding import classifier_columns
 
 
@@ -18,17 +18,15 @@ def _number(value: float) -> str:
 def score_formula(
     model: BaseEstimator, data: Labelled, threshold: Threshold, positive: int | None
 ) -> str:
-    """The scores and the rule that give the model's calls. `data` has only its variables."""
+    """Write out the scores and the rule that give the model's calls. `data` has its variables."""
     learned, names = last_step(model).learned_, classifier_columns(model, data).index
     slopes = learned["slopes"] / learned["moments"][1][:, None]
     weights = np.array([threshold, 1 - threshold]) if np.ndim(threshold) == 0 else threshold
-    offsets = (
-        learned["offsets"] - learned["moments"][0] @ slopes + np.log(np.clip(weights, 1e-9, 1))
-    )
+    offsets = learned["offsets"] - learned["moments"][0] @ slopes + np.log(np.fmax(weights, 1e-9))
     if "reference" in learned:
         slopes = slopes - np.outer(learned["reference"], (learned["reference"] > 0) @ slopes)
-    values = np.asarray(as_last_step_sees(model, data.table(np.arange(len(data.y)))))
-    means = logarithms(values, learned).mean(axis=0)
+    values = np.asarray(as_last_step_sees(model, data.table(data.rows)))
+    means = formula_terms(values, learned).mean(axis=0)
     is_indicator = ~names.isin(data.variables)
     plain = [name if str(name).isidentifier() else f"'{name}'" for name in names]
     terms = np.where(learned["is_logged"], [f"log2({name})" for name in plain], plain)
@@ -45,10 +43,8 @@ def score_formula(
     classes, units = data.classes, np.eye(len(data.classes))
     if len(classes) == 2:
         r = positive or 0
-        sentences = [
-            f"Score = {written(units[r] - units[1 - r])}.",
-            f"Call '{classes[r]}' if the score is above 0, and otherwise '{classes[1 - r]}'.",
-        ]
+        rule = f"Call '{classes[r]}' if the score is above 0, and otherwise '{classes[1 - r]}'."
+        sentences = [f"Score = {written(units[r] - units[1 - r])}.", rule]
     else:
         sentences = [f"Score of '{c}' = {written(u)}." for c, u in zip(classes, units, strict=True)]
         sentences.append("Call the class with the highest score.")

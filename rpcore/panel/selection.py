@@ -1,8 +1,8 @@
-"""A few named variables that classify, and an error that pays for having chosen them."""
+"""The panel: a few variables that classify, with an error that allows for having chosen them."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -20,19 +20,20 @@ from rpcore.evaluation.holdout import MOST_FOLDS, Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import interval_in_words
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.panel.elimination import STEPS
+from rpcore.panel.elimination import LARGEST_PANEL
 from rpcore.panel.formula import score_formula
-from rpcore.panel.search import CURVED, LASSO, SCORE, SIZES, Search, only, unfitted
-from rpcore.panel.winners_curse import CRITICAL, Discounted, lucky_share, strength
+from rpcore.panel.search import CURVED, LASSO, SCORE, PanelSearch, only, unfitted
+from rpcore.panel.winners_curse import CRITICAL_Z, Discounted, lucky_share, z_score
 from rpcore.parallel import Progress
 from rpcore.variables.sentences import in_a_sentence, with_full_name
-
-__all__ = ["SIZES", "Panel", "choose_panel"]
 
 # In the Brier score: what a method must gain over the simple score, and a doubling of the size.
 METHOD_PRICES = pd.Series({SCORE: 0, CURVED: 0.003, LASSO: 0.005})
 DOUBLING_PRICE, NEGLIGIBLE_GAIN = 0.01, 0.002
 NAMED_IN_A_SENTENCE = 8
+ELIMINATED = "chosen by recursive elimination (Guyon et al., 2002) in ridge and kernel ridge models"
+CHOSEN = {SCORE: ELIMINATED, CURVED: ELIMINATED, LASSO: "chosen by the lasso (Tibshirani, 1996)"}
+NOTABLE_LUCK, MOSTLY_LUCK = 0.05, 0.5  # shares of the apparent skill
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,11 +78,8 @@ class Panel:
     def table(self) -> pd.DataFrame:
         """The panel's variables first, then those that only some folds chose."""
         names = pd.Index(dict.fromkeys([*self.variables, *self.frequency.index]), name="variable")
-        columns = {
-            "in the panel": names.isin(self.variables),
-            "chosen in folds": self.frequency.reindex(names, fill_value=0),
-        }
-        table = pd.DataFrame(columns, names)
+        table = pd.DataFrame({"in the panel": names.isin(self.variables)}, names)
+        table["chosen in folds"] = self.frequency.reindex(names, fill_value=0)
         if self.full_names:
             table.insert(0, "full name", names.map(self.full_names))
         return table
@@ -94,22 +92,22 @@ class Panel:
         count, result = len(self.variables), self.evaluation
         titles = [in_a_sentence(name, self.full_names) for name in self.variables]
         names = quoted(titles) if count <= NAMED_IN_A_SENTENCE else f"led by {quoted(titles[:3])}"
-        it, found = "It", f"'{result.positive}'"
-        if result.positive is None:
-            it, found = "On average it", "a class"
-        return (
+        found = "each class, on average" if result.positive is None else f"'{result.positive}'"
+        answer = (
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
-            f"{result.judged_name} {interval_in_words(result.judged_interval)}, against "
-            f"{result.guessing_error:.1%} for guessing. {it} finds {result.sensitivity:.1%} of "
-            f"{found} (sensitivity) and clears {result.specificity:.1%} of the rest (specificity)."
-            + " That is every variable." * (count == len(result.holdout.data.variables) > 1)
-            + " It passed its test so narrowly that these figures are cut back, to allow for luck."
-            * (self.luck >= 0.05)
-            + " Treat it as no more than a lead." * (self.luck >= 0.5)
+            f"{result.judged_name} in held-out samples {interval_in_words(result.judged_interval)}"
+            f", against {result.guessing_error:.1%} for guessing. It detects "
+            f"{result.sensitivity:.1%} of {found} (sensitivity) and rules out "
+            f"{result.specificity:.1%} of the rest (specificity)."
         )
+        if count == len(result.holdout.data.variables) > 1:
+            answer += " It has every variable."
+        if self.luck >= NOTABLE_LUCK:
+            answer += " It only just passed its test, so these figures allow for some luck."
+        return answer + " Treat it as no more than a lead." if self.luck >= MOSTLY_LUCK else answer
 
     def formula(self, threshold: Threshold) -> str | None:
-        """Any score to work out by hand, at the saved model's `threshold_in_use`."""
+        """Write out a linear panel's score, at the saved model's `threshold_in_use`."""
         if self.method not in (SCORE, LASSO):
             return None
         data = self.evaluation.holdout.data
@@ -118,39 +116,26 @@ class Panel:
 
     def methods_sentence(self) -> str:
         """Say how the panel was chosen and judged, for the methods of a paper."""
-        model = last_step(self.model)
+        return " ".join(self._steps())
+
+    def _steps(self) -> Iterator[str]:
+        model, folds = last_step(self.model), self.evaluation.holdout.description
+        chosen = CHOSEN.get(self.method, "the leaders of the list")
+        yield f"The panel's variables, but for any that were asked for, were {chosen}."
         shape = "quadratic" if model.curved else "linear"
-        classifier = f"regularised {shape} discriminant analysis (Friedman, 1989)"
-        if not self.method:
-            return f"The panel holds the list's leading variables, and classifies by {classifier}."
-        if self.method == CURVED:
-            classifier += ", averaged with kernel ridge regression"
+        kernel = ", averaged with kernel ridge regression" if self.method == CURVED else ""
+        yield f"It uses regularised {shape} discriminant analysis (Friedman, 1989){kernel}."
         if "reference" in model.learned_:
             contrasts = "differences" if model.measurement == "spectra" else "ratios"
-            classifier += (
-                f", from the {contrasts} among them; the last gave way to a stable reference "
-                "variable if that fitted better"
-            )
-        selection = (
-            "recursive feature elimination (Guyon et al., 2002), from their importance in ridge "
-            "and kernel ridge regression"
-        )
-        if self.method == LASSO:
-            selection = "the lasso (Tibshirani, 1996)"
-        return (
-            f"The panel's variables, apart from any that were asked for, were chosen by "
-            f"{selection}. It classifies by {classifier}. Its errors were measured on "
-            f"{self.evaluation.holdout.description}, and every training fold chose its variables "
-            "anew. The method (one of three) and, unless it was given, the size were chosen by "
-            "the Brier score in those folds. The figures were corrected for the winner's curse "
-            "(Zhong and Prentice, 2008)."
-        )
-
-    methods = property(methods_sentence)
+            yield f"Only their {contrasts} count; the last may have given way to a stable one."
+        yield f"Errors were measured on {folds}; every training fold chose its variables anew."
+        if self.method:
+            yield "The Brier score in those folds chose the method and, unless given, the size."
+            yield "The figures were corrected for the winner's curse (Zhong and Prentice, 2008)."
 
 
 def default_size(losses: pd.Series) -> int:
-    """The smallest size that is about as good as any, from the loss at each.
+    """Choose the smallest size that is about as good as any, from the loss at each.
 
     The best size of a flat curve is a draw, so the sizes are averaged by how good they are.
     """
@@ -161,67 +146,66 @@ def default_size(losses: pd.Series) -> int:
 
 
 def check_request(variables: pd.Index, size: int | None, include: Sequence[object]) -> None:
+    """Refuse a size or a forced variable that no panel of these variables can have."""
     if unknown := [name for name in include if name not in variables]:
         raise DataError(f"The panel cannot include {quoted(unknown)}: there is no such variable.")
-    fewest, most = max(len(include), 1), min(len(variables), STEPS[0])
+    fewest, most = max(len(include), 1), min(len(variables), LARGEST_PANEL)
     if size is not None and not (isinstance(size, Integral) and fewest <= size <= most):
-        raise DataError(
-            f"The panel's size must be a whole number from {fewest} to {most}, not {size}."
-        )
+        raise DataError(f"The panel must have from {fewest} to {most} variables, not {size}.")
+
+
+def _brier_score(result: Evaluation) -> float:
+    """Weigh the classes as the working point does."""
+    k = len(result.classes)
+    squares = ((result.shares - np.eye(k)[result.truth]) ** 2).sum(axis=1)
+    return result.working_point.weights(result.truth, k) @ squares / 2
 
 
 def choose_panel(
     holdout: Holdout,
     point: WorkingPoint,
     label: str,
-    normalise: str,
+    kind: str,
     n_jobs: int | None = None,
     progress: Progress | None = None,
     size: int | None = None,
     include: Sequence[object] = (),
     once: Callable[[Callable[[], Any]], Any] = lambda compute: compute(),
 ) -> Panel | str:
-    """The panel, or the reason why there is none. `once` may keep the search, for other sizes."""
+    """Choose the panel, or say why there is none.
+
+    At each size, the method with the lowest held-out Brier score wins. The panel of the default
+    size must then tell the classes apart, whatever size was asked for.
+
+    Args:
+        size, include: as `check_request` has accepted them.
+        once: may keep the result of the search, which serves every size.
+    """
     data = holdout.data
-    check_request(data.variables, size, include)
     if holdout.round_size < MOST_FOLDS:
         return f"There is no panel: testing one needs {MOST_FOLDS} subjects in every class."
-    search = Search.of(holdout, normalise, data.variables.get_indexer(list(include)))
+    search = PanelSearch(holdout, kind, data.variables.get_indexer(list(include)))
     *trials, (final, _) = once(lambda: search.run(n_jobs, progress))
     more = [size] if size and size not in search.sizes else []
     votes = [found | search.votes(i, orders, more) for i, (orders, found) in enumerate(trials)]
-    results = {
-        key: judge(search.holdout, [each[key] for each in votes], point, label) for key in votes[0]
-    }
-
-    def brier_score(result: Evaluation) -> float:
-        mistakes = (result.shares - np.eye(len(data.classes))[result.truth]) ** 2
-        return point.weights(result.truth, len(data.classes)) @ mistakes.sum(axis=1) / 2
-
-    losses = pd.Series({key: brier_score(result) for key, result in results.items()}).unstack()
-    losses = losses + METHOD_PRICES
+    judged = partial(judge, search.holdout, point=point, label=label)
+    results = {key: judged([fold[key] for fold in votes]) for key in votes[0]}
+    losses = pd.Series({key: _brier_score(each) for key, each in results.items()}).unstack()
+    losses += METHOD_PRICES
     methods, usual = losses.idxmin(axis=1), default_size(losses.min(axis=1).loc[search.sizes])
     tested = results[usual, methods[usual]]
-    if not tested.has_skill or (z := strength(tested.p_value, final.q_value)) <= CRITICAL:
+    if not tested.has_skill or (z := z_score(tested.p_value, final.q_value)) <= CRITICAL_Z:
         return "There is no panel: no short list of variables clearly tells the classes apart."
-    luck, size = lucky_share(z), size or usual
-    curve = pd.DataFrame(
-        [
-            [Discounted.of(results[each, m], luck).judged_error for m in (best, LASSO)]
-            for each, best in methods.items()
-        ],
-        methods.index.rename("variables"),
-        ["error", "lasso"],
-    )
-    method, splits = methods[size], search.holdout.splits
+
+    luck, size, method = lucky_share(z), size or usual, methods[size or usual]
+    results = {key: Discounted.of(each, luck) for key, each in results.items()}
+    errors = [[results[n, m].judged_error for m in (best, LASSO)] for n, best in methods.items()]
+    curve = pd.DataFrame(errors, methods.index.rename("variables"), ["error", "lasso"])
     chosen = only(search.table, search.columns(final, size, method, search.rows))
-    model = unfitted(chosen, method == CURVED, normalise)
+    model = unfitted(chosen, method == CURVED, kind)
     model.fit(chosen.table(search.rows), data.classes[data.y[search.rows]])
-    counts = Counter(
-        name
-        for (orders, _), (train, _) in zip(trials, splits, strict=True)
-        for name in data.variables[search.columns(orders, size, method, train)]
-    )
-    frequency = pd.Series(dict(counts.most_common())) / len(trials)
-    evaluation = Discounted.of(results[size, method], luck)
-    return Panel(chosen.variables.tolist(), frequency, evaluation, model, curve, method)
+    folds = zip(trials, search.holdout.splits, strict=True)
+    picks = [search.columns(orders, size, method, train) for (orders, _), (train, _) in folds]
+    counts = data.variables[np.concatenate(picks)].value_counts().rename(None).rename_axis(None)
+    frequency = counts / len(trials)
+    return Panel(chosen.variables.tolist(), frequency, results[size, method], model, curve, method)

@@ -1,4 +1,4 @@
-"""Whether the variables add to what is known without them, such as age and sex."""
+"""Test whether the variables add to what is known without them, such as age and sex."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import optimize, stats
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.linear_model import Ridge
 
@@ -23,7 +23,7 @@ LEAST_SHARE, LARGEST_WEIGHT = 0.005, 2
 
 
 class BeyondBaseline(TransformerMixin, AcceptsMissing):
-    """The prepared variables, less their regression on the last `n_known` columns."""
+    """Prepare the variables, and subtract their regression on the last `n_known` columns."""
 
     def __init__(self, preparation: BaseEstimator, n_known: int) -> None:
         self.preparation = preparation
@@ -47,27 +47,25 @@ def stacked(baseline: Evaluation, beyond: Evaluation) -> list[FoldVotes]:
     This is pre-validation (Tibshirani and Efron, 2002). However many the variables are, they enter
     as one score, whose weight comes from the other folds of the round.
     """
-    holdout, y = baseline.holdout, baseline.truth
+    holdout, y, size = baseline.holdout, baseline.truth, baseline.holdout.round_size
     offsets = np.log(baseline.shares.clip(1e-12))
     scores = np.log(beyond.shares.clip(LEAST_SHARE) / (np.bincount(y) / len(y)))
     fold_of = np.repeat(np.arange(len(holdout.splits)), [len(test) for _, test in holdout.splits])
 
-    def logs(weight: float, rows: np.ndarray) -> np.ndarray:
-        return log_softmax(offsets[rows] + weight * scores[rows], axis=1)
+    def loss(weight: float, rows: np.ndarray) -> float:
+        logs = log_softmax(offsets[rows] + weight * scores[rows], axis=1)
+        return -np.take_along_axis(logs, y[rows, None], axis=1).sum()
 
     def votes(fold: int) -> FoldVotes:
-        others = (fold_of // holdout.round_size == fold // holdout.round_size) & (fold_of != fold)
-        best = optimize.minimize_scalar(
-            lambda weight: -np.take_along_axis(logs(weight, others), y[others, None], 1).sum(),
-            bounds=(0, LARGEST_WEIGHT),
-        )
-        return as_votes(np.exp(logs(round(best.x, 3), fold_of == fold)))
+        rows, in_round = fold_of == fold, fold_of // size == fold // size
+        best = optimize.minimize_scalar(loss, bounds=(0, LARGEST_WEIGHT), args=(in_round & ~rows,))
+        return as_votes(softmax(offsets[rows] + round(best.x, 3) * scores[rows], axis=1))
 
     return [votes(fold) for fold in range(len(holdout.splits))]
 
 
 def _auc_influences(result: Evaluation) -> np.ndarray:
-    """Each subject's influence on the AUC, from its rows' placements (DeLong et al., 1988)."""
+    """Find each subject's influence on the AUC, from its rows' placements (DeLong et al., 1988)."""
     position, total = result.working_point.positive, np.zeros(len(result.truth))
     detected = range(len(result.classes)) if position is None else [position]
     for r in detected:
@@ -97,7 +95,7 @@ class AddedValue:
 
     @property
     def aucs(self) -> tuple[float, float]:
-        """Without and with the variables, but at least ½.
+        """The AUC without and with the variables, but at least ½.
 
         Cross-validation puts a useless model below ½, and undoing that is no gain.
         """
@@ -109,7 +107,7 @@ class AddedValue:
 
     @cached_property
     def interval(self) -> Interval:
-        """For the gain, at 95%. It counts a subject once (Obuchowski, 1997)."""
+        """The 95% interval for the gain. It counts a subject once (Obuchowski, 1997)."""
         parts = _auc_influences(self.combined) - _auc_influences(self.baseline)
         margin = float(stats.t.isf(TAIL, max(len(parts) - 2, 1)) * np.linalg.norm(parts))
         low, high = self.auc_gain - margin, min(self.auc_gain + margin, 0.5)
@@ -123,33 +121,27 @@ class AddedValue:
 
     @property
     def answer(self) -> str:
-        before, after = self.baseline, self.combined
-        gain, low, high = (
-            f"{value:z.3f}".replace("-", "−") for value in (self.auc_gain, *self.interval)
-        )
-        verb = "add" if self.adds else "show no clear gain when added"
+        before, after, name = self.baseline, self.combined, self.baseline.judged_name
+        gain, low, high = (f"{x:z.3f}".replace("-", "−") for x in (self.auc_gain, *self.interval))
+        verb = "add" if self.adds else "are not shown to add"
         without, both = (f"{auc:.3f}" if auc > 0.5 else "that of guessing" for auc in self.aucs)
         return (
             f"The variables {verb} to {quoted(self.names)}. The AUC is {without} without them and "
-            f"{both} with them, a gain of {gain} (95% interval {low} to {high}). The "
-            f"{before.judged_name} is {before.judged_error:.1%} without them and "
-            f"{after.judged_error:.1%} with them."
+            f"{both} with them, a change of {gain} (95% interval {low} to {high}). The {name} is "
+            f"{before.judged_error:.1%} without them and {after.judged_error:.1%} with them."
         )
 
     def methods_sentence(self) -> str:
         """Say how the gain was measured, for the methods of a paper."""
         return (
             f"The baseline model of {quoted(self.names)} averaged logistic regression and Auto. "
-            "The variables were adjusted for the baseline within each training fold, and their "
-            "held-out score was added by pre-validation (Tibshirani and Efron, 2002). An AUC below "
-            "0.5 counted as 0.5, and the interval for the gain counted each subject once (DeLong "
-            "et al., 1988)."
+            "The variables, adjusted for it in each training fold, were added as one pre-validated "
+            "score (Tibshirani and Efron, 2002). An AUC below 0.5 counted as 0.5, and the gain's "
+            "interval counted each subject once (DeLong et al., 1988)."
         )
-
-    methods = property(methods_sentence)
 
     @property
     def roc(self) -> pd.DataFrame:
-        """Both curves."""
+        """The ROC curves of both models."""
         curves = {"Baseline": self.baseline.roc, "With the variables": self.combined.roc}
         return pd.concat(curves, names=["model"]).droplevel(1)

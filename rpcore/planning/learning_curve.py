@@ -1,24 +1,24 @@
-"""Whether more samples would lower the error, and how many it takes to confirm it."""
+"""See whether more samples would lower the error, and how many it takes to confirm it."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from rpcore.data.words import listed
+from rpcore.evaluation import uncertainty
 from rpcore.evaluation.result import Evaluation
-from rpcore.evaluation.uncertainty import (
-    FOLD_DEPENDENCE,
-    TAIL,
-    Interval,
-    effective_size,
-    rate_interval,
-)
 
 SHARES = 0.25, 0.5, 0.75  # of each training fold's subjects
 NEGLIGIBLE_FALL = 0.02
+VERDICTS = {
+    "falling": "The error is still falling as samples are added, so more are likely to help.",
+    "flat": "The error has stopped falling by much, so a few more samples are unlikely to help.",
+    "unclear": "This study cannot show whether more samples would lower the error.",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,28 +37,27 @@ class LearningCurve:
     @property
     def table(self) -> pd.DataFrame:
         """The judged error, by the mean number of training subjects."""
-        rows = {
-            _n_training(e): (e.judged_error, *e.judged_interval) for e in self.evaluations.values()
-        }
-        columns = ["error", "interval low", "interval high"]
-        return pd.DataFrame.from_dict(rows, "index", columns=columns).rename_axis("subjects")
+        rows = [(each.judged_error, *each.judged_interval) for each in self.evaluations.values()]
+        sizes = pd.Index(map(_n_training, self.evaluations.values()), name="subjects")
+        table = pd.DataFrame(rows, sizes, ["error", "interval low", "interval high"])
+        return table[~sizes.duplicated(keep="last")]
 
     @property
-    def fall(self) -> Interval:
+    def fall(self) -> uncertainty.Interval:
         """The 95% interval for what the last doubling of the subjects took off the error."""
         half, whole = self.evaluations[0.5], self.evaluations[1]
-        n = len(whole.truth)
+        n, fall = len(whole.truth), half.judged_error - whole.judged_error
         weights = whole.balancing_weights if whole.is_judged_balanced else np.full(n, 1 / n)
-        fall = half.judged_error - whole.judged_error
         parts = np.bincount(whole.subjects, weights * (1.0 * half.mistakes - whole.mistakes - fall))
         # One more discordant subject keeps the interval open where no call has changed.
-        variance = FOLD_DEPENDENCE * parts @ parts + effective_size(whole.subjects, weights) ** -2
-        margin = stats.norm.isf(TAIL) * np.sqrt(variance)
+        one_more = uncertainty.effective_size(whole.subjects, weights) ** -2
+        variance = uncertainty.FOLD_DEPENDENCE * parts @ parts + one_more
+        margin = stats.norm.isf(uncertainty.TAIL) * np.sqrt(variance)
         return max(fall - margin, -1), min(fall + margin, 1)
 
     @property
     def trend(self) -> str:
-        """Over the last doubling: "falling", "flat" or "unclear"."""
+        """Whether the error was "falling", "flat" or "unclear" over the last doubling."""
         if self.fall[1] < NEGLIGIBLE_FALL and self.evaluations[1].has_skill:
             return "flat"
         return "falling" if self.fall[0] > 0 else "unclear"
@@ -66,32 +65,23 @@ class LearningCurve:
     @property
     def answer(self) -> str:
         half, whole = self.evaluations[0.5], self.evaluations[1]
-        verdict = {
-            "falling": "The learning curve is still falling, so more samples are likely to help.",
-            "flat": "The learning curve has flattened: the last doubling of the samples gained "
-            f"less than {100 * NEGLIGIBLE_FALL:g} points.",
-            "unclear": "This study cannot show whether the learning curve has flattened.",
-        }[self.trend]
         low, high = (f"{100 * end:z.1f}".replace("-", "−") for end in self.fall)
         return (
-            f"{verdict} The {whole.judged_name} is {half.judged_error:.1%} when "
-            f"{_n_training(half):,} subjects are learned from, and {whole.judged_error:.1%} with "
+            f"{VERDICTS[self.trend]} The {whole.judged_name} is {half.judged_error:.1%} after "
+            f"training on {_n_training(half):,} subjects, and {whole.judged_error:.1%} on "
             f"{_n_training(whole):,} (95% interval for the fall: {low} to {high} points)."
         )
 
     def methods_sentence(self) -> str:
         """Say how the curve and the size of a validation were found, for the methods of a paper."""
-        shares = listed(f"{share:.0%}" for share in self.evaluations)
         return (
-            f"For the learning curve, the classifier was trained on {shares} of each training "
-            "fold's subjects, and scored on the same held-out samples. The size of a validation "
-            "is the fewest subjects whose exact interval (Clopper and Pearson, 1934) has the "
-            "stated width, at the observed rate with two subjects added on either side (Agresti "
-            "and Coull, 1998)."
+            "The learning curve used a quarter, a half, three quarters and all of each training "
+            "fold's subjects. A validation's size gives an exact interval (Clopper and Pearson, "
+            "1934) of the stated width, at the adjusted observed rate (Agresti and Coull, 1998)."
         )
 
     def validation_size(self, width: float = 0.2) -> dict[str, int]:
-        """The subjects that a validation needs, for 95% intervals of this whole width.
+        """Count the subjects that a validation needs, for 95% intervals of this whole width.
 
         The keys are "error" and, with a class to detect, "sensitivity" (subjects of that class)
         and "specificity" (of the rest). Each rate is first moved towards ½ by two subjects on
@@ -103,37 +93,26 @@ class LearningCurve:
         subjects = {"error": result.subjects}
         if (position := result.working_point.positive) is not None:
             inside = result.truth == position
-            subjects |= {
-                "sensitivity": result.subjects[inside],
-                "specificity": result.subjects[~inside],
-            }
-
-        def needed(rate: float, known: float) -> int:
-            rate = (rate * known + 2) / (known + 4)
-            return bisect_left(
-                range(10**7), True, 1, key=lambda n: np.ptp(rate_interval(rate, n)) <= width
-            )
-
-        return {
-            name: needed(getattr(result, name), effective_size(s)) for name, s in subjects.items()
-        }
+            subjects["sensitivity"] = result.subjects[inside]
+            subjects["specificity"] = result.subjects[~inside]
+        return {name: _needed(getattr(result, name), own, width) for name, own in subjects.items()}
 
     def validation_answer(self, width: float = 0.2) -> str:
-        sizes, result = self.validation_size(width), self.evaluations[1]
-        sentence = (
-            f"For a 95% interval {100 * width:g} points wide, a validation needs about "
-            f"{sizes['error']:,} new subjects for the error."
-        )
-        if "sensitivity" in sizes:
-            sentence += (
-                f" For the sensitivity it needs {sizes['sensitivity']:,} of '{result.positive}', "
-                f"and for the specificity {sizes['specificity']:,} of the rest."
-            )
-        return sentence
+        sizes = [f"{size:,}" for size in self.validation_size(width).values()]
+        needs = [f"about {sizes[0]} new subjects for the error"]
+        if sizes[1:]:
+            needs.append(f"{sizes[1]} of '{self.evaluations[1].positive}' for the sensitivity")
+            needs.append(f"{sizes[2]} of the rest for the specificity")
+        return f"For 95% intervals {100 * width:g} points wide, a validation needs {listed(needs)}."
+
+
+def _needed(rate: float, subjects: np.ndarray, width: float) -> int:
+    """Find the fewest subjects whose exact interval for a rate, seen in these, is so narrow."""
+    known = uncertainty.effective_size(subjects)
+    interval = partial(uncertainty.rate_interval, (rate * known + 2) / (known + 4))
+    return bisect_left(range(10**7), True, 1, key=lambda n: np.ptp(interval(n)) <= width)
 
 
 def _n_training(result: Evaluation) -> int:
-    holdout = result.holdout
-    return round(
-        np.mean([len(np.unique(holdout.data.subjects[train])) for train, _ in holdout.splits])
-    )
+    subjects = result.holdout.data.subjects
+    return round(np.mean([len(np.unique(subjects[train])) for train, _ in result.holdout.splits]))

@@ -4,21 +4,19 @@ In this module a *level* is one of the values that a category can take.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import linalg, special, stats
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.pipeline import Pipeline
 
-from rpcore.data.covariates import residuals
 from rpcore.data.kinds import measurement_kind
 from rpcore.data.labelled import Labelled
 from rpcore.data.words import counted
 from rpcore.preparation.missing import AcceptsMissing
-from rpcore.preparation.normalising import Normaliser
 
 FEWEST_AT_A_LEVEL = 5  # rows, for a column of its own
 MOST_LEVELS = 60  # with a column of their own; the rarer ones share one
@@ -29,6 +27,9 @@ LEAST_OFF_TREND = 0.3  # share of what the levels explain; a curve that keeps ri
 
 # In the place of a level, these mark a missing value, the pooled rare levels and a number.
 MISSING, RARE, NUMBER = np.inf, -np.inf, np.nan
+
+LevelNames: TypeAlias = pd.CategoricalDtype | None
+"""The names of a category's levels, or None for a column of whole numbers."""
 
 
 def is_category(data: Labelled) -> np.ndarray:
@@ -75,29 +76,32 @@ def possible_codes(X: np.ndarray) -> np.ndarray:
 
 def pooled_levels(column: np.ndarray) -> np.ndarray:
     """Return each row's level, with `MISSING` for NaN and `RARE` for a level of few rows."""
-    levels, which, counts = np.unique(
-        np.nan_to_num(column, nan=MISSING), return_inverse=True, return_counts=True
-    )
+    column = np.nan_to_num(column, nan=MISSING)
+    levels, which, counts = np.unique(column, return_inverse=True, return_counts=True)
     fewest = np.clip(len(column) // 10, 2, FEWEST_AT_A_LEVEL)
-    is_common = (counts >= fewest) & (stats.rankdata(-counts, "ordinal") <= MOST_LEVELS)
+    is_common = (counts >= fewest) & (np.argsort(np.argsort(-counts, kind="stable")) < MOST_LEVELS)
     return np.where(is_common, levels, RARE)[which]
 
 
 def _off_trend_p_value(column: np.ndarray, y: np.ndarray) -> float:
     """Test for a departure from trend: Pearson's chi-squared less its trend (Armitage, 1955)."""
     is_seen = ~np.isnan(column)
-    column, classes = column[is_seen], pd.get_dummies(y[is_seen]).to_numpy(float)
-    classes /= np.sqrt(classes.mean(axis=0))
-    degree = 2 if len(np.unique(column)) > 4 else 1  # a count is often risky at both of its ends
-    trend = np.vander(stats.rankdata(column) / len(column), degree + 1)[:, :-1]
-    levels = pd.get_dummies(pooled_levels(column)).to_numpy(float)
-    after_trend, df_trend = residuals(classes, trend)
-    after_levels, df_levels = residuals(classes, np.c_[trend, levels])
-    off_trend = (after_trend**2).sum() - (after_levels**2).sum()
-    explained = len(classes) * classes.var(axis=0).sum() - (after_levels**2).sum()
-    df = (df_trend - df_levels) * (classes.shape[1] - 1)
+    _, first, which = np.unique(column[is_seen], return_index=True, return_inverse=True)
+    counts = stats.contingency.crosstab(which, y[is_seen]).count
+    expected, sizes = stats.contingency.expected_freq(counts), counts.sum(axis=1)
+
+    def explained_by(design: np.ndarray) -> tuple[float, int]:
+        basis = linalg.orth(design * np.sqrt(sizes)[:, None], rcond=1e-8)
+        return ((basis.T @ ((counts - expected) / np.sqrt(expected))) ** 2).sum(), basis.shape[1]
+
+    degree = 2 if len(sizes) > 4 else 1  # a count is often risky at both of its ends
+    trend = np.vander((sizes.cumsum() - sizes / 2) / sizes.sum(), degree + 1)
+    levels = pooled_levels(column[is_seen])[first]
+    by_trend, df_trend = explained_by(trend)
+    explained, df_levels = explained_by(np.c_[trend, levels[:, None] == np.unique(levels)])
+    off_trend, df = explained - by_trend, (df_levels - df_trend) * (counts.shape[1] - 1)
     is_large = df > 0 and off_trend > LEAST_OFF_TREND * explained
-    return float(stats.chi2.sf(off_trend, df)) if is_large else 1
+    return float(special.chdtrc(df, off_trend)) if is_large else 1
 
 
 class Indicators(NamedTuple):
@@ -168,42 +172,21 @@ class CategoryEncoder(TransformerMixin, AcceptsMissing):
 
     def methods_sentence(self) -> str:
         """Say what was done, for the methods of a paper."""
-        nominal = "Unordered categories were one-hot encoded, with rare levels pooled."
-        sentences = [nominal] if len(self.nominal) else []
-        if n_coded := len(self.indicators_) - len(self.nominal):
-            sentences.append(
-                f"Indicators were added for {counted(n_coded, 'column')} of whole numbers, over "
-                "which the classes' shares departed from a trend (Armitage, 1955)."
-            )
-        return " ".join(sentences)
+        n_coded = len(self.indicators_) - len(self.nominal)
+        columns = f"{counted(n_coded, 'column')} of whole numbers"
+        nominal = "Unordered categories were one-hot encoded, with rare levels pooled. "
+        coded = f"Indicators were added for {columns} that departed from a trend (Armitage, 1955)."
+        return (nominal * bool(len(self.nominal)) + coded * bool(n_coded)).strip()
 
 
-class MixedNormaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
-    def __init__(self, normalise: str = "auto", categorical: Sequence[int] = ()) -> None:
-        self.normalise = normalise
-        self.categorical = categorical
-
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        numbers = np.delete(self._checked(X, reset=True), list(self.categorical), axis=1)
-        self.normaliser_ = Normaliser(self.normalise).set_output(transform="default")
-        self.normaliser_.fit(numbers, y)
-        return self
-
-    def transform(self, X: ArrayLike) -> np.ndarray:
-        values = self._checked(X).copy()
-        numbers = np.delete(np.arange(values.shape[1]), list(self.categorical))
-        values[:, numbers] = self.normaliser_.transform(values[:, numbers])
-        return values
-
-
-def level_name(level: float, dtype: pd.CategoricalDtype | None = None) -> str:
+def level_name(level: float, dtype: LevelNames = None) -> str:
     """Name a level from `pooled_levels`."""
     if np.isinf(level):
         return "(missing)" if level == MISSING else "(rare levels)"
     return f"{level:.0f}" if dtype is None else str(dtype.categories[int(level)])
 
 
-def _column_name(name: object, level: float, dtype: pd.CategoricalDtype | None = None) -> object:
+def _column_name(name: object, level: float, dtype: LevelNames = None) -> object:
     return name if np.isnan(level) else f"{name} = {level_name(level, dtype)}"
 
 

@@ -5,7 +5,7 @@ It is kept in log2 throughout.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
@@ -15,11 +15,9 @@ from scipy import stats
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from rpcore.data.counts import are_scaled_counts, count_steps
-from rpcore.data.kinds import NORMALISE, column_means, evenly, measurement_kind, row_medians
+from rpcore.data.kinds import column_means, evenly, measurement_kind, row_medians
 from rpcore.preparation import detection
 from rpcore.preparation.missing import AcceptsMissing
-
-__all__ = ["NORMALISE", "Normaliser", "measurement_kind"]
 
 AS_MEASURED = "none", "spectra"  # the kinds that have no size factor, logarithm or non-detects
 PRIOR_COUNT = 2  # added before the logarithm, to steady small counts; as in edgeR
@@ -30,22 +28,14 @@ FEWEST_REFERENCES, MOST_REFERENCES = 10, 2000
 TARGET_QUANTILE = 0.1  # of the size factors; it sets the common depth or limit of detection
 SIZE_FACTORS_DIFFER_P = 0.05
 
+_NON_DETECTS = "0 or blank means not detected"
 _DESCRIPTIONS = {
-    "counts": "The values are treated as counts: each sample's overall depth is removed, and the "
-    "counts are put on a log2 scale.",
-    "intensities": "The values are treated as intensities or concentrations: each sample's "
-    "dilution is removed, the values are put on a log2 scale, and 0 or blank means not detected.",
-    "logged": "The values are treated as log2 intensities: each sample's dilution is removed, and "
-    "0 or blank means not detected.",
-    "spectra": "The values are treated as spectra: each one's offset and scale are removed (the "
-    "standard normal variate).",
-    "none": "The values are used as they are.",
+    "counts": "treated as counts: each sample's overall depth is removed, and log2 is taken",
+    "intensities": f"treated as intensities: dilution is removed, log2 taken, and {_NON_DETECTS}",
+    "logged": f"treated as log2 intensities: each sample's dilution is removed, and {_NON_DETECTS}",
+    "spectra": "treated as spectra: each one's offset and scale are removed",
+    "none": "used as they are",
 }
-
-
-def describe_kind(kind: str) -> str:
-    """Say what is done to values of this kind."""
-    return _DESCRIPTIONS[kind]
 
 
 def log2_detected(X: np.ndarray, kind: str) -> np.ndarray:
@@ -193,22 +183,28 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         logs -= sizes[:, None]
         lowest = np.fmin.reduce(logs)
         if classes_differ:
-            limits = self.raised_limits(logs + target, limits, sizes)
+            limits = self._raised_limits(logs + target, limits, sizes)
         # A model cannot know what the absence of a variable means if no training sample lacked it.
         gets_mean = at_random | ((n_missing == 0) & (lowest >= limits - target))
         learned["limit"] = np.where(gets_mean, -np.inf, limits)
         half_minimum = np.maximum(lowest, limits - target) - 1
         learned["fill"] = np.nan_to_num(np.where(gets_mean, column_means(logs), half_minimum))
 
-    def raised_limits(self, logs: np.ndarray, limits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """Raise the `limits` until the size factors do not show in what is detected."""
+    def _raised_limits(self, logs: np.ndarray, own: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Raise the variables' `own` limits until size factors do not show in the detections."""
         can_lack = ~self.learned_["at_random"]
-        common = detection.common_limit(logs[:, can_lack], limits[can_lack], sizes)
-        return np.where(can_lack, np.maximum(limits, common), limits)
+        common = detection.common_limit(logs[:, can_lack], own[can_lack], sizes)
+        return np.where(can_lack, np.maximum(own, common), own)
+
+    def weakened(self, values: np.ndarray, excess: np.ndarray) -> np.ndarray:
+        """Thin or censor each row, as if its size factor were lower by its `excess`."""
+        if self.kind_ == "counts":
+            return thinned(values, excess)
+        logs = log2_detected(values, self.kind_) - excess[:, None]
+        is_lost = logs < self._raised_limits(logs, self.learned_["limit"], excess)
+        return np.where(is_lost, np.nan, values)
 
     def _size_factors(self, values: np.ndarray) -> np.ndarray:
-        if self.kind_ in AS_MEASURED:
-            return np.zeros(len(values))
         if "total" in self.learned_:
             totals = (np.fmax(values, 0, order="C") * self.learned_["weights"]).sum(axis=1)
             return np.log2(totals + 1) - self.learned_["total"]
@@ -218,7 +214,7 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         return row_medians(logs - self.learned_["profile"])
 
     def size_factors(self, X: ArrayLike) -> np.ndarray:
-        """Estimate each row's size factor, in log2. It is 0 for the kinds that have none."""
+        """Estimate each row's size factor, in log2. Only counts and intensities have one."""
         values = self._checked(X)[:, self._numeric]
         steps = count_steps(values) if self.learned_.get("is_scaled", False) else 1
         return self._size_factors(self.as_measured(values)) + np.log2(steps)
@@ -227,21 +223,14 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
 
     def detected(self, values: np.ndarray, size_factors: np.ndarray) -> np.ndarray:
         """Return log2 of the measurements over their size factors, and NaN for a non-detect."""
-        if self.kind_ == "counts":
-            logs = np.where(values > 0, values, np.nan)
-            logs *= 2 ** -size_factors[:, None]
-            logs += PRIOR_COUNT
-            return np.log2(logs, out=logs)
-        logs = log2_detected(values, self.kind_)
-        logs -= size_factors[:, None]
-        return logs
+        if self.kind_ != "counts":
+            return log2_detected(values, self.kind_) - size_factors[:, None]
+        counts = np.where(values > 0, values, np.nan)
+        return np.log2(counts * 2 ** -size_factors[:, None] + PRIOR_COUNT)
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Normalise each row by itself. Counts and intensities come back without missing values."""
-        values = self._checked(X)
-        if not len(self.categorical):
-            return self._normalised(self.as_measured(values))
-        values = values.copy()
+        values = self._checked(X).copy()
         values[:, self._numeric] = self._normalised(self.as_measured(values[:, self._numeric]))
         return values
 
@@ -261,42 +250,34 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
 
     def describe(self) -> str:
         """Say in one sentence, for the screen, what is done to the values."""
-        return describe_kind(self.kind_)
+        return f"The values are {_DESCRIPTIONS[self.kind_]}."
 
     def methods_sentence(self) -> str:
         """Say all that `transform` does, for the methods of a paper."""
-        learned, method = self.learned_, "median ratio to the variables' geometric means"
-        if self.kind_ in AS_MEASURED:
-            correction = "Spectra were corrected by the standard normal variate"
-            return f"{correction} (Barnes et al., 1989)." if self.kind_ == "spectra" else ""
-        if self.kind_ == "counts":
-            method += " (Anders and Huber, 2010)"
-            if "total" in learned:
-                method = "total, with each variable divided by its mean plus one"
-            origin = ", recovered from each sample's shares" if learned.get("is_scaled") else ""
-            kept = learned.get("share_kept")  # older model files lack it
-            cost = "" if kept is None else f" (the median sample kept {kept[0]:.0%} of its counts)"
-            text = (
-                f"The values were treated as counts{origin}. A sample's size factor was its "
-                f"{method}. For classification, deeper samples were thinned at random to the depth "
-                f"of the shallow ones{cost}, and log2(count / size factor + {PRIOR_COUNT}) taken."
-            )
-        else:
-            substitutes = ", repeated lowest values" if "stand_in" in learned else ""
-            text = (
-                f"The values were treated as intensities, with zeros{substitutes} and missing "
-                "values as non-detects. Each sample was divided by its size factor, the "
-                f"{method} (Dieterle et al., 2006), and analysed on a log2 scale. For "
-                "classification, values that a dilute sample would not have shown were censored, "
-                "and non-detects were set to half the variable's minimum (or to its mean, if no "
-                "training sample had one)."
-            )
-        if learned["at_random"].any():
-            text += " Values that seemed to be missing at random were set to the variable's mean."
-        return text
+        return " ".join(self._steps())
 
-    def methods(self, X: np.ndarray) -> str:
-        return self.methods_sentence()
+    def _steps(self) -> Iterator[str]:
+        learned, ratio = self.learned_, "median ratio to the variables' geometric means"
+        if self.kind_ == "spectra":
+            yield "Spectra were corrected by the standard normal variate (Barnes et al., 1989)."
+        elif self.kind_ == "counts":
+            origin = ", recovered from each sample's shares" if learned.get("is_scaled") else ""
+            total = "total" in learned and "total, with each variable divided by its mean plus one"
+            yield f"The values were treated as counts{origin}."
+            yield f"A sample's size factor was its {total or f'{ratio} (Anders and Huber, 2010)'}."
+            yield f"Counts were analysed as log2(count / size factor + {PRIOR_COUNT})."
+            yield "For classification, deep samples were thinned at random to match shallow ones."
+            for share in learned.get("share_kept", ()):  # older model files lack it
+                yield f"The median sample kept {share:.0%} of its counts."
+        elif self.kind_ != "none":
+            lowest = ", repeated lowest values" if "stand_in" in learned else ""
+            yield f"The values were treated as intensities; zeros{lowest} and gaps as non-detects."
+            yield f"A sample's size factor was its {ratio} (Dieterle et al., 2006)."
+            yield "Intensities were analysed as log2(value / size factor)."
+            yield "For classification, values that a dilute sample would not show were censored."
+            yield "Non-detects became half the variable's minimum (its mean, if training had none)."
+        if np.any(learned.get("at_random")):
+            yield "Values that seemed to be missing at random became the variable's mean."
 
 
 def _reference_variables(reliable: np.ndarray, n_missing: np.ndarray) -> np.ndarray:

@@ -75,6 +75,11 @@ def moments(values: np.ndarray) -> np.ndarray:
     return np.array([values.mean(axis=0), np.where(spread, spread, np.inf)])
 
 
+def standardised(values: np.ndarray) -> np.ndarray:
+    means, spreads = moments(values)
+    return (values - means) / spreads
+
+
 class Preprocessor(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
     """Replace each missing value by the variable's median, then rescale.
 

@@ -1,13 +1,16 @@
-"""Whether the way that a variable goes with a few others, its context, differs between classes.
+"""Test whether a variable's regression on a few others, its *partners*, differs between classes.
 
-Variables are standardised within each class first, so no difference in a variable's own level or
-spread can show here, in it or in those that correlate with it.
+Variables are standardised within each class first, so no difference in a variable's own mean or
+spread can show here, in it or in those that correlate with it. Single partners are tried directly.
+Sets of two and three come from the projections that an axis-aligned QDA ensemble selects. The
+whole search is repeated on permuted labels, so that the p-values allow for it.
 """
 
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import stats
@@ -18,32 +21,35 @@ from rpcore.ensemble.evidence import class_gains, surprise
 from rpcore.ensemble.projections.sparse import Axis
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.search import BlockSearch
-from rpcore.variables.design import Design
+from rpcore.parallel import run_tasks
+from rpcore.variables.combining import combined, passes
+from rpcore.variables.design import ExperimentalDesign
 from rpcore.variables.linear_model import HEAVY_TAILED, kurtosis, sum_of_squares
 from rpcore.variables.ranks import centred_ranks
+from rpcore.variables.single_tests import SingleTests
 
-FEWEST_UNITS = {1: 14, 2: 28, 3: 49}  # in a class, by size of context: seven to a coefficient
-MOST_UNITS = 2000
-NORMAL_TAILS = 3  # kurtosis; a variable with more is replaced by its ranks
+FEWEST_UNITS = {1: 14, 2: 28, 3: 49}  # in a class, by number of partners: seven to a coefficient
+MOST_SEARCHED_UNITS = 2000
+NORMAL_KURTOSIS = 3  # a variable with more is replaced by its ranks
 # In units × variables × partners: all pairs are tried up to the first, and else only the leaders.
 ALL_PAIRS_BUDGET, LEADERS_BUDGET = 5e8, 2e8
 TRIPLES_BUDGET = 3e7  # classes × units × variables × the square of those tried in pairs
-MOST_IN_LARGER_CONTEXTS = 2500  # the leading variables, of a very wide table
-SEARCH_POOL = 500  # leading variables
+MOST_WITH_SEVERAL_PARTNERS, SEARCH_POOL = 2500, 500  # leading variables
 SEARCH_ROUNDS, SEARCH_BLOCKS, SEARCH_CANDIDATES, SEARCH_DIMENSION = 4, 16, 50, 4
 RESAMPLED_SHARE = 2 / 3
-LARGER_CONTEXT_COST = 1.5  # in −log p, for each further variable
-SHUFFLES = 20
-TAIL = 40  # the largest values of the shuffles, which set the exponential tail
+FURTHER_PARTNER_COST = 1.5  # in −log p
+FIRST_SEARCHES, ALL_SEARCHES = 6, 21  # the first has the real labels, and the others permuted ones
+PROMISING_RATE = 0.1  # the false discovery rate of an interaction that is worth all the searches
+TAIL_SIZE = 40  # the permutations' largest values, which set the exponential tail
 
 
-def selected_projections(
-    Z: np.ndarray, y: np.ndarray, leads: np.ndarray, rng: np.random.Generator
+def _selected_projections(
+    Z: np.ndarray, y: np.ndarray, scores: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Axis-aligned QDA winners (count, d), each round on new units and led by the last."""
-    pool = np.argsort(-leads, kind="stable")[:SEARCH_POOL]
+    """Select axis-aligned QDA projections (count, d) in rounds that favour earlier winners."""
+    pool = np.argsort(-scores, kind="stable")[:SEARCH_POOL]
     Z, p = Z[:, pool].astype(float), len(pool)
-    weights = (stats.rankdata(-leads[pool]) + 3) ** -1.5
+    weights = (stats.rankdata(-scores[pool]) + 3) ** -1.5
     weights = 0.7 * weights / weights.sum() + 0.3 / p
     winners = []
     for _ in range(SEARCH_ROUNDS):
@@ -64,122 +70,131 @@ def _standardised(Z: np.ndarray) -> np.ndarray:
     return Z / np.sqrt(sum_of_squares(Z) / len(Z) + np.float32(1e-9))
 
 
-def _within_classes(
-    values: np.ndarray, y: np.ndarray, transform: Callable[[np.ndarray], np.ndarray]
-) -> np.ndarray:
-    result = np.empty_like(values)
-    for r in np.unique(y):
-        result[y == r] = transform(values[y == r])
-    return result
+def against_permutations(found: np.ndarray, null: np.ndarray) -> np.ndarray:
+    """Return −log of the share of `null` that is as large, extended by an exponential tail."""
+    null = np.sort(null, axis=None)
+    shares = (len(null) - np.searchsorted(null, found)) / len(null)
+    count = min(TAIL_SIZE, len(null) // 4)
+    start = null[-count - 1]
+    scale = max((null[-count:] - start).mean(), 1)  # the theory's, unless the tail is heavier
+    in_tail = np.log(len(null) / count) + np.maximum(found - start, 0) / scale
+    return np.where(shares > 0, np.minimum(in_tail, -np.log(shares + 1e-300)), in_tail)
 
 
-@dataclass(frozen=True, eq=False)
-class Found:
-    """What one search tried, and each variable's best evidence after paying for the search."""
+class Searched(NamedTuple):
+    """The sets of partners (count, size) that a search tried, and each variable's best score."""
 
-    contexts: list[np.ndarray]  # for each size, (count, size)
-    evidence: np.ndarray
+    partner_sets: list[np.ndarray]
+    scores: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
 class Interactions:
-    design: Design
-    Z: np.ndarray  # standardised within each class
-    partners: np.ndarray  # the variables that are tried as contexts of one
+    """The search for interactions. A *score* is a −log p, less a penalty for the sets tried.
+
+    Attributes:
+        Z: the adjusted values, standardised within each class.
+        candidates: the variables that are tried as single partners.
+        effort: the share of the usual work that is spent on a very wide table.
+    """
+
+    design: ExperimentalDesign
+    Z: np.ndarray
+    candidates: np.ndarray
+    seed: int
+    effort: float
 
     @classmethod
-    def of(
-        cls, values: np.ndarray, design: Design, leads: np.ndarray, rng: np.random.Generator
-    ) -> Self | None:
-        """None where the study is too small to show an interaction."""
-        counts, p = np.bincount(design.y), values.shape[1]
-        units = subsample(design.y, design.subjects, min(MOST_UNITS / len(values), 1), rng)
-        units = np.union1d(units, np.flatnonzero(counts[design.y] <= MOST_UNITS // 10))
-        units = units[counts[design.y[units]] >= FEWEST_UNITS[1]]
+    def of(cls, single: SingleTests, seed: int, effort: float = 1) -> Self | None:
+        """Prepare the search, or return None if the study is too small to show an interaction."""
+        design, rng = single.measurements.design, np.random.default_rng([seed, 0])
+        (n, p), counts = single.adjusted.shape, np.bincount(design.y)[design.y]
+        units = subsample(design.y, design.subjects, min(MOST_SEARCHED_UNITS / n, 1), rng)
+        units = np.union1d(units, np.flatnonzero(counts <= MOST_SEARCHED_UNITS // 10))
+        units = units[counts[units] >= FEWEST_UNITS[1]]
         if p < 2 or len(np.unique(design.y[units])) < 2:
             return None
         design = design.take(units)
-        errors = replace(design, is_paired=False).errors(values[units])
-        Z = _within_classes(errors, design.y, _standardised)
-        heavy = np.flatnonzero(kurtosis(Z) > NORMAL_TAILS)
-        Z[:, heavy] = _within_classes(
-            errors[:, heavy], design.y, lambda part: _standardised(centred_ranks(part))
-        )
+        Z = replace(design, is_paired=False).residuals(single.adjusted[units])
+        classes = [design.y == r for r in np.unique(design.y)]
+        for rows in classes:
+            Z[rows] = _standardised(Z[rows])
+        heavy = np.flatnonzero(kurtosis(Z) > NORMAL_KURTOSIS)
+        for cells in (np.ix_(rows, heavy) for rows in classes):
+            Z[cells] = _standardised(centred_ranks(Z[cells]))
         # In a variable that is nearly always the same, two rare values that meet fit anything.
         Z[:, heavy[kurtosis(Z[:, heavy]) > HEAVY_TAILED]] = 0
         cost = max(len(Z), 60) * p
-        count = p if cost * p <= ALL_PAIRS_BUDGET else int(LEADERS_BUDGET / cost) + 1
-        return cls(design, Z, np.argsort(-leads, kind="stable")[:count])
+        leaders = np.argsort(-combined(single.unpermuted), kind="stable")
+        if cost * p <= ALL_PAIRS_BUDGET:
+            return cls(design, Z, leaders, seed, 1)
+        return cls(design, Z, leaders[: int(effort * LEADERS_BUDGET / cost) + 1], seed, effort)
 
-    def shuffled(self, rng: np.random.Generator) -> Self:
-        return replace(self, Z=self.Z[self.design.shuffle(rng)])
+    def _classes(self, size: int, is_used: np.ndarray | bool = True) -> list[np.ndarray]:
+        """Standardise the units of each class that is large enough for so many partners."""
+        large = np.flatnonzero(np.bincount(self.design.y) >= FEWEST_UNITS[size])
+        parts = [(self.design.y == r) & is_used for r in large]
+        return [_standardised(self.Z[rows]) for rows in parts if rows.any()]
 
-    def _classes(self, size: int, units: np.ndarray | None = None) -> list[np.ndarray]:
-        y = self.design.y
-        large = np.flatnonzero(np.bincount(y) >= FEWEST_UNITS[size])
-        rows = [(y == r) & (True if units is None else units) for r in large]
-        return [_standardised(self.Z[part]) for part in rows if part.any()]
+    def _scores(self, r_squared: np.ndarray, classes: list[np.ndarray], size: int) -> np.ndarray:
+        n_terms, k = size * (size + 1) // 2, len(classes)
+        df = max(sum(map(len, classes)) - k * (n_terms + 1), 1)
+        searched = len(self.candidates) if size == 1 else min(self.Z.shape[1], SEARCH_POOL)
+        penalty = np.log(searched) + FURTHER_PARTNER_COST * (size - 1)
+        return surprise(r_squared, max(k - 1, 1) * n_terms, df) - penalty
 
-    def narrowed(self, columns: np.ndarray) -> Self:
-        return replace(self, Z=self.Z[:, columns])
+    def best_scores(self, sets: np.ndarray, is_used: np.ndarray | bool = True) -> np.ndarray:
+        """Return each variable's best score over `sets` of partners of one size, in some units."""
+        size, best = sets.shape[1], np.zeros(self.Z.shape[1], np.float32)
+        classes = self._classes(size, is_used)
+        for r_squared in class_gains(classes, sets, slice(None)):
+            np.maximum(best, r_squared.max(axis=0), out=best)
+        return self._scores(best, classes, size)
 
-    def _evidence(self, shares: np.ndarray, classes: list[np.ndarray], size: int) -> np.ndarray:
-        width, k = size * (size + 1) // 2, len(classes)
-        freedom = max(sum(map(len, classes)) - k * (width + 1), 1)
-        searched = len(self.partners) if size == 1 else min(self.Z.shape[1], SEARCH_POOL)
-        cost = np.log(searched) + LARGER_CONTEXT_COST * (size - 1)
-        return surprise(shares, max(k - 1, 1) * width, freedom) - cost
-
-    def given(self, contexts: np.ndarray, units: np.ndarray | None = None) -> np.ndarray:
-        """Each variable's best evidence over contexts of one size, in the units of a mask."""
-        classes, best = self._classes(contexts.shape[1], units), np.zeros(self.Z.shape[1], "f")
-        for shares in class_gains(classes, contexts, slice(None)):
-            np.maximum(best, shares.max(axis=0), out=best)
-        return self._evidence(best, classes, contexts.shape[1])
-
-    def _affordable_in_pairs(self) -> int:
-        """How many variables can be tried two at a time as contexts."""
-        n_classes = len(np.unique(self.design.y))
-        return min(self.Z.shape[1], int(np.sqrt(TRIPLES_BUDGET / n_classes / self.Z.size)))
-
-    def search(self, rng: np.random.Generator) -> Found:
-        """Try single partners, then the subsets of the projections that they lead to."""
-        contexts, y = [self.partners[:, None]], self.design.y
-        best = self.given(contexts[0])
-        second_largest = np.sort(np.bincount(y))[-2]
+    def search(self, permutation: int = 0) -> Searched:
+        """Search under the real labels or, from number 1 on, under a permutation of them."""
+        rng, y = np.random.default_rng([self.seed, 2, permutation]), self.design.y
+        whole = replace(self, Z=self.Z[self.design.permutation(rng)]) if permutation else self
+        partner_sets = [self.candidates[:, None]]
+        best, second_largest = whole.best_scores(partner_sets[0]), np.sort(np.bincount(y))[-2]
         sizes = [s for s in (2, 3) if second_largest >= FEWEST_UNITS[s] and s < len(best)]
         if not sizes:
-            return Found(contexts, best)
-        leaders = np.argsort(-best, kind="stable")[:MOST_IN_LARGER_CONTEXTS]
-        narrow, classes = self.narrowed(leaders), np.unique(y, return_inverse=True)[1]
-        winners = selected_projections(narrow.Z, classes.astype(np.int8), best[leaders], rng)
+            return Searched(partner_sets, best)
+        leaders = np.argsort(-best, kind="stable")[: int(self.effort * MOST_WITH_SEVERAL_PARTNERS)]
+        narrow, codes = replace(self, Z=whole.Z[:, leaders]), np.unique(y, return_inverse=True)[1]
+        winners = _selected_projections(narrow.Z, codes.astype(np.int8), best[leaders], rng)
+        # QDA is blind to three variables that act only as a whole, so leading pairs need no win.
+        affordable = int(np.sqrt(self.effort * TRIPLES_BUDGET / (codes.max() + 1) / narrow.Z.size))
+        pairs = np.column_stack(np.triu_indices(min(len(leaders), affordable), 1))
         for size in sizes:
             subsets = list(itertools.combinations(range(winners.shape[1]), size))
-            chosen = np.unique(winners[:, subsets].reshape(-1, size), axis=0)
-            if size == 2:  # QDA is blind to three that act only as a whole, so these need no win
-                pairs = np.column_stack(np.triu_indices(narrow._affordable_in_pairs(), 1))
-                chosen = np.unique(np.vstack([chosen, pairs]), axis=0)
-            best[leaders] = np.maximum(best[leaders], narrow.given(chosen))
-            contexts.append(leaders[chosen])
-        return Found(contexts, best)
+            chosen = winners[:, subsets].reshape(-1, size)
+            chosen = np.unique(np.vstack([chosen, pairs]) if size == 2 else chosen, axis=0)
+            best[leaders] = np.maximum(best[leaders], narrow.best_scores(chosen))
+            partner_sets.append(leaders[chosen])
+        return Searched(partner_sets, best)
 
-    def best_contexts(self, found: Found, tested: np.ndarray) -> list[np.ndarray]:
-        """The context that gave each of the `tested` variables its evidence."""
-        leaders, strengths = [], []
-        for contexts in found.contexts:
-            classes = self._classes(contexts.shape[1])
-            shares = np.vstack(list(class_gains(classes, contexts, tested)))
-            leaders.append(contexts[shares.argmax(axis=0)])
-            strengths.append(self._evidence(shares.max(axis=0), classes, contexts.shape[1]))
-        return [leaders[size][j] for j, size in enumerate(np.argmax(strengths, axis=0))]
+    def test(self, n_jobs: int | None, report: Callable[..., None]) -> Searched:
+        """Search, and replace each score by its permutation −log p.
 
+        As in Besag and Clifford's (1991) sequential test, the permutations stop early if the first
+        few show nothing promising. `report` is told the searches done before and in each batch.
+        """
+        searches: list[Searched] = []
+        for batch in range(FIRST_SEARCHES), range(FIRST_SEARCHES, ALL_SEARCHES):
+            searches += run_tasks(self.search, batch, n_jobs, partial(report, batch.start))
+            found, *null = (each.scores for each in searches)
+            neg_log_p = against_permutations(found, np.array(null))
+            if not passes(neg_log_p, PROMISING_RATE).any():
+                break
+        return Searched(searches[0].partner_sets, neg_log_p)
 
-def against_shuffles(found: np.ndarray, null: np.ndarray) -> np.ndarray:
-    """−log of the share of `null` that is as large, carried beyond it by an exponential tail."""
-    null = np.sort(null, axis=None)
-    shares = (len(null) - np.searchsorted(null, found)) / len(null)
-    count = min(TAIL, len(null) // 4)
-    start = null[-count - 1]
-    scale = max((null[-count:] - start).mean(), 1)  # the theory's, or more if the shuffles say so
-    in_tail = np.log(len(null) / count) + np.maximum(found - start, 0) / scale
-    return np.where(shares > 0, np.minimum(in_tail, -np.log(shares + 1e-300)), in_tail)
+    def best_partners(self, tried: list[np.ndarray], columns: np.ndarray) -> dict[int, np.ndarray]:
+        """Find the set of partners, among those `tried`, that gave each column its score."""
+        best, scores = [], []
+        for partner_sets in tried:
+            classes = self._classes(size := partner_sets.shape[1])
+            r_squared = np.vstack(list(class_gains(classes, partner_sets, columns)))
+            best.append(partner_sets[r_squared.argmax(axis=0)])
+            scores.append(self._scores(r_squared.max(axis=0), classes, size))
+        return {columns[j]: best[size][j] for j, size in enumerate(np.argmax(scores, axis=0))}

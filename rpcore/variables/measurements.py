@@ -1,7 +1,6 @@
-"""The table as the tests see it: no sample level, no repeats, and no variable hardly ever seen."""
+"""Prepare a table for the tests: choose the rows, normalise, average repeats and filter."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+import copy
 from typing import Any, Self
 
 import numpy as np
@@ -11,104 +10,44 @@ from rpcore.data.classes import positive_class
 from rpcore.data.dataset import DataError
 from rpcore.data.kinds import FEWEST_VARIABLES
 from rpcore.data.labelled import Labelled
-from rpcore.preparation.encoding import (
-    is_category,
-    is_nominal,
-    kind_of_numbers,
-    possible_codes,
-)
-from rpcore.preparation.normalising import Normaliser, log2_detected, thinned
-from rpcore.variables.categories import Factor, commonest_level, level_counts
-from rpcore.variables.design import Design, covariate_columns, group_means
-from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, fill_gaps
+from rpcore.preparation import encoding, normalising
+from rpcore.variables.categories import Factor
+from rpcore.variables.design import ExperimentalDesign, covariate_table, group_means
+from rpcore.variables.linear_model import MOSTLY_OBSERVED, FTest, fill_missing
 
 REST = "the rest"
 FEWEST_DETECTIONS = 3
-FEWEST_COUNTS = 15  # over all samples; edgeR's filter has the same
-CLEAR_LEVEL_DIFFERENCE = -np.log(0.05)
-FEWEST_LOGARITHMS = 30
+LEAST_TOTAL_COUNT = 15  # over all samples; edgeR's filter has the same
+FEWEST_LOGARITHMS = 30  # variables
 UNEQUAL_REPEATS = 2  # times as many rows to a subject in one class as in another
 MODE_STEPS = 20
 CLEAR_SHIFT = 2  # standard errors of the precision-weighted mean, which the mode's is not far above
 
 
-@dataclass(frozen=True, eq=False)
-class Measurements:
-    """Each array is (units, tested variables)."""
-
-    design: Design
-    kind: str
-    values: np.ndarray  # a gap is NaN
-    is_detected: np.ndarray
-    is_censored: np.ndarray  # (variables,): whether its gaps lie below a detection limit
-    categories: dict[int, Factor]  # by column
-
-    def take(self, units: np.ndarray, columns: np.ndarray) -> Self:
-        cells = np.ix_(units, columns)
-        return replace(
-            self,
-            design=self.design.take(units),
-            values=self.values[cells],
-            is_detected=self.is_detected[cells],
-            is_censored=self.is_censored[columns],
-            categories={
-                place: factor._replace(members=factor.members[units])
-                for place, j in enumerate(columns.tolist())
-                if (factor := self.categories.get(j))
-            },
-        )
-
-    def floored(self) -> np.ndarray:
-        """The values, with each non-detect at half its variable's minimum."""
-        if not self.is_censored.any():
-            return self.values
-        floors = np.where(self.is_censored, np.fmin.reduce(self.values) - 1, np.nan)
-        return np.where(np.isnan(self.values), floors, self.values)
-
-
-@dataclass(frozen=True, eq=False)
-class ComparedClasses:
-    """The classes that are set against each other, with the variables that can be tested."""
-
-    measurements: Measurements
-    tested: np.ndarray  # positions among the user's variables
-    classes: list[Any]  # with two, an effect is the second against the first
-    levels: np.ndarray  # each unit's log2 level
-    kind: str  # of the values as they were given
-    is_category: np.ndarray  # (tested variables,)
-    level_counts: Callable[[int], pd.DataFrame]  # of the tested variable in this place
-
-    @property
-    def can_be_tested(self) -> bool:
-        design = self.measurements.design
-        return bool(len(self.tested) and design.terms and design.freedom >= 1)
-
-
-def _contrasted(data: Labelled, contrast: object) -> tuple[np.ndarray, np.ndarray, list[Any]]:
-    """The rows to compare, their class numbers, and the classes' names."""
+def _contrasted(data: Labelled, contrast: object) -> tuple[np.ndarray | slice, Labelled]:
+    """Return the rows to compare, and the table of them with the classes of the `contrast`."""
     classes = data.classes.tolist()
     if contrast is None:
         if (positive := positive_class(data.classes, data.y)) is None:
-            return np.arange(len(data.y)), data.y, classes
+            return slice(None), data
         contrast = classes[positive]
-    names = list(contrast) if isinstance(contrast, tuple | list) else [contrast]
+    names = contrast if isinstance(contrast, tuple | list) else [contrast]
     places = pd.Index(map(str, classes)).get_indexer([str(name) for name in names])
     if len(places) not in (1, 2) or min(places) < 0 or len(set(places)) < len(places):
         known = ", ".join(map(str, classes))
         raise DataError(f"contrast must be one or two of the classes ({known}), not {contrast!r}.")
-    others = [r for r in (places[1:] if places[1:].size else range(len(classes))) if r != places[0]]
-    rows = np.flatnonzero(np.isin(data.y, [places[0], *others]))
-    names = [classes[others[0]] if len(others) == 1 else REST, classes[places[0]]]
-    return rows, (data.y[rows] == places[0]).astype(np.int8), names
+    others = places[1:] if len(places) == 2 else np.delete(range(len(classes)), places)
+    rows = np.flatnonzero(np.isin(data.y, places)) if len(places) == 2 else slice(None)
+    pair = np.array([classes[others[0]] if len(others) == 1 else REST, classes[places[0]]], object)
+    y = (data.y[rows] == places[0]).astype(np.int8)
+    return rows, data._replace(X=data.X[rows], y=y, classes=pair, subjects=data.subjects[rows])
 
 
 def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    """A mask that leaves no class's typical subject more rows than another's.
+    """Mark the rows to keep, so that no class's typical subject has far more than another's.
 
     A mean of more rows is less noisy and more often detected, which would pass for a difference.
     """
-    if len(np.unique(subjects)) == len(subjects):
-        return np.ones(len(y), bool)
     units = pd.Series(y).groupby([y, subjects])
     typical = units.size().groupby(level=0).median()
     most = np.ceil(typical.min()) if typical.max() >= UNEQUAL_REPEATS * typical.min() else np.inf
@@ -116,7 +55,7 @@ def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
 
 
 def zeros_as_gaps(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
-    """In a whole matrix of logarithms, which all lie far above 0, a zero is a non-detect."""
+    """Treat zeros as missing in a whole matrix of logarithms, which otherwise lie far above 0."""
     is_zero = (X == 0) & is_number
     if is_number.sum() < FEWEST_LOGARITHMS or not is_zero.any():
         return X
@@ -125,25 +64,16 @@ def zeros_as_gaps(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
     return np.where(is_zero, np.nan, X) if are_logarithms else X
 
 
-def _as_if_equally_strong(X: np.ndarray, normaliser: Normaliser, excess: np.ndarray) -> np.ndarray:
-    """Take from each row what its `excess` of level let it detect, and leave the level itself."""
-    if normaliser.kind_ == "counts":
-        return thinned(X, excess)
-    weakened = log2_detected(X, normaliser.kind_) - excess[:, None]
-    limits = normaliser.raised_limits(weakened, normaliser.learned_["limit"], excess)
-    return np.where(weakened < limits, np.nan, X)
-
-
-def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
-    """The mode, over the variables, of each class's adjusted mean; 0 unless it is clearly not.
+def _modal_shift(ratios: np.ndarray, design: ExperimentalDesign) -> np.ndarray:
+    """Find the mode, over the variables, of each class's adjusted mean; 0 unless clearly not.
 
     Variables that change in one direction drag a sample's median with them, and then all the
     others seem to change the other way. The mode stays with the unchanged ones.
     """
-    test = FTest.fit(ratios, design, share_variances=True, trend=True)
-    precisions = (test.observed > MOSTLY_OBSERVED) / np.maximum(test.variances, 1e-12)
-    effects = design.class_basis.T @ fill_gaps(ratios, design.errors)
-    shift = np.zeros(design.terms)
+    test = FTest(ratios, design, "trend")
+    precisions = (test.observed >= MOSTLY_OBSERVED) / np.maximum(test.variances, 1e-12)
+    effects = design.class_basis.T @ fill_missing(ratios, design.residuals)
+    shift = np.zeros(design.class_df)
     for _ in range(MODE_STEPS if np.count_nonzero(precisions) >= FEWEST_VARIABLES else 0):
         distances = ((effects - shift[:, None]) ** 2).mean(axis=0) * precisions
         weights = precisions / (1 + distances / 4) ** 3  # an eighth at two standard errors
@@ -152,80 +82,105 @@ def _commonest_shift(ratios: np.ndarray, design: Design) -> np.ndarray:
     return design.class_weights @ design.class_basis @ shift * is_clear
 
 
-def _normalised(
-    X: np.ndarray, kind: str, design: Design, units: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """By row: the log2 values, whether each was detected, the censored variables, the levels."""
-    normaliser, y = Normaliser(kind).fit(X), design.y[units]
-    X = normaliser.as_measured(X)
-    levels, learned = normaliser.levels(X), normaliser.learned_
-    if "references" in learned and design.terms:
-        ratios = log2_detected(X[:, learned["references"]], kind) - levels[:, None]
-        levels += _commonest_shift(group_means(ratios, units), design)[y]
-    by_unit = group_means(levels[:, None], units)
-    if FTest.fit(by_unit, design).evidence[0] > CLEAR_LEVEL_DIFFERENCE:
-        excess = (design.class_weights @ by_unit)[y, 0]
-        X = _as_if_equally_strong(X, normaliser, excess - excess.min())
-    values = normaliser.detected(X, levels)
-    is_detected, is_censored = ~np.isnan(values), ~learned["at_random"]
-    if kind == "counts":  # a count of zero is a value
-        np.copyto(values, learned["fill"], where=~is_detected & is_censored)
-        is_detected &= np.nansum(X, axis=0) >= FEWEST_COUNTS
-    return values, is_detected, is_censored & np.isnan(values).any(axis=0), by_unit[:, 0]
+class Measurements:
+    """The values that are tested, with a row for each unit and a column for each tested variable.
 
+    The arguments are those of `rank_variables`. A variable is left out if it is constant, detected
+    in fewer than three samples, or counted fewer than 15 times in all.
 
-def _measured(
-    X: np.ndarray, is_number: np.ndarray, kind: str, design: Design, units: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """As `_normalised`, for values of any kind. The columns of codes stay as they are."""
-    if kind == "none":
-        X = zeros_as_gaps(X, is_number)
-        return X, ~np.isnan(X), np.zeros(X.shape[1], bool), np.zeros(len(design.y))
-    if is_number.all():
-        return _normalised(X, kind, design, units)
-    *parts, levels = _normalised(X[:, is_number], kind, design, units)
-    wholes = X.copy(), ~np.isnan(X), np.zeros(X.shape[1], bool)
-    for whole, part in zip(wholes, parts, strict=True):
-        whole[..., is_number] = part
-    return *wholes, levels
+    Attributes:
+        data: the rows that are compared. Of two classes, an effect is the second against the first.
+        kind: a kind of `Normaliser`.
+        tested: the columns' positions among the variables of `data`.
+        values: NaN where missing or not detected.
+        detected: the share of a unit's rows in which the variable has a value.
+        is_censored: whether a column's missing values lie below a limit of detection.
+        factors: the columns that are tested as categories, by position.
+        size_difference: how the classes differ in their size factors, if they have any.
+    """
 
+    def __init__(self, data: Labelled, covariates: Any, normalise: Any, contrast: Any) -> None:
+        self.kind = kind = encoding.kind_of_numbers(data, normalise)
+        self.is_log2 = kind not in normalising.AS_MEASURED
+        rows, self.data = _contrasted(data, contrast)
+        kept = _equally_repeated(self.data.y, self.data.subjects)
+        X, y, subjects = self.data.X[kept], self.data.y[kept], self.data.subjects[kept]
+        known = covariate_table(covariates, len(data.y)).iloc[rows].iloc[kept]
+        self.design, units = ExperimentalDesign.of_rows(y, subjects, known)
 
-def compare_classes(
-    data: Labelled, covariates: Any, normalise: str | bool, contrast: object
-) -> ComparedClasses:
-    kind = given = kind_of_numbers(data, normalise)
-    if kind == "spectra":  # once corrected, they are readings like any others
-        corrector = Normaliser(kind, np.flatnonzero(is_category(data)).tolist())
-        data, kind = data._replace(X=np.asarray(corrector.fit_transform(data.X))), "none"
-    compared, labels, classes = _contrasted(data, contrast)
-    columns, factors = covariate_columns(covariates, len(data.y))
-    kept = _equally_repeated(labels, data.subjects[compared])
-    rows, y = compared[kept], labels[kept]
-    design, units = Design.of_rows(y, data.subjects[rows], columns[rows], factors[rows])
-    X = data.X if len(rows) == len(data.X) else data.X[rows]
-    is_coded = is_category(data)
-    # Among logarithms, which share their variances, even an ordered code is no number.
-    nominal = np.flatnonzero(is_nominal(data) | is_coded & (kind != "none"))
-    coded = np.union1d(np.flatnonzero(is_coded), possible_codes(X) if kind == "none" else nominal)
-    categories = {j: Factor.of(X[:, j], units, j in nominal) for j in coded}
-    if len(nominal):
-        X = X.copy()
-        X[:, nominal] = np.apply_along_axis(commonest_level, 0, X[:, nominal])
-    values, is_detected, is_censored, levels = _measured(X, ~is_coded, kind, design, units)
-    varies = (np.fmax.reduce(values) > np.fmin.reduce(values)) | ~is_detected.all(axis=0)
-    is_tested = varies & (is_detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2))
-    if not is_tested.all():
-        values, is_detected = values[:, is_tested], is_detected[:, is_tested]
-    if len(design.y) < len(X):
-        values = group_means(values, units)
-        is_detected = group_means(is_detected.astype(np.float32), units)
-    tested = np.flatnonzero(is_tested)
-    categories = {int(tested.searchsorted(j)): categories[j] for j in coded[is_tested[coded]]}
-    measurements = Measurements(design, kind, values, is_detected, is_censored[tested], categories)
+        is_category = encoding.is_category(data)
+        # Among logarithms, whose variances are moderated together, an ordered code is no number.
+        is_nominal = is_category if self.is_log2 else encoding.is_nominal(data)
+        categorical = np.flatnonzero(is_category).tolist()
+        coded = sorted({*categorical, *(encoding.possible_codes(X) if kind == "none" else ())})
+        self.factors = {j: Factor.of(X[:, j], units, is_nominal[j]) for j in coded}
+        for j in np.flatnonzero(is_nominal):  # in an interaction, its commonest level stands for it
+            levels = pd.Series(encoding.pooled_levels(X[:, j]))
+            X[:, j] = levels == levels.mode()[0]
 
-    def counts(place: int) -> pd.DataFrame:
-        dtype = data.categories.get(data.variables[tested[place]])
-        table = level_counts(data.X[compared, tested[place]], labels, dtype)
-        return table.rename(columns=dict(enumerate(classes)))
+        if kind == "spectra":  # once corrected, they are readings like any others
+            X = np.asarray(normalising.Normaliser(kind, categorical).fit_transform(X))
+        self.values = X = X if self.is_log2 else zeros_as_gaps(X, ~is_category)
+        self.detected, self.is_censored = ~np.isnan(X), np.zeros(X.shape[1], bool)
+        self.tested, self.size_difference = np.arange(X.shape[1]), dict[str, Any]()
+        if self.is_log2:
+            self._normalise(~is_category if categorical else slice(None), units)
+        varies = (np.fmax.reduce(X) > np.fmin.reduce(X)) | ~self.detected.all(axis=0)
+        is_tested = varies & (self.detected.sum(axis=0) >= min(FEWEST_DETECTIONS, len(X) // 2))
+        if len(self.design.y) < len(X):
+            self.values, self.detected = group_means(X, units), group_means(self.detected, units)
+        if not is_tested.all():
+            self._keep(np.arange(len(self.values)), np.flatnonzero(is_tested))
 
-    return ComparedClasses(measurements, tested, classes, levels, given, is_coded[tested], counts)
+    def _normalise(self, amounts: np.ndarray | slice, units: np.ndarray) -> None:
+        """Replace the rows' `amounts` by their logarithms, less the size factors.
+
+        Only where the classes differ in their size factors are the stronger ones thinned or
+        censored, until they detect no more than the weakest.
+        """
+        design, y, kind = self.design, self.design.y[units], self.kind
+        normaliser = normalising.Normaliser(kind).fit(self.values[:, amounts])
+        X, learned = normaliser.as_measured(self.values[:, amounts]), normaliser.learned_
+        sizes = normaliser.size_factors(X)
+        if "references" in learned and design.class_df:
+            ratios = normalising.log2_detected(X[:, learned["references"]], kind) - sizes[:, None]
+            sizes += _modal_shift(group_means(ratios, units), design)[y]
+        by_unit = np.bincount(units, sizes) / design.repeats
+        means, names = design.class_weights @ by_unit, self.data.classes.astype(str).tolist()
+        self.size_difference = {
+            "higher_in": names[means.argmax()],
+            "lower_in": names[means.argmin()],
+            "ratio": float(2 ** min(np.ptp(means), np.finfo(float).maxexp - 1)),
+            "p_value": float(np.exp(-FTest(by_unit[:, None], design).neg_log_p[0])),
+        }
+        if self.size_difference["p_value"] < normalising.SIZE_FACTORS_DIFFER_P:
+            X = normaliser.weakened(X, (means - means.min())[y])
+        values = normaliser.detected(X, sizes)
+        is_detected, is_censored = ~np.isnan(values), ~learned["at_random"]
+        if kind == "counts":  # a count of zero is a value
+            np.copyto(values, learned["fill"], where=~is_detected & is_censored)
+            is_detected &= np.nansum(X, axis=0) >= LEAST_TOTAL_COUNT
+        self.values[:, amounts], self.detected[:, amounts] = values, is_detected
+        self.is_censored[amounts] = is_censored & np.isnan(values).any(axis=0)
+
+    def _keep(self, units: np.ndarray, columns: np.ndarray) -> Self:
+        cells, self.design = np.ix_(units, columns), self.design.take(units)
+        self.values, self.detected = self.values[cells], self.detected[cells]
+        self.tested, self.is_censored = self.tested[columns], self.is_censored[columns]
+        kept = {columns.searchsorted(j): each for j, each in self.factors.items() if j in columns}
+        self.factors = {j: each._replace(members=each.members[units]) for j, each in kept.items()}
+        return self
+
+    def take(self, units: np.ndarray, columns: np.ndarray) -> Self:
+        """Return the measurements of some units and some sorted columns."""
+        return copy.copy(self)._keep(units, columns)
+
+    @property
+    def can_be_tested(self) -> bool:
+        return bool(len(self.tested) and self.design.class_df and self.design.residual_df >= 1)
+
+    @property
+    def floored(self) -> np.ndarray:
+        """The values, with each non-detect at half its variable's minimum."""
+        floors = np.where(self.is_censored, np.fmin.reduce(self.values) - 1, np.nan)
+        return np.fmax(self.values, floors) if self.is_censored.any() else self.values

@@ -1,6 +1,6 @@
-"""Which variables matter: the tested list."""
+"""The list of the variables that differ between the classes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -9,136 +9,51 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rpcore.data.labelled import Seed, labelled, seed_from
-from rpcore.parallel import Progress, cancellable, run_tasks, serial_blas
-from rpcore.variables.interactions import SHUFFLES, against_shuffles
-from rpcore.variables.leaders import (
-    RESAMPLES,
-    Contexts,
-    leading_contexts,
-    stability,
-    working_pairs,
-)
-from rpcore.variables.measurements import compare_classes
-from rpcore.variables.scoring import Scoring
-from rpcore.variables.sentences import (
-    level_finding,
-    near_copies,
-    ranking_answer,
-    ranking_methods,
-)
-from rpcore.variables.table import (
-    COLUMN_HELP,
-    COLUMN_TITLES,
-    ERROR_RATES,
-    check_error_rate,
-    describe_variables,
-    facts,
-    reselect,
-    tabulate,
-)
+from rpcore.parallel import Progress, cancellable, serial_blas
+from rpcore.variables import table
+from rpcore.variables.combining import TestResults, combined, passes, role_scores
+from rpcore.variables.interactions import ALL_SEARCHES, Interactions
+from rpcore.variables.measurements import Measurements
+from rpcore.variables.sentences import ranking_answer as ranking_answer
+from rpcore.variables.single_tests import SingleTests
+from rpcore.variables.stability import RESAMPLES, stability
 
-__all__ = [
-    "COLUMN_HELP",
-    "COLUMN_TITLES",
-    "ERROR_RATES",
-    "level_finding",
-    "near_copies",
-    "rank_variables",
-    "ranking_answer",
-    "ranking_methods",
-    "reselect",
-    "score_variables",
-    "stream_ranking",
-]
+MOST_PARTNERED, MOST_PAIRS = 2000, 10
 
 
-def score_variables(
-    X: ArrayLike,
-    y: ArrayLike,
-    groups: ArrayLike | None = None,
-    random_state: Seed = None,
-    *,
-    covariates: pd.DataFrame | ArrayLike | None = None,
-    normalise: str | bool = "auto",
-) -> np.ndarray:
-    """Score each variable (variables,) by the tests of `rank_variables`, without any shuffle.
+def quick_scores(single: SingleTests, seed: int, effort: float = 1) -> np.ndarray:
+    """Combine the tests of the tested variables, without any permutation."""
+    interactions = Interactions.of(single, seed, effort)
+    together = {"interaction": interactions.search().scores} if interactions else {}
+    return combined(single.unpermuted | together).clip(0)
+
+
+def score_variables(X: ArrayLike, y: ArrayLike, random_state: Seed = None) -> np.ndarray:
+    """Score each variable by the tests of `rank_variables`, without any permutation.
 
     A higher score is stronger evidence. It is quick, and fit for ordering, but it is no p-value.
     """
-    data, seed = labelled(X, y, groups), seed_from(random_state)
+    data = labelled(X, y, None)
     scores = np.zeros(len(data.variables))
     with serial_blas():
-        comparison = compare_classes(data, covariates, normalise, None)
-        if comparison.can_be_tested:
-            scores[comparison.tested] = Scoring.of(comparison.measurements, seed).scores()
-    return np.maximum(scores, 0)
+        if (measurements := Measurements(data, None, "auto", None)).can_be_tested:
+            single = SingleTests(measurements)
+            scores[measurements.tested] = quick_scores(single, seed_from(random_state))
+    return scores
 
 
-def stream_ranking(
-    X: ArrayLike,
-    y: ArrayLike,
-    groups: ArrayLike | None = None,
-    n_jobs: int | None = None,
-    random_state: Seed = None,
-    *,
-    covariates: pd.DataFrame | ArrayLike | None = None,
-    normalise: str | bool = "auto",
-    error_rate: str = "discovery",
-    level: float = 0.05,
-    contrast: object = None,
-    progress: Progress | None = None,
-) -> Iterator[pd.DataFrame]:
-    """Yield the table of `rank_variables` twice: early, and when it is complete.
+def _in_interactions(results: TestResults) -> np.ndarray:
+    """Find the variables whose interaction is their best evidence, or passes; strongest first."""
+    own, is_best = results["interaction"], role_scores(results).idxmax(axis=1) == "interaction"
+    found = np.flatnonzero(is_best | passes(own))
+    return found[np.argsort(-own[found], kind="stable")][:MOST_PARTNERED]
 
-    In the early one each variable has been tested alone, `attrs["is_complete"]` is False, and
-    `stability` is NaN. What passes in it also passes in the last.
-    Where nothing can be tested there is only the complete table.
-    """
-    check_error_rate(error_rate, level)
-    data, seed = labelled(X, y, groups), seed_from(random_state)
 
-    def report(before: int, done: int = 0, _: int = 0) -> None:
-        if progress:
-            progress(before + done, 2 + SHUFFLES + RESAMPLES)
-
-    def table(columns: dict[str, np.ndarray], **more: Any) -> pd.DataFrame:
-        unmarked = tabulate(data.variables, comparison, columns, known | more)
-        return reselect(unmarked, error_rate, level)
-
-    with serial_blas(), cancellable(partial(report, 0)):
-        comparison = compare_classes(data, covariates, normalise, contrast)
-        known = facts(comparison, len(data.variables), covariates)
-        known["n_classes"] = len(data.classes)
-        if comparison.can_be_tested:
-            scoring = Scoring.of(comparison.measurements, seed)
-            evidence = scoring.checked_alone()
-            columns = describe_variables(comparison, scoring, evidence)
-    if not comparison.can_be_tested:
-        yield table({}, is_complete=True)
-        return
-    known |= {
-        "tests": list(evidence),
-        "hidden_factors": scoring.single.factors.shape[1],
-        "shares_variances": scoring.single.tests["mean"][0].is_moderated,
-    }
-    yield table(columns, is_complete=False)
-
-    contexts: Contexts = {}
-    names = data.variables[comparison.tested]
-    if scoring.interactions:
-        found, *null = run_tasks(scoring.search, range(1 + SHUFFLES), n_jobs, partial(report, 1))
-        together = against_shuffles(found.evidence, np.array([each.evidence for each in null]))
-        evidence["interaction"] = together
-        with serial_blas():
-            contexts = leading_contexts(scoring.interactions, found, evidence)
-            columns = describe_variables(comparison, scoring, evidence)
-        known["pairs"] = [names[pair].tolist() for pair in working_pairs(contexts, evidence)]
-    columns["partners"] = np.full(len(names), "", object)
-    for j, context in contexts.items():
-        columns["partners"][j] = ", ".join(map(str, names[context]))
-    scores, resampled = columns["score"], partial(report, 2 + SHUFFLES)
-    columns["stability"] = stability(scoring, scores, contexts, n_jobs, resampled)
-    yield table(columns, is_complete=True)
+def _working_pairs(partners: dict[int, np.ndarray], results: TestResults) -> list[list[int]]:
+    """Find the strongest pairs in which both variables pass, and would by interaction alone."""
+    is_clear = passes(results["interaction"]) & passes(combined(results))
+    pairs = (tuple(sorted([j, *others])) for j, others in partners.items() if len(others) == 1)
+    return [[a, b] for a, b in dict.fromkeys(pairs) if is_clear[a] and is_clear[b]][:MOST_PAIRS]
 
 
 def rank_variables(
@@ -154,24 +69,29 @@ def rank_variables(
     level: float = 0.05,
     contrast: object = None,
     progress: Progress | None = None,
+    early: Callable[[pd.DataFrame], object] | None = None,
 ) -> pd.DataFrame:
     """Test every variable, and say why and by how much it differs between the classes.
 
     Args:
-        X: values (samples, variables). A gap is NaN. A Categorical column is one variable.
+        X: values (samples, variables). NaN marks a missing value, and a Categorical column is
+            one variable.
         y: the class of each sample. Two samples to a class are enough.
         groups: the subject of each sample. A subject's samples of one class are averaged, and
             those of different classes are compared within the subject.
         n_jobs: workers. They do not change the result.
-        random_state: the seed of the shuffles and resamples.
+        random_state: the seed of the permutations and resamples.
         covariates: a table (samples, columns) to adjust for. Text, categories and booleans are
-            factors, such as a batch; numbers enter linearly. Gaps are allowed.
+            factors, such as a batch; numbers enter linearly. Missing values are allowed.
         normalise: as for `Normaliser`.
         error_rate: "discovery" selects by `q_value`, and "family" by `p_value`.
         level: the largest such value that is selected.
         contrast: a class to set against the rest, or two, the first against the second. Of two
             classes, it is by default the positive one, as in `evaluate`.
         progress: told (steps done, steps in all). It cancels the work by raising.
+        early: given a first table, in which each variable has been tested alone. Its
+            `attrs["is_complete"]` is False and its `stability` NaN. What passes in it passes in
+            the last.
 
     Returns:
         One row to a variable, best first. `selected` is boolean; `role`, `higher_in`,
@@ -183,12 +103,15 @@ def rank_variables(
         selected: whether it passes.
         raw_p_value: all its tests combined, not adjusted for the number of variables.
         q_value: adjusted for the false discovery rate (Benjamini and Hochberg).
-        role: "level", "spread", "detection", "category" or "interaction"; or "untested".
+        role: its strongest test: "level" (the mean), "spread", "detection", "category" or
+            "interaction"; or "untested". It is "interaction" only if the variable would not pass
+            alone, and "detection" wherever the classes differ by half in the share detected.
         higher_in: the class with the highest adjusted mean; empty for the last two roles.
         class_shares: a class's share at each level. Only a table with categories has this column.
         effect, effect_low, effect_high: the positive class less the other, or the `contrast`,
             or of more classes `higher_in` less the others, with a 95% interval. It is a log2 fold
-            change if `attrs["is_log2"]`, and otherwise in the variable's own units.
+            change if `attrs["is_log2"]`, and otherwise in the variable's own units. The interval
+            allows neither for the choice of the variable nor for that of the highest class.
         auc: the chance that a sample of `higher_in` has a larger value than another sample.
         partners: the variables that it works together with, joined by ", ".
 
@@ -198,17 +121,48 @@ def rank_variables(
         >>> wine = rpcore.load_example("wine")
         >>> rank_variables(wine.X, wine.y, random_state=0).query("selected")
     """
-    *_, table = stream_ranking(
-        X,
-        y,
-        groups,
-        n_jobs,
-        random_state,
-        covariates=covariates,
-        normalise=normalise,
-        error_rate=error_rate,
-        level=level,
-        contrast=contrast,
-        progress=progress,
-    )
-    return table
+    table.check_error_rate(error_rate, level)
+    data, seed = labelled(X, y, groups), seed_from(random_state)
+
+    def report(before: int, done: int = 0, _: int = 0) -> None:
+        if progress:
+            progress(before + done, ALL_SEARCHES + RESAMPLES)
+
+    def finished(rows: pd.DataFrame, is_complete: bool = True) -> pd.DataFrame:
+        whole = table.whole_table(measurements, rows)
+        whole.attrs = facts | {"n_classes": len(data.classes), "is_complete": is_complete}
+        return table.reselect(whole, error_rate, level)
+
+    with serial_blas(), cancellable(partial(report, 0)):
+        measurements = Measurements(data, covariates, normalise, contrast)
+        facts = table.design_facts(measurements, covariates)
+        if not measurements.can_be_tested:
+            return finished(pd.DataFrame())
+        single = SingleTests(measurements)
+        results, interactions = single.results(seed), Interactions.of(single, seed)
+        if interactions:  # their share of the error rate is set aside from the start
+            results["interaction"] = np.zeros(len(measurements.tested))
+        facts["tests"], facts["hidden_factors"] = list(results), single.surrogates.shape[1]
+        is_moderated = single.tests["mean"][0].df > measurements.design.residual_df
+        facts["shares_variances"] = bool(is_moderated.any())
+        if early:
+            early(finished(table.tested_rows(single, results), False).assign(stability=np.nan))
+
+    with serial_blas():
+        names, partners = data.variables[measurements.tested], {}
+        if interactions:
+            tried, results["interaction"] = interactions.test(n_jobs, report)
+            if len(interacting := _in_interactions(results)):
+                partners = interactions.best_partners(tried, interacting)
+            facts["pairs"] = [names[pair].tolist() for pair in _working_pairs(partners, results)]
+        rows, so_far = table.tested_rows(single, results), partial(report, ALL_SEARCHES)
+        rows["partners"] = {j: ", ".join(map(str, names[each])) for j, each in partners.items()}
+        scores = rows["score"].to_numpy()
+        rows["stability"] = stability(single, interactions, scores, partners, seed, n_jobs, so_far)
+        return finished(rows)
+
+
+def stream_ranking(*arguments: Any, **options: Any) -> Iterator[pd.DataFrame]:
+    tables: list[pd.DataFrame] = []
+    last = rank_variables(*arguments, **options, early=tables.append)
+    yield from (*tables, last)

@@ -1,4 +1,4 @@
-"""Ranks down each column, several times as fast as SciPy's on wide tables."""
+"""Rank each column, several times as fast as SciPy does on wide tables."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from rpcore.compiling import kernel
 
 @kernel
 def _share_ties(columns: np.ndarray, orders: np.ndarray, ranks: np.ndarray) -> None:
+    """Give each run of equal values its centred mid-rank."""
     n = columns.shape[1]
     for j in range(len(columns)):
         column, order, start = columns[j], orders[j], 0
@@ -18,7 +19,7 @@ def _share_ties(columns: np.ndarray, orders: np.ndarray, ranks: np.ndarray) -> N
 
 
 def centred_ranks(values: np.ndarray) -> np.ndarray:
-    """Mid-ranks as float32, from −1 to 1 about a mean of 0. There must be no gaps."""
+    """Return mid-ranks as float32, from −1 to 1 about a mean of 0. No value may be missing."""
     columns = np.array(values.T, np.float32, order="C")
     ranks = np.empty_like(columns)
     _share_ties(columns, np.argsort(columns, axis=1), ranks)

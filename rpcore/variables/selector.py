@@ -1,20 +1,20 @@
-"""The tested list as a step of a scikit-learn pipeline."""
+"""The list of variables as a step of a scikit-learn pipeline."""
 
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rpcore.data.labelled import Seed, plain_labels
+from rpcore.preparation.missing import AcceptsMissing
 from rpcore.variables.ranking import rank_variables
 
 
-class VariableSelector(SelectorMixin, BaseEstimator):
+class VariableSelector(SelectorMixin, AcceptsMissing):
     """Keep the variables that pass `rank_variables`.
 
     If none passes, the best one is kept, so that the rest of a pipeline can still be fitted.
@@ -22,7 +22,7 @@ class VariableSelector(SelectorMixin, BaseEstimator):
     Args:
         level: the false discovery rate.
         n_jobs: workers. They do not change the result.
-        random_state: the seed of the shuffles.
+        random_state: the seed of the permutations.
 
     Attributes:
         ranking_: the table of `rank_variables`.
@@ -43,7 +43,6 @@ class VariableSelector(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
 

@@ -1,6 +1,6 @@
-"""What the list means, in words: its answer, its method, and the near copies in it."""
+"""The list of variables in words: its answer, its methods, and the near copies in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,198 +10,157 @@ from rpcore.data.categories import as_codes, categories_of
 from rpcore.data.kinds import column_means
 from rpcore.data.words import counted, listed
 from rpcore.preparation.normalising import SIZE_FACTORS_DIFFER_P, Normaliser
-from rpcore.variables.linear_model import FEWEST_FOR_TREND, SHUFFLES, sum_of_squares
+from rpcore.variables.linear_model import FEWEST_FOR_TREND, PERMUTATIONS, sum_of_squares
 from rpcore.variables.measurements import REST
 from rpcore.variables.ranks import centred_ranks
 
-NEAR_COPY = 0.9
-LONGEST_NAME = 32  # letters of a full name, in a sentence
-CLEAR_LEVEL_P, CLEAR_LEVEL_RATIO = 0.01, 1.1
-BATCH_CELLS = 4_000_000
+NEAR_COPY_CORRELATION = 0.9
+LONGEST_FULL_NAME, LONGEST_WHOLE_NAME, KEPT_END = 32, 64, 21  # letters
+NOTABLE_P, NOTABLE_RATIO = 0.01, 1.1  # of a difference in the classes' size factors
+COMPARED_AT_ONCE = 200  # variables
 OTHER_TESTS = {"rank": "its ranks", "spread": "its spread", "detection": "any missing values"}
-ADJUSTMENTS = {"discovery": "Benjamini and Hochberg, 1995", "family": "Holm, 1979"}
-
-
-def _bracketed(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
-    full = full_names.get(variable)
-    if not isinstance(full, str) or full in str(variable):
-        return ""
-    return f" ({full if len(full) <= LONGEST_NAME else full[: LONGEST_NAME - 1] + '…'})"
 
 
 def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
-    """A variable's name, with its full name if that says more."""
-    return str(variable) + _bracketed(variable, full_names)
+    """Give a variable's name, followed by its full name if that says more."""
+    full = full_names.get(variable)
+    if not isinstance(full, str) or full in str(variable):
+        return str(variable)
+    shown = full if len(full) <= LONGEST_FULL_NAME else f"{full[: LONGEST_FULL_NAME - 1]}…"
+    return f"{variable} ({shown})"
+
+
+def shortened(name: str) -> str:
+    """Cut out a long name's middle: a protein group is known by its start, a taxon by its end."""
+    return name if len(name) <= LONGEST_WHOLE_NAME else f"{name[:KEPT_END]}…{name[-KEPT_END:]}"
 
 
 def in_a_sentence(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
-    """A long name loses its middle: a protein group is known by its start, a taxon by its end."""
-    name, end = str(variable), LONGEST_NAME * 2 // 3
-    short = name if len(name) <= 2 * LONGEST_NAME else f"{name[:end]}…{name[-end:]}"
-    return short + _bracketed(variable, full_names)
+    return with_full_name(variable, full_names).replace(str(variable), shortened(str(variable)), 1)
 
 
-def _error_rate(table: pd.DataFrame) -> str:
-    rate = "false discovery" if table.attrs["error_rate"] == "discovery" else "family-wise error"
+def error_rate_in_words(table: pd.DataFrame) -> str:
+    rate = "family-wise error" if table.attrs.get("error_rate") == "family" else "false discovery"
     return f"a {rate} rate of {100 * table.attrs['level']:.3g}%"
 
 
-def chosen_contrast(table: pd.DataFrame) -> str | None:
-    """The two sides that the list compares, where the data have more than two classes."""
-    if not table.attrs["contrast"]:
+def _contrast(table: pd.DataFrame) -> str | None:
+    """Name the two sides that the list compares, where the data have more than two classes."""
+    first, second = table.attrs["contrast"] or (None, None)
+    if first is None or (second != REST and table.attrs.get("n_classes", 2) == 2):
         return None
-    first, second = table.attrs["contrast"]
-    if second == REST:
-        return f"'{first}' against {REST}"
-    return f"'{first}' against '{second}'" if table.attrs.get("n_classes", 2) > 2 else None
+    return f"'{first}' against " + (REST if second == REST else f"'{second}'")
 
 
 def ranking_answer(table: pd.DataFrame) -> str:
-    """What a table from `rank_variables` shows, in a sentence or two."""
-    finding, n_compared = _finding(table), len(table.attrs["classes"])
-    if contrast := chosen_contrast(table):
-        return f"For {contrast}, {finding[0].lower()}{finding[1:]}"
-    if n_compared > 2:
-        return f"Over all {n_compared} classes, {finding[0].lower()}{finding[1:]}"
-    return finding
+    """Say in a sentence or two what a table from `rank_variables` shows."""
+    contrast, n_compared = _contrast(table), len(table.attrs["classes"])
+    if not contrast and n_compared == 2:
+        return _finding(table, " between the classes")
+    finding = _finding(table, "")
+    opening = f"For {contrast}" if contrast else f"Over all {n_compared} classes"
+    return f"{opening}, {finding[0].lower()}{finding[1:]}"
 
 
-def _finding(table: pd.DataFrame) -> str:
+def _finding(table: pd.DataFrame, between: str) -> str:
     facts, passed = table.attrs, table.index[table["selected"]]
-    adjusted = listed(facts["covariates"] or ["the subjects"])
+    adjusted, rate = listed(facts["covariates"] or ["the subjects"]), error_rate_in_words(table)
     if facts["is_confounded"]:
         return f"No variable can pass: the classes cannot be told apart from {adjusted}."
+    if facts["n_left_out"] == len(table):
+        return "No variable can be tested: each is constant, or hardly ever detected."
     if not facts["n_tested"]:
-        if facts["n_left_out"] == len(table):
-            return "No variable can be tested: each is constant, or hardly ever detected."
         return f"No variable can be tested: too few samples are left after allowing for {adjusted}."
     total = counted(facts["n_tested"], "tested variable" if facts["n_left_out"] else "variable")
     if len(passed):
-        leaders = listed([in_a_sentence(name, table.get("full_name", {})) for name in passed[:3]])
-        verb, link = (
-            "differs" if len(passed) == 1 else "differ",
-            ", led by" if passed[3:].size else ":",
-        )
-        answer = f"{len(passed):,} of {total} {verb} at {_error_rate(table)}{link} {leaders}."
+        leaders = listed(in_a_sentence(name, table.get("full_name", {})) for name in passed[:3])
+        verb = "differs" if len(passed) == 1 else "differ"
+        leaders = f": {leaders}" if len(passed) <= 3 else f", led by {leaders}"
+        answer = f"{len(passed):,} of {total} {verb}{between} at {rate}{leaders}."
     else:
-        answer = f"No variable passes at {_error_rate(table)}, of {total}."
-        answer = answer if facts["is_complete"] else "So far, n" + answer[1:]
-        answer += " Do not read their order as a finding."
+        opening = "No variable" if facts["is_complete"] else "So far, no variable"
+        answer = f"{opening} passes at {rate}, out of {total}. Their order may be mere chance."
     if facts["is_partly_confounded"]:
         answer += f" Some classes cannot be told apart from {adjusted}, and are not compared."
     if not facts["is_complete"] and "interaction" in facts["tests"]:
-        answer += " Interactions are still being tested."
+        answer += " Combinations of variables are still being tested."
     return answer
 
 
 def why_no_pairs(table: pd.DataFrame) -> str:
-    """For a finished table that names no pairs."""
+    """Explain why a finished table names no pairs of variables that work together."""
     if "interaction" in table.attrs["tests"]:
         return "No two of the listed variables clearly say more together than apart."
     return "Pairs were not tested: that takes more subjects or variables than there are here."
 
 
 def level_finding(table: pd.DataFrame) -> str | None:
-    """A sentence on the classes' overall level, if it clearly differs."""
+    """Report a clear difference between the classes' size factors, if there is one."""
     found = table.attrs["level_difference"]
-    if not found or found["p_value"] > CLEAR_LEVEL_P or found["ratio"] < CLEAR_LEVEL_RATIO:
+    if not found or found["p_value"] > NOTABLE_P or found["ratio"] < NOTABLE_RATIO:
         return None
-    what = "depth of the counts" if table.attrs["kind"] == "counts" else "level of the values"
+    cause = "overall depth" if table.attrs["kind"] == "counts" else "dilution"
     p = "p < 0.001" if found["p_value"] < 0.001 else f"p = {found['p_value']:.3f}"
-    return (
-        f"The overall {what} is {found['ratio']:.1f} times as high in {found['higher_in']} as in "
-        f"{found['lower_in']} ({p}). It is removed before the variables are tested."
-    )
+    ratio = f"{found['ratio']:.1f} times as high in {found['higher_in']} as in {found['lower_in']}"
+    return f"All values are about {ratio} ({p}). This is taken for {cause}, and taken out."
 
 
-def _preparation_methods(table: pd.DataFrame) -> list[str]:
-    facts, sentences = table.attrs, []
-    if contrast := chosen_contrast(table):
-        sentences.append(f"The list sets {contrast}.")
+def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
+    facts = table.attrs
+    if contrast := _contrast(table):
+        yield f"The list sets {contrast}."
     if facts["is_log2"]:
-        sentences.append(
-            "The list of variables was made on the log2 scale, without the size factors. Median "
-            "ratios were corrected wherever the commonest difference between the classes was "
-            "clearly not zero."
-        )
+        yield "For the list, any median ratios were recentred if the modal fold change was not 1."
     if (found := facts["level_difference"]) and found["p_value"] < SIZE_FACTORS_DIFFER_P:
         step = "thinned at random" if facts["kind"] == "counts" else "censored"
-        sentences.append(
-            f"As the classes differed in their size factors, the stronger were first {step} to "
-            "match the weakest."
-        )
-    if facts["n_left_out"]:
-        sentences.append(
-            f"Without regard to the classes, {facts['n_left_out']:,} of {len(table):,} variables "
-            "were left out as constant or hardly ever detected."
-        )
+        yield f"The classes' size factors differed, so the stronger were first {step} to match."
+    if count := facts["n_left_out"]:
+        yield f"{counted(count, 'constant or hardly detected variable')} went untested."
     if facts["has_repeats"]:
-        sentences.append(
-            "A subject's samples of one class were averaged (only the first few, if one class had "
-            "twice as many to a subject as another)."
-        )
-    return sentences
+        yield "A subject's samples of one class were averaged."
+        yield "If a class had twice as many to a subject as another, only its first ones counted."
 
 
-def _testing_methods(table: pd.DataFrame) -> list[str]:
+def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
     facts, tests = table.attrs, table.attrs["tests"]
     terms = ["class", *["subject"] * facts["is_paired"], *facts["covariates"]]
-    sentences = [f"Each variable's mean was tested in a linear model of {listed(terms)}."]
+    yield f"Each variable's mean was tested in a linear model of {listed(terms)}."
     if facts["shares_variances"]:
         has_trend = facts["is_log2"] and facts["n_tested"] >= FEWEST_FOR_TREND
         trend = ", towards a trend in the variables' means" if has_trend else ""
-        sentences.append(f"Variances were moderated by empirical Bayes{trend} (Smyth, 2004).")
+        yield f"Variances were moderated by empirical Bayes{trend} (Smyth, 2004)."
     if count := facts["hidden_factors"]:
-        sentences.append(
-            f"The test was repeated with {counted(count, 'surrogate variable')}, the principal "
-            "components of the variables that did not seem to differ (compare Leek and Storey, "
-            "2007), and effects come from that model."
-        )
+        surrogates = f"{counted(count, 'surrogate variable')} (compare Leek and Storey, 2007)"
+        yield f"The test was repeated with {surrogates}, and effects come from that model."
     if others := [words for name, words in OTHER_TESTS.items() if name in tests]:
-        sentences.append(f"Each variable was also tested for a difference in {listed(others)}.")
-    sentences.append(
-        "These F statistics were deflated if a smaller class was clearly the noisier, and a "
-        f"p-value was raised wherever up to {SHUFFLES} permutations of the labels, pooled over the "
-        "variables, gave a larger one."
-    )
+        yield f"Each variable was also tested for a difference in {listed(others)}."
+    yield "These F statistics were deflated if a smaller class was clearly the noisier."
+    yield f"A p-value was raised where up to {PERMUTATIONS} pooled permutations gave a larger one."
     if "category" in tests:
-        sentences.append(
-            "A category was tested as a whole, by the generalised Cochran–Mantel–Haenszel test "
-            "(Landis et al., 1978)."
-        )
+        yield "Categories got the generalised Cochran–Mantel–Haenszel test (Landis et al., 1978)."
     if "category" in tests and not facts["is_log2"]:
-        sentences.append(
-            "Any ordered category, or column of a few whole numbers, was tested both as a number "
-            "and as a category."
-        )
+        yield "Any ordered category, or column of a few whole numbers, got both kinds of test."
     if "interaction" in tests:
-        sentences.append(
-            "Interactions were tested as differences between the classes in a variable's "
-            "regression on up to three others, chosen singly or from selected random projections "
-            "(Cannings and Samworth, 2017), against permutations that repeated the search."
-        )
+        yield "An interaction was a class difference in a variable's regression on up to 3 others."
+        yield "These were tried singly, or from selected projections (Cannings and Samworth, 2017)."
+        yield "Its p-value came from permutations that repeated the whole search."
     if len(tests) > 1:
-        sentences.append(
-            "A variable's p-values were combined by their weighted harmonic mean (Wilson, 2019)."
-        )
-    source = ADJUSTMENTS[facts["error_rate"]]
-    return [*sentences, f"Variables were selected at {_error_rate(table)} ({source})."]
+        yield "A variable's p-values were combined by their weighted harmonic mean (Wilson, 2019)."
+    source = "Holm, 1979" if facts["error_rate"] == "family" else "Benjamini and Hochberg, 1995"
+    yield f"Variables were selected at {error_rate_in_words(table)} ({source})."
 
 
 def methods_sentence(table: pd.DataFrame) -> str:
     """Say how a table from `rank_variables` was made, for the methods of a paper.
 
-    It follows the sentence of `Normaliser`, which says what the size factors are.
+    It follows the sentences of `Normaliser`, which say what the size factors are.
     """
-    testing = _testing_methods(table) if table.attrs["tests"] else [ranking_answer(table)]
-    return " ".join([*_preparation_methods(table), *testing])
-
-
-ranking_methods = methods_sentence
+    testing = _testing_steps(table) if table.attrs["tests"] else [ranking_answer(table)]
+    return " ".join([*_preparation_steps(table), *testing])
 
 
 def near_copies(X: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """The variables that pass and go so closely with a better one that it could stand for them.
+    """Find the variables that pass and go so closely with a better one that it could replace them.
 
     Args:
         X: the values that `table` was computed from.
@@ -215,20 +174,15 @@ def near_copies(X: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     categories = categories_of(X)
     unranked = [name for name, c in categories.items() if not c.ordered and len(c.categories) > 2]
     names, values = names[~names.isin(unranked)], as_codes(X, categories).to_numpy(float)
-    if (kind := table.attrs["kind"]) != "none":
-        normaliser = Normaliser(kind, X.columns.get_indexer(list(categories)).tolist())
-        values = np.asarray(normaliser.fit_transform(values))
-    values = values[:, X.columns.get_indexer(names)]
+    normaliser = Normaliser(table.attrs["kind"], X.columns.get_indexer(list(categories)).tolist())
+    values = np.asarray(normaliser.fit_transform(values))[:, X.columns.get_indexer(names)]
     Z = centred_ranks(np.nan_to_num(values - column_means(values)))
     Z /= np.sqrt(sum_of_squares(Z) + 1e-12)
-    closest, correlations = np.zeros(len(names), int), np.zeros(len(names))
-    step = BATCH_CELLS // max(len(names), 1) + 1
-    for start in range(0, len(names), step):
-        part = slice(start, start + step)
-        with_better = np.tril(Z[:, part].T @ Z[:, : part.stop], start - 1)
-        closest[part] = np.abs(with_better).argmax(axis=1)
-        correlations[part] = with_better[np.arange(len(with_better)), closest[part]]
-    copies = pd.DataFrame(
-        {"first": names[closest], "second": names, "rank correlation": correlations.clip(-1, 1)}
-    )
-    return copies[np.abs(correlations) >= NEAR_COPY].reset_index(drop=True)
+    closest = np.zeros(len(names), int)
+    for start in range(0, len(names), COMPARED_AT_ONCE):
+        end = start + COMPARED_AT_ONCE
+        closest[start:end] = np.abs(np.tril(Z[:, start:end].T @ Z[:, :end], start - 1)).argmax(1)
+    correlations = np.einsum("ij,ij->j", Z[:, closest], Z).clip(-1, 1).astype(float)
+    copies = pd.DataFrame({"first": names[closest], "second": names})
+    copies["rank correlation"] = correlations
+    return copies[1:][np.abs(correlations[1:]) >= NEAR_COPY_CORRELATION].reset_index(drop=True)

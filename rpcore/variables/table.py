@@ -1,4 +1,4 @@
-"""The columns of the list, and the facts that travel with it."""
+"""Assemble the list of variables: its columns, and the facts that travel with it in `attrs`."""
 
 from numbers import Real
 from typing import Any
@@ -7,77 +7,22 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rpcore.preparation.encoding import LEAST_OFF_TREND
-from rpcore.variables.categories import shares_in_words
+from rpcore.variables.categories import level_counts, shares_in_words
+from rpcore.variables.combining import TestResults, combined, p_values, strongest_roles
 from rpcore.variables.design import group_means
-from rpcore.variables.effects import class_effects, own_auc
-from rpcore.variables.linear_model import FTest
-from rpcore.variables.measurements import ComparedClasses
-from rpcore.variables.scoring import Scoring
-from rpcore.variables.single_tests import Evidence, combined
+from rpcore.variables.effects import effects
+from rpcore.variables.measurements import Measurements
+from rpcore.variables.single_tests import SingleTests
 
 ERROR_RATES = {"discovery": "False discovery rate", "family": "Family-wise error rate"}
-USUAL_LEVEL = 0.05  # what roles and stability go by, so that they do not move with `level`
-VALUES_TO_A_TERM = 3  # of the model
 MOSTLY_DETECTION = 0.5  # classes that differ so much in the share detected differ mainly in that
-ROLES = {
-    "level": ("mean", "mean given factors", "rank"),
-    "detection": ("detection",),
-    "spread": ("spread",),
-    "category": ("category",),
-    "interaction": ("interaction",),
-}
-
-# Each column's value for a variable that is not tested, its title, and its explanation.
-_COLUMNS: dict[str, tuple[Any, str, str]] = {
-    "score": (0.0, "Score", "The strength of the evidence: −ln of the raw p-value."),
-    "stability": (
-        0.0,
-        "Stability",
-        "How often it stays near the top when a third of the subjects is left out.",
-    ),
-    "p_value": (
-        1.0,
-        "Family-wise p",
-        "The chance of even one false finding in a list that reaches down to here.",
-    ),
-    "selected": (False, "Passes", "Whether it passes the test at the chosen error rate."),
-    "raw_p_value": (1.0, "Raw p", "Its own p-value, with no allowance for the other variables."),
-    "q_value": (
-        1.0,
-        "q-value",
-        "The expected share of false findings in a list that reaches down to here.",
-    ),
-    "role": (
-        "untested",
-        "Differs in",
-        "Where the evidence lies: in its level, its spread, its being detected at all, its "
-        "categories, or only in an interaction with its partners.",
-    ),
-    "higher_in": ("", "Higher in", "The class with the highest mean, after any adjustment."),
-    "class_shares": (
-        "",
-        "Share of the class",
-        "Of the samples in each category, before any adjustment.",
-    ),
-    "effect": (
-        np.nan,
-        "Effect",
-        "The difference between the classes: a log2 fold change for counts and intensities, and "
-        "otherwise in the variable's own units.",
-    ),
-    "effect_low": (np.nan, "Effect, low", "The lower end of the effect's 95% interval."),
-    "effect_high": (np.nan, "Effect, high", "The upper end of the effect's 95% interval."),
-    "auc": (
-        np.nan,
-        "AUC",
-        "How well it alone tells the class in which it is higher from the others: 0.5 is "
-        "guessing, and 1 is perfect.",
-    ),
-    "partners": ("", "Partners", "The variables whose link with it differs between the classes."),
-}
-COLUMN_TITLES = {name: c[1] for name, c in _COLUMNS.items()} | {"full_name": "Full name"}
-COLUMN_HELP = {name: c[2] for name, c in _COLUMNS.items()} | {"full_name": "As the file gives it."}
+NO_EFFECT = {"effect": np.nan, "effect_low": np.nan, "effect_high": np.nan}
+# The columns in their order, each with its value for a variable that is not tested.
+UNTESTED_VARIABLE = (
+    {"score": 0.0, "stability": 0.0, "p_value": 1.0, "selected": False, "raw_p_value": 1.0}
+    | {"q_value": 1.0, "role": "untested", "higher_in": "", "class_shares": ""}
+    | {**NO_EFFECT, "auc": np.nan, "partners": ""}
+)
 
 
 def check_error_rate(error_rate: str, level: float) -> None:
@@ -87,148 +32,69 @@ def check_error_rate(error_rate: str, level: float) -> None:
         raise ValueError(f"level must lie between 0 and 1: {level!r}.")
 
 
-def reselect(
-    table: pd.DataFrame, error_rate: str = "discovery", level: float = 0.05
-) -> pd.DataFrame:
-    """A copy of a table from `rank_variables`, with `selected` marked at another error rate."""
+def reselect(table: pd.DataFrame, error_rate: str, level: float) -> pd.DataFrame:
+    """Copy a table from `rank_variables`, with `selected` marked at another error rate."""
     check_error_rate(error_rate, level)
-    marked = table.assign(
-        selected=table["q_value" if error_rate == "discovery" else "p_value"] <= level
-    )
+    adjusted = table["q_value" if error_rate == "discovery" else "p_value"]
+    marked = table.assign(selected=adjusted <= level)
     marked.attrs = table.attrs | {"error_rate": error_rate, "level": float(level)}
     return marked
 
 
-def _p_values(scores: np.ndarray) -> np.ndarray:
-    return np.exp(-scores.clip(0, 700))
-
-
-def _holm(p_values: np.ndarray) -> np.ndarray:
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+def _holm(raw: np.ndarray) -> np.ndarray:
+    """Adjust p-values for the family-wise error rate (Holm, 1979)."""
+    order, adjusted = np.argsort(raw), np.empty(len(raw))
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(order), 0, -1))
     return adjusted.clip(max=1)
 
 
-def passes(scores: np.ndarray) -> np.ndarray:
-    """At the usual false discovery rate."""
-    return stats.false_discovery_control(_p_values(scores)) <= USUAL_LEVEL
-
-
-def strongest_roles(evidence: Evidence) -> np.ndarray:
-    """The key of `ROLES` whose tests say most about each variable."""
-    parts = np.array([combined(evidence, tests) for tests in ROLES.values()])
-    passes_alone = parts[:-1].max(axis=0) >= np.log(parts.shape[1] / USUAL_LEVEL)  # family-wise
-    parts[-1, passes_alone] = -np.inf
-    # Numbers that mostly follow a trend differ in level, though their categories differ too.
-    as_category = parts[list(ROLES).index("category")]
-    as_category[(1 - LEAST_OFF_TREND) * as_category < parts[0]] = -np.inf
-    return np.array(list(ROLES), object)[parts.argmax(axis=0)]
-
-
-def describe_variables(
-    comparison: ComparedClasses, scoring: Scoring, evidence: Evidence
-) -> dict[str, np.ndarray]:
-    """The columns that follow from the evidence, for the tested variables."""
-    measurements, single = scoring.measurements, scoring.single
-    design, scores = measurements.design, np.maximum(combined(evidence), 0)
-    detected = group_means(measurements.is_detected.astype(np.float32), design.y)
-    roles = strongest_roles(evidence)
-    roles[(roles != "interaction") & (np.ptp(detected, axis=0) >= MOSTLY_DETECTION)] = "detection"
-    (test,) = single.tests.get("mean given factors", single.tests["mean"])
-    columns = class_effects(measurements.values, test)
-    # Hidden factors that are fitted to a handful of values give effects of any size.
-    n_seen = test.observed * len(design.y)
-    is_thin = n_seen < VALUES_TO_A_TERM * (len(design.y) - test.design.freedom)
-    if single.factors.size and (is_thin := is_thin & (n_seen < len(design.y) - 0.5)).any():
-        for name, column in class_effects(measurements.values, *single.tests["mean"]).items():
-            columns[name][is_thin] = column[is_thin]
-    if "detection" in single.tests:
-        gappy = single.gappy
-        by_detection = (roles[gappy] == "detection") | np.isnan(columns["effect"][gappy])
-        floored = {"higher_in": detected[:, gappy].argmax(axis=0)}
-        if measurements.kind != "none":
-            floored = class_effects(measurements.floored()[:, gappy], *single.tests["detection"])
-        else:
-            by_detection = np.isnan(columns["effect"][gappy])
-        for name, column in floored.items():
-            columns[name][gappy[by_detection]] = column[by_detection]
-    columns["auc"] = own_auc(single.ranks, design, columns["higher_in"])
-    names = np.array([str(name) for name in comparison.classes], object)
-    columns["higher_in"] = np.where(roles == "interaction", "", names[columns["higher_in"]])
-    columns["class_shares"] = np.full(len(scores), "", object)
-    for j, factor in measurements.categories.items():
-        if comparison.is_category[j] or roles[j] == "category":
-            columns["class_shares"][j] = shares_in_words(comparison.level_counts(j))
+def tested_rows(single: SingleTests, results: TestResults) -> pd.DataFrame:
+    """Return the columns that follow from the tests, with a row for each tested variable."""
+    measurements, data = single.measurements, single.measurements.data
+    roles, scores = strongest_roles(results), combined(results).clip(0)
+    rates = group_means(measurements.detected, measurements.design.y)
+    roles[(roles != "interaction") & (np.ptp(rates, axis=0) >= MOSTLY_DETECTION)] = "detection"
+    table, raw = effects(single, roles == "detection", rates), p_values(scores)
+    table = table.assign(role=roles, score=scores, raw_p_value=raw, p_value=_holm(raw))
+    table["q_value"], table["class_shares"] = stats.false_discovery_control(raw), ""
+    highest = data.classes.astype(str)[table["higher_in"]]
+    table["higher_in"] = np.where(roles == "interaction", "", highest)
+    for j, factor in measurements.factors.items():
+        dtype = data.categories.get(data.variables[position := measurements.tested[j]])
+        if dtype is not None or roles[j] == "category":
+            counts = level_counts(data.X[:, position], data.y, dtype)
+            table.loc[j, "class_shares"] = shares_in_words(counts, data.classes)
         if factor.is_nominal or roles[j] == "category":  # it has no direction
-            for name in "higher_in", "effect", "effect_low", "effect_high":
-                columns[name][j] = _COLUMNS[name][0]
-            columns["auc"][j] = factor.auc(design)
-    raw = _p_values(scores)
-    return columns | {
-        "score": scores,
-        "raw_p_value": raw,
-        "p_value": _holm(raw),
-        "q_value": stats.false_discovery_control(raw),
-        "role": roles,
-    }
+            table.loc[j, list(NO_EFFECT)] = np.nan
+            table.loc[j, ["higher_in", "auc"]] = "", factor.auc(measurements.design)
+    return table
 
 
-def _level_difference(comparison: ComparedClasses) -> dict[str, Any] | None:
-    design, levels = comparison.measurements.design, comparison.levels
-    if comparison.measurements.kind == "none" or not design.terms:
-        return None
-    means, names = design.class_weights @ levels, [str(name) for name in comparison.classes]
+def design_facts(measurements: Measurements, covariates: Any) -> dict[str, Any]:
+    """Return the `attrs` that are known before any test."""
+    design, classes = measurements.design, measurements.data.classes.astype(str).tolist()
+    named = enumerate(pd.DataFrame(covariates).columns, 1)
     return {
-        "higher_in": names[means.argmax()],
-        "lower_in": names[means.argmin()],
-        "ratio": float(2 ** min(np.ptp(means), np.finfo(float).maxexp - 1)),
-        "p_value": float(np.exp(-FTest.fit(levels[:, None], design).evidence[0])),
-    }
-
-
-def facts(comparison: ComparedClasses, p: int, covariates: Any) -> dict[str, Any]:
-    design, kind = comparison.measurements.design, comparison.measurements.kind
-    classes = [str(name) for name in comparison.classes]
-    named = pd.DataFrame(covariates).columns
-    return {
-        "kind": comparison.kind,
-        "is_log2": kind != "none",
+        "kind": measurements.kind,
+        "is_log2": measurements.is_log2,
         "classes": classes,
         "contrast": classes[::-1] if len(classes) == 2 else None,
-        "n_tested": len(comparison.tested) if comparison.can_be_tested else 0,
-        "n_left_out": p - len(comparison.tested),
-        "covariates": [
-            c if isinstance(c, str) else f"covariate {i + 1}" for i, c in enumerate(named)
-        ],
+        "n_tested": len(measurements.tested) if measurements.can_be_tested else 0,
+        "n_left_out": len(measurements.data.variables) - len(measurements.tested),
+        "covariates": [name if isinstance(name, str) else f"covariate {i}" for i, name in named],
         "is_paired": bool(design.blocks.any()),
         "has_repeats": bool(design.repeats.max() > 1),
-        "is_confounded": design.terms == 0,
-        "is_partly_confounded": 0 < design.terms < len(classes) - 1,
-        "level_difference": _level_difference(comparison),
-        "hidden_factors": 0,
-        "shares_variances": False,
-        "tests": [],
-        "pairs": [],
-    }
+        "is_confounded": design.class_df == 0,
+        "is_partly_confounded": 0 < design.class_df < len(classes) - 1,
+        "level_difference": (design.class_df and measurements.size_difference) or None,
+    } | {"hidden_factors": 0, "shares_variances": False, "tests": [], "pairs": []}
 
 
-def tabulate(
-    names: pd.Index,
-    comparison: ComparedClasses,
-    columns: dict[str, np.ndarray],
-    known: dict[str, Any],
-) -> pd.DataFrame:
-    """The table of all variables, best first, from the columns of the tested ones."""
-    full = {}
-    for name, (default, *_) in _COLUMNS.items():
-        full[name] = np.full(len(names), default, object if isinstance(default, str) else None)
-        if name in columns:
-            full[name][comparison.tested] = columns[name]
-        elif name == "stability" and not known["is_complete"]:
-            full[name][:] = np.nan
-    if not full["class_shares"].any():
-        del full["class_shares"]
-    order = np.lexsort((full["role"] == "untested", -full["score"]))
-    table = pd.DataFrame(full, names.rename("variable")).iloc[order]
-    table.attrs = known
-    return table
+def whole_table(measurements: Measurements, rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the untested variables to the tested `rows`, and put the best first."""
+    names = measurements.data.variables.rename("variable")
+    table = pd.DataFrame(UNTESTED_VARIABLE, range(len(names)))
+    table.update(rows.set_axis(measurements.tested[rows.index]))
+    if not table["class_shares"].any():
+        del table["class_shares"]
+    return table.set_axis(names).iloc[np.lexsort((table["role"] == "untested", -table["score"]))]

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 
 from rpcore import Analysis, Dataset, predict_samples, rank_variables, read_table
 from rpcore.data.counts import count_steps
-from rpcore.preparation.normalising import Normaliser, measurement_kind
+from rpcore.data.kinds import measurement_kind
+from rpcore.preparation.normalising import Normaliser
 from studies import QUICK, study
 
 N, P = 60, 200

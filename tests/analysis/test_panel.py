@@ -9,11 +9,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from categorical import jobs
 from rpcore import Analysis, DataError, Dataset, load_model, predict_samples, save_model, simulate
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.export.next_study import panel_formula
 from rpcore.panel import selection as panels
 from rpcore.panel.classifier import PanelClassifier, centred_indicators
-from rpcore.panel.elimination import RIDGE, squared_importances
-from rpcore.panel.search import Search
+from rpcore.panel.elimination import ELIMINATION_PENALTY, squared_importances
+from rpcore.panel.search import SIZES, PanelSearch
 from rpcore.panel.winners_curse import Discounted, lucky_share
 from rpcore.variables.sentences import ranking_answer
 from studies import QUICK, counts, study
@@ -52,9 +51,9 @@ def test_in_noise_there_is_none_even_without_the_lists_veto(seed):
 
 def test_a_folds_own_labels_play_no_part_in_its_votes():
     holdout = Analysis(study(shift=2), QUICK).plan.folds.first_rounds()
-    before = Search.of(holdout, "none", np.zeros(0, int)).run(1, None)
+    before = PanelSearch(holdout, "none", np.zeros(0, int)).run(1, None)
     holdout.data.y[holdout.splits[0][1]] ^= 1
-    after = Search.of(holdout, "none", np.zeros(0, int)).run(1, None)
+    after = PanelSearch(holdout, "none", np.zeros(0, int)).run(1, None)
     for key, votes in before[0][1].items():
         assert (votes.shares == after[0][1][key].shares).all()
         assert (before[1][1][key].shares != after[1][1][key].shares).any()
@@ -97,7 +96,7 @@ def test_the_formula_gives_the_saved_models_calls(kind):
     analysis = Analysis(data, QUICK, sensitivity=0.9, panel_size=2)
     panel, model = analysis.panel(), analysis.panel_model()
     table = data.X[panel.variables]
-    code = re.match(r"Score = (.*?)\. Call 'case'", panel_formula(analysis))[1]
+    code = re.match(r"Score = (.*?)\. Call 'case'", analysis.panel_formula())[1]
     code = re.sub(r"\[(\w+) = (\w+)]", r"(\1 == '\2')", code).replace("−", "-").replace("×", "*")
     scores = eval(code, {"log2": lambda x: np.log2(x.clip(0.5))}, dict(data.X.items()))
     assert ((scores > 0) == (model.predict(table) == "case"))[scores.abs() > 0.01].all()
@@ -113,7 +112,7 @@ def test_the_formula_gives_the_saved_models_calls(kind):
     ],
 )
 def test_the_default_size_is_the_smallest_good_one(losses, size):
-    assert panels.default_size(pd.Series(losses, panels.SIZES) / 100) == size
+    assert panels.default_size(pd.Series(losses, SIZES) / 100) == size
 
 
 def test_a_narrow_pass_is_discounted_and_a_clear_one_is_not():
@@ -144,11 +143,11 @@ def test_the_importances_are_those_of_slow_refits():
     targets, width = centred_indicators(y), np.sqrt((cdist(Z, Z) ** 2).mean())
 
     def loss(stretch):
-        kernel = np.exp(-cdist(Z * stretch, Z * stretch) / width) + RIDGE * np.eye(40)
+        kernel = np.exp(-cdist(Z * stretch, Z * stretch) / width) + ELIMINATION_PENALTY * np.eye(40)
         return np.sum(targets * np.linalg.solve(kernel, targets))
 
     falls = np.array([loss(1) - loss(1 + 1e-6 * unit) for unit in np.eye(3)])
-    np.testing.assert_allclose(squared_importances(Z, targets)[1], falls / falls.sum(), atol=1e-4)
+    np.testing.assert_allclose(squared_importances(Z, y)[1], falls / falls.sum(), atol=1e-4)
 
 
 def test_a_long_name_keeps_its_ends_in_a_sentence_and_is_whole_in_the_table():

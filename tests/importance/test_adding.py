@@ -37,7 +37,7 @@ def adding(data, model=LDA, **choices):
     return set(Analysis(data, model, **choices).importance().query("adds").index)
 
 
-def test_a_bystander_differs_and_a_suppressor_adds():
+def test_a_noisy_copy_differs_and_a_suppressor_adds():
     analysis = Analysis(make_bystander(300, 8, random_state=0), LDA)
     table, listed = analysis.importance(), analysis.variables()
     assert set(table.index[table["adds"]]) == {"X1", "X2"}
@@ -178,9 +178,9 @@ def test_the_command_and_the_report_give_both_answers_and_no_folder(rng, tmp_pat
 def test_a_redraw_keeps_the_link_to_the_fixed_variables_and_loses_the_rest(rng):
     fixed, own, noise = rng.normal(size=(3, 1000))
     X = np.c_[fixed, np.exp(fixed + own), own + noise]
-    table, rows = NormalScores.of(X, np.zeros(3, bool), rng), np.arange(1000)
-    columns, lenders = table.redraw(np.array([1]), np.array([0]), table.scores[:, :1], rows, rng)
-    redrawn, follower = X[lenders[0, 0], columns].T
+    table, rows = NormalScores(X, np.zeros(3, bool), rng), np.arange(1000)
+    columns, donors = table.redraw(np.array([1]), np.array([0]), table.scores[:, :1], rows, 0)
+    redrawn, follower = X[donors[0, 0], columns].T
     before = np.corrcoef([fixed, np.log(X[:, 1]), X[:, 2]])
     np.testing.assert_allclose(np.corrcoef([fixed, np.log(redrawn), follower]), before, atol=0.07)
     assert abs(np.corrcoef(np.log(redrawn) - fixed, own)[0, 1]) < 0.1
@@ -209,6 +209,6 @@ def test_the_two_lessons_show_their_morals():
         in LESSONS[14].run(0, 30, "axis").takeaway
     )
     assert LESSONS[15].run(0, 200, 0.8).takeaway == (
-        "Here the bystander X3 differs but is not shown to add, while the suppressor X2 adds but "
+        "Here the noisy copy X3 differs but is not shown to add, while the suppressor X2 adds but "
         "is not shown to differ."
     )

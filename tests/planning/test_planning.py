@@ -9,7 +9,6 @@ from scipy import stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from rpcore import Analysis, DataError, Dataset, figures
-from rpcore.export.report import report_html
 from rpcore.panel.search import as_votes
 from rpcore.planning.added_value import AddedValue, _auc_influences
 from studies import QUICK, study
@@ -31,7 +30,7 @@ def test_a_useful_assay_adds_wherever_the_baseline_is_named():
     assert 0 < added.interval[0] < added.auc_gain == added.combined.auc - added.baseline.auc
     assert added.answer.startswith("The variables add to 'age'.")
     assert len(figures.added_value_figure(added).data) == 3
-    assert "What the variables add" in report_html(analysis, with_list=False)
+    assert "What the variables add" in analysis.report_html(with_list=False)
     assert Analysis.from_bytes(analysis.to_bytes()).added_value().answer == added.answer
     among = Dataset(data.X.join(data.samples), data.y)
     assert Analysis(among, QUICK).added_value(["age"]).answer == added.answer

@@ -4,7 +4,7 @@ from sklearn import datasets
 from sklearn.utils.estimator_checks import check_estimator
 
 from rpcore import Normaliser, load_example
-from rpcore.preparation.normalising import NORMALISE, measurement_kind
+from rpcore.data.kinds import NORMALISE, measurement_kind
 
 N, P = 40, 120
 
@@ -68,8 +68,10 @@ def test_other_data_pass_through_with_their_gaps():
 def test_the_level_is_the_median_ratio_and_diluting_changes_nothing_else():
     X = amounts(np.random.default_rng(0))
     fitted, ratios = Normaliser().fit(X), np.log2(X) - np.log2(X).mean(axis=0)
-    np.testing.assert_allclose(fitted.levels(X), np.median(ratios, axis=1))
-    np.testing.assert_allclose(fitted.transform(X / 8), np.log2(X) - fitted.levels(X)[:, None])
+    np.testing.assert_allclose(fitted.size_factors(X), np.median(ratios, axis=1))
+    np.testing.assert_allclose(
+        fitted.transform(X / 8), np.log2(X) - fitted.size_factors(X)[:, None]
+    )
 
 
 @pytest.mark.parametrize("kind", ["counts", "intensities"])

@@ -10,14 +10,14 @@ from sklearn.metrics import roc_auc_score
 from categorical import jobs
 from rpcore import VariableSelector, figures, rank_variables
 from rpcore.variables.categories import Factor
-from rpcore.variables.design import Design, covariate_columns
-from rpcore.variables.ranking import near_copies
+from rpcore.variables.design import ExperimentalDesign, covariate_table
+from rpcore.variables.sentences import near_copies
 
 
 def factor_and_design(column, y, subjects=None, batch=None):
     subjects = np.arange(len(y)) if subjects is None else subjects
-    known = covariate_columns(None if batch is None else pd.DataFrame(batch.astype(str)), len(y))
-    design, units = Design.of_rows(y, subjects, *known)
+    known = covariate_table(None if batch is None else pd.DataFrame(batch.astype(str)), len(y))
+    design, units = ExperimentalDesign.of_rows(y, subjects, known)
     return Factor.of(column.astype(float), units, True), design
 
 
@@ -26,7 +26,7 @@ def test_without_strata_the_statistic_is_pearsons():
     column, y = rng.integers(5, size=200), rng.integers(3, size=200)
     factor, design = factor_and_design(column, y)
     test = stats.chi2_contingency(pd.crosstab(column, y))
-    assert factor._statistic(design) == pytest.approx((test.statistic * 199 / 200, test.dof))
+    assert factor.statistic(design) == pytest.approx((test.statistic * 199 / 200, test.dof))
 
 
 def test_in_pairs_the_statistic_is_mcnemars():
@@ -34,7 +34,7 @@ def test_in_pairs_the_statistic_is_mcnemars():
     y, subjects = np.repeat([0, 1], 80), np.tile(np.arange(80), 2)
     factor, design = factor_and_design(np.r_[before, after], y, subjects)
     up, down = (after & ~before).sum(), (before & ~after).sum()
-    assert factor._statistic(design) == pytest.approx(((up - down) ** 2 / (up + down), 1))
+    assert factor.statistic(design) == pytest.approx(((up - down) ** 2 / (up + down), 1))
 
 
 @pytest.mark.parametrize("kind", ["rare", "repeats", "batch"])
@@ -52,7 +52,7 @@ def test_noise_passes_no_more_often_than_it_should(kind):
             y = (rng.random(200) < 0.2 + 0.6 * batch).astype(int)
             arguments = rng.integers(3, size=200) + 2 * batch, y, None, batch
         factor, design = factor_and_design(*arguments)
-        found.append(np.exp(-factor.evidence(design)))
+        found.append(np.exp(-factor.neg_log_p(design)))
     assert np.mean(np.array(found) < 0.05) <= 0.09
     assert min(found) > 1e-4
 

@@ -5,15 +5,15 @@ import pytest
 from scipy import stats
 
 from rpcore.ensemble.evidence import class_gains
-from rpcore.variables.design import Design, covariate_columns
-from rpcore.variables.interactions import against_shuffles
+from rpcore.variables.design import ExperimentalDesign, covariate_table
+from rpcore.variables.interactions import against_permutations
 from rpcore.variables.linear_model import FTest, variance_prior
 from rpcore.variables.ranks import centred_ranks
 
 
 def design_of(y, subjects=None, covariates=None):
     subjects = np.arange(len(y)) if subjects is None else subjects
-    return Design.of_rows(y, subjects, *covariate_columns(covariates, len(y)))[0]
+    return ExperimentalDesign.of_rows(y, subjects, covariate_table(covariates, len(y)))[0]
 
 
 def squared_error(terms, response):
@@ -32,18 +32,18 @@ def test_the_f_test_is_that_of_the_complete_cases(is_paired):
     blocks = np.eye(12)[subjects] if is_paired else np.ones(36)
     small = np.c_[blocks, age, np.eye(3)[batch]]
     full = np.c_[small, np.eye(3)[y]]
-    for found, column in zip(FTest.fit(X, design).evidence, X.T, strict=True):
+    for found, column in zip(FTest(X, design).neg_log_p, X.T, strict=True):
         seen = np.isfinite(column)
         less, more = (squared_error(terms[seen], column[seen]) for terms in (small, full))
-        freedom = seen.sum() - np.linalg.matrix_rank(full[seen])
-        expected = -stats.f.logsf((less - more) / 2 / (more / freedom), 2, freedom)
+        df = seen.sum() - np.linalg.matrix_rank(full[seen])
+        expected = -stats.f.logsf((less - more) / 2 / (more / df), 2, df)
         assert found == pytest.approx(expected, rel=1e-4)
 
 
 def test_the_prior_of_the_variances_is_recovered():
-    rng, freedom = np.random.default_rng(0), np.full(20_000, 4.0)
-    variances = 3 * 8 / rng.chisquare(8, 20_000) * rng.chisquare(freedom) / freedom
-    prior, typical = variance_prior(variances, freedom)
+    rng, df = np.random.default_rng(0), np.full(20_000, 4.0)
+    variances = 3 * 8 / rng.chisquare(8, 20_000) * rng.chisquare(df) / df
+    prior, typical = variance_prior(variances, df)
     assert (prior, typical[0]) == pytest.approx((8, 3), rel=0.1)
 
 
@@ -52,33 +52,41 @@ def test_the_moderated_t_is_limmas():
     gene, sample = np.arange(1, 41), np.arange(1, 9)[:, None]
     X = 8 + np.sin(gene * sample * 1.7 + gene) * (0.25 + gene % 7 / 4)
     X = (X + 2 * (gene <= 3) * (sample > 4)).round(3)
-    test = FTest.fit(X, design_of(np.arange(8) // 4), share_variances=True)
+    test = FTest(X, design_of(np.arange(8) // 4), "constant")
     limma = [0.0001533973, 0.0002619597, 0.0021869437, 0.0003408377, 0.4711603019, 0.9493728390]
-    np.testing.assert_allclose(np.exp(-test.evidence[:6]), limma, rtol=1e-5)
+    np.testing.assert_allclose(np.exp(-test.neg_log_p[:6]), limma, rtol=1e-5)
 
 
 def test_a_variable_in_other_units_borrows_no_variance():
     X, y = np.random.default_rng(0).normal(size=(12, 2000)), np.arange(12) % 2
     X[:, 0] += 5 * y
     X[:, :2] *= 1e-3, 1e3
-    shared, alone = (FTest.fit(X, design_of(y), share) for share in (True, False))
-    assert shared.is_moderated
-    np.testing.assert_allclose(shared.evidence[:2], alone.evidence[:2])
+    shared, alone = (FTest(X, design_of(y), prior) for prior in ("constant", None))
+    assert shared.df.max() > alone.df.max()
+    np.testing.assert_allclose(shared.neg_log_p[:2], alone.neg_log_p[:2])
 
 
 def test_shuffles_correct_the_tail_of_a_sparse_variable():
     y = (np.arange(40) < 4).astype(int)
     X = np.zeros((40, 200))
     X[np.arange(200) % 40, np.arange(200)] = 1
-    test = FTest.fit(X, design_of(y))
-    assert np.exp(-test.evidence[0]) < 0.002
-    assert np.exp(-test.checked_evidence(np.random.default_rng(0))[0]) == pytest.approx(0.1)
+    test = FTest(X, design_of(y))
+    assert np.exp(-test.neg_log_p[0]) < 0.002
+    assert np.exp(-test.permutation_neg_log_p(0)[0]) == pytest.approx(0.1)
+
+
+def test_the_p_values_have_no_jump_at_the_end_of_the_permutations():
+    rng, y = np.random.default_rng(0), np.arange(40) % 2
+    X = rng.normal(size=(40, 1000)) + 2 * rng.normal(size=(40, 1))
+    X[:, :300] = rng.standard_t(5, size=(40, 300)) + np.outer(y, np.linspace(0, 4, 300))
+    found = np.sort(FTest(X, design_of(y)).permutation_neg_log_p(0))
+    assert np.diff(found[found < 20]).max() < 1
 
 
 def test_shuffles_stay_within_batches():
     batch = np.arange(24) // 8
     design = design_of(np.arange(24) % 2, covariates={"batch": batch.astype(str)})
-    order = design.shuffle(np.random.default_rng(0))
+    order = design.permutation(np.random.default_rng(0))
     assert sorted(order) == list(range(24)) != order.tolist()
     assert (batch[order] == batch).all()
 
@@ -105,4 +113,4 @@ def test_class_gains_are_those_of_nested_regressions():
 
 def test_the_tail_of_the_shuffles_is_carried_on():
     null, found = np.random.default_rng(0).exponential(2, 20_000), np.array([1, 6, 15, 30.0])
-    np.testing.assert_allclose(against_shuffles(found, null), found / 2, rtol=0.2)
+    np.testing.assert_allclose(against_permutations(found, null), found / 2, rtol=0.2)

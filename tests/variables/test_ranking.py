@@ -11,16 +11,10 @@ from sklearn.model_selection import GroupKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 
 from rpcore import DataError, VariableSelector, rank_variables, simulate
-from rpcore.variables.ranking import (
-    COLUMN_HELP,
-    COLUMN_TITLES,
-    near_copies,
-    ranking_answer,
-    ranking_methods,
-    reselect,
-    score_variables,
-    stream_ranking,
-)
+from rpcore.export.columns import COLUMNS
+from rpcore.variables.ranking import score_variables
+from rpcore.variables.sentences import methods_sentence, near_copies, ranking_answer
+from rpcore.variables.table import reselect
 
 
 def shifted(n=40, p=30, classes="ab", seed=0):
@@ -148,10 +142,11 @@ def test_contrasts_among_three_classes():
             rank_variables(X, y, contrast=wrong)
 
 
-def test_the_stream_only_adds_and_ends_with_the_table():
+def test_the_early_table_is_only_added_to():
     X, y = shifted()
-    steps = []
-    early, last = stream_ranking(X, y, random_state=0, progress=lambda *step: steps.append(step))
+    steps, tables = [], []
+    listeners = {"progress": lambda *step: steps.append(step), "early": tables.append}
+    last, (early,) = rank_variables(X, y, random_state=0, **listeners), tables
     pd.testing.assert_frame_equal(last, rank_variables(X, y, random_state=0))
     assert (early["score"] <= last["score"][early.index] + 1e-9).all()
     assert early["selected"][["v0", "v1"]].all()
@@ -164,15 +159,15 @@ def test_the_stream_only_adds_and_ends_with_the_table():
 def test_the_table_is_plain_and_can_be_marked_again():
     X, y = shifted(12)
     table = rank_variables(X, y, random_state=0)
-    assert {*table, "full_name", "class_shares"} <= set(COLUMN_TITLES) == set(COLUMN_HELP)
+    assert {*table, "full_name", "class_shares"} <= set(COLUMNS)
     assert json.loads(json.dumps(table.attrs, allow_nan=False)) == table.attrs
     assert {type(v) for name in ("role", "higher_in", "partners") for v in table[name]} == {str}
     strict = rank_variables(X, y, random_state=0, error_rate="family", level=0.001)
     pd.testing.assert_frame_equal(reselect(table, "family", 0.001), strict)
     assert table.attrs["level"] == 0.05
     assert "family-wise error rate of 0.1%" in ranking_answer(strict)
-    assert "Holm" in ranking_methods(strict)
-    assert "Interactions" not in ranking_methods(strict)  # too few samples to test any
+    assert "Holm" in methods_sentence(strict)
+    assert "interaction" not in methods_sentence(strict)  # too few samples to test any
     for wrong in {"error_rate": "fdr"}, {"level": 5}, {"normalise": "tmm"}, {"covariates": [1, 2]}:
         with pytest.raises(ValueError, match=next(iter(wrong))):
             rank_variables(X, y, **wrong)

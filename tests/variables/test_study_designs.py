@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rpcore import rank_variables
-from rpcore.variables.ranking import level_finding, ranking_answer, ranking_methods
+from rpcore.variables.sentences import level_finding, methods_sentence, ranking_answer
 
 Y = np.arange(24) % 2
 
@@ -94,7 +94,7 @@ def test_a_covariate_in_step_with_the_class_is_adjusted_for(name):
     assert len(passed(X, y)) > 10
     table = rank_variables(X, y, random_state=0, covariates=covariates)
     assert_finds(set(table.query("selected").index), range(3))
-    assert f"model of class and {name}" in ranking_methods(table)
+    assert f"model of class and {name}" in methods_sentence(table)
 
 
 def test_where_batch_and_class_coincide_nothing_passes():
