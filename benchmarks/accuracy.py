@@ -11,14 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import fminbound
-from sklearn.pipeline import make_pipeline
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
 
 from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
-from rpcore import AutoRPClassifier, Preprocessor, RPEnsembleClassifier, simulate
+from rpcore import AutoRPClassifier, RPEnsembleClassifier, simulate
 from rpcore.data.examples import published_errors
 from rpcore.ensemble.bases.split import seeded_clone
-from rpcore.evaluation.comparators import ESknn
 from rpcore.evaluation.peers import PEERS
 
 TEST_ROWS = 1000
@@ -42,7 +40,7 @@ def trial(folder: Path, data: str, n: int, method: str, repeat: int) -> dict[str
     model = AutoRPClassifier(random_state=seed)
     if method in PEERS:
         peer = PEERS[method](n, X.shape[1], np.unique_counts(y[:n]).counts.min())
-        model = make_pipeline(Preprocessor(), seeded_clone(peer, seed))
+        model = seeded_clone(peer, seed)  # on the values as they are, as in the paper
     elif method != "Auto":
         model = RPEnsembleClassifier(method[3:6].lower(), int(method[6:]), random_state=seed)
     model.fit(X[:n], y[:n])
@@ -53,31 +51,6 @@ def trial(folder: Path, data: str, n: int, method: str, repeat: int) -> dict[str
         "claimed": 1 - sureness.mean(),
         "tested": len(truth),
     }
-
-
-class ThreeVariables(ESknn):
-    def _n_variables(self, p: int) -> int:
-        return 3
-
-
-def three_voters(folder: Path, data: str, repeat: int) -> dict[str, float]:
-    """ESknn with three voters on three variables each, which is what fits the paper's figures."""
-    PEERS["three"] = lambda *_: ThreeVariables(3)
-    return trial(folder, data, 200, "three", repeat)
-
-
-def searched_threshold(repeat: int) -> dict[str, float]:
-    """Model 3 with RP-QDA2, when Brent's search stands in for equation 17's exact minimisers."""
-    seed, n = FIRST_SEED + repeat, 200
-    data = simulate(3, n + TEST_ROWS, random_state=(seed, n))
-    model = RPEnsembleClassifier("qda", 2, random_state=seed).fit(data.X[:n], data.y[:n])
-    training, shares = model.training_votes_.mean(axis=1), model.vote_shares(data.X[n:])[:, 1]
-
-    def mistakes(alpha: float) -> float:
-        return np.mean((training > abs(alpha)) != model.training_classes_)
-
-    alpha = (fminbound(mistakes, 0, 1) - fminbound(mistakes, -1, 0)) / 2
-    return {"error": 100 * np.mean((shares >= alpha) != data.y[n:])}
 
 
 def measure(folder: Path, jobs: int, cells: list[tuple[str, int, str, int]]) -> pd.DataFrame:
@@ -110,11 +83,8 @@ def beside_the_paper(ours: pd.DataFrame) -> pd.DataFrame:
 
 def summarise_agreement(table: pd.DataFrame) -> None:
     far = table["z"][table["z"].abs() > 3].round(1)
-    print(
-        f"{len(table) - len(far)} of {len(table)} within three combined standard errors; the "
-        "largest"
-    )
-    print(f"distance is {table['z'].abs().max():.1f}. Beyond three: {far.to_dict()}\n")
+    print(f"{len(table) - len(far)} of {len(table)} within three combined standard errors.")
+    print(f"The largest distance is {table['z'].abs().max():.1f}. Beyond three: {far.to_dict()}\n")
 
 
 def faithful(folder: Path, jobs: int) -> None:
@@ -125,11 +95,9 @@ def faithful(folder: Path, jobs: int) -> None:
         if (r.data, r.n) in FAITHFUL
     ]
     table = beside_the_paper(measure(folder, jobs, cells))
+    table["both"].unstack().to_csv(RESULTS / "faithful_beside_paper.csv")
     print_table(table["both"].unstack().reset_index())
     summarise_agreement(table)
-    tasks = [{"repeat": repeat} for repeat in range(FAITHFUL_REPEATS)]
-    searched = resume("searched_threshold", searched_threshold, tasks, jobs)["error"].mean()
-    print(f"Model 3, RP-QDA2, with the minimisers found by Brent's search: {searched:.2f}")
 
 
 def best_published() -> pd.DataFrame:
@@ -148,15 +116,17 @@ def plain(folder: Path, jobs: int) -> None:
 
 def peers(folder: Path, jobs: int) -> None:
     paper = published_errors().query("data != 'activity_recognition' and n == 200")
-    cells = [(r.data, 200, r.method, 5) for r in paper.itertuples() if r.method in COMPARATORS]
+    cells = [(r.data, 200, r.method, 10) for r in paper.itertuples() if r.method in COMPARATORS]
     table = beside_the_paper(measure(folder, jobs, cells))
     shown = table["both"].unstack().droplevel("n")
-    tasks = [{"data": data, "repeat": repeat} for data in shown.index for repeat in range(20)]
-    runs = resume("three_voters", partial(three_voters, folder), tasks, jobs)
-    shown["ESknn, three voters"] = (100 * runs.groupby("data")["error"].mean()).round(1)
     shown.to_csv(RESULTS / "comparators_beside_paper.csv")
     print_table(shown.reset_index(), 1)
     summarise_agreement(table)
+    print((table["z"].abs() <= 3).groupby("method").agg(["sum", "size"]))
+    # No projection can do better for LDA on model 1 than its true subspace.
+    drawn = [simulate(1, 200 + TEST_ROWS, 5, random_state=FIRST_SEED + r) for r in range(40)]
+    scores = [LDA().fit(d.X[:200], d.y[:200]).score(d.X[200:], d.y[200:]) for d in drawn]
+    print(f"LDA on model 1, given the true subspace: {100 - 100 * np.mean(scores):.1f}")
 
 
 def auto(folder: Path, jobs: int) -> None:

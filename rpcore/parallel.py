@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
@@ -20,15 +19,14 @@ Progress = Callable[[int, int], None]
 
 _checks: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("checks", default=())
 _blas_lock = threading.Lock()
-_blas_users = 0
-_blas_limit: Any = None
+_blas_limits: list[Any] = []  # one for each user, of which only the first holds a limit
 
 
 @cache
-def _thread_pools() -> ThreadpoolController:
+def _blas() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be seen
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
@@ -37,27 +35,23 @@ def serial_blas() -> Iterator[None]:
 
     The limit is process-wide, so overlapping users are counted and the last one lifts it.
     """
-    global _blas_users, _blas_limit
     with _blas_lock:
-        if _blas_users == 0:
-            _blas_limit = _thread_pools().limit(limits=1, user_api="blas")
-        _blas_users += 1
+        _blas_limits.append(None if _blas_limits else _blas().limit(limits=1))
     try:
         yield
     finally:
         with _blas_lock:
-            _blas_users -= 1
-            if _blas_users == 0:
-                _blas_limit.restore_original_limits()
+            if limit := _blas_limits.pop():
+                limit.restore_original_limits()
 
 
 @contextmanager
-def cancellable(check: Callable[[], object]) -> Iterator[None]:
-    """Call `check` before every task that is run inside the block, however deeply nested.
+def cancellable(*checks: Callable[[], object]) -> Iterator[None]:
+    """Call the checks before every task that is run inside the block, however deeply nested.
 
-    It cancels the work by raising. Worker threads call it too, and often: it must be quick.
+    One cancels the work by raising. Worker threads call them too, and often: they must be quick.
     """
-    token = _checks.set((*_checks.get(), check))
+    token = _checks.set(tuple(dict.fromkeys(_checks.get() + checks)))
     try:
         yield
     finally:
@@ -70,38 +64,17 @@ def check_cancelled() -> None:
         check()
 
 
-@dataclass(frozen=True)
-class _Task:
-    """A function that takes its caller's checks to other threads, but not to other processes."""
+class _LocalChecks(tuple):
+    """A caller's checks, which go with its tasks to other threads, but not to other processes."""
 
-    function: Callable[[Any], Any]
-    checks: tuple[Callable[[], object], ...] = ()
-
-    def __call__(self, item: Any) -> Any:
-        token = _checks.set(self.checks)
-        try:
-            check_cancelled()
-            with serial_blas():
-                return self.function(item)
-        finally:
-            _checks.reset(token)
-
-    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
-        return _Task, (self.function,)
+    def __reduce__(self) -> tuple[type, tuple]:
+        return _LocalChecks, ()
 
 
-def _on_threads(
-    function: Callable[[Item], Result], items: Sequence[Item], n_jobs: int | None
-) -> Iterator[Result]:
-    """joblib looks for results only every 10 ms, which is a tenth of a whole fit."""
-    if n_jobs == 0:
-        raise ValueError("n_jobs must not be 0: use 1, or -1 for all cores.")
-    n_threads = cpu_count() + 1 + n_jobs if n_jobs and n_jobs < 0 else n_jobs or 1
-    if min(n_threads, len(items)) <= 1:
-        yield from map(function, items)
-        return
-    with ThreadPoolExecutor(n_threads) as pool:
-        yield from pool.map(function, items)
+def _run(function: Callable[[Item], Result], checks: _LocalChecks, item: Item) -> Result:
+    with cancellable(*checks), serial_blas():
+        check_cancelled()
+        return function(item)
 
 
 def stream_tasks(
@@ -111,12 +84,23 @@ def stream_tasks(
     *,
     local: bool = False,
 ) -> Iterator[Result]:
-    """Yield `function(item)` in order. `local` tasks are too small to send to a cluster."""
-    task = _Task(function, _checks.get())
-    if local:
-        return _on_threads(task, items, n_jobs)
-    runner = Parallel(n_jobs, prefer="threads", return_as="generator")
-    return runner(delayed(task.__call__)(item) for item in items)
+    """Yield `function(item)` in order.
+
+    `local` tasks are too small for a cluster, and for joblib, which looks for results only every
+    10 ms. They run on a plain pool of threads.
+    """
+    if n_jobs == 0:
+        raise ValueError("n_jobs must not be 0: use 1, or -1 for all cores.")
+    task = partial(_run, function, _LocalChecks(_checks.get()))
+    n_threads = cpu_count() + 1 + n_jobs if n_jobs and n_jobs < 0 else n_jobs or 1
+    if not local:
+        runner = Parallel(n_jobs, prefer="threads", return_as="generator")
+        yield from runner(map(delayed(task), items))
+    elif min(n_threads, len(items)) <= 1:
+        yield from map(task, items)
+    else:
+        with ThreadPoolExecutor(n_threads) as pool:
+            yield from pool.map(task, items)
 
 
 def run_tasks(

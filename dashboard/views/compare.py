@@ -49,16 +49,12 @@ if len(paper := published[published["n"] == size]):
     columns = {"error_percent": "error (%)", "standard_error": "standard error"}
     figures = paper.set_index("method")[list(columns)].sort_values("error_percent")
     st.dataframe(figures.rename(columns=columns), height="content", width="content")
-    note(
-        "Their means over 100 training sets, with the R packages' own versions of the peers. "
-        "RP-QDA5 is QDA with d = 5."
-    )
+    note("Means of 100 training sets, with the peers' R packages. RP-QDA5 is QDA with d = 5.")
 elif data.call and data.call.function == "simulate":
     note("The paper's own figures appear here at p = 100, equal classes, and n = 50, 200 or 1000.")
 how_to_read(
-    "Every method trains and is tested on the same rows. Peers get the sidebar's preprocessing, "
-    "and tune themselves inside the training rows. Intervals that overlap do not settle a "
-    "comparison, because methods tend to miss the same samples: the paired difference in the "
-    "table does. With so many methods, one may look clearly better or worse by luck alone. "
-    "None is called better unless it also beats guessing."
+    "Every method learns from the same rows, and is tested on the same others. Go by the note in "
+    "the table, even where two intervals overlap: it compares the methods sample by sample. "
+    "Among so many, one may look clearly better or worse by luck alone. The other methods get "
+    "the sidebar's preprocessing, and tune themselves without seeing the test rows."
 )

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rpcore.auto.emphasis import TrainingSet
 from rpcore.auto.trees import MOST_LEAVES, add_steps, grow, leaves_of, newton_steps, sum_of_trees
 from rpcore.data.resampling import folds
-from rpcore.ensemble.rows import Rows
 from rpcore.parallel import check_cancelled
 
 LONG = 5000  # rows, beyond which a tree can tell more variables from noise
@@ -91,18 +91,18 @@ class _Scores:
         return steps[:, : len(splits) + 1]
 
 
-def _search(binned: np.ndarray, rows: Rows, evidence: np.ndarray, seed: int) -> list[tuple]:
+def _search(binned: np.ndarray, table: TrainingSet, seed: int) -> list[tuple]:
     """Find each block's splits and gains. A block's tree is for one class against the rest."""
-    (p, n), y, rng = binned.shape, rows.y, np.random.default_rng(seed)
-    training, held_out = folds(y, rows.subjects, HELD_OUT_ONE_IN, seed)[0]
+    (p, n), y, rng = binned.shape, table.all_rows.y, np.random.default_rng(seed)
+    training, held_out = folds(y, table.all_rows.subjects, HELD_OUT_ONE_IN, seed)[0]
     fit, n_bins = _Scores(binned, y, training), binned.max(axis=1).astype(np.int64) + 1
     d = min(10, max(min(p, 3), -(-p // 2))) if n <= LONG else min(20, p - p // 3)
     n_leaves = int(np.clip(n**0.5 / 5, 4, MOST_LEAVES))
     stride = len(training) // MOST_SEARCH_ROWS + 1
-    prior, earned = (1 / p + evidence**2 / (evidence**2).sum()) / 2, np.zeros(p)
+    prior, earned = (1 / p + table.evidence**2 / (table.evidence**2).sum()) / 2, np.zeros(p)
     trees, best, lowest = [], 0, np.inf
     for block in range(MOST_BLOCKS):
-        chances = fit.probabilities[r := block % rows.n_classes]
+        chances = fit.probabilities[r := block % len(fit.scores)]
         derivatives = np.empty(n, complex)
         derivatives.real, derivatives.imag = (y == r) - chances, chances * (1 - chances)
         searched = training[rng.integers(stride) :: stride].astype(np.uint32)
@@ -124,16 +124,15 @@ def _search(binned: np.ndarray, rows: Rows, evidence: np.ndarray, seed: int) -> 
     return trees[: max(FEWEST_BLOCKS, int(1.15 * (best + 1)))]
 
 
-def fit_boosted_trees(
-    X: np.ndarray, rows: Rows, columns: np.ndarray, evidence: np.ndarray, seed: int
-) -> BoostedTrees:
-    """Fit these `columns` of X, which may have gaps. `evidence` says which to try first."""
+def fit_boosted_trees(training: TrainingSet, seed: int) -> BoostedTrees:
+    """Fit every row, gaps included, in the variables with most evidence."""
+    X, rows, columns = training.all_X, training.all_rows, training.screened
     most_bins, fill = int(np.clip(len(X) // 20, 16, 254)), np.zeros(X.shape[1])
     binned, edges = np.empty((len(columns), len(X)), np.uint8), np.full((len(columns), 256), np.inf)
     for place, j in enumerate(columns):
         binned[place], between, fill[j] = _binned(np.array(X[:, j]), most_bins)
         edges[place, : len(between)] = between
-    splits, gains = map(np.array, zip(*_search(binned, rows, evidence, seed), strict=True))
+    splits, gains = map(np.array, zip(*_search(binned, training, seed), strict=True))
     fit = _Scores(binned, rows.y, np.arange(len(X)))
     steps = np.array([fit.add(tree) for tree in splits], np.float32)
     leaves, places, bins = np.moveaxis(splits, 2, 0)

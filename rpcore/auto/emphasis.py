@@ -4,6 +4,7 @@ Multiplying a variable by w is the same as drawing its entries of a projection w
 """
 
 import numpy as np
+from sklearn.linear_model import ridge_regression
 
 from rpcore.auto.views import View, fit_view
 from rpcore.ensemble.rows import Rows
@@ -44,26 +45,19 @@ def _explained(Z: np.ndarray, rows: Rows) -> np.ndarray:
 
 def _sparse_weights(Z: np.ndarray, rows: Rows) -> np.ndarray:
     """Refit a ridge regression with weights from its last coefficients: a path to the lasso."""
-    (n, p), weights = Z.shape, np.ones(Z.shape[1])
-    targets = np.eye(rows.n_classes)[rows.y] - rows.sizes / n
-    products = Z.T @ Z if p < n else None
+    targets, weights = rows.centred_indicators(), np.ones(Z.shape[1])
     for _ in range(SPARSE_ROUNDS):
         weighted = Z * weights
-        gram = weighted @ weighted.T if products is None else products * np.outer(weights, weights)
-        gram += (SPARSE_RIDGE * np.trace(gram) / n or 1) * np.eye(len(gram))
-        if products is None:
-            slopes = weighted.T @ np.linalg.solve(gram, targets)
-        else:
-            slopes = np.linalg.solve(gram, weighted.T @ targets)
-        weights = np.sqrt(weights * np.linalg.norm(slopes, axis=1))
+        penalty = SPARSE_RIDGE * np.vdot(weighted, weighted) / len(Z) or 1.0
+        slopes = ridge_regression(weighted, targets, penalty, solver="cholesky", check_input=False)
+        weights = np.sqrt(weights * np.linalg.norm(slopes, axis=0))
     return weights
 
 
 def _shared_variance(Z: np.ndarray) -> np.ndarray:
     """Sum each standardised column's squared correlations with the others, less chance's part."""
-    n, p = Z.shape
-    sums = np.einsum("ij,ij->j", (Z @ Z.T) @ Z if n < p else Z @ (Z.T @ Z), Z) / n**2
-    return (sums - 1 - (np.count_nonzero(sums) - 1) / max(n - 1, 1)).clip(0)
+    sums = np.einsum("ij,ij->j", np.linalg.multi_dot([Z, Z.T, Z]), Z) / len(Z) ** 2
+    return (sums - 1 - (np.count_nonzero(sums) - 1) / max(len(Z) - 1, 1)).clip(0)
 
 
 def _shortlist(Z: np.ndarray, rows: Rows) -> np.ndarray:
@@ -104,16 +98,13 @@ class TrainingSet:
         self.screened, self.evidence = shortlist[best], evidence[best]
 
     def _scaled(self, method: str, columns: np.ndarray) -> tuple[Preprocessor, np.ndarray]:
-        """Rescale some columns. The result is kept where several views may need it."""
-        if (key := (method, columns.tobytes())) in self._scalings:
-            return self._scalings[key]
-        check_cancelled()
-        X = self.X if len(columns) == self.X.shape[1] else self.X.take(columns, axis=1)
-        scaler = Preprocessor(method).learn(X)
-        scaling = scaler, scaler.rescale(X)
-        if method != "none":
-            self._scalings[key] = scaling
-        return scaling
+        """Rescale some columns, once for all the views that need them."""
+        if (key := (method, columns.tobytes())) not in self._scalings:
+            check_cancelled()
+            X = self.X if len(columns) == self.X.shape[1] else self.X.take(columns, axis=1)
+            scaler = Preprocessor(method).learn(X)
+            self._scalings[key] = scaler, scaler.rescale(X)
+        return self._scalings[key]
 
     def _weighted(self, method: str, emphasis: str) -> tuple[np.ndarray, np.ndarray]:
         """Choose the columns, and their weights."""
@@ -127,8 +118,7 @@ class TrainingSet:
             best = _largest(shared, MOST_WEIGHTED)
             return self._broad[best], shared[best]
         if emphasis == "sparse":
-            scaled = self._scaled(method, self.screened)[1]
-            return self.screened, _sparse_weights(scaled, self.rows)
+            return self.screened, _sparse_weights(self._scaled(method, self.screened)[1], self.rows)
         power = {"screened": 0, "evidence": 1, "strongest": 2}[emphasis]
         return self.screened, self.evidence**power
 

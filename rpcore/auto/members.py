@@ -8,7 +8,7 @@ import numpy as np
 
 from rpcore.auto.boosting import BoostedTrees, Boosting, fit_boosted_trees
 from rpcore.auto.emphasis import EMPHASES, MOST_WEIGHTED, TrainingSet
-from rpcore.auto.ridge import MOST_KEPT_ROWS, FittedRidge, Ridge, fit_ridge
+from rpcore.auto.ridge import LINEAR_KINDS, MOST_KEPT_ROWS, FittedRidge, Ridge, fit_ridge
 from rpcore.auto.views import View
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.bases.knn import KNN
@@ -25,7 +25,7 @@ MOST_KERNEL_ROWS = 1000  # a kernel holds a number for each of these and each tr
 TRIAL_VOTERS = 48  # B1 in the folds that judge the members
 FINAL_VOTERS = 64, 640  # B1 of a final member without weight, and with all of it
 MOST_NEIGHBOUR_VOTERS = 30_000  # ÷ rows: each measures a new row against every training row
-ENSEMBLES = "random-projection ensembles"
+ENSEMBLES, KERNEL_RIDGE = "random-projection ensembles", "kernel ridge regression"
 ANY, NOT_VERY_LONG, SHORT = range(2**62), range(20_001), range(1001)
 
 
@@ -46,7 +46,7 @@ class MemberSpec:
     @property
     def family(self) -> str:
         if isinstance(self.settings, Ridge):
-            return "ridge regression" if self.settings.is_linear else "kernel ridge regression"
+            return "ridge regression" if self.settings.kind in LINEAR_KINDS else KERNEL_RIDGE
         return ENSEMBLES if isinstance(self.settings, Recipe) else "boosted trees"
 
     def describe(self) -> str:
@@ -57,7 +57,7 @@ class MemberSpec:
     def sized_for(self, n: int, p: int, n_classes: int, weight: float | None = None) -> Self:
         """Fit it to the table's shape, with B1 for a trial or for this share of the weight."""
         # A member that keeps its training rows cannot keep all of a table that is long and wide.
-        keeps_rows = self.family in (ENSEMBLES, "kernel ridge regression")
+        keeps_rows = self.family in (ENSEMBLES, KERNEL_RIDGE)
         if keeps_rows and n not in SHORT and p > MOST_WEIGHTED and self.emphasis == "equal":
             return replace(self, emphasis="screened").sized_for(n, p, n_classes, weight)
         if not isinstance(self.settings, Recipe):
@@ -71,7 +71,6 @@ class MemberSpec:
         return replace(self, settings=replace(self.settings, d=d, n_estimators=int(size)))
 
 
-Design = MemberSpec
 MEMBER_SPECS = (
     # A straight boundary, with signal spread thinly. The first three also serve tiny studies.
     MemberSpec(Ridge("ridge", "robust")),
@@ -167,8 +166,7 @@ def fit_members(
     def fit(number: int, spec: MemberSpec) -> Member:
         check_cancelled()
         if isinstance(settings := spec.settings, Boosting):
-            table = training.all_X, training.all_rows, training.screened, training.evidence
-            return Member(spec, None, fit_boosted_trees(*table, seed + number))
+            return Member(spec, None, fit_boosted_trees(training, seed + number))
         view, Z = view_of(settings.preprocessing, spec.emphasis)
         if isinstance(settings, Ridge):
             return Member(spec, view, fit_ridge(settings, Z, training.rows, seed + number))

@@ -45,10 +45,6 @@ class Ridge:
     preprocessing: str
     is_whitened: bool = False
 
-    @property
-    def is_linear(self) -> bool:
-        return self.kind in LINEAR_KINDS
-
     def describe(self) -> str:
         name, scaling = RIDGE_NAMES[self.kind], PREPROCESSING[self.preprocessing].lower()
         return f"{name}{', whitened' * self.is_whitened}, preprocessing: {scaling}"
@@ -79,13 +75,11 @@ class FittedRidge:
     kind: str
     coefficients: np.ndarray  # (coordinates or anchors, classes)
     anchors: np.ndarray | None = None  # mapped training rows
-    mapping: np.ndarray | None = None  # a symmetric matrix, or one factor for each coordinate
+    mapping: np.ndarray | float = 1.0  # a symmetric matrix, or one factor for each coordinate
     intercepts: np.ndarray | None = None
 
     def _mapped(self, Z: np.ndarray) -> np.ndarray:
-        if self.mapping is None:
-            return Z
-        return Z @ self.mapping if self.mapping.ndim == 2 else Z * self.mapping
+        return Z @ self.mapping if np.ndim(self.mapping) == 2 else Z * self.mapping
 
     def scores(self, Z: np.ndarray) -> np.ndarray:
         """Score the classes. A row's scores sum to 0, and held-out ones have a spread near 1."""
@@ -116,11 +110,6 @@ class FittedRidge:
         return np.transpose(np.linalg.qr(self._mapped(np.vstack(list(gradients))), mode="r"))
 
 
-def _targets(y: np.ndarray, n_classes: int) -> np.ndarray:
-    indicators = np.eye(n_classes)[y]
-    return indicators - indicators.mean(axis=0)
-
-
 def _held_out_spread(targets: np.ndarray, residuals: np.ndarray, n: int) -> float:
     """Find the spread of leave-one-out predictions, less what only mirrors the left-out class."""
     return max(float((targets * n / (n - 1) - residuals).std()), 1e-6)
@@ -139,7 +128,7 @@ def _ridge_path(Z: np.ndarray, targets: np.ndarray, penalties: np.ndarray) -> tu
 
 def _fit_linear(kind: str, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
     """Fit every penalty at once, and keep the one with the least held-out squared error."""
-    targets, n = _targets(rows.y, rows.n_classes), len(Z)
+    targets, n = rows.centred_indicators(), len(Z)
     penalties = PENALTIES[kind][::-1] * np.vdot(Z, Z) / n * rows.replicates
     slopes, residuals = _ridge_path(Z, targets, penalties)
     if rows.has_replicates and len(penalties) > 1:  # they would give a left-out row away
@@ -158,7 +147,7 @@ def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> Fitted
     mapping = whitener(Z, rows, Z.shape[1]) if settings.is_whitened else np.ones(Z.shape[1])
     kept = rows.subsample(MOST_KEPT_ROWS, rng)
     anchors = Z[kept] @ mapping if settings.is_whitened else Z[kept]
-    targets, n = _targets(rows.y[kept], rows.n_classes), len(kept)
+    targets, n = rows.take(kept).centred_indicators(), len(kept)
     checked = rng.permutation(n)[:CHECKED_ROWS]
     squares = _squared_distances(_extended(anchors), anchors)
     sample = squares[checked]
@@ -184,6 +173,6 @@ def _fit_kernel(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> Fitted
 
 def fit_ridge(settings: Ridge, Z: np.ndarray, rows: Rows, seed: int) -> FittedRidge:
     """Fit centred training rows (rows, coordinates)."""
-    if settings.is_linear:
+    if settings.kind in LINEAR_KINDS:
         return _fit_linear(settings.kind, Z, rows, seed)
     return _fit_kernel(settings, Z, rows, seed)

@@ -21,14 +21,7 @@ from rpcore.ensemble.importance import importances
 from rpcore.ensemble.memory import require_memory
 from rpcore.ensemble.projections import PROJECTION_NAMES, PROJECTIONS
 from rpcore.ensemble.rows import Rows
-from rpcore.ensemble.threshold import (
-    Threshold,
-    best_threshold,
-    class_scores,
-    decide,
-    mistake_weights,
-    tally,
-)
+from rpcore.ensemble.threshold import Threshold, class_scores, decide, fit_threshold, tally
 from rpcore.ensemble.voters import TrainedVoters, fit_voters
 
 BASES_IN_WORDS = BASE_NAMES | {
@@ -135,12 +128,10 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         """Of several d, section 5.4 keeps the smallest with the lowest value of equation 17."""
         voters, y, votes = trained
         shares = tally(votes, len(self.classes_), self._voter_weights(voters.errors))
-        weights = mistake_weights(y, len(self.classes_), self.priors, self.costs)
-        threshold = best_threshold(shares, y, weights) if given is None else given
-        error = round(float(weights[decide(shares, threshold) != y].sum()), 12)
+        best, error = fit_threshold(shares, y, given, self.priors, self.costs)
         if error < self.estimated_error_:
             self.voters_, self.training_classes_, self.training_votes_ = trained
-            self.n_components_, self.threshold_, self.estimated_error_ = voters.d, threshold, error
+            self.n_components_, self.threshold_, self.estimated_error_ = voters.d, best, error
 
     def _check_parameters(self, dimensions: list[Any]) -> None:
         counts = [("n_components", d) for d in dimensions or [self.n_components]]

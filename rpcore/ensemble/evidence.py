@@ -86,26 +86,22 @@ def _n_terms(size: int) -> int:
     return 1 + size * (size + 1) // 2
 
 
-def testable_classes(y: np.ndarray, size: int) -> np.ndarray:
-    """List the classes with rows enough for such a context. In fewer, outliers fit anything."""
-    return np.flatnonzero(np.bincount(y) >= (ROWS_TO_A_TERM * _n_terms(size) if size else 1))
-
-
 def class_evidence(
     Z: np.ndarray, y: np.ndarray, tested: np.ndarray, weights: np.ndarray, contexts: np.ndarray
 ) -> np.ndarray:
     """Find the best evidence for each `tested` column of Z, over the contexts (count, size).
 
     The test is whether the column's weighted regression on the context's columns differs between
-    the classes. With an empty context, that is one-way analysis of variance.
+    the classes. With an empty context, that is one-way analysis of variance. A class with
+    too few rows for the regression is left out, since an outlier would fit anything.
     """
-    classes = testable_classes(y, contexts.shape[1])
-    n, shared = int(np.isin(y, classes).sum()), _n_terms(contexts.shape[1])
-    width, best = shared * len(classes), np.zeros(len(tested), np.float32)
+    sizes, shared = np.bincount(y), _n_terms(contexts.shape[1])
+    classes = np.flatnonzero(sizes >= (ROWS_TO_A_TERM * shared if shared > 1 else 1))
+    n, width = sizes[classes].sum(), shared * len(classes)
     if len(classes) < 2 or n - width < 2 or not len(tested):
         return np.zeros(len(tested))
     rows = [Z[y == r].astype(np.float32) for r in classes]
     row_weights = [weights[y == r].astype(np.float32) for r in classes]
-    for gains in class_gains(rows, contexts, tested, row_weights, margin=0.001):
-        best = np.maximum(best, gains.max(axis=0))
+    batches = class_gains(rows, contexts, tested, row_weights, margin=0.001)
+    best = np.max([gains.max(axis=0) for gains in batches], axis=0, initial=0)
     return surprise(best, width - shared, n - width)

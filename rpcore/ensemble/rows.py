@@ -1,50 +1,33 @@
 """Training rows in the order that the kernels want: sorted by class."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 Arrays = dict[str, np.ndarray]
 
 
-@dataclass(frozen=True, eq=False)
 class Rows:
-    """Each row's class (0, 1, …, in ascending order) and subject."""
+    """Each row's class (0, 1, …, in ascending order) and subject.
 
-    y: np.ndarray
-    subjects: np.ndarray
+    Attributes:
+        sizes, starts: class r has `sizes[r]` rows, from `starts[r]` on.
+        cells: each row's cell in the table of subjects by classes. A cell's rows are replicates.
+        replicates: the mean number of rows in a cell.
+        has_replicates: whether they are common. A few duplicated rows do not count.
+    """
+
+    def __init__(self, y: np.ndarray, subjects: np.ndarray) -> None:
+        self.y, self.subjects, self.sizes = y, subjects, np.bincount(y)
+        self.n_classes, self.starts = len(self.sizes), np.append(0, self.sizes.cumsum())
+        self.cells = np.unique(subjects * self.n_classes + y, return_inverse=True)[1]
+        self.replicates = len(y) / (self.cells.max() + 1)
+        self.has_replicates = self.replicates > 1.2
 
     def __len__(self) -> int:
         return len(self.y)
 
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        return np.bincount(self.y)
-
-    @cached_property
-    def starts(self) -> np.ndarray:
-        """Class r has the rows from `starts[r]` up to `starts[r + 1]`."""
-        return np.r_[0, self.sizes.cumsum()]
-
-    @property
-    def n_classes(self) -> int:
-        return len(self.sizes)
-
-    @cached_property
-    def cells(self) -> np.ndarray:
-        """Each row's cell in the table of subjects by classes. A cell's rows are replicates."""
-        return np.unique(self.subjects * self.n_classes + self.y, return_inverse=True)[1]
-
-    @property
-    def replicates(self) -> float:
-        """The mean number of rows in a cell."""
-        return len(self) / (self.cells.max() + 1)
-
-    @property
-    def has_replicates(self) -> bool:
-        """Whether replicates are common. A few duplicated rows do not count."""
-        return self.replicates > 1.2
+    def centred_indicators(self) -> np.ndarray:
+        """Code the classes as the targets (rows, classes) of a regression without intercept."""
+        return np.eye(self.n_classes)[self.y] - self.sizes / len(self)
 
     def one_of_each(self, rng: np.random.Generator) -> np.ndarray:
         """Draw one row from each cell, and return their sorted numbers."""

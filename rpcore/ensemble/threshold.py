@@ -3,6 +3,8 @@
 A threshold is the number α for two classes, and one weight to a class for more.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -15,21 +17,16 @@ WEIGHT_FACTORS = 2.0 ** (np.arange(-12, 13) / 4)
 
 def tally(votes: np.ndarray, n_classes: int, weights: np.ndarray | None = None) -> np.ndarray:
     """Find each class's share (rows, classes) of the votes (rows, voters)."""
-    if weights is None:
-        counts = [np.count_nonzero(votes == r, axis=1) for r in range(n_classes)]
-        return np.column_stack(counts) / votes.shape[1]
-    totals = [np.sum(np.where(votes == r, weights, 0), axis=1) for r in range(n_classes)]
-    return np.column_stack(totals) / weights.sum()
+    return np.column_stack([np.average(votes == r, 1, weights) for r in range(n_classes)])
 
 
 def mistake_weights(
-    y: np.ndarray, n_classes: int, priors: object = None, costs: object = None
+    y: np.ndarray, n_classes: int, priors: Any = None, costs: Any = None
 ) -> np.ndarray:
     """Find what misclassifying each row adds to the objective."""
     sizes = np.bincount(y, minlength=n_classes)
     per_class = sizes / len(y) if priors is None else np.asarray(priors, float)
-    if costs is not None:
-        per_class = per_class * np.asarray(costs, float)
+    per_class = per_class * np.asarray(1 if costs is None else costs, float)
     return (per_class / per_class.sum() / np.maximum(sizes, 1))[y]
 
 
@@ -82,6 +79,15 @@ def best_threshold(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Th
     if shares.shape[1] == 2:
         return _best_alpha(shares[:, 1], y, weights)
     return _best_class_weights(shares, y, weights)
+
+
+def fit_threshold(
+    shares: np.ndarray, y: np.ndarray, given: Any = None, priors: Any = None, costs: Any = None
+) -> tuple[Threshold, float]:
+    """Return the best threshold, or else the given one, and its value of equation 17."""
+    weights = mistake_weights(y, shares.shape[1], priors, costs)
+    threshold = best_threshold(shares, y, weights) if given is None else given
+    return threshold, round(float(weights[decide(shares, threshold) != y].sum()), 12)
 
 
 def class_scores(shares: np.ndarray, threshold: Threshold) -> np.ndarray:

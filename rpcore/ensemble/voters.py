@@ -61,10 +61,8 @@ class Voters:
         return self._classify(group, self.space.apply(self.winners[group], prepared))
 
     def _classify(self, group: int, Z: np.ndarray) -> np.ndarray:
-        reference = None
-        if self.reference is not None:
-            reference = self.space.apply(self.winners[group], self.reference)
-        return self.base.vote(self.states[group], Z, reference)
+        known = self.space.apply(self.winners[group], self.reference) if self.reference else None
+        return self.base.vote(self.states[group], Z, known)
 
     def project(self, block: int, X: np.ndarray) -> np.ndarray:
         """Project rows to (n, d), as one winner does."""

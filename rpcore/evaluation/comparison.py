@@ -1,6 +1,7 @@
 """Our ensembles beside their peers, on the same folds."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ METHODS = (AUTO, *PEERS)
 
 
 def paired_difference(one: Evaluation, other: Evaluation) -> tuple[float, float]:
-    """The first's error less the second's, and the half-width of a 95% interval over subjects."""
+    """Take the second's error from the first's, with a paired t interval's half-width (95%)."""
     subjects, n = np.unique(one.subjects, return_inverse=True)[1], len(one.truth)
     weights = one.balancing_weights if one.is_judged_balanced else np.full(n, 1 / n)
     differences = one.mistakes.astype(float) - other.mistakes
@@ -27,23 +28,29 @@ def paired_difference(one: Evaluation, other: Evaluation) -> tuple[float, float]
     return float(mean), float(stats.t.isf(TAIL, m - 1) * np.sqrt(variance))
 
 
-def _beats_guessing(result: Evaluation) -> bool:
-    return result.has_skill and result.judged_interval[1] < result.guessing_error
-
-
 def _standing(result: Evaluation, reference: Evaluation) -> dict[str, float | str]:
-    """The paired difference, and a note. A method must beat guessing to be clearly better."""
+    """Give the paired difference and a note. A method must beat guessing to be clearly better."""
     difference, margin = paired_difference(result, reference)
-    note = "clearly worse" if difference > 0 else "clearly better"
+    better, note = (reference, "clearly worse") if difference > 0 else (result, "clearly better")
     if abs(difference) <= margin:
         note = "within noise"
-    elif not _beats_guessing(reference if difference > 0 else result):
+    elif not better.has_skill or better.judged_interval[1] >= better.guessing_error:
         note = "no clear winner"
     return {"difference": difference, "margin": margin, "note": note}
 
 
+def _row(result: Evaluation) -> dict[str, Any]:
+    """Make a method's row of the table, but for its standing."""
+    low, high = result.judged_interval
+    row = {result.judged_name: result.judged_error, "interval low": low, "interval high": high}
+    if result.working_point.rule == "sensitivity":  # a method can aim at one, and miss it
+        row |= {"sensitivity": result.sensitivity, "specificity": result.specificity}
+    seconds = np.mean([fold.seconds for fold in result.folds])
+    return row | {"difference": np.nan, "margin": np.nan, "error": result.error, "seconds": seconds}
+
+
 def always_the_largest_class(result: Evaluation) -> Evaluation:
-    """The guess that every verdict is set against. No threshold or uneven fold may move it."""
+    """Make the guess that verdicts are set against. No threshold or uneven fold may move it."""
     largest = np.bincount(result.truth).argmax()
     folds = [replace(f, predicted=np.full_like(f.predicted, largest)) for f in result.folds]
     return replace(result, folds=folds)
@@ -80,35 +87,16 @@ class Comparison:
         return next((result.judged_name for result in self.finished.values()), "error")
 
     @property
-    def _rates(self) -> list[str]:
-        """A method can aim at a sensitivity and miss it, so the table then shows what it got."""
-        rules = {result.working_point.rule for result in self.finished.values()}
-        return ["sensitivity", "specificity"] * ("sensitivity" in rules)
-
-    @property
     def table(self) -> pd.DataFrame:
         """A row to a method, best first. A positive difference favours `reference`."""
-        rows: dict[str, dict[str, float | str]] = {}
+        rows = {name: _row(result) | {"note": ""} for name, result in self.finished.items()}
         for name, result in self.entries.items():
             if isinstance(result, str):
                 rows[name] = {"note": result}
-                continue
-            low, high = result.judged_interval
-            rows[name] = {
-                "error": result.error,
-                self.measure: result.judged_error,
-                "interval low": low,
-                "interval high": high,
-                "seconds": float(np.mean([fold.seconds for fold in result.folds])),
-                "note": "",
-                **{rate: getattr(result, rate) for rate in self._rates},
-            }
-            if name != self.reference and self.reference in self.finished:
+            elif name != self.reference and self.reference in self.finished:
                 rows[name] |= _standing(result, self.finished[self.reference])
-        columns = [self.measure, "interval low", "interval high", "difference", "margin", "error"]
-        columns[3:3] = self._rates
-        table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="method"))
-        table = table.reindex(columns=[*dict.fromkeys(columns), "seconds", "note"])
+        columns = None if self.finished else ["error", "interval low", "interval high", "note"]
+        table = pd.DataFrame(list(rows.values()), pd.Index(list(rows), name="method"), columns)
         return table.sort_values(self.measure, kind="stable")
 
     @property
@@ -141,7 +129,7 @@ class Comparison:
             "no clear winner": f"There is no clear winner between {ours}, and the best peer, "
             f"{rival}: the one with the lower {measure} does not clearly beat guessing.",
         }[peers["note"].iloc[0]]
-        if self._rates:
+        if "sensitivity" in table:
             found = (f"{n} {table['sensitivity'][n]:.1%}" for n in (self.reference, peers.index[0]))
             finding += f" Sensitivity: {', '.join(found)}."
         return finding

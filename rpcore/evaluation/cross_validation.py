@@ -14,7 +14,7 @@ from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.auto.emphasis import TrainingSet
 from rpcore.auto.stacking import OutOfFoldVotes, cross_validate_stack
 from rpcore.ensemble.classifier import RPEnsembleClassifier
-from rpcore.ensemble.threshold import Threshold, best_threshold, decide, mistake_weights, tally
+from rpcore.ensemble.threshold import Threshold, decide, fit_threshold, tally
 from rpcore.evaluation import fitting
 from rpcore.evaluation.holdout import Holdout
 from rpcore.parallel import Progress, stream_tasks
@@ -49,7 +49,7 @@ class FoldVotes:
         y, k = self.training_classes, self.shares.shape[1]
         voters = self.voters[0][:, :count], self.voters[1][:, :count]
         training, shares = (tally(votes, k) for votes in voters)
-        threshold = best_threshold(training, y, mistake_weights(y, k))
+        threshold = fit_threshold(training, y)[0]
         seconds = self.seconds * count / self.voters[0].shape[1]
         return FoldVotes(decide(shares, threshold), shares, threshold, training, y, seconds, voters)
 
@@ -127,7 +127,7 @@ def cross_validate(
     progress: Progress | None = None,
 ) -> Iterator[list[FoldVotes]]:
     """Yield the votes of all splits so far, each time that a round of folds is complete."""
-    if fitting.is_own(estimator):
+    if all(type(step).__module__.startswith("rpcore.") for _, step in fitting.steps_of(estimator)):
         # Ours need no names, and checking thousands in each fold takes as long as the fit.
         numbers_only = holdout.data._replace(variables=pd.RangeIndex(len(holdout.data.variables)))
         holdout = replace(holdout, data=numbers_only)
@@ -145,32 +145,30 @@ def cross_validate(
             yield list(results)
 
 
-def _fit_from_folds(
-    estimator: BaseEstimator, holdout: Holdout, rows: np.ndarray, folds: Sequence[FoldVotes]
+def refit(
+    estimator: BaseEstimator, holdout: Holdout, folds: Sequence[FoldVotes], split: int | None = None
 ) -> Any:
-    """Fit some rows. Auto weighs its members by their votes on them, if `folds` holds those."""
+    """Fit one split's training rows again or, by default, the model for new samples.
+
+    Auto weighs its members by their votes on those rows, if `folds` holds them.
+    """
+    data, is_whole = holdout.data, split is None and not holdout.is_fresh
+    rows = np.arange(len(data.y)) if is_whole else holdout.splits[split or 0][0]
     each = [fold.member_votes for fold in folds if fold.member_votes is not None]
     if not each:
         return fitting.fit_rows(estimator, holdout, rows)
-    data, model = holdout.data, fitting.fresh_copy(estimator, holdout)
+    model = fitting.fresh_copy(estimator, holdout)
     votes = OutOfFoldVotes.of(each, holdout.splits[: len(each)], data.y, data.subjects)
     votes = votes.take(np.isin(holdout.held_out[: len(votes.y)], rows))
-    X, y = fitting.prepare_rows(model, holdout, rows), data.classes[data.y[rows]]
-    fold_of = len(data.y) if len(rows) < len(data.y) else 0
-    fitting.last_step(model).fit_from_votes(X, y, data.subjects[rows], votes, fold_of)
+    table = fitting.prepare_rows(model, holdout, rows), data.classes[data.y[rows]]
+    fold_of = 0 if is_whole else len(data.y)
+    fitting.last_step(model).fit_from_votes(*table, data.subjects[rows], votes, fold_of)
     return model
 
 
-def fit_split(
-    estimator: BaseEstimator, holdout: Holdout, number: int, folds: Sequence[FoldVotes]
-) -> Any:
-    """Fit one split's model again. Auto refits only the members that get a weight."""
-    return _fit_from_folds(estimator, holdout, holdout.splits[number][0], folds)
+def fit_split(estimator: BaseEstimator, holdout: Holdout, number: int, folds: Any) -> Any:
+    return refit(estimator, holdout, folds, number)
 
 
-def fit_all_rows(
-    estimator: BaseEstimator, holdout: Holdout, folds: Sequence[FoldVotes] = ()
-) -> Any:
-    """Fit the model for new samples."""
-    rows = holdout.splits[0][0] if holdout.is_fresh else np.arange(len(holdout.data.y))
-    return _fit_from_folds(estimator, holdout, rows, folds or ())
+def fit_all_rows(estimator: BaseEstimator, holdout: Holdout, folds: Any = ()) -> Any:
+    return refit(estimator, holdout, folds or ())

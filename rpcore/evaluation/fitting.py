@@ -23,11 +23,6 @@ def steps_of(model: BaseEstimator) -> list[tuple[str, Any]]:
     return model.steps if isinstance(model, Pipeline) else [("classifier", model)]
 
 
-def is_own(model: BaseEstimator) -> bool:
-    """Say whether all its steps are rpcore's."""
-    return all(type(step).__module__.startswith("rpcore.") for _, step in steps_of(model))
-
-
 def last_step(model: BaseEstimator) -> Any:
     return steps_of(model)[-1][1]
 
@@ -38,6 +33,7 @@ def as_last_step_sees(model: BaseEstimator, X: Any) -> Any:
 
 
 def fills_gaps(model: BaseEstimator) -> bool:
+    """Say whether the model takes missing values."""
     return _first_to_refuse_gaps(model) is None
 
 
@@ -62,20 +58,18 @@ def fresh_copy(estimator: BaseEstimator, holdout: Holdout) -> Any:
     return Pipeline([*steps[:position], ("fill gaps", Preprocessor("none")), *steps[position:]])
 
 
-def _keywords(model: Any, holdout: Holdout, rows: np.ndarray) -> dict[str, np.ndarray]:
+def _keywords(model: Any, holdout: Holdout, rows: np.ndarray, prefix: str = "") -> dict[str, Any]:
     """Pass the subjects and the covariates to each step that asks for them."""
+    keywords: dict[str, Any] = {}
     if isinstance(model, Pipeline):
-        return {
-            f"{name}__{keyword}": value
-            for name, step in model.steps
-            for keyword, value in _keywords(step, holdout, rows).items()
-        }
-    keywords = {}
+        for name, step in model.steps:
+            keywords |= _keywords(step, holdout, rows, f"{prefix}{name}__")
+        return keywords
     splits_by_group = "Group" in type(getattr(model, "cv", None)).__name__
     if splits_by_group or has_fit_parameter(model, "groups"):
-        keywords["groups"] = holdout.data.subjects[rows]
+        keywords[f"{prefix}groups"] = holdout.data.subjects[rows]
     if holdout.covariates and has_fit_parameter(model, "covariates"):
-        keywords["covariates"] = holdout.covariates.matrix[rows]
+        keywords[f"{prefix}covariates"] = holdout.covariates.matrix[rows]
     return keywords
 
 

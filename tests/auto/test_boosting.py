@@ -7,14 +7,14 @@ from sklearn.tree import DecisionTreeRegressor
 
 from rpcore import AutoRPClassifier
 from rpcore.auto.boosting import fit_boosted_trees
+from rpcore.auto.emphasis import TrainingSet
 from rpcore.auto.trees import LEAF_PENALTY, grow, leaves_of
-from rpcore.ensemble.rows import Rows
 from rpcore.storage.model_file import model_bytes, model_from_bytes
 
 
 def boosted(X, y, subjects=None):
-    rows = Rows(y.astype(np.int8), np.arange(len(y)) if subjects is None else subjects)
-    return fit_boosted_trees(X, rows, np.arange(X.shape[1]), np.ones(X.shape[1]), 0)
+    subjects = np.arange(len(y)) if subjects is None else subjects
+    return fit_boosted_trees(TrainingSet(X, y, subjects, len(y)), 0)
 
 
 @pytest.mark.parametrize("seed", range(5))

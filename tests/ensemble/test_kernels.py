@@ -10,8 +10,7 @@ from rpcore.ensemble.bases.lda import LDA
 from rpcore.ensemble.bases.mixed import PARTS
 from rpcore.ensemble.kernels.lanes import LANES, load, log, store
 from rpcore.ensemble.kernels.multiply import multiply
-from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
-from rpcore.ensemble.kernels.neighbours import in_quartets, neighbour_votes
+from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS, in_quartets, neighbour_votes
 from rpcore.ensemble.kernels.normals import normals
 from rpcore.ensemble.rows import Rows
 

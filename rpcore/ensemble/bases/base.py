@@ -31,10 +31,11 @@ class Base(ABC):
     """`vote` needs the projected training rows."""
     search_rows = np.inf
     """Beyond this many rows, candidates are scored on a subsample."""
+    most_judged_rows = np.inf
 
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
         """Choose the rows whose votes estimate the error and set the threshold."""
-        return np.arange(len(rows))
+        return rows.subsample(self.most_judged_rows, rng)
 
     def for_candidates(self, positions: np.ndarray) -> Self:
         """Tell a base that varies by candidate their places in the blocks (groups, 1 or LANES)."""

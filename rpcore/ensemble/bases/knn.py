@@ -1,16 +1,11 @@
 """k nearest neighbours, with k and the error both by leave-one-out (section 4.3)."""
 
-from typing import Any
-
 import numpy as np
 
 from rpcore.ensemble.bases.base import Base, Fitted, error_rates
 from rpcore.ensemble.kernels.lanes import LANES
-from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS
-from rpcore.ensemble.kernels.neighbours import in_quartets, neighbour_votes
+from rpcore.ensemble.kernels.nearest import NEIGHBOUR_COUNTS, in_quartets, neighbour_votes
 from rpcore.ensemble.rows import Arrays, Rows
-
-MOST_JUDGED_ROWS = 2000
 
 
 def _usable_counts(rows: Rows) -> np.ndarray:
@@ -26,9 +21,7 @@ class KNN(Base):
     name = "knn"
     needs_reference = True
     search_rows = 1000
-
-    def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
-        return rows.subsample(MOST_JUDGED_ROWS, rng)
+    most_judged_rows = 2000
 
     def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
         queries = known = in_quartets(Z, rows.subjects, rows.sizes)
@@ -39,7 +32,7 @@ class KNN(Base):
         errors = errors.reshape(len(Z), -1, LANES)
         usable = _usable_counts(rows)
         choices = usable[errors[:, usable].argmin(axis=1)]
-        chosen: Any = sum(votes[:, k] * (choices == k)[:, None] for k in usable)
+        chosen = np.sum([votes[:, k] * (choices == k)[:, None] for k in usable], 0, np.int8)
         state = {"choices": choices[0], "starts": rows.starts, "seed": np.array(seed)}
         return Fitted(state, chosen, errors[:, usable].min(axis=1))
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from rpcore.data.resampling import subsample
 from rpcore.ensemble.bases.base import Base, Fitted, error_rates
 from rpcore.ensemble.kernels.lanes import LANES
 from rpcore.ensemble.rows import Arrays, Rows
@@ -27,16 +28,10 @@ class SampleSplit(Base):
         self.estimator = estimator
 
     def judged_rows(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
-        training: set[int] = set()
-        judging: set[int] = set()
-        for r in range(rows.n_classes):
-            subjects = set(rows.subjects[rows.y == r].tolist())
-            for subject in rng.permutation(sorted(subjects - training - judging)).tolist():
-                behind = len(judging & subjects) < len(training & subjects)
-                (judging if behind else training).add(subject)
-        if not judging:
+        training = subsample(rows.y, rows.subjects, 0.5, rng)
+        if len(training) == len(rows):
             raise ValueError("Sample splitting needs a class with at least two subjects.")
-        return np.flatnonzero(np.isin(rows.subjects, list(judging)))
+        return np.setdiff1d(np.arange(len(rows)), training)
 
     def fit(self, Z: np.ndarray, rows: Rows, judged: np.ndarray, seed: int, width: int) -> Fitted:
         training = np.setdiff1d(np.arange(len(rows)), judged)

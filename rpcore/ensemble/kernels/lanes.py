@@ -12,6 +12,7 @@ this one, or any other with inlined functions.
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -85,16 +86,14 @@ def lane_numbers(values: Any, bits: int = 32) -> ir.Constant:
     return ir.Constant(vector_of(ir.IntType(bits)), values)
 
 
-def broadcast(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
+def _as_lanes(context: Any, builder: Any, value: Any, kind: types.Type, wanted: Lanes) -> Any:
+    """Pass a vector on, or repeat a number in every lane."""
+    if isinstance(kind, Lanes):
+        return value
+    scalar = context.cast(builder, value, kind, wanted.dtype)
     empty = ir.Constant(vector_of(scalar.type), None)
     first = builder.insert_element(empty, scalar, ir.IntType(32)(0))
     return builder.shuffle_vector(first, empty, lane_numbers(0))
-
-
-def _as_lanes(context: Any, builder: Any, value: Any, kind: types.Type, wanted: Lanes) -> Any:
-    if isinstance(kind, Lanes):
-        return value
-    return broadcast(builder, context.cast(builder, value, kind, wanted.dtype))
 
 
 def _first_lanes(kinds: Any) -> Any:
@@ -118,31 +117,28 @@ def _define(function: Any, emit: Callable[..., ir.Value], is_mask: bool = False)
         lower_builtin(function, *kinds)(lower)
 
 
-def _arithmetic(name: str) -> Callable[..., ir.Value]:
-    return lambda builder, a, b: getattr(builder, name)(a, b, flags=["contract"])
+def _arithmetic(name: str, builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    return getattr(builder, name)(a, b, flags=["contract"])
 
 
-def _comparison(sign: str) -> Callable[..., ir.Value]:
-    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+def _compare(sign: str, builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+    return builder.fcmp_ordered(sign, a, b)
 
 
-def _extreme(sign: str) -> Callable[..., ir.Value]:
-    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, a, b), a, b)
-
-
-for _word in "add", "sub", "mul":
-    _define(getattr(operator, _word), _arithmetic(f"f{_word}"))
-    _define(getattr(operator, f"i{_word}"), _arithmetic(f"f{_word}"))
+for _word, _name in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fdiv"):
+    _define(getattr(operator, _word), partial(_arithmetic, _name))
+    _define(getattr(operator, f"i{_word}"), partial(_arithmetic, _name))
 for _word, _sign in ("lt", "<"), ("le", "<="), ("gt", ">"), ("eq", "=="):
-    _define(getattr(operator, _word), _comparison(_sign), is_mask=True)
-_define(operator.truediv, _arithmetic("fdiv"))
-_define(operator.and_, lambda builder, a, b: builder.and_(a, b))
-_define(operator.or_, lambda builder, a, b: builder.or_(a, b))
-_define(min, _extreme("<"))
-_define(max, _extreme(">"))
+    _define(getattr(operator, _word), partial(_compare, _sign), is_mask=True)
+_define(operator.and_, ir.IRBuilder.and_)
+_define(operator.or_, ir.IRBuilder.or_)
+_define(min, lambda builder, a, b: builder.select(_compare("<", builder, a, b), a, b))
+_define(max, lambda builder, a, b: builder.select(_compare(">", builder, a, b), a, b))
 
 
 def _pointer(context: Any, builder: Any, kind: Any, value: Any, index: list[Any]) -> ir.Value:
+    """Locate one vector of an array. No index is checked against its bounds."""
+    assert (kind.layout, kind.ndim) == ("C", len(index) + 1)
     array = context.make_array(kind)(context, builder, value)
     offset = context.get_constant(types.intp, 0)
     for length, position in zip(cgutils.unpack_tuple(builder, array.shape), index, strict=False):
@@ -154,8 +150,6 @@ def _pointer(context: Any, builder: Any, kind: Any, value: Any, index: list[Any]
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """Read the vector `array[*index, :]`. Integers arrive as float32."""
-    if array.layout != "C" or array.ndim != len(index) + 1:
-        return None
     is_integer = isinstance(array.dtype, types.Integer)
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> ir.Value:
@@ -170,8 +164,6 @@ def load(_: Any, array: Any, index: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
     """Write a vector, or a number for every lane, to `array[*index, :]`."""
-    if array.layout != "C" or array.ndim != len(index) + 1:
-        return None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> None:
         at = _pointer(context, builder, array, values[0], cgutils.unpack_tuple(builder, values[1]))

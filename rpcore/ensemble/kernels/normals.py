@@ -29,10 +29,9 @@ def _splitmix(state: np.uint64, halves: np.ndarray) -> None:
 
 @kernel
 def _fill(seeds: np.ndarray, spread: float, out: np.ndarray) -> None:
-    length, n_pairs = out.shape[1], (out.shape[1] + 1) // 2
-    integers = lane_array((2, PAIRS_AT_A_TIME), np.int32)
+    length, integers = out.shape[1], lane_array((2, PAIRS_AT_A_TIME), np.int32)
     for g in range(len(seeds)):
-        for pair in range(n_pairs):
+        for pair in range((length + 1) // 2):
             place = pair % PAIRS_AT_A_TIME
             if not place:
                 _splitmix(seeds[g] + np.uint64(pair * LANES) * STEP, integers.reshape(2, -1))

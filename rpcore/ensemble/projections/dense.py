@@ -83,10 +83,7 @@ class Gaussian(Sampler):
             basis, triangle = scipy.linalg.qr(X.T, mode="economic", check_finite=False)
             self.space, self.coordinates = RowSpan(basis), np.ascontiguousarray(triangle.T)
         self.training = {"inside": self.coordinates}
-
-    @property
-    def candidate_size(self) -> int:
-        return self.d * self.coordinates.shape[1]
+        self.candidate_size = d * self.coordinates.shape[1]
 
     def draw(self, rng: np.random.Generator, n_candidates: int, batch: int) -> Iterator[np.ndarray]:
         for size in batch_sizes(n_candidates, batch):

@@ -43,6 +43,7 @@ class Sampler(ABC):
 
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         self.d, self.p, self.coordinates = d, X.shape[1], X
+        self.candidate_size = d  # how many numbers describe one candidate
         self.sampling_bias: Arrays = {}
         """What favoured some variables before any selection. Importances allow for it."""
 
@@ -52,11 +53,6 @@ class Sampler(ABC):
 
     def learn(self, winners: list[Arrays]) -> None:  # noqa: B027  most samplers learn nothing
         """Change what is drawn, in the light of a pilot round's winners."""
-
-    @property
-    def candidate_size(self) -> int:
-        """How many numbers describe one candidate."""
-        return self.d
 
     def arrange(self, coordinates: np.ndarray, dtype: type) -> Any:
         """Lay some rows of `coordinates` out for `project`."""

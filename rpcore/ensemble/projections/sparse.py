@@ -90,18 +90,18 @@ def _add_columns(columns: np.ndarray, n: int, entries: np.ndarray) -> np.ndarray
     return Z
 
 
-def _tiled_columns(X: np.ndarray, dtype: type) -> Arrays:
+def _tiled_columns(coordinates: np.ndarray, dtype: type) -> Arrays:
     """Lay each column out in vectors of 16 rows."""
-    n, p = X.shape
+    n, p = coordinates.shape
     columns = lane_array((p, -(-n // LANES)), dtype)
     flat = columns.reshape(p, -1)
-    flat[:, :n], flat[:, n:] = X.T, 0
+    flat[:, :n], flat[:, n:] = coordinates.T, 0
     return {"columns": columns, "n": np.array(n)}
 
 
-def _project(entries: np.ndarray, tiled: Arrays) -> np.ndarray:
-    columns = np.require(tiled["columns"], requirements=["C", "W"])
-    return _add_columns(columns, int(tiled["n"]), np.array(entries, order="C"))
+def _project(candidates: np.ndarray, arranged: Arrays) -> np.ndarray:
+    columns = np.require(arranged["columns"], requirements=["C", "W"])
+    return _add_columns(columns, int(arranged["n"]), np.array(candidates, order="C"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,16 +127,12 @@ class Columns(Space):
 class ColumnSampler(Sampler):
     """A sampler whose winners are stored as `Columns`."""
 
+    arrange, project = staticmethod(_tiled_columns), staticmethod(_project)
+
     def __init__(self, X: np.ndarray, rows: Rows, d: int) -> None:
         super().__init__(X, rows, d)
         self.space = Columns(self.p)
         self.training = self.space.prepare(X)
-
-    def arrange(self, coordinates: np.ndarray, dtype: type) -> Arrays:
-        return _tiled_columns(coordinates, dtype)
-
-    def project(self, candidates: np.ndarray, arranged: Arrays) -> np.ndarray:
-        return _project(candidates, arranged)
 
     def keep(self, winners: np.ndarray, seed: int) -> Arrays:
         return {"entries": winners}
