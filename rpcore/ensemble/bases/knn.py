@@ -32,7 +32,7 @@ class KNN(Base):
         errors = errors.reshape(len(Z), -1, LANES)
         usable = _usable_counts(rows)
         choices = usable[errors[:, usable].argmin(axis=1)]
-        chosen = np.sum([votes[:, k] * (choices == k)[:, None] for k in usable], 0, np.int8)
+        chosen = np.add.reduce([votes[:, k] * (choices == k)[:, None] for k in usable], 0, np.int8)
         state = {"choices": choices[0], "starts": rows.starts, "seed": np.array(seed)}
         return Fitted(state, chosen, errors[:, usable].min(axis=1))
 
