@@ -122,17 +122,20 @@ def tabs(browser: Any, _: Path) -> Iterator[Row]:
     yield "Ten browsers that open one link, against one", costs[2] / costs[1], "×", costs[2]
 
 
-def memory(browser: Any, folder: Path, count: int = 6) -> Iterator[Row]:
-    sizes = []
+def memory(browser: Any, folder: Path) -> Iterator[Row]:
+    def in_use(when: str) -> Row:
+        return f"The server's memory {when}", server_at(address).memory_info().rss / 1e6, "MB", None
+
     with warm_server(browser) as address:
-        for seed in range(count):
-            tab = Tab(browser, address).open("data", data="own", base="lda", B1=10, B2=2)
-            tab.upload("Your own file", write_study(folder / "large.csv", 100, 20_000, seed))
+        yield in_use("at the start")
+        opened = [Tab(browser, address).open("data", data="own") for _ in range(5)]
+        for seed, tab in enumerate(opened):
+            tab.upload("Your own file", write_study(folder / "large.csv", 135, 20_000, seed))
+        yield in_use("with five browsers that have each analysed 20 MB")
+        for tab in opened:
             tab.page.context.close()
-            time.sleep(10)
-            sizes.append(server_at(address).memory_info().rss / 1e6)
-    growth = (sizes[-1] - sizes[1]) / (count - 2)
-    yield "Memory that each closed tab with a 15 MB upload keeps", growth, "MB", None
+        time.sleep(30)
+        yield in_use("half a minute after they close")
 
 
 PARTS = {

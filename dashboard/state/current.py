@@ -110,16 +110,18 @@ def picture(
     *key: Hashable,
     first: int = FIRST_VOTERS,
     most_candidates: int | None = None,
+    shows_leader: bool = False,
 ) -> tuple[Result, str]:
     """Return `view(views, progress, early)`, and the words that go before an early answer.
 
     A large ensemble begins with a small one's voters, so the picture of the `first` comes first.
-    With `most_candidates`, it also begins with a narrower search.
+    With `most_candidates`, it also begins with a narrower search. Auto has such a beginning only
+    if the view `shows_leader`, that is, its leading ensemble.
     """
     found = analysis()
-    model = found.choices.model
 
     def work(job: Job) -> tuple[Result, str]:
+        model = found.views.recipe(job.progress) if shows_leader else found.choices.model
         if isinstance(model, Recipe) and model.n_estimators > 2 * FIRST_VOTERS:
             words = f"So far, with {first} of the {model.n_estimators} voters"
             B2 = min(model.n_candidates, most_candidates or model.n_candidates)

@@ -1,5 +1,7 @@
 """The paper's Fig. 2, and whether B1 and B2 are large enough."""
 
+from functools import partial
+
 import streamlit as st
 
 from drawing.method_pages import GUIDES, auto_note, opening
@@ -14,21 +16,18 @@ VIEWS = {"curve": "Error against B1", "map": "Are B1 and B2 large enough?"}
 analysis = current.analysis()
 verdict_slot, answer_slot = opening()
 view = controls.segments("View", VIEWS, "view", label_visibility="collapsed")
+picture = partial(current.picture, shows_leader=True)
 if view == "curve":
-    curves, so_far = current.picture("Fitting ensembles", EnsembleViews.size_curves)
+    curves, so_far = picture("Fitting ensembles", EnsembleViews.size_curves)
     sentence, name, table = curves.answer, "ensemble size", curves.table
     figure = ensemble_size_figure(curves, analysis.data.bayes_risk)
 else:
-    found, so_far = current.picture(
-        "Filling the map",
-        lambda views, progress, _: views.size_map(progress),
-        first=5,
-        most_candidates=10,
+    found, so_far = picture(
+        "Filling the map", lambda views, tell, _: views.size_map(tell), first=5, most_candidates=10
     )
     sentence, name, table, figure = found.answer, "size map", found.table, size_map_figure(found)
 with answer_slot:
-    whose = "For Auto's leading ensemble" + (", so far" if so_far else "")
-    answer(sentence, whose if auto_note() else so_far)
+    answer(sentence, so_far or ("For Auto's leading ensemble" if auto_note() else ""))
 figure_slot, result = st.container(), None if so_far else current.evaluation()
 with figure_slot:
     chart(figure.update_layout(height=current.verdict(verdict_slot, result)), name, table)

@@ -61,7 +61,7 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     texts = [[f"{literal(name, 100)}<br>Sample {literal(s)}" for s in samples] for name in names]
     chart = Chart().add_heatmap(z=Z[rows].T.round(2), zmin=-2.5, zmax=2.5, colorscale="RdBu_r")
     chart.update_traces(text=texts, hovertemplate="%{text}: %{z}<extra></extra>", hoverongaps=False)
-    chart.update_traces(colorbar_title={"text": "SDs from the mean", "side": "right"})
+    chart.data[0].colorbar = {"title": "SDs from<br>the mean", "thickness": 12}
     for row, (title, groups) in enumerate(strips):
         _add_strip(chart, title, groups[rows], row)
     if np.isnan(Z[rows]).any():  # left blank, a missing value would look like one at the mean

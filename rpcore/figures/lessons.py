@@ -49,7 +49,7 @@ def bars(table: pd.DataFrame, guessing: float, bayes_risk: float | None) -> Exhi
     ticks = errors.map("<b>{:.1%}</b><br>".format) + table.index
     if "published" in table:
         chart.add_diamond(places, table["published"], "Published", SECOND)
-        published = table["published"].dropna().map("<br>(published: {:.1%})".format)
+        published = table["published"].dropna().map("<br>(paper: {:.1%})".format)
         ticks += published.reindex(table.index, fill_value="")
     chart.update_xaxes(tickvals=places, ticktext=ticks, tickangle=0, zeroline=False)
     chart.finish(None, "Error on 5,000 fresh points", percent="y", margin_t=36)

@@ -15,6 +15,7 @@ from rpcore.inspection.gallery import BlockView
 from rpcore.inspection.planes import Axis, Plane
 
 NOTABLE_SHARE = 0.1  # of an axis, for a variable to be named on it
+LONGEST_TITLE = 24  # signs that fit along a panel
 TURN_STEPS = 30
 
 
@@ -25,8 +26,8 @@ def axis_title(axis: Axis) -> str:
     notable = axis.shares[axis.shares >= NOTABLE_SHARE].iloc[:2]
     if notable.empty:
         return f"{axis.n_variables:,} variables mixed"
-    longest = 20 // len(notable)
-    return ", ".join(f"{literal(name, longest)} {share:.0%}" for name, share in notable.items())
+    parts = [f"{literal(name, 20)} {share:.0%}" for name, share in notable.items()]
+    return ", ".join(parts) if sum(map(len, parts)) <= LONGEST_TITLE else parts[0]
 
 
 def _hover_texts(points: pd.DataFrame, classes: np.ndarray, votes: pd.DataFrame | None) -> Any:

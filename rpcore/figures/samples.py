@@ -7,11 +7,12 @@ import pandas as pd
 
 from rpcore.data.classes import natural_order
 from rpcore.figures.chart import Chart
-from rpcore.figures.style import ACCENT, NEUTRAL, PAUL_TOL, class_title, literal
+from rpcore.figures.style import ACCENT, NEUTRAL, class_title, literal
 from rpcore.inspection.samples import MOST_NAMED, SampleCheck
 
 MOST_POINTS = 3000
-BATCH_COLOURS = ACCENT, *reversed(PAUL_TOL[:5])  # a batch must not look like a class
+# A batch must not look like a class.
+BATCH_COLOURS = ACCENT, "#B5835A", "#44AA99", "#CC6677", "#999933", "#56B4E9", "#AA4499"
 
 
 def _add_groups(chart: Chart, table: pd.DataFrame, by: str, x: str, y: str, **trace: Any) -> None:

@@ -58,7 +58,7 @@ def volcano_figure(table: pd.DataFrame) -> Chart:
         (passes & ~in_mean, f"Differs by {other_ways}", style.SECOND, "diamond", 9),
     ):
         names = shown.index[part]
-        marks: dict[str, Any] = {"marker_symbol": symbol, "marker_size": size, "opacity": 0.7}
+        marks: dict[str, Any] = {"marker_symbol": symbol, "marker_size": size, "opacity": 0.85}
         marks["customdata"] = style.hover_names(names, shown)
         if len(shown) <= MOST_LABELLED:
             marks |= {"mode": "markers+text", "text": [literal(each, 16) for each in names]}

@@ -43,12 +43,14 @@ def run(seed: int, model: int, n_candidates: int) -> Finding:
     folds = analysis.plan.folds.first_rounds()
     known = Evaluation(folds, vote(analysis.plan.pipeline(setting.recipe), folds))
     shares = result.shares[:, 1]
-    calibrated = stats.beta.cdf(shares, *beta_calibration(known.shares[:, 1], known.truth))
+    calibrate = stats.beta(*beta_calibration(known.shares[:, 1], known.truth)).cdf
+    calibrated = calibrate(shares)
     before, after = (np.abs(claimed - truth).mean() for claimed in (shares, calibrated))
     effect = by_change(before, after, "brings that down to", "changes little:", "raises that to")
     takeaway = (
         f"The vote gets {result.error:.1%} wrong. Read as probabilities, its shares miss the true "
-        f"ones by {100 * before:.0f} points on average. Calibration {effect} {100 * after:.0f}."
+        f"ones by {100 * before:.0f} points on average. Calibration {effect} {100 * after:.0f}. "
+        f"It takes 70% of the votes to mean a probability of {calibrate(0.7):.0%}."
     )
     tables = {}
     for title, name, claimed in (

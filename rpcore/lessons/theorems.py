@@ -20,7 +20,7 @@ EXERCISE = Setting(1, 50, 10, **MAP).with_recipe(n_candidates=200)
 VERBS = "falls", "barely moves", "rises"
 CANDIDATES = 1, 2, 5, 20, 100, 500
 EXCESS, SECOND, THIRD = "Measured excess", "Theorem 2's bound", "Theorem 3's bound"
-MISS, OVERFIT = "Chance of a miss (estimated)", "Overfitting (measured)"
+MISS, OVERFIT = "Chance of a miss", "Overfitting"
 ORACLE = "True plane's excess"
 
 
@@ -68,7 +68,7 @@ def run(seed: int, n: int, p: int) -> Finding:
     )
     tables = {
         "Excess over the Bayes risk": table[[EXCESS, SECOND]],
-        "Theorem 3: missing": table[[MISS]],
+        "Theorem 3: a miss (estimated)": table[[MISS]],
         "Theorem 3: overfitting": table[[OVERFIT, ORACLE]],
     }
     exhibit = panels(tables, "Probability", references=[ORACLE], is_one_scale=False)
