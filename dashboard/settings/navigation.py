@@ -53,7 +53,7 @@ def _page(path: str) -> st.Page:
 
 
 def route() -> tuple[str, st.Page]:
-    """The path and the page that the address asks for."""
+    """Return the path and the page that the address asks for."""
     # Streamlit's default page can have no path of its own.
     root = st.Page(VIEWS / f"{LANDING}.py", title="rpcore", url_path="start", default=True)
     page = st.navigation([root, *map(_page, PAGES)], position="hidden")
@@ -61,12 +61,12 @@ def route() -> tuple[str, st.Page]:
 
 
 def link(path: str, label: str | None = None, **changes: object) -> None:
-    """To a page, with the data and the model as they are but for `changes`."""
+    """Link to a page, with the data and the model as they are but for `changes`."""
     _link(path, label or PAGES[path].title, {**address.carried(), **changes})
 
 
 def open_button(label: str, path: str, controls: Mapping[str, object]) -> None:
-    """Opens a page with exactly these controls, and all others at their defaults.
+    """Draw a button that opens a page with these controls, and all others at their defaults.
 
     It is one step of history, so Back returns to the page as it was left. The keys are those of
     the address: `address.CARRIED`, and the target page's own.
@@ -78,11 +78,7 @@ def open_button(label: str, path: str, controls: Mapping[str, object]) -> None:
 
 
 def _link(path: str, label: str, controls: Mapping[str, object]) -> None:
-    query = {
-        key: [address.as_text(each) for each in (value if isinstance(value, list) else [value])]
-        for key, value in controls.items()
-        if value is not None
-    }
+    query = {key: address.as_texts(value) for key, value in controls.items() if value is not None}
     if path in PAGES:
         st.page_link(_page(path), label=label, query_params=query)
 
@@ -92,7 +88,7 @@ def _in(section: str) -> list[str]:
 
 
 def draw_bar(path: str) -> None:
-    """The three ways in, and the pages of the one that is open."""
+    """Draw the three ways in, and the pages of the one that is open."""
     section = PAGES[path].section
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall", width="content"):
         for name in filter(_in, (METHOD, ANALYSIS, LESSONS)):
@@ -116,7 +112,7 @@ def draw_welcome() -> None:
 
 
 def next_step(question: str) -> None:
-    """Ends one of the analyst's pages with a pointer to the next."""
+    """End one of the analyst's pages with a pointer to the next."""
     paths = _in(ANALYSIS)
     following = paths[paths.index(session.tab().page or "") + 1]
     open_button(f"Next: {question}", following, address.carried())

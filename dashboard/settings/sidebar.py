@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from drawing.method_pages import GUIDES
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe
@@ -20,11 +21,6 @@ from uploading import uploads
 from uploading.reading_controls import classes_control, doubt_the_label, label_control
 
 BASES = {"auto": "Auto"} | {base: name.removesuffix(" base") for base, name in BASE_NAMES.items()}
-BASES_HELP = (
-    "**Auto** tries several ensembles, and combines what works. **LDA** draws a straight boundary, "
-    "**QDA** a curved one, and **kNN** follows the nearest rows. **Random** draws one of the three "
-    "for each projection, and **Best** tries all three. A **Tree** cuts at one value after another."
-)
 SAVED = "saved"
 ENSEMBLE_SIZES = 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000
 _seed = partial(controls.number, "Seed", 0, 2**31 - 1, "seed")
@@ -36,8 +32,8 @@ def _model(default: Model, is_simulated: bool, p: int | None, show: bool) -> Mod
     bases, base = BASES, usual.base if isinstance(default, Recipe) else "auto"
     if not isinstance(default, Recipe | str):
         bases, base = {SAVED: "As saved"} | BASES, SAVED
-    label = "Base classifier"
-    base = controls.segments(label, bases, "base", base, show=show, apart=True, help=BASES_HELP)
+    label, guide = "Base classifier", GUIDES["bases"]
+    base = controls.segments(label, bases, "base", base, show=show, apart=True, help=guide)
     if base in ("auto", SAVED):
         if show and base == "auto":
             st.caption("Auto sets d, B1, B2 and the projections. Pick a base to set them.")

@@ -65,6 +65,11 @@ def as_text(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
+def as_texts(value: object) -> list[str]:
+    """Write a control's value, or its list of values, as an address holds it."""
+    return [as_text(each) for each in (value if isinstance(value, list) else [value])]
+
+
 def write(values: Mapping[str, object]) -> None:
     """Change controls. None puts one back to its default.
 
@@ -76,8 +81,7 @@ def write(values: Mapping[str, object]) -> None:
         if value is None:
             homes[key].pop(key, None)
         else:
-            several = value if isinstance(value, list) else [value]
-            homes[key][key] = [as_text(each) for each in several] or [""]
+            homes[key][key] = as_texts(value) or [""]
     if tab.address != before:
         tab.outdated.append((UNTOLD, before))
 
@@ -97,7 +101,7 @@ def reject(key: str, label: str, texts: list[str]) -> None:
 
 
 def forget_the_data() -> dict[str, None]:
-    """For `write`: the choices that would mean nothing for other data. An upload keeps its own."""
+    """List, for `write`, the choices that mean nothing for other data. An upload keeps its own."""
     return {} if is_own() else dict.fromkeys((*ABOUT_THE_DATA, *_NAMING))
 
 

@@ -211,7 +211,7 @@ def tidy() -> bool:
 
 
 def _give_back() -> None:
-    """Return freed memory to the system. glibc would keep it for each thread that ever worked."""
+    """Return freed memory to the system. Left alone, glibc would keep it for later use."""
     gc.collect()
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)

@@ -23,21 +23,23 @@ def _session_id() -> str:
 
 
 def presence() -> Callable[[], bool]:
-    """Tells, from any thread, whether this browser tab is still open."""
+    """Return a function that tells, from any thread, whether this browser tab is still open."""
     session_id = _session_id()
     return lambda: not runtime.exists() or runtime.get_instance().is_active_session(session_id)
 
 
 def ending() -> Callable[[], None]:
-    """Ends this tab's session from any thread, unless the tab has come back.
+    """Return a function that ends this tab's session from any thread, unless it has come back.
 
-    Streamlit would keep it until another tab closes, and its callbacks hold whole analyses.
+    Streamlit would keep it until another tab closes, and its callbacks hold whole analyses. The
+    last session that it wrote to outlives even its end, so the callbacks are dropped too.
     """
-    session_id, is_open = _session_id(), presence()
+    session_id, is_open, context = _session_id(), presence(), get_script_run_ctx()
 
     def end() -> None:
-        if not is_open():
+        if context and not is_open():
             runtime.get_instance().close_session(session_id)
+            context.session_state._state._new_widget_state.widget_metadata.clear()
 
     def on_the_servers_loop() -> None:
         if not is_open():

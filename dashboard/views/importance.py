@@ -3,7 +3,6 @@
 import streamlit as st
 
 from drawing.method_pages import GUIDES, auto_note
-from drawing.opening import bad_verdict
 from drawing.parts import answer, chart, heading, how_to_read, note, say
 from drawing.tables import chosen_variable, shows_variable
 from rpcore.ensemble.importance import MEASURES
@@ -56,8 +55,6 @@ if winners:
     note("These are training rows, so new samples would be separated less well.")
 elif winners is not None:
     say("No winner uses this variable.")
-result = current.evaluation(patience=0)
-with verdict_slot:
-    bad_verdict(result)
+current.verdict(verdict_slot, current.evaluation(patience=0))
 how_to_read(GUIDES["importance"])
 link("variables", ":violet[Test which variables add to the others :material/arrow_forward:]")

@@ -9,7 +9,6 @@ from rpcore.analysis.steps import Early, Steps
 from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
-from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.selection import N_SHUFFLES, Ranking, Selection
 from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
@@ -94,10 +93,8 @@ class EnsembleViews:
     def size_map(self, progress: Progress | None = None) -> SizeMap:
         """Map the error, and how many predictions change with the seed, over B1 and B2."""
         steps, recipe = self.steps, self.recipe(progress)
-
-        def compute() -> SizeMap:
-            return size_map(steps.plan.pipeline, recipe, steps.evaluation(), steps.n_jobs, progress)
-
+        like, build = steps.evaluation(), steps.plan.pipeline
+        compute = partial(size_map, build, recipe, like, steps.n_jobs, progress)
         return steps.once("size map", compute, steps.point)
 
     def threshold_curves(
@@ -109,11 +106,7 @@ class EnsembleViews:
         """Compute the paper's Fig. 3 for the class at this position, or else the positive one."""
         focus = self.steps.point.positive if focus is None else focus
         curves = partial(threshold_curves, focus=focus or 0)
-
-        def so_far(result: Evaluation) -> None:
-            if early:
-                early(curves(result))
-
+        so_far = None if early is None else lambda result: early(curves(result))
         result = self.steps.evaluation(progress=progress, early=so_far)
         is_fixed = self.steps.point.rule == "threshold"
         return curves(result, votes=self.steps.votes().folds if is_fixed else None)

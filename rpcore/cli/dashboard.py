@@ -1,8 +1,10 @@
 """`rpcore dashboard`: start Streamlit with the dashboard's own configuration."""
 
 import argparse
+import ctypes
 import gc
 import os
+import platform
 import socket
 import threading
 from pathlib import Path
@@ -12,6 +14,7 @@ from rpcore.cli import YOUNG_OBJECTS
 PROJECT_VARIABLE = "RPCORE_PROJECT"
 CLASSROOM_VARIABLE = "RPCORE_CLASSROOM"  # holds the number of cores that the class shares
 USUAL_PORT = 8501
+M_ARENA_MAX = -8  # a setting of glibc's mallopt
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +30,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
+def _use_one_heap() -> None:
+    """Let all threads share one heap, which the dashboard can then return to the system.
+
+    glibc and Arrow would each keep one for every thread, and never shrink those of ended jobs. This
+    must come before Arrow is imported, and before any thread starts.
+    """
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
 def _compile_for_the_first_screen() -> None:
-    """On a thread, while the browser opens. The dashboard compiles the other kernels later."""
+    """Compile on a thread, while the browser opens. The dashboard compiles the rest later."""
     from rpcore.data.simulation import simulate
     from rpcore.ensemble.recipe import Recipe
 
@@ -59,6 +73,7 @@ def _open_classroom(address: str, port: int) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> None:
+    _use_one_heap()
     from streamlit.web.cli import main as streamlit
 
     from rpcore.data.examples import APP_ROOT

@@ -10,7 +10,7 @@ from rpcore.figures import style
 from rpcore.figures.chart import BAYES_RISK, Chart
 from rpcore.figures.planes import projections_figure
 from rpcore.figures.style import ACCENT, NEUTRAL, SECOND
-from rpcore.inspection.gallery import BlockView, errors_table
+from rpcore.inspection.gallery import BlockView, points_table
 from rpcore.inspection.measure import TIE
 
 HEIGHT = 400
@@ -101,5 +101,5 @@ def panels(
 
 
 def planes(blocks: Sequence[BlockView], classes: np.ndarray) -> Exhibit:
-    """Draw these blocks as in Fig. 1, with a table of their errors."""
-    return Exhibit(projections_figure(blocks, classes), errors_table(blocks))
+    """Draw these blocks as in Fig. 1, with a table of their points."""
+    return Exhibit(projections_figure(blocks, classes), points_table(blocks, classes))

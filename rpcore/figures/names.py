@@ -2,18 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from os.path import commonprefix
 
 LEAD_IN = 4  # signs that are kept before the place where two names part
 
 
-def _parting(one: str, other: str) -> int:
-    """How many signs the two begin with alike."""
-    differing = (place for place, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
-
-
 def told_apart(names: Iterable[object], longest: int) -> list[str]:
-    """Names that would look alike if cut to `longest` lose their middle. The others stay whole."""
+    """Cut the middle out of names that would look alike if cut to `longest`, and of no others."""
     texts, alike = list(map(str, names)), defaultdict(list)
     for text in sorted(set(texts)):
         alike[text[: longest - 1]].append(text)
@@ -23,7 +18,7 @@ def told_apart(names: Iterable[object], longest: int) -> list[str]:
         for place, text in enumerate(group):
             neighbours = {*group[max(place - 1, 0) : place + 2]} - {text}
             if neighbours and len(text) > longest:
-                parting = max(_parting(text, other) for other in neighbours)
+                parting = max(len(commonprefix([text, other])) for other in neighbours)
                 rest = text[min(parting - LEAD_IN, len(text) - tail) :]
                 rest = rest if len(rest) <= tail else rest[: tail - 1] + "…"
                 short[text] = f"{text[:head]}…{rest}"

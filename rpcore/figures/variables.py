@@ -91,7 +91,7 @@ def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) 
     if kind == "spectra":
         logs = np.asarray(normaliser.transform(X))[:, numbers.columns.get_indexer(chosen.columns)]
     else:
-        logs = log2_detected(values, kind) - normaliser.levels(X)[:, None]
+        logs = log2_detected(values, kind) - normaliser.size_factors(X)[:, None]
     return np.where(chosen.columns.isin(list(categories)), values, logs)
 
 

@@ -113,13 +113,6 @@ def points_table(views: Sequence[BlockView], classes: np.ndarray) -> pd.DataFram
     return table.assign(**{name: classes[table[name]] for name in ("class", "vote")})
 
 
-def errors_table(views: Sequence[BlockView]) -> pd.DataFrame:
-    """List each panel's held-out and estimated error."""
-    errors = {key: (p.held_out_error, p.estimated_error) for key, p in _planes(views).items()}
-    table = pd.DataFrame(errors, ["held-out error", "estimated error"]).T
-    return table.rename_axis(["block", "projection"])
-
-
 def axes_table(views: Sequence[BlockView]) -> pd.DataFrame:
     """List the leading variables of each panel's axes."""
     rows = [

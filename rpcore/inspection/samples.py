@@ -1,4 +1,4 @@
-"""The samples before any model: their main directions, their levels, and the odd ones."""
+"""The samples before any model: their principal components, overall signal, and outliers."""
 
 from dataclasses import dataclass
 
@@ -21,11 +21,11 @@ from rpcore.roles.leaks import LEAKS
 OUTLYING_SPREADS = 4  # robust standard deviations beyond the typical sample's distance
 OUTLYING_FACTOR = 1.5  # and this many times that distance, where all samples are much alike
 FAILED_RUN = 1 / 3  # of the values that a typical sample of the class has
-ASSOCIATION_LEVEL = 0.01
-MOST_LEVELS = 50
+SIGNIFICANCE_LEVEL = 0.01
+MOST_CATEGORIES = 50  # of a column that is tested against the class
 MOST_NAMED = 5
 FEWEST_QCS = 3
-FEWEST_VARIABLES = 10
+FEWEST_TO_FAIL = 10  # variables, for many missing values to mean a failed run
 ACCEPTABLE_QC_SPREAD = 0.2  # the usual limit in metabolomics (Broadhurst et al., 2018)
 
 
@@ -35,8 +35,8 @@ class SampleCheck:
 
     Attributes:
         table: for each sample and QC pool: "class", "QC", any "batch", "PC1", "PC2", "distance"
-            (from the centre, in typical distances), "outlying" and, where samples are levelled,
-            their mean log2 value as "level before" and "level after".
+            (from the centre, in typical distances), "outlying" and, where size factors are
+            removed, the mean log2 value as "level before" and "level after".
         explained: the two components' shares of the variance.
         preparation: sentences on what is done to the values before any model.
         going_with_class: the columns of `Dataset.samples` that differ between the classes.
@@ -53,7 +53,7 @@ class SampleCheck:
 
     @property
     def outliers(self) -> list[str]:
-        """The farthest first."""
+        """The outlying samples' names, the farthest first."""
         odd = self.table[self.table["outlying"]]
         return odd.sort_values("distance", ascending=False).index.tolist()
 
@@ -68,41 +68,37 @@ class SampleCheck:
 
     @property
     def remarks(self) -> list[str]:
+        """Sentences on what is done to the values, and on what the model does not see."""
         remarks = list(self.preparation)
         if self.adjusted_for:
             remarks.append(f"The results are adjusted for {quoted(self.adjusted_for)}.")
-        return [*remarks, *filter(None, [self.left_out_remark])]
-
-    @property
-    def left_out_remark(self) -> str:
-        """On the columns that go with the class, and that the model does not see."""
-        sentences = []
         if self.leaks:
-            sentences.append(f"Left out for giving the label away: {listing(self.leaks)}.")
+            remarks.append(f"Left out for giving the label away: {listing(self.leaks)}.")
         if others := [name for name in self.going_with_class if name not in self.adjusted_for]:
-            sentences.append(
+            remarks.append(
                 f"The classes also differ in {quoted(others)}, which the model does not see. "
                 "Adjust for any that could cause a difference by itself, but not for one that "
                 "follows from the class."
             )
-        return " ".join(sentences)
+        return remarks
 
 
 def _goes_with_class(column: pd.Series, y: np.ndarray) -> bool:
+    """Test a column against the class: by Kruskal–Wallis for numbers, and otherwise by χ²."""
     column, y = column[column.notna()], y[column.notna().to_numpy()]
     if column.nunique() < 2 or len(np.unique(y)) < 2:
         return False
     if pd.api.types.is_numeric_dtype(column):
         p_value = stats.kruskal(*(column[y == r].astype(float) for r in np.unique(y))).pvalue
-    elif column.nunique() <= min(MOST_LEVELS, len(column) // 2):
+    elif column.nunique() <= min(MOST_CATEGORIES, len(column) // 2):
         p_value = stats.chi2_contingency(pd.crosstab(column.to_numpy(), y)).pvalue
     else:
         return False
-    return bool(p_value <= ASSOCIATION_LEVEL)
+    return bool(p_value <= SIGNIFICANCE_LEVEL)
 
 
 def _outlying(distances: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Far from the centre, unless the whole class is."""
+    """Find the samples that lie far from the centre, unless their whole class does."""
     logs = np.log(distances.clip(1e-12))
     upper_spread = (np.quantile(logs, 0.75) - np.median(logs)) / stats.norm.ppf(0.75)
     reach = max(OUTLYING_SPREADS * upper_spread, np.log(OUTLYING_FACTOR))
@@ -110,14 +106,14 @@ def _outlying(distances: np.ndarray, y: np.ndarray) -> np.ndarray:
     return (logs > typical + reach).to_numpy()
 
 
-def _mostly_empty(data: Labelled, has_levels: bool) -> np.ndarray:
-    """A failed run's gaps are all filled alike, so its distance does not give it away."""
-    seen = pd.Series((~np.isnan(data.X) & ((data.X != 0) | (not has_levels))).sum(axis=1))
+def _mostly_empty(data: Labelled, is_logged: bool) -> np.ndarray:
+    """Find failed runs. Their missing values are filled alike, so distance does not show them."""
+    seen = pd.Series((~np.isnan(data.X) & ((data.X != 0) | (not is_logged))).sum(axis=1))
     return (seen < FAILED_RUN * seen.groupby(data.y).transform("median")).to_numpy()
 
 
 def technical_spread(dataset: Dataset) -> pd.Series | None:
-    """Each variable's standard deviation in the QC pools, as a share of its mean there."""
+    """Return each variable's coefficient of variation in the QC pools, if there are enough."""
     pools = dataset.quality_controls
     pools = None if pools is None else pools.select_dtypes("number")
     if pools is None or len(pools) < FEWEST_QCS or (pools < 0).mean(axis=None) > 0.05:
@@ -127,7 +123,7 @@ def technical_spread(dataset: Dataset) -> pd.Series | None:
 
 
 def technical_finding(ranking: pd.DataFrame) -> str | None:
-    """How many of the listed variables are measured badly."""
+    """Say how many of the listed variables are measured badly."""
     if "qc_spread" not in ranking or not ranking["selected"].any():
         return None
     spreads = ranking["qc_spread"][ranking["selected"]]
@@ -141,6 +137,7 @@ def technical_finding(ranking: pd.DataFrame) -> str | None:
 def check_samples(
     dataset: Dataset, data: Labelled, covariates: Covariates, measurement: str
 ) -> SampleCheck:
+    """Look at the samples without a model. QC pools are placed, but shape nothing."""
     n, pools, codes = len(data.y), dataset.quality_controls, data.X[:, is_category(data)]
     encoder = OneHotEncoder(max_categories=MOST_NAMED + 1, sparse_output=False, dtype=bool)
     indicators = encoder.fit_transform(codes) if codes.size and pools is None else None
@@ -156,9 +153,9 @@ def check_samples(
         table["batch"] = pd.Series([", ".join(map(str, row)) for row in batches.to_numpy()])
 
     normaliser = Normaliser(measurement).fit(data.X)
-    values, has_levels = normaliser.transform(raw), measurement not in AS_MEASURED
+    values, is_logged = normaliser.transform(raw), measurement not in AS_MEASURED
     # On a log scale the variables share a unit already.
-    Z = Preprocessor("none" if has_levels else "standardise").fit(values[:n]).transform(values)
+    Z = Preprocessor("none" if is_logged else "standardise").fit(values[:n]).transform(values)
     # Categories shape the picture, but a rare one makes no sample an outlier.
     drawn = Z if indicators is None else np.c_[Z, np.sqrt(2) * indicators]
     components = PCA(min(2, drawn.shape[1]), random_state=0)
@@ -169,26 +166,21 @@ def check_samples(
     distances = np.linalg.norm(Z - np.median(Z[:n], axis=0), axis=1)
     table["distance"] = distances / (np.median(distances[:n]) or 1)
     # A sample that is far in one or two variables, or one of very many, is merely in a tail.
-    is_odd = _outlying(distances[:n], data.y) & (has_levels | ((np.abs(Z[:n]) > 2).sum(axis=1) > 2))
+    is_odd = _outlying(distances[:n], data.y) & (is_logged | ((np.abs(Z[:n]) > 2).sum(axis=1) > 2))
     is_odd &= is_odd.sum() <= max(MOST_NAMED, n / 50)
-    is_odd |= _mostly_empty(data, has_levels) & (data.X.shape[1] >= FEWEST_VARIABLES)
+    is_odd |= _mostly_empty(data, is_logged) & (data.X.shape[1] >= FEWEST_TO_FAIL)
     table["outlying"] = np.r_[is_odd, np.zeros(len(raw) - n, bool)]
-    if has_levels:
+    if is_logged:
         is_detected = np.nan_to_num(raw) != 0
         after = (np.where(is_detected, Z, 0).sum(axis=1)) / is_detected.sum(axis=1).clip(1)
-        table["level before"], table["level after"] = after + normaliser.levels(raw), after
+        table["level before"], table["level after"] = after + normaliser.size_factors(raw), after
 
     firsts = np.unique(data.subjects * len(data.classes) + data.y, return_index=True)[1]
     reasons = {leak.reason for leak in LEAKS}
     derived = [name for name, why in dataset.left_out.items() if why in reasons]
-    known = dataset.samples.drop(
-        columns=[dataset.subject, dataset.label, *derived], errors="ignore"
-    )
-    going = [
-        name
-        for name, column in known.iloc[firsts].items()
-        if _goes_with_class(column, data.y[firsts])
-    ]
+    skipped = [dataset.subject, dataset.label, *derived]
+    known = dataset.samples.drop(columns=skipped, errors="ignore").iloc[firsts]
+    going = [name for name, column in known.items() if _goes_with_class(column, data.y[firsts])]
     return SampleCheck(
         table.set_axis(names.rename("sample")),
         (float(first), float(second)),

@@ -5,15 +5,9 @@ from dataclasses import replace
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from rpcore.data.discussion import KENT_CASES, discussion_errors
+from rpcore.lessons import measures
 from rpcore.lessons.lesson import Control, Finding, Setting
-from rpcore.lessons.measures import (
-    by_change,
-    error_bars,
-    first_below,
-    varied,
-    vote_error,
-    winners_errors,
-)
+from rpcore.lessons.measures import by_change, varied, vote_error
 
 HIGH = 0.99
 CONTROLS = (
@@ -40,7 +34,7 @@ def run(seed: int, p: int, correlation: float) -> Finding:
     for projection in "gaussian", "axis":
         each = varied(analysis, projection=projection)
         errors |= {
-            f"{projection} winner": winners_errors(each)[0].mean(),
+            f"{projection} winner": measures.winners_errors(each)[0].mean(),
             projection: vote_error(each),
         }
     gaussian, axis = errors["gaussian"], errors["axis"]
@@ -54,12 +48,13 @@ def run(seed: int, p: int, correlation: float) -> Finding:
         f"{'With' if correlation else 'Without'} it, axis-aligned projections {axes}: {axis:.1%}."
     )
     titled = {TITLES[method]: error for method, error in errors.items()}
-    exhibit = error_bars(analysis, titled, discussion_errors(18, case).rename(TITLES))
+    exhibit = measures.error_bars(analysis, titled, discussion_errors(18, case).rename(TITLES))
     return Finding(takeaway, exhibit, setting)
 
 
 def solve(setting: Setting) -> str:
     plain, whitened = (
-        first_below(0.17, setting.with_recipe(projection=kind)) for kind in ("gaussian", "whitened")
+        measures.first_below(0.17, setting.with_recipe(projection=kind))
+        for kind in ("gaussian", "whitened")
     )
     return f"The error first gets under 17% {plain}; with whitened projections, {whitened}."

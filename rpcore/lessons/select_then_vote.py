@@ -2,17 +2,9 @@
 
 from dataclasses import replace
 
+from rpcore.lessons import measures
 from rpcore.lessons.lesson import Finding, Setting, base_control, model_control
-from rpcore.lessons.measures import (
-    best_single_error,
-    by_change,
-    error_bars,
-    stated,
-    sweep,
-    varied,
-    vote_error,
-    winners_errors,
-)
+from rpcore.lessons.measures import by_change, varied, vote_error
 
 CONTROLS = model_control("model3", 1), base_control("base3")
 EXERCISE = Setting(3, 100, 20).with_recipe(n_candidates=1)
@@ -23,9 +15,13 @@ def run(seed: int, model: int, base: str) -> Finding:
     setting = Setting(model, 100, 20, seed=seed).with_recipe(base=base)
     analysis = setting.analysis()
     unselected = varied(analysis, n_candidates=1)
-    vote, single, both = vote_error(unselected), best_single_error(analysis), vote_error(analysis)
+    vote, single, both = (
+        vote_error(unselected),
+        measures.best_single_error(analysis),
+        vote_error(analysis),
+    )
     errors = {
-        "One random projection": winners_errors(unselected)[0].mean(),
+        "One random projection": measures.winners_errors(unselected)[0].mean(),
         "Vote without selection": vote,
         "The single best of 5,000": single,
         "Select, then vote": both,
@@ -41,13 +37,15 @@ def run(seed: int, model: int, base: str) -> Finding:
         f"Selecting and then voting gets {both:.1%} wrong, against {vote:.1%} for voting alone and "
         f"{single:.1%} for selecting alone. {moral}"
     )
-    return Finding(takeaway, error_bars(analysis, errors), setting)
+    return Finding(takeaway, measures.error_bars(analysis, errors), setting)
 
 
 def solve(setting: Setting) -> str:
     sentences = []
     for model in 3, 1:
-        errors = sweep(replace(setting, source=model), n_candidates=(1, 10, 50, 200))
+        errors = measures.sweep(replace(setting, source=model), n_candidates=(1, 10, 50, 200))
         pays = by_change(errors[1], errors.min(), "pays", "gains nothing clear", "")
-        sentences.append(f"On model {model} selecting {pays}: the error is {stated(errors)}.")
+        sentences.append(
+            f"On model {model} selecting {pays}: the error is {measures.stated(errors)}."
+        )
     return " ".join(sentences)

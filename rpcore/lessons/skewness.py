@@ -5,15 +5,9 @@ from dataclasses import replace
 import pandas as pd
 
 from rpcore.data.discussion import discussion_errors
+from rpcore.lessons import measures
 from rpcore.lessons.lesson import Control, Finding, Setting, base_control
-from rpcore.lessons.measures import (
-    best_single_error,
-    by_change,
-    error_bars,
-    sweep,
-    varied,
-    vote_error,
-)
+from rpcore.lessons.measures import by_change, varied, vote_error
 
 CONTROLS = (
     Control("signals", "Variables that are shifted", {1.0: "All 100", 0.1: "10 of 100"}, 1.0),
@@ -29,7 +23,11 @@ def run(seed: int, share: float, base: str) -> Finding:
     setting = setting.with_recipe(base=base, preprocessing="log")
     analysis = setting.analysis()
     as_given = varied(analysis, preprocessing="none")
-    single, raw, logged = best_single_error(as_given), vote_error(as_given), vote_error(analysis)
+    single, raw, logged = (
+        measures.best_single_error(as_given),
+        vote_error(as_given),
+        vote_error(analysis),
+    )
     effect = "brings the vote down to" if raw - logged >= CLEAR_GAIN else "is no cure here, with"
     takeaway = (
         f"The lowest possible error is {analysis.data.bayes_risk:.1%}, yet the best of 25,000 "
@@ -39,12 +37,12 @@ def run(seed: int, share: float, base: str) -> Finding:
     published = pd.Series(
         [discussion_errors(t, f"{share:g}")[base] for t in (7, 19)], [RAW, LOGGED]
     )
-    exhibit = error_bars(analysis, {SINGLE: single, RAW: raw, LOGGED: logged}, published)
+    exhibit = measures.error_bars(analysis, {SINGLE: single, RAW: raw, LOGGED: logged}, published)
     return Finding(takeaway, exhibit, setting)
 
 
 def solve(setting: Setting) -> str:
-    raw, ranks, logged = sweep(setting, preprocessing=("none", "ranks", "log"))
+    raw, ranks, logged = measures.sweep(setting, preprocessing=("none", "ranks", "log"))
     many = vote_error(replace(setting, n=1000).analysis())
     better = "do better than", "do about as well as", "do worse than"
     return (

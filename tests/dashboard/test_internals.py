@@ -7,6 +7,7 @@ from streamlit.runtime import Runtime, app_session
 from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import ScriptRunContext
+from streamlit.runtime.state import SafeSessionState, SessionState
 
 
 def parameters(function):
@@ -20,6 +21,8 @@ def test_the_names_and_signatures_are_unchanged():
     assert parameters(MemoryUploadedFileManager.remove_file) == ["session_id", "file_id"]
     expected = ["mimetype", "coordinates", "file_name", "is_for_static_download"]
     assert parameters(MediaFileManager.add)[1:5] == expected
+    state = SafeSessionState(SessionState(), lambda: None)
+    assert state._state._new_widget_state.widget_metadata == {}
     assert "does not exist anymore" in inspect.getsource(app_session)
 
 

@@ -18,7 +18,7 @@ from rpcore.evaluation.verdict import measures_table
 from rpcore.export.columns import rounded, titled
 from rpcore.export.findings import with_adds
 from rpcore.prediction.new_samples import prediction_answer
-from rpcore.variables.ranking import ranking_answer
+from rpcore.variables.sentences import ranking_answer
 from settings.sources import TITLES
 
 SMALL = {"base": "lda", "B1": 10, "B2": 2}
