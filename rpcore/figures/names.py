@@ -18,7 +18,7 @@ def told_apart(names: Iterable[object], longest: int) -> list[str]:
         for place, text in enumerate(group):
             neighbours = {*group[max(place - 1, 0) : place + 2]} - {text}
             if neighbours and len(text) > longest:
-                parting = max(len(commonprefix([text, other])) for other in neighbours)
+                parting = max(len(commonprefix([text, other])) for other in neighbours)  # noqa: RUF071
                 rest = text[min(parting - LEAD_IN, len(text) - tail) :]
                 rest = rest if len(rest) <= tail else rest[: tail - 1] + "…"
                 short[text] = f"{text[:head]}…{rest}"
