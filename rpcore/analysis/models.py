@@ -10,13 +10,14 @@ from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
 from rpcore.data.roles import Roles
 from rpcore.evaluation.result import Evaluation
+from rpcore.importance.black_box import BlackBox
 from rpcore.panel.selection import Panel
-from rpcore.prediction.model import FittedModel, ModelCard, normalised
+from rpcore.prediction.model import FittedModel, ModelCard
 from rpcore.prediction.training_range import TrainingRange
 
 
 def _training_range(steps: Steps, estimator: BaseEstimator, data: Labelled) -> TrainingRange:
-    values = normalised(estimator, data.table(data.rows))[1]
+    values = BlackBox(estimator).normalised(data.X)
     return TrainingRange.of(values, data, steps.plan.measurement)
 
 

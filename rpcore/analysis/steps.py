@@ -21,7 +21,7 @@ from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison, always_the_largest_class
-from rpcore.evaluation.cross_validation import FoldVotes, fit_all_rows, fit_split
+from rpcore.evaluation.cross_validation import FoldVotes, refit
 from rpcore.evaluation.fitting import last_step
 from rpcore.evaluation.peers import BASELINE
 from rpcore.evaluation.result import Evaluation
@@ -40,7 +40,7 @@ from rpcore.inspection.samples import SampleCheck, check_samples
 from rpcore.panel.selection import Panel, check_request, choose_panel
 from rpcore.parallel import Progress, serial_blas
 from rpcore.preparation.encoding import as_frame
-from rpcore.variables.ranking import stream_ranking
+from rpcore.variables.ranking import rank_variables
 
 Result = TypeVar("Result")
 Early: TypeAlias = Callable[[Result], object] | None
@@ -270,7 +270,7 @@ class Steps:
     ) -> pd.DataFrame:
         def compute() -> pd.DataFrame:
             data, covariates = self.plan.data, self.plan.folds.covariates
-            for table in stream_ranking(
+            return rank_variables(
                 as_frame(data),
                 data.classes[data.y],
                 self.data.groups,
@@ -280,10 +280,8 @@ class Steps:
                 normalise=self.plan.measurement,
                 contrast=contrast,
                 progress=progress,
-            ):
-                if early and not table.attrs["is_complete"]:
-                    early(table)
-            return table
+                early=early,
+            )
 
         with serial_blas():
             return self.results.once(self.key("variables")._replace(choices=contrast), compute)
@@ -321,7 +319,7 @@ class Steps:
     def split_model(self, number: int) -> BaseEstimator:
         """The model of one split of the cross-validation, fitted again."""
         votes = self.votes()
-        return fit_split(self.plan.pipeline(self.model), votes.holdout, number, votes.folds)
+        return refit(self.plan.pipeline(self.model), votes.holdout, votes.folds, number)
 
     def importance(
         self, groups: Mapping[str, tuple[int, ...]] | None = None, progress: Progress | None = None
@@ -351,7 +349,7 @@ class Steps:
         def compute() -> Explainer:
             model = self.estimator() if split is None else self.split_model(split)
             rows = self.plan.data.rows if split is None else holdout.splits[split][0]
-            return Explainer.of(model, holdout.data, rows, self.plan.seed)
+            return Explainer(model, holdout.data, rows, self.plan.seed)
 
         return self.once("explainer", compute, split)
 
@@ -362,8 +360,8 @@ class Steps:
             estimator, holdout = self.plan.pipeline(self.model, self.n_jobs), self.plan.holdout
             is_auto = isinstance(last_step(estimator), AutoRPClassifier) and not holdout.is_fresh
             if not is_auto:
-                return fit_all_rows(estimator, holdout)
+                return refit(estimator, holdout, ())
             votes = self.votes(progress=progress)
-            return fit_all_rows(estimator, votes.holdout, votes.folds)
+            return refit(estimator, votes.holdout, votes.folds)
 
         return self.once("estimator", compute)

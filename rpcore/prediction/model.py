@@ -18,8 +18,8 @@ from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
 from rpcore.evaluation.verdict import measure_title, shown, warning_in
 from rpcore.evaluation.working_point import WorkingPoint
+from rpcore.importance.black_box import BlackBox
 from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
-from rpcore.preparation.normalising import Normaliser
 
 # How far a sample's missing values may sway its vote, against what all variables together can.
 MOST_SWAY, MOST_SWAY_ACROSS = 0.5, 0.25  # the second holds where its class would change
@@ -164,9 +164,10 @@ class FittedModel:
                 "the Preprocessor that fills them."
             )
         is_absent, is_code = X.columns.isin(absent), X.columns.isin(list(self.categories))
-        (rest, values), known = normalised(self.estimator, X), self.training_range
-        kind, as_read = self.card.measurement if self.card else "none", X.to_numpy(float)
-        gaps, values = gaps_of(as_read, kind, is_code), np.where(is_absent, np.nan, values)
+        model, known, as_read = BlackBox(self.estimator), self.training_range, X.to_numpy(float)
+        kind, rest = self.card.measurement if self.card else "none", model.rest
+        gaps = gaps_of(as_read, kind, is_code)
+        values = np.where(is_absent, np.nan, model.normalised(as_read))
         has_names = hasattr(steps_of(rest)[0][1], "feature_names_in_")
 
         def call(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -206,15 +207,6 @@ def _reason(missing: pd.Index, far: pd.Index) -> str:
     troubles = [f"its values of {some(missing)} are missing"] * bool(len(missing))
     troubles += [f"it lies outside the training samples in {some(far)}"] * bool(len(far))
     return f"The model relies on what is unknown of it: {', and '.join(troubles)}."
-
-
-def normalised(estimator: Any, X: pd.DataFrame | np.ndarray) -> tuple[Any, np.ndarray]:
-    """The steps that follow any Normaliser, and the values that they are given."""
-    first = steps_of(estimator)[0][1]
-    if not isinstance(first, Normaliser):
-        return estimator, np.asarray(X, float)
-    rows = X if hasattr(first, "feature_names_in_") else np.asarray(X, float)
-    return estimator[1:], np.asarray(first.transform(rows))
 
 
 def as_fitted_model(model: FittedModel | BaseEstimator) -> FittedModel:

@@ -46,7 +46,7 @@ def body(analysis):
 
 def test_opening_a_project_recomputes_nothing_and_loses_nothing(finished, monkeypatch):
     saved, expected = finished.to_bytes(), body(finished)
-    for name in "vote", "stream_ranking", "choose_panel", "fit_all_rows", "judge":
+    for name in "vote", "rank_variables", "choose_panel", "refit", "judge":
         monkeypatch.setattr(f"rpcore.analysis.steps.{name}", None)
     opened = Analysis.from_bytes(saved)
     assert opened.choices == finished.choices

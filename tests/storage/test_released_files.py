@@ -46,7 +46,7 @@ def test_a_model_of_format_2_gives_the_same_votes(name):
 
 
 def test_a_project_of_format_1_opens_with_its_results(monkeypatch):
-    for name in "vote", "stream_ranking", "choose_panel", "fit_all_rows":
+    for name in "vote", "rank_variables", "choose_panel", "refit":
         monkeypatch.setattr(f"rpcore.analysis.steps.{name}", None)
     analysis, expected = Analysis.load(SECOND / "project.rpcore"), second_expected()
     assert (analysis.evaluate().error, analysis.evaluate().auc) == (
@@ -64,7 +64,7 @@ def test_a_project_of_format_1_opens_with_its_results(monkeypatch):
 def test_a_model_of_format_3_and_a_project_of_format_2_give_the_same_votes(name, monkeypatch):
     expected = json.loads((THIRD / "expected.json").read_text())
     if name == "project":
-        for step in "vote", "stream_ranking", "choose_panel", "fit_all_rows":
+        for step in "vote", "rank_variables", "choose_panel", "refit":
             monkeypatch.setattr(f"rpcore.analysis.steps.{step}", None)
         analysis = Analysis.load(THIRD / "project.rpcore")
         assert dict(analysis.data.roles) == expected["roles"]
