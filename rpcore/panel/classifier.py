@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 
@@ -82,11 +82,10 @@ def laplace_ridge(Z: np.ndarray, y: np.ndarray, penalty: float) -> tuple[np.ndar
 
     Return the dual coefficients, the bandwidth, the distances in bandwidths, and the kernel.
     """
-    distances = cdist(Z, Z)
-    width = np.sqrt((distances**2).mean(keepdims=True)) + 1e-12
-    distances /= width
+    width = np.sqrt(2 * Z.var(axis=0).sum(keepdims=True))[None] + 1e-12  # the distances' RMS
+    distances = squareform((pdist(Z) / width.item()).astype(np.float32))  # twice as fast to solve
     kernel = np.exp(-distances)
-    factor = linalg.cho_factor(kernel + penalty * np.eye(len(Z)), check_finite=False)
+    factor = linalg.cho_factor(kernel + penalty * np.eye(len(Z), dtype="f"), check_finite=False)
     return linalg.cho_solve(factor, centred_indicators(y)), width, distances, kernel
 
 

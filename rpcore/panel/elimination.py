@@ -44,6 +44,7 @@ def squared_importances(Z: np.ndarray, y: np.ndarray) -> np.ndarray:
     penalty = np.trace(products) * (1 / n + ELIMINATION_PENALTY / p) + 1e-9
     slopes = np.linalg.solve(products + penalty * np.eye(p), Z.T @ centred_indicators(y))
     dual, _, distances, kernel = laplace_ridge(Z, y, ELIMINATION_PENALTY)
+    dual, Z = dual.astype(np.float32), Z.astype(np.float32)
     pulls = kernel * (dual @ dual.T) / np.where(distances > 1e-4, distances, np.inf)
     gradients = np.einsum("ij,ij->j", pulls @ Z, Z) - pulls.sum(axis=1) @ Z**2
     shares = np.array([(slopes**2).sum(axis=1), gradients]).clip(1e-30)
