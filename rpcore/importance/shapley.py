@@ -83,10 +83,6 @@ class Explainer:
         matched = np.c_[weighted, (shares - self.average) / (shares.std(axis=0) + 1e-9)]
         self.starts = values[np.repeat(_herded(matched, n_pairs), 2)]
 
-    @classmethod
-    def of(cls, *arguments: Any) -> "Explainer":
-        return cls(*arguments)
-
     def pushes(self, row: np.ndarray, towards: int) -> np.ndarray:
         """Estimate each variable's push on one class's share. They sum to that less the average."""
         (values,), n_steps = self.model.normalised(row[None]), self.turns.shape[1]

@@ -15,7 +15,7 @@ from rpcore.panel.balancing import reweighted, with_equal_size_factors
 from rpcore.panel.classifier import PanelClassifier
 from rpcore.panel.elimination import Orders, choose_orders
 from rpcore.parallel import Progress, run_tasks
-from rpcore.preparation.encoding import CategoryEncoder, is_category, is_nominal, possible_codes
+from rpcore.preparation import encoding
 from rpcore.variables.measurements import Measurements
 
 SIZES = 1, 2, 3, 5, 8, 12, 20
@@ -32,19 +32,15 @@ def as_votes(shares: np.ndarray) -> FoldVotes:
     return FoldVotes(calls, shares, plurality(shares.shape[1]), shares[:0], calls[:0])
 
 
-def only(data: Labelled, columns: np.ndarray) -> Labelled:
-    """Return the table of these variables alone."""
-    names = data.variables[columns]
-    categories = {name: dtype for name, dtype in data.categories.items() if name in names}
-    return data._replace(X=data.X[:, columns], variables=names, categories=categories)
-
-
 def unfitted(data: Labelled, curved: bool, kind: str) -> BaseEstimator:
     """Build the model for a table that holds only a panel's variables."""
-    nominal = np.flatnonzero(is_nominal(data) if kind == "none" else is_category(data)).tolist()
+    is_coded = encoding.is_nominal if kind == "none" else encoding.is_category
+    nominal = np.flatnonzero(is_coded(data)).tolist()
     model = PanelClassifier(curved, kind, len(data.variables) - len(nominal))
-    if nominal or (kind == "none" and len(possible_codes(data.X))):
-        return Pipeline([("encode categories", CategoryEncoder(nominal)), ("panel", model)])
+    if nominal or (kind == "none" and len(encoding.possible_codes(data.X))):
+        return Pipeline(
+            [("encode categories", encoding.CategoryEncoder(nominal)), ("panel", model)]
+        )
     return model
 
 
@@ -69,7 +65,7 @@ class PanelSearch:
 
     def _shares(self, columns: np.ndarray, split: Split, curved: bool = False) -> np.ndarray:
         """Fit a panel to a split's training rows, and let it vote on the others."""
-        data, (train, test) = only(self.table, columns), split
+        data, (train, test) = encoding.only(self.table, columns), split
         model = unfitted(data, curved, self.kind).fit(data.X[train], data.y[train])
         return model.predict_proba(data.X[test])
 

@@ -22,17 +22,16 @@ from rpcore.evaluation.verdict import interval_in_words
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.panel.elimination import LARGEST_PANEL
 from rpcore.panel.formula import score_formula
-from rpcore.panel.search import CURVED, LASSO, SCORE, PanelSearch, only, unfitted
+from rpcore.panel.search import CURVED, LASSO, SCORE, PanelSearch, unfitted
 from rpcore.panel.winners_curse import CRITICAL_Z, Discounted, lucky_share, z_score
 from rpcore.parallel import Progress
+from rpcore.preparation.encoding import only
 from rpcore.variables.sentences import in_a_sentence, with_full_name
 
 # In the Brier score: what a method must gain over the simple score, and a doubling of the size.
 METHOD_PRICES = pd.Series({SCORE: 0, CURVED: 0.003, LASSO: 0.005})
 DOUBLING_PRICE, NEGLIGIBLE_GAIN = 0.01, 0.002
 NAMED_IN_A_SENTENCE = 8
-ELIMINATED = "chosen by recursive elimination (Guyon et al., 2002) in ridge and kernel ridge models"
-CHOSEN = {SCORE: ELIMINATED, CURVED: ELIMINATED, LASSO: "chosen by the lasso (Tibshirani, 1996)"}
 NOTABLE_LUCK, MOSTLY_LUCK = 0.05, 0.5  # shares of the apparent skill
 
 
@@ -120,15 +119,18 @@ class Panel:
 
     def _steps(self) -> Iterator[str]:
         model, folds = last_step(self.model), self.evaluation.holdout.description
-        chosen = CHOSEN.get(self.method, "the leaders of the list")
-        yield f"The panel's variables, but for any that were asked for, were {chosen}."
+        elimination = "recursive feature elimination (Guyon et al., 2002)"
+        rules = {LASSO: "the lasso (Tibshirani, 1996)", "": "their place in the list"}
+        rule = rules.get(self.method, f"{elimination}, with ridge and kernel ridge regression")
+        yield f"The panel's variables, other than any that were imposed, were chosen by {rule}."
         shape = "quadratic" if model.curved else "linear"
         kernel = ", averaged with kernel ridge regression" if self.method == CURVED else ""
         yield f"It uses regularised {shape} discriminant analysis (Friedman, 1989){kernel}."
         if "reference" in model.learned_:
             contrasts = "differences" if model.measurement == "spectra" else "ratios"
-            yield f"Only their {contrasts} count; the last may have given way to a stable one."
-        yield f"Errors were measured on {folds}; every training fold chose its variables anew."
+            yield f"It depends only on the {contrasts} among the variables."
+            yield "The last variable was replaced by a stable reference if that fitted better."
+        yield f"Errors were measured on {folds}; each training fold chose its variables anew."
         if self.method:
             yield "The Brier score in those folds chose the method and, unless given, the size."
             yield "The figures were corrected for the winner's curse (Zhong and Prentice, 2008)."

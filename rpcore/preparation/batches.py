@@ -62,8 +62,7 @@ class BatchRemover(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         weights = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 0)
         effects = _shrunken_effects(values * weights, design)
         readers = np.linalg.solve(effects @ effects.T + np.eye(len(effects)), effects)
-        q = nuisance.shape[1]
-        if not q:  # one row of zeros removes nothing
+        if not (q := nuisance.shape[1]):  # a model file needs a row, and zeros remove nothing
             q, readers, effects = 1, readers * 0, effects * 0
         effects, readers = effects[:q] * spread, readers[:q] * weights
         self.learned_ = {"centre": centre, "readers": readers, "effects": effects}

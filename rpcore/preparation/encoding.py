@@ -15,7 +15,6 @@ from sklearn.pipeline import Pipeline
 
 from rpcore.data.kinds import measurement_kind
 from rpcore.data.labelled import Labelled
-from rpcore.data.words import counted
 from rpcore.preparation.missing import AcceptsMissing
 
 FEWEST_AT_A_LEVEL = 5  # rows, for a column of its own
@@ -42,12 +41,16 @@ def is_nominal(data: Labelled) -> np.ndarray:
     return data.variables.isin([name for name, c in data.categories.items() if not c.ordered])
 
 
+def only(data: Labelled, columns: np.ndarray) -> Labelled:
+    """Return the table of these variables alone."""
+    names = data.variables[columns]
+    categories = {name: dtype for name, dtype in data.categories.items() if name in names}
+    return data._replace(X=data.X[:, columns], variables=names, categories=categories)
+
+
 def numbers_of(data: Labelled) -> Labelled:
     """Return the table without its categories."""
-    if not data.categories:
-        return data
-    kept = ~is_category(data)
-    return data._replace(X=data.X[:, kept], variables=data.variables[kept], categories={})
+    return only(data, ~is_category(data)) if data.categories else data
 
 
 def as_frame(data: Labelled) -> pd.DataFrame:
@@ -172,11 +175,10 @@ class CategoryEncoder(TransformerMixin, AcceptsMissing):
 
     def methods_sentence(self) -> str:
         """Say what was done, for the methods of a paper."""
-        n_coded = len(self.indicators_) - len(self.nominal)
-        columns = f"{counted(n_coded, 'column')} of whole numbers"
-        nominal = "Unordered categories were one-hot encoded, with rare levels pooled. "
-        coded = f"Indicators were added for {columns} that departed from a trend (Armitage, 1955)."
-        return (nominal * bool(len(self.nominal)) + coded * bool(n_coded)).strip()
+        nominal = "Unordered categories were one-hot encoded, with rare levels pooled."
+        coded = "Whole numbers that clearly departed from a trend (Armitage, 1955) got indicators."
+        counts = {nominal: len(self.nominal), coded: len(self.indicators_) - len(self.nominal)}
+        return " ".join(sentence for sentence, count in counts.items() if count)
 
 
 def level_name(level: float, dtype: LevelNames = None) -> str:

@@ -262,22 +262,24 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
             yield "Spectra were corrected by the standard normal variate (Barnes et al., 1989)."
         elif self.kind_ == "counts":
             origin = ", recovered from each sample's shares" if learned.get("is_scaled") else ""
-            total = "total" in learned and "total, with each variable divided by its mean plus one"
+            total = "total, with each variable divided by its mean plus one"
+            method = total if "total" in learned else f"{ratio} (Anders and Huber, 2010)"
             yield f"The values were treated as counts{origin}."
-            yield f"A sample's size factor was its {total or f'{ratio} (Anders and Huber, 2010)'}."
+            yield f"A sample's size factor was its {method}."
             yield f"Counts were analysed as log2(count / size factor + {PRIOR_COUNT})."
             yield "For classification, deep samples were thinned at random to match shallow ones."
             for share in learned.get("share_kept", ()):  # older model files lack it
                 yield f"The median sample kept {share:.0%} of its counts."
         elif self.kind_ != "none":
             lowest = ", repeated lowest values" if "stand_in" in learned else ""
-            yield f"The values were treated as intensities; zeros{lowest} and gaps as non-detects."
+            yield f"Zeros{lowest} and missing values were treated as non-detects."
             yield f"A sample's size factor was its {ratio} (Dieterle et al., 2006)."
             yield "Intensities were analysed as log2(value / size factor)."
             yield "For classification, values that a dilute sample would not show were censored."
-            yield "Non-detects became half the variable's minimum (its mean, if training had none)."
+            yield "Non-detects were then replaced by half of the variable's minimum."
+            yield "Where no training sample lacked a variable, its mean was used instead."
         if np.any(learned.get("at_random")):
-            yield "Values that seemed to be missing at random became the variable's mean."
+            yield "Values that seemed to be missing at random were replaced by the mean."
 
 
 def _reference_variables(reliable: np.ndarray, n_missing: np.ndarray) -> np.ndarray:

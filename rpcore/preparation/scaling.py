@@ -46,14 +46,8 @@ def _sorted_columns(X: np.ndarray) -> np.ndarray:
     return columns
 
 
-def _medians(ordered: np.ndarray) -> np.ndarray:
-    """Return the median of each sorted row's observed values, or 0 if it has none."""
-    medians, has_missing = _quantile(ordered, 0.5), np.isnan(ordered[:, -1])
-    medians[has_missing] = row_medians(ordered[has_missing])
-    return medians
-
-
 def _quantile(ordered: np.ndarray, share: float) -> np.ndarray:
+    """Interpolate a quantile of each sorted row."""
     below, fraction = divmod(share * (ordered.shape[1] - 1), 1)
     low, high = ordered[:, int(below)], ordered[:, int(below) + (fraction > 0)]
     return low + fraction * (high - low)
@@ -102,8 +96,9 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         """Fit to an array of floats that needs no checking."""
         self.n_features_in_ = values.shape[1]
         ordered = _sorted_columns(values)
-        learned = {"fill": _medians(ordered)}
-        if np.isnan(ordered[:, -1]).any():
+        self.learned_ = learned = {"fill": _quantile(ordered, 0.5)}
+        if (has_missing := np.isnan(ordered[:, -1])).any():
+            learned["fill"][has_missing] = row_medians(ordered[has_missing])
             values = np.where(np.isnan(values), learned["fill"], values)
             ordered = _sorted_columns(values)
         if self.method == "robust":
@@ -114,8 +109,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         if self.method == "ranks":
             places = np.linspace(0, len(values) - 1, min(len(values), MOST_KNOTS)).round()
             learned["knots"] = ordered.take(places.astype(int), axis=1)
-        del ordered
-        self.learned_ = learned
+        del ordered  # a wide table's copy is large
         if self.method not in ("none", "ranks"):
             learned["moments"] = moments(self._reshaped(values))
         return self

@@ -1,7 +1,6 @@
 """The experimental design: the classes, pairs, batches and covariates of one linear model."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -46,7 +45,7 @@ def covariate_table(covariates: Any, n: int) -> pd.DataFrame:
     return table if table.shape[1] else pd.DataFrame(index=range(n))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ExperimentalDesign:
     """The terms of the linear model, with an entry for each unit.
 
@@ -55,6 +54,12 @@ class ExperimentalDesign:
         covariates: the model's further columns (units, columns).
         factors: the level of each covariate that is a factor (units, factors).
         is_paired: whether a subject with several classes is its own control.
+        blocks: each paired subject is one, and all other subjects together are one.
+        indicators: the 0/1 matrix (units, classes).
+        class_basis: orthonormal contrasts (units, class_df); none if the class is confounded.
+        class_weights: the matrix (classes, units) that gives the centred, adjusted class means.
+        strata: the blocks, split by each factor that leaves most units in a stratum of mixed
+            classes. Permutations stay within them.
     """
 
     y: np.ndarray
@@ -63,6 +68,24 @@ class ExperimentalDesign:
     covariates: np.ndarray
     factors: np.ndarray
     is_paired: bool = True
+
+    def __post_init__(self) -> None:
+        in_pair = self.is_paired & (np.bincount(self.subjects)[self.subjects] > 1)
+        blocks, self.blocks = np.unique(np.where(in_pair, self.subjects, -1), return_inverse=True)
+        self._block_means = averaging_matrix(self.blocks)
+        self._covariate_basis = _orthonormal(self._centred(self.covariates), self.covariates)
+        self.indicators = np.eye(int(self.y.max()) + 1)[self.y]
+        self.class_basis = _orthonormal(self.adjusted(self.indicators), self.indicators)
+        contrasts, self.class_df = self.class_basis.T, self.class_basis.shape[1]
+        self.class_weights = np.linalg.pinv(contrasts @ self.indicators) @ contrasts
+        n_terms = len(blocks) + self._covariate_basis.shape[1] + self.class_df
+        self.residual_df = len(self.y) - n_terms
+        self.strata, self.stratum_means = self.blocks, self._block_means
+        for factor in self.factors.T:
+            means = averaging_matrix(finer := _numbered(self.strata, factor))
+            is_mixed = (means @ self.indicators).max(axis=1) < 1 - RANK_TOLERANCE
+            if is_mixed[finer].mean() >= 0.5:
+                self.strata, self.stratum_means = finer, means
 
     @classmethod
     def of_rows(
@@ -84,28 +107,14 @@ class ExperimentalDesign:
     def adjusted_for(self, columns: np.ndarray) -> Self:
         return replace(self, covariates=np.c_[self.covariates, columns])
 
-    @cached_property
-    def blocks(self) -> np.ndarray:
-        """Each paired subject is a block, and all other subjects together are one."""
-        in_pair = self.is_paired & (np.bincount(self.subjects)[self.subjects] > 1)
-        return np.unique(np.where(in_pair, self.subjects, -1), return_inverse=True)[1]
-
-    @cached_property
-    def _block_means(self) -> sparse.csr_array:
-        return averaging_matrix(self.blocks)
-
     def _centred(self, values: np.ndarray) -> np.ndarray:
         if not self.blocks.any():
             return values - values.mean(axis=0)
         return values - (self._block_means @ values).astype(values.dtype)[self.blocks]
 
-    @cached_property
-    def covariate_basis(self) -> np.ndarray:
-        return _orthonormal(self._centred(self.covariates), self.covariates)
-
     def adjusted(self, values: np.ndarray) -> np.ndarray:
         """Return each column's residuals under the null model, which has no term for the class."""
-        centred, basis = self._centred(values), self.covariate_basis.astype(values.dtype)
+        centred, basis = self._centred(values), self._covariate_basis.astype(values.dtype)
         if basis.size:
             centred -= basis @ (basis.T @ centred)
         return centred
@@ -114,45 +123,6 @@ class ExperimentalDesign:
         """Return each column's residuals under the full model."""
         adjusted, basis = self.adjusted(values), self.class_basis.astype(values.dtype)
         return adjusted - basis @ (basis.T @ adjusted)
-
-    @cached_property
-    def indicators(self) -> np.ndarray:
-        """The 0/1 matrix (units, classes)."""
-        return np.eye(int(self.y.max()) + 1)[self.y]
-
-    @cached_property
-    def class_basis(self) -> np.ndarray:
-        """Orthonormal contrasts (units, class_df). There are none if the class is confounded."""
-        return _orthonormal(self.adjusted(self.indicators), self.indicators)
-
-    @cached_property
-    def class_weights(self) -> np.ndarray:
-        """The matrix (classes, units) that turns values into centred, adjusted class means."""
-        return np.linalg.pinv(self.class_basis.T @ self.indicators) @ self.class_basis.T
-
-    @property
-    def class_df(self) -> int:
-        return self.class_basis.shape[1]
-
-    @property
-    def residual_df(self) -> int:
-        n_blocks = int(self.blocks.max()) + 1
-        return len(self.y) - n_blocks - self.covariate_basis.shape[1] - self.class_df
-
-    @cached_property
-    def strata(self) -> np.ndarray:
-        """The blocks, split by each factor that leaves most units in a stratum of mixed classes."""
-        strata = self.blocks
-        for factor in self.factors.T:
-            finer = _numbered(strata, factor)
-            is_mixed = (averaging_matrix(finer) @ self.indicators).max(axis=1) < 1 - RANK_TOLERANCE
-            if is_mixed[finer].mean() >= 0.5:
-                strata = finer
-        return strata
-
-    @cached_property
-    def stratum_means(self) -> sparse.csr_array:
-        return averaging_matrix(self.strata)
 
     def permutation(self, rng: np.random.Generator) -> np.ndarray:
         """Draw a random order of the units that moves none out of its stratum."""

@@ -1,8 +1,7 @@
 """The list of the variables that differ between the classes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +27,7 @@ def quick_scores(single: SingleTests, seed: int, effort: float = 1) -> np.ndarra
     return combined(single.unpermuted | together).clip(0)
 
 
+@serial_blas()
 def score_variables(X: ArrayLike, y: ArrayLike, random_state: Seed = None) -> np.ndarray:
     """Score each variable by the tests of `rank_variables`, without any permutation.
 
@@ -35,10 +35,9 @@ def score_variables(X: ArrayLike, y: ArrayLike, random_state: Seed = None) -> np
     """
     data = labelled(X, y, None)
     scores = np.zeros(len(data.variables))
-    with serial_blas():
-        if (measurements := Measurements(data, None, "auto", None)).can_be_tested:
-            single = SingleTests(measurements)
-            scores[measurements.tested] = quick_scores(single, seed_from(random_state))
+    if (measurements := Measurements(data, None, "auto", None)).can_be_tested:
+        single = SingleTests(measurements)
+        scores[measurements.tested] = quick_scores(single, seed_from(random_state))
     return scores
 
 
@@ -56,6 +55,7 @@ def _working_pairs(partners: dict[int, np.ndarray], results: TestResults) -> lis
     return [[a, b] for a, b in dict.fromkeys(pairs) if is_clear[a] and is_clear[b]][:MOST_PAIRS]
 
 
+@serial_blas()
 def rank_variables(
     X: ArrayLike,
     y: ArrayLike,
@@ -133,7 +133,7 @@ def rank_variables(
         whole.attrs = facts | {"n_classes": len(data.classes), "is_complete": is_complete}
         return table.reselect(whole, error_rate, level)
 
-    with serial_blas(), cancellable(partial(report, 0)):
+    with cancellable(partial(report, 0)):
         measurements = Measurements(data, covariates, normalise, contrast)
         facts = table.design_facts(measurements, covariates)
         if not measurements.can_be_tested:
@@ -148,21 +148,14 @@ def rank_variables(
         if early:
             early(finished(table.tested_rows(single, results), False).assign(stability=np.nan))
 
-    with serial_blas():
-        names, partners = data.variables[measurements.tested], {}
-        if interactions:
-            tried, results["interaction"] = interactions.test(n_jobs, report)
-            if len(interacting := _in_interactions(results)):
-                partners = interactions.best_partners(tried, interacting)
-            facts["pairs"] = [names[pair].tolist() for pair in _working_pairs(partners, results)]
-        rows, so_far = table.tested_rows(single, results), partial(report, ALL_SEARCHES)
-        rows["partners"] = {j: ", ".join(map(str, names[each])) for j, each in partners.items()}
-        scores = rows["score"].to_numpy()
-        rows["stability"] = stability(single, interactions, scores, partners, seed, n_jobs, so_far)
-        return finished(rows)
-
-
-def stream_ranking(*arguments: Any, **options: Any) -> Iterator[pd.DataFrame]:
-    tables: list[pd.DataFrame] = []
-    last = rank_variables(*arguments, **options, early=tables.append)
-    yield from (*tables, last)
+    names, partners = data.variables[measurements.tested], {}
+    if interactions:
+        tried, results["interaction"] = interactions.test(n_jobs, report)
+        if len(interacting := _in_interactions(results)):
+            partners = interactions.best_partners(tried, interacting)
+        facts["pairs"] = [names[pair].tolist() for pair in _working_pairs(partners, results)]
+    rows, so_far = table.tested_rows(single, results), partial(report, ALL_SEARCHES)
+    rows["partners"] = {j: ", ".join(map(str, names[each])) for j, each in partners.items()}
+    scores = rows["score"].to_numpy()
+    rows["stability"] = stability(single, interactions, scores, partners, seed, n_jobs, so_far)
+    return finished(rows)

@@ -110,15 +110,16 @@ def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
     if contrast := _contrast(table):
         yield f"The list sets {contrast}."
     if facts["is_log2"]:
-        yield "For the list, any median ratios were recentred if the modal fold change was not 1."
+        yield "The list of variables was made on the log2 scale, after removing the size factors."
+        yield "Any median ratios were first recentred, if the modal fold change was clearly not 1."
     if (found := facts["level_difference"]) and found["p_value"] < SIZE_FACTORS_DIFFER_P:
         step = "thinned at random" if facts["kind"] == "counts" else "censored"
-        yield f"The classes' size factors differed, so the stronger were first {step} to match."
+        yield f"As the classes' size factors differed, the stronger were first {step} to match."
     if count := facts["n_left_out"]:
-        yield f"{counted(count, 'constant or hardly detected variable')} went untested."
+        yield f"Variables that were constant or hardly ever detected ({count:,}) were not tested."
     if facts["has_repeats"]:
         yield "A subject's samples of one class were averaged."
-        yield "If a class had twice as many to a subject as another, only its first ones counted."
+        yield "If one class had twice as many repeats as another, only its first ones were used."
 
 
 def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
@@ -135,15 +136,19 @@ def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
     if others := [words for name, words in OTHER_TESTS.items() if name in tests]:
         yield f"Each variable was also tested for a difference in {listed(others)}."
     yield "These F statistics were deflated if a smaller class was clearly the noisier."
-    yield f"A p-value was raised where up to {PERMUTATIONS} pooled permutations gave a larger one."
+    yield f"They were also referred to up to {PERMUTATIONS} permutations, pooled over variables."
+    yield "Of the parametric and the permutation p-value, the larger was used."
     if "category" in tests:
-        yield "Categories got the generalised Cochran–Mantel–Haenszel test (Landis et al., 1978)."
+        test = "the generalised Cochran–Mantel–Haenszel test (Landis et al., 1978)"
+        yield f"A category was tested as a whole, by {test}."
     if "category" in tests and not facts["is_log2"]:
-        yield "Any ordered category, or column of a few whole numbers, got both kinds of test."
+        yield "Any ordered category, or column of a few whole numbers, was tested in both ways."
     if "interaction" in tests:
-        yield "An interaction was a class difference in a variable's regression on up to 3 others."
-        yield "These were tried singly, or from selected projections (Cannings and Samworth, 2017)."
-        yield "Its p-value came from permutations that repeated the whole search."
+        yield (
+            "Interactions were tested as differences between the classes in a variable's "
+            "regression on up to three others, chosen singly or from selected random projections "
+            "(Cannings and Samworth, 2017), against permutations that repeated the search."
+        )
     if len(tests) > 1:
         yield "A variable's p-values were combined by their weighted harmonic mean (Wilson, 2019)."
     source = "Holm, 1979" if facts["error_rate"] == "family" else "Benjamini and Hochberg, 1995"
