@@ -16,10 +16,10 @@ from rpcore.auto.trees import MOST_LEAVES, add_steps, grow, leaves_of, newton_st
 from rpcore.data.resampling import folds
 from rpcore.parallel import check_cancelled
 
-LONG = 5000  # rows, beyond which a tree can tell more variables from noise
+MANY_ROWS = 5000  # rows, beyond which a tree can tell more variables from noise
 N_CANDIDATES = 3
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 1500
-PATIENCE = 80  # blocks without a lower held-out loss
+IDLE_BLOCKS = 80  # in a row without a lower held-out loss end the search
 HELD_OUT_ONE_IN = 7
 MOST_SEARCH_ROWS = 60_000  # for one block; the next takes others
 FEWEST_GAPS = 10  # from so many on, a variable's gaps are a value of their own
@@ -77,7 +77,7 @@ class _Scores:
         self.probabilities = np.repeat(priors[:, None], len(y), axis=1)
         self.scores, k = np.log(self.probabilities), len(priors)
         # More rows can bear longer steps, and more classes have to share the blocks.
-        rate = 0.07 * (min(len(y), LONG) / 2000) ** 0.3 * (k / 2) ** 0.5
+        rate = 0.07 * (min(len(y), MANY_ROWS) / 2000) ** 0.3 * (k / 2) ** 0.5
         self.rate = min(rate, 0.3) * (1 - 1 / k)
 
     def add(self, splits: np.ndarray) -> np.ndarray:
@@ -96,7 +96,7 @@ def _search(binned: np.ndarray, table: TrainingSet, seed: int) -> list[tuple]:
     (p, n), y, rng = binned.shape, table.all_rows.y, np.random.default_rng(seed)
     training, held_out = folds(y, table.all_rows.subjects, HELD_OUT_ONE_IN, seed)[0]
     fit, n_bins = _Scores(binned, y, training), binned.max(axis=1).astype(np.int64) + 1
-    d = min(10, max(min(p, 3), -(-p // 2))) if n <= LONG else min(20, p - p // 3)
+    d = min(10, max(min(p, 3), -(-p // 2))) if n <= MANY_ROWS else min(20, p - p // 3)
     n_leaves = int(np.clip(n**0.5 / 5, 4, MOST_LEAVES))
     stride = len(training) // MOST_SEARCH_ROWS + 1
     prior, earned = (1 / p + table.evidence**2 / (table.evidence**2).sum()) / 2, np.zeros(p)
@@ -118,7 +118,7 @@ def _search(binned: np.ndarray, table: TrainingSet, seed: int) -> list[tuple]:
         fit.add(splits)
         if (loss := -np.log(fit.probabilities[y[held_out], held_out]).mean()) < lowest - 1e-5:
             best, lowest = block, loss
-        if block > best + PATIENCE:
+        if block > best + IDLE_BLOCKS:
             break
     # All the rows can bear a few more blocks than the training rows did.
     return trees[: max(FEWEST_BLOCKS, int(1.15 * (best + 1)))]

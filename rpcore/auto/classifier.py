@@ -22,6 +22,7 @@ from rpcore.preparation.missing import AcceptsMissing
 
 STACKING_FOLDS = 5
 MOST_SUBJECTS_FOR_TWO_ROUNDS = 250  # with so few, the luck of one split sways the weights
+LEAST_SHARE_IN_A_FOLD = 0.1  # such a model is asked about many redrawn rows, so it is kept light
 ENOUGH_HELD_OUT = 2000  # subjects, to weigh the members
 
 
@@ -116,7 +117,8 @@ class AutoRPClassifier(ClassifierMixin, AcceptsMissing):
         """Weigh the members by their `member_votes` on this table, and refit them to all of it.
 
         Args:
-            fold_of: if X is a training fold, the whole table's rows. Members keep their trial size.
+            fold_of: if X is a training fold, the whole table's rows. Members keep their trial size,
+                and those with little weight are left out.
         """
         values, codes, subjects = self._validated(X, y, groups)
         n, p, k = fold_of or len(values), values.shape[1], len(self.classes_)
@@ -124,7 +126,7 @@ class AutoRPClassifier(ClassifierMixin, AcceptsMissing):
         if len(specs) != len(votes.votes):  # in an older project file, all that there were voted
             specs = list(MEMBER_SPECS[: len(votes.votes)])
         self.is_fallback_ = are_too_few(votes.y, votes.subjects)
-        stack, weights = fit_stack(votes, self.is_fallback_)
+        stack, weights = fit_stack(votes, self.is_fallback_, LEAST_SHARE_IN_A_FOLD * bool(fold_of))
         weights = weights / weights.sum()
         used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         sized = [s.sized_for(n, p, k, None if fold_of else weights[m]) for m, s in enumerate(specs)]

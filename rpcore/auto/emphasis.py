@@ -26,7 +26,7 @@ MOST_RANKED = 1000  # a variable's ranks take twice the room of its values in a 
 MOST_WEIGHTED = 400  # beyond these, steep weights are negligible
 MOST_SPANNED_ROWS = 2000  # the span of more rows takes too long to find
 MOST_SCREENED_ROWS = 5000
-MOST_ROWS = 20_000  # of every member but the boosted trees, in the folds and in the model alike
+MOST_MEMBER_ROWS = 20_000  # for all but the boosted trees, in the folds and in the model alike
 SPARSE_ROUNDS = 6
 SPARSE_RIDGE = 0.5  # in units of the rows' mean squared length
 
@@ -77,8 +77,8 @@ class TrainingSet:
 
     def __init__(self, X: np.ndarray, y: np.ndarray, subjects: np.ndarray, n_rows: int) -> None:
         self.all_X, self.all_rows, self.n_rows = X, Rows(y.astype(np.int8), subjects), n_rows
-        order = np.argsort(y, kind="stable")
-        order = order[self.all_rows.take(order).subsample(MOST_ROWS, np.random.default_rng(0))]
+        order, rng = np.argsort(y, kind="stable"), np.random.default_rng(0)
+        order = order[self.all_rows.take(order).subsample(MOST_MEMBER_ROWS, rng)]
         self.X, self.rows = X[order], self.all_rows.take(order)
         self._scalings: dict[tuple[str, bytes], tuple[Preprocessor, np.ndarray]] = {}
         everything = np.arange(X.shape[1])
@@ -91,7 +91,7 @@ class TrainingSet:
         # These weights grow as t statistics do, but stay finite for a perfect variable.
         self._shifted = shortlist[best], np.sqrt(explained / (1.05 - explained))[best]
 
-        some = self.rows.subsample(MOST_SCREENED_ROWS, np.random.default_rng(0))
+        some = self.rows.subsample(MOST_SCREENED_ROWS, rng)
         # The shorter the shortlist, the less likely it is to hold a pair with no effect alone.
         evidence = screen(ranks[some], self.rows.take(some), len(shortlist) / X.shape[1])
         best = _largest(evidence, MOST_WEIGHTED)

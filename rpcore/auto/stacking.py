@@ -73,8 +73,12 @@ class Stack:
         return softmax(np.tensordot(self.slopes, shares, 1) + self.intercepts, axis=1)
 
 
-def fit_stack(votes: OutOfFoldVotes, is_fallback: bool = False) -> tuple[Stack, np.ndarray]:
-    """Fit the stack, and give each member's weight per standard deviation of its shares."""
+def fit_stack(votes: OutOfFoldVotes, is_fallback: bool, least_share: float = 0) -> tuple:
+    """Fit the stack, and give each member's weight per standard deviation of its shares.
+
+    A member is dropped if it has less than `least_share` of the weight, or than `LEAST_SHARES`
+    says, unless it has half as much as the heaviest.
+    """
     n_members, n, n_classes = votes.votes.shape
     if is_fallback:
         weights = (np.arange(n_members) < N_FALLBACK_MEMBERS) / N_FALLBACK_MEMBERS
@@ -109,8 +113,8 @@ def fit_stack(votes: OutOfFoldVotes, is_fallback: bool = False) -> tuple[Stack, 
 
     point = np.zeros(len(ridges))
     best = minimum(point, np.zeros(n_members, bool))
-    least, weights = np.interp(n_subjects, *LEAST_SHARES), best.x[:n_members]
-    is_slight = weights < min(least * weights.sum(), weights.max())
+    least, weights = max(np.interp(n_subjects, *LEAST_SHARES), least_share), best.x[:n_members]
+    is_slight = weights < min(least * weights.sum(), weights.max() / 2)
     if weights[is_slight].any():
         best = minimum(best.x, is_slight)
     if loss(point)[0] - best.fun >= LEAST_GAIN and best.x[:n_members].any():

@@ -164,11 +164,3 @@ def refit(
     fold_of = 0 if is_whole else len(data.y)
     fitting.last_step(model).fit_from_votes(*table, data.subjects[rows], votes, fold_of)
     return model
-
-
-def fit_split(estimator: BaseEstimator, holdout: Holdout, number: int, folds: Any) -> Any:
-    return refit(estimator, holdout, folds, number)
-
-
-def fit_all_rows(estimator: BaseEstimator, holdout: Holdout, folds: Any = ()) -> Any:
-    return refit(estimator, holdout, folds or ())

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -151,6 +152,20 @@ def test_votes_of_several_rounds_give_a_model():
     assert auto.choices()["weight"].sum() == pytest.approx(1)
 
 
+def test_a_folds_model_is_lighter_and_as_good():
+    (X, y), (new, truth), rows = (
+        shifted(60, 12, size=1),
+        shifted(400, 12, size=1, seed=1),
+        np.arange(60),
+    )
+    auto, splits = AutoRPClassifier(random_state=0), folds(y, rows, 2, 0)
+    each = [auto.member_votes(TrainingSet(X[a], y[a], a, 60), X[b], 0) for a, b in splits]
+    votes = OutOfFoldVotes.of(each, splits, y, rows)
+    whole, light = (clone(auto).fit_from_votes(X, y, None, votes, n) for n in (0, 60))
+    assert len(light.members_) < len(whole.members_)
+    assert light.score(new, truth) == pytest.approx(whole.score(new, truth), abs=0.03)
+
+
 @pytest.mark.parametrize("model", [AutoRPClassifier(), RPEnsembleClassifier(n_estimators=20)])
 def test_metadata_routing_and_pandas_output(model):
     X, y = shifted(60, 6)
@@ -201,7 +216,7 @@ def test_preprocessing_against_its_definitions():
 
 
 def test_a_long_tables_folds_and_model_have_members_of_one_size(monkeypatch):
-    monkeypatch.setattr("rpcore.auto.emphasis.MOST_ROWS", 150)
+    monkeypatch.setattr("rpcore.auto.emphasis.MOST_MEMBER_ROWS", 150)
     X, y = shifted(1100, 8)
     trainings = [TrainingSet(X[:n], y[:n], np.arange(n), 1100) for n in (880, 1100)]
     assert [(len(each.X), len(each.all_X)) for each in trainings] == [(150, 880), (150, 1100)]

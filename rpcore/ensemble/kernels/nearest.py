@@ -16,7 +16,7 @@ from rpcore.ensemble.kernels import lanes
 from rpcore.ensemble.kernels.lanes import LANES, Vector, lane_array, load, splat, store, where
 
 NEIGHBOUR_COUNTS = (1, 3, 5, 7, 9, 11)
-KEPT = len(NEIGHBOUR_COUNTS)
+N_KEPT = len(NEIGHBOUR_COUNTS)
 LARGEST = NEIGHBOUR_COUNTS[-1]
 CACHE_BYTES = 20_000
 
@@ -53,7 +53,7 @@ def _offer(nearest: np.ndarray, i: int, r: int, w: Vector, x: Vector, y: Vector,
     (c, e), (d, f) = _ordered(c, e), _ordered(d, f)
     (a, c), (b, d) = _ordered(a, c), _ordered(b, d)
     kept = _ordered(a, b) + _ordered(c, d) + _ordered(e, f)
-    for rank in range(KEPT):
+    for rank in range(N_KEPT):
         store(nearest, (i, r, rank), kept[rank])
 
 
@@ -63,18 +63,18 @@ def _plurality(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: in
     for place in range(LARGEST):
         store(merged, (place,), np.inf)
     for r in range(len(nearest)):
-        for rank in range(KEPT):
+        for rank in range(N_KEPT):
             carried = load(nearest, (r, rank))
             for place in range(rank, LARGEST):
                 smaller, carried = _ordered(load(merged, (place,)), carried)
                 store(merged, (place,), smaller)
-    for position in range(KEPT):
+    for position in range(N_KEPT):
         reach = load(merged, (2 * position,))
         most = choice = splat(0, nearest)
         closest = splat(np.inf, nearest)
         for r in range(len(nearest)):
             count = splat(0, nearest)
-            for rank in range(KEPT):
+            for rank in range(N_KEPT):
                 distance = load(nearest, (r, rank))
                 count = where((distance <= reach) & (distance < np.inf), count + 1, count)
             first = load(nearest, (r, 0))
@@ -86,11 +86,11 @@ def _plurality(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: in
 
 @inline
 def _cast_votes(nearest: np.ndarray, merged: np.ndarray, votes: np.ndarray, g: int, i: int) -> None:
-    """Vote on query i from its smallest distances (classes, KEPT, LANES), for each k."""
+    """Vote on query i from its smallest distances (classes, N_KEPT, LANES), for each k."""
     if len(nearest) > 2:
         _plurality(nearest, merged, votes, g, i)
         return
-    for rank in range(KEPT):  # of two classes, the first to reach a majority wins
+    for rank in range(N_KEPT):  # of two classes, the first to reach a majority wins
         second_wins = load(nearest, (1, rank)) < load(nearest, (0, rank))
         store(votes, (g, rank, i), where(second_wins, splat(1, nearest), 0))
 
@@ -156,10 +156,10 @@ def _vote(
     `may_share` says whether two different quartets can hold the same subject.
     """
     Z, (n_groups, _, d, _), n_queries = known.Z, known.Z.shape, len(queries.rows)
-    votes = lane_array((n_groups, KEPT, len(queries.slots)), np.int8)
-    nearest = lane_array((n_queries, known.classes[-1] + 1, KEPT), Z.dtype)
+    votes = lane_array((n_groups, N_KEPT, len(queries.slots)), np.int8)
+    nearest = lane_array((n_queries, known.classes[-1] + 1, N_KEPT), Z.dtype)
     merged = lane_array((LARGEST,), Z.dtype)
-    stretch = 4 * (CACHE_BYTES // (4 * (d + KEPT + 1) * LANES * Z.itemsize) + 1)
+    stretch = 4 * (CACHE_BYTES // (4 * (d + N_KEPT + 1) * LANES * Z.itemsize) + 1)
     zero = splat(1e-30 if Z.itemsize == 4 else 1e-280, Z)  # not quite, so that the factors count
     for g in range(n_groups):
         nearest[:] = np.inf
