@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from common import FIRST_SEED, print_table, resume
+from common import FIRST_SEED, RESULTS, print_table, resume
 from r_peers import log_normalised, r_selected
 from rpcore import rank_variables
 
@@ -170,7 +170,9 @@ def main(jobs: int, first_seed: int, share: float) -> None:
 
     tasks = [{"kind": kind, "seed": seed} for kind in NULLS for seed in seeds(NULL_RUNS)]
     alarms = resume("unrelated", false_alarm, tasks, jobs).groupby("kind", sort=False)
-    print_table(alarms["any passes"].mean().reset_index(), 3)
+    rates = alarms["any passes"].agg(["count", "mean"]).set_axis(["tables", "any passes"], axis=1)
+    rates.round(3).to_csv(RESULTS / "list_unrelated_labels.csv")
+    print_table(rates.reset_index(), 3)
 
     columns = {}
     for method in "rpcore", "peer":
@@ -183,6 +185,7 @@ def main(jobs: int, first_seed: int, share: float) -> None:
             means = resume(f"artefacts_{method}", outcome, tasks, jobs).groupby("kind", sort=False)
             for name in ("true", "false share") if planted else ("false share",):
                 columns[f"{method}: {name if planted else 'any passes'}"] = means[name].mean()
+    pd.DataFrame(columns).round(3).to_csv(RESULTS / "list_artefacts.csv")
     print_table(pd.DataFrame(columns).reset_index())
 
 

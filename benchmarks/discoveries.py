@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-from common import FIRST_SEED, arguments, load, print_table, resume
+from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from r_peers import log_normalised, r_selected
 from rpcore import rank_variables, read_table
 
@@ -103,6 +103,7 @@ def seconds(n: int, p: int, classes: int) -> dict[str, float]:
 
 
 def main(folder: Path, jobs: int) -> None:
+    parts = {}
     for p, shifted, tables, peers in SETTINGS:
         columns = {}
         for method in "rpcore", *peers:
@@ -114,8 +115,10 @@ def main(folder: Path, jobs: int) -> None:
             ]
             runs = resume(f"planted_{method}", partial(planted, folder), tasks, jobs).groupby("n")
             columns |= {f"{method}: {c}": runs[c].mean() for c in ("true", "false share")}
-        print(f"{shifted} of {p} shifted:\n")
-        print_table(pd.DataFrame(columns).reset_index(), 3)
+        parts[f"{shifted} of {p}"] = pd.DataFrame(columns)
+    table = pd.concat(parts, names=["shifted"]).round(3)
+    table.to_csv(RESULTS / "list_planted.csv")
+    print_table(table.reset_index(), 3)
     tasks = [{"name": name} for name in (*EXPRESSION, "gastric_nmr", "sonar")]
     print_table(resume("real_labels", partial(real_labels, folder), tasks, jobs))
     if (folder.parent / "instruments").exists():

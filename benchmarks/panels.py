@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 
-from common import FIRST_SEED, arguments, load, print_table, resume
+from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from rpcore import Analysis, Dataset
 from rpcore.preparation.scaling import Preprocessor
 
@@ -150,6 +150,7 @@ def main() -> None:
     if args.part in ("size", "curve"):
         print_table(figures[runs.columns[-1]].agg(["count", "min", "mean", "max"]).reset_index(), 1)
     else:
+        (100 * figures.mean()).round(1).to_csv(RESULTS / f"panel_{args.part}.csv")
         print_table((100 * figures.mean()).reset_index(), 1)
 
 

@@ -14,7 +14,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.preprocessing import scale
 
-from common import FIRST_SEED, arguments, load, print_table, resume
+from common import FIRST_SEED, RESULTS, arguments, load, print_table, resume
 from rpcore import RPEnsembleClassifier, rank_variables, simulate
 
 # fmt: off
@@ -112,13 +112,16 @@ def gataric(jobs: int) -> None:
         s = len(printed) - 1
         ours = [*means[:s], means[s:].max()]
         rows.append([table, n, p, *(", ".join(f"{v:.3f}" for v in row) for row in (ours, printed))])
-    print_table(pd.DataFrame(rows, columns=["table", "n", "p", "ours", "printed"]))
+    compared = pd.DataFrame(rows, columns=["table", "n", "p", "ours", "printed"])
+    compared.to_csv(RESULTS / "frequencies_beside_gataric.csv", index=False)
+    print_table(compared)
 
 
 def main(folder: Path, jobs: int) -> None:
     tasks = [{"problem": q, "n": n, "seed": FIRST_SEED + r} for q, n in PROBLEMS for r in range(20)]
     shares = resume("top_share", partial(top_share, folder), tasks, jobs).drop(columns="seed")
     shares = shares.groupby(["problem", "n"], sort=False).mean()
+    shares.round(2).to_csv(RESULTS / "list_interactions.csv")
     print_table(shares.reset_index())
     print("Means:", shares.mean().round(3).to_dict(), "\n")
 

@@ -67,14 +67,14 @@ def correlated_groups(
 def axis_positions(names: pd.Index, values: np.ndarray) -> pd.Series | None:
     """Find each variable's place on an axis, such as wavelength or time, if they lie along one.
 
-    They do if their names are numbers in order, with any one prefix and unit, and if a quarter of
+    They do if most names are numbers in order, with any one prefix and unit, and if a quarter of
     the neighbours go together far more than distant ones do. Other names are left out.
     """
     parts = pd.Series(names.astype(str)).str.extract(_NUMBERED).dropna()
     pattern = parts[0] + "#" + parts[2]
     places = parts[1][pattern.isin(pattern.mode()[:1])].str.replace(",", ".").astype(float)
     is_in_order = places.is_monotonic_increasing or places.is_monotonic_decreasing
-    if len(places) < FEWEST_ON_AXIS or not is_in_order:
+    if len(places) < max(FEWEST_ON_AXIS, len(names) / 2) or not is_in_order:
         return None
     ranks = pd.DataFrame(values[:MOST_CLUSTERED, places.index[:MOST_CLUSTERED]]).rank().T
     near, far = (ranks.diff(lag).abs().mean(axis=1).quantile(0.25) for lag in (1, len(ranks) // 3))

@@ -24,7 +24,7 @@ CURVE_COLUMNS = ["variable", "value", "level", "class", "probability", "slope"]
 NO_CURVES = pd.DataFrame(columns=CURVE_COLUMNS, dtype=int)
 TOO_SMALL = (
     "The study is too small to tell which variables add to the others: that takes "
-    f"{FEWEST_TO_TEST} subjects, and two classes of at least {FEWEST_IN_TWO_CLASSES}."
+    f"{FEWEST_TO_TEST} independent subjects, and two classes of at least {FEWEST_IN_TWO_CLASSES}."
 )
 NO_SKILL = "No variable can be shown to add to the others, as the model does not beat guessing."
 

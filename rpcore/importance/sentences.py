@@ -33,7 +33,7 @@ def first_few(names: Collection[object]) -> str:
 
 def and_alike(first: object, size: int) -> str:
     """Name a group by its first variable."""
-    return f"{str(first)[:20]} + {size - 1:,} alike" if size > 1 else str(first)
+    return f"{shortened(str(first), 21, 10)} + {size - 1:,} alike" if size > 1 else str(first)
 
 
 def by_group(table: pd.DataFrame) -> pd.DataFrame:

@@ -26,7 +26,7 @@ from rpcore.panel.search import CURVED, LASSO, SCORE, PanelSearch, unfitted
 from rpcore.panel.winners_curse import CRITICAL_Z, Discounted, lucky_share, z_score
 from rpcore.parallel import Progress
 from rpcore.preparation.encoding import only
-from rpcore.variables.sentences import in_a_sentence, with_full_name
+from rpcore.variables.sentences import in_a_sentence
 
 # In the Brier score: what a method must gain over the simple score, and a doubling of the size.
 METHOD_PRICES = pd.Series({SCORE: 0, CURVED: 0.003, LASSO: 0.005})
@@ -84,14 +84,14 @@ class Panel:
         return table
 
     def title(self, variable: str) -> str:
-        return with_full_name(variable, self.full_names)
+        return in_a_sentence(variable, self.full_names)
 
     @property
     def answer(self) -> str:
         count, result = len(self.variables), self.evaluation
-        titles = [in_a_sentence(name, self.full_names) for name in self.variables]
+        titles = [self.title(name) for name in self.variables]
         names = quoted(titles) if count <= NAMED_IN_A_SENTENCE else f"led by {quoted(titles[:3])}"
-        found = "each class, on average" if result.positive is None else f"'{result.positive}'"
+        found = "a class on average" if result.positive is None else f"'{result.positive}'"
         answer = (
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
             f"{result.judged_name} in held-out samples {interval_in_words(result.judged_interval)}"

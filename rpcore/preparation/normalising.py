@@ -219,8 +219,6 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         steps = count_steps(values) if self.learned_.get("is_scaled", False) else 1
         return self._size_factors(self.as_measured(values)) + np.log2(steps)
 
-    levels = size_factors
-
     def detected(self, values: np.ndarray, size_factors: np.ndarray) -> np.ndarray:
         """Return log2 of the measurements over their size factors, and NaN for a non-detect."""
         if self.kind_ != "counts":

@@ -1,9 +1,10 @@
 """Test whether a variable's regression on a few others, its *partners*, differs between classes.
 
-Variables are standardised within each class first, so no difference in a variable's own mean or
-spread can show here, in it or in those that correlate with it. Single partners are tried directly.
-Sets of two and three come from the projections that an axis-aligned QDA ensemble selects. The
-whole search is repeated on permuted labels, so that the p-values allow for it.
+Variables are standardised within each class first, so that none passes by merely correlating with a
+shifted one. (A variable that is computed from others can still pass when one of those differs in
+spread.) Single partners are tried directly. Sets of two and three come from the projections that an
+axis-aligned QDA ensemble selects. The whole search is repeated on permuted labels, so that the
+p-values allow for it.
 """
 
 import itertools

@@ -15,28 +15,24 @@ from rpcore.variables.measurements import REST
 from rpcore.variables.ranks import centred_ranks
 
 NEAR_COPY_CORRELATION = 0.9
-LONGEST_FULL_NAME, LONGEST_WHOLE_NAME, KEPT_END = 32, 64, 21  # letters
+LONGEST_FULL_NAME = 32  # letters
 NOTABLE_P, NOTABLE_RATIO = 0.01, 1.1  # of a difference in the classes' size factors
 COMPARED_AT_ONCE = 200  # variables
 OTHER_TESTS = {"rank": "its ranks", "spread": "its spread", "detection": "any missing values"}
 
 
-def with_full_name(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
-    """Give a variable's name, followed by its full name if that says more."""
-    full = full_names.get(variable)
-    if not isinstance(full, str) or full in str(variable):
-        return str(variable)
-    shown = full if len(full) <= LONGEST_FULL_NAME else f"{full[: LONGEST_FULL_NAME - 1]}…"
-    return f"{variable} ({shown})"
-
-
-def shortened(name: str) -> str:
+def shortened(name: str, longest: int = 64, kept: int = 21) -> str:
     """Cut out a long name's middle: a protein group is known by its start, a taxon by its end."""
-    return name if len(name) <= LONGEST_WHOLE_NAME else f"{name[:KEPT_END]}…{name[-KEPT_END:]}"
+    return name if len(name) <= longest else f"{name[:kept]}…{name[-kept:]}"
 
 
 def in_a_sentence(variable: object, full_names: Mapping[Any, object] | pd.Series) -> str:
-    return with_full_name(variable, full_names).replace(str(variable), shortened(str(variable)), 1)
+    """Give a variable's name, followed by its full name if that says more."""
+    name, full = shortened(str(variable)), full_names.get(variable)
+    if not isinstance(full, str) or full in str(variable):
+        return name
+    shown = full if len(full) <= LONGEST_FULL_NAME else f"{full[: LONGEST_FULL_NAME - 1]}…"
+    return f"{name} ({shown})"
 
 
 def error_rate_in_words(table: pd.DataFrame) -> str:
@@ -135,14 +131,15 @@ def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
         yield f"The test was repeated with {surrogates}, and effects come from that model."
     if others := [words for name, words in OTHER_TESTS.items() if name in tests]:
         yield f"Each variable was also tested for a difference in {listed(others)}."
-    yield "These F statistics were deflated if a smaller class was clearly the noisier."
+    yield "The F statistics were deflated if a smaller class was clearly the noisier."
     yield f"They were also referred to up to {PERMUTATIONS} permutations, pooled over variables."
     yield "Of the parametric and the permutation p-value, the larger was used."
     if "category" in tests:
         test = "the generalised Cochran–Mantel–Haenszel test (Landis et al., 1978)"
-        yield f"A category was tested as a whole, by {test}."
+        numbers = "" if facts["is_log2"] else ", or column of a few whole numbers,"
+        yield f"Any category{numbers} was tested by {test}."
     if "category" in tests and not facts["is_log2"]:
-        yield "Any ordered category, or column of a few whole numbers, was tested in both ways."
+        yield "If its values had an order, it was also tested as a number."
     if "interaction" in tests:
         yield (
             "Interactions were tested as differences between the classes in a variable's "

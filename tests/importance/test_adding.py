@@ -145,6 +145,8 @@ def test_along_an_axis_a_band_is_reported(rng):
     figure = figures.axis_figure(data, analysis.axis(), table, analysis.variables())
     assert figure.data[-2].x == tuple(range(530, 575, 5))
     assert Analysis(Dataset(normals(rng, 100, 60), y), LDA).axis() is None
+    others = normals(rng, 100, 70).add_suffix("_1")
+    assert Analysis(Dataset(data.X.join(others), y), LDA).axis() is None
 
 
 def test_named_groups_come_from_an_annotation_or_a_gmt_file(rng, tmp_path):
