@@ -12,8 +12,9 @@ from scipy.spatial.distance import squareform
 
 from rpcore.data.covariates import residuals
 from rpcore.data.dataset import DataError, Dataset
-from rpcore.data.words import listed, quoted
+from rpcore.data.words import quoted
 from rpcore.importance.redrawing import NormalScores, principal_components
+from rpcore.importance.sentences import first_few
 from rpcore.preparation.scaling import standardised
 
 Groups: TypeAlias = str | os.PathLike[str] | bytes | Mapping[str, Collection[str]]
@@ -23,8 +24,7 @@ GROUPING_CORRELATION = 0.78, 0.97  # the bounds of that from which variables for
 MOST_CLUSTERED = 1000
 FEWEST_ON_AXIS = 30
 WIDEST_BAND, MOST_BASELINES = 0.25, 5  # a share of the axis
-MOST_IN_A_NAME = 3
-_NUMBERED = r"^(\D*)(\d+(?:[.,]\d+)?)(\D*)$"
+_PREFIX_NUMBER_UNIT = r"^(\D*)(\d+(?:[.,]\d+)?)(\D*)$"
 
 
 def _clusters(columns: np.ndarray, least: float, most: float, depth: int = 0) -> list[np.ndarray]:
@@ -70,7 +70,7 @@ def axis_positions(names: pd.Index, values: np.ndarray) -> pd.Series | None:
     They do if most names are numbers in order, with any one prefix and unit, and if a quarter of
     the neighbours go together far more than distant ones do. Other names are left out.
     """
-    parts = pd.Series(names.astype(str)).str.extract(_NUMBERED).dropna()
+    parts = pd.Series(names.astype(str)).str.extract(_PREFIX_NUMBER_UNIT).dropna()
     pattern = parts[0] + "#" + parts[2]
     places = parts[1][pattern.isin(pattern.mode()[:1])].str.replace(",", ".").astype(float)
     is_in_order = places.is_monotonic_increasing or places.is_monotonic_decreasing
@@ -89,9 +89,7 @@ def group_name(members: pd.Index, axis: pd.Series | None) -> str:
         runs = np.split(places, np.flatnonzero(np.diff(places) > 2) + 1)
         ends = [axis.iloc[run[[0, -1]]].sort_values().index.unique() for run in runs]
         parts = [" to ".join(map(str, ends[i])) for i in np.argsort([-len(run) for run in runs])]
-    if len(parts) > MOST_IN_A_NAME:
-        parts = [*parts[: MOST_IN_A_NAME - 1], f"{len(parts) - MOST_IN_A_NAME + 1:,} more"]
-    return listed(parts)
+    return first_few(parts, most=2)
 
 
 def annotations(data: Dataset) -> list[str]:

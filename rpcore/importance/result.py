@@ -18,7 +18,7 @@ from rpcore.importance.refitted import Refitted
 from rpcore.parallel import Progress, run_tasks
 
 FEWEST_TO_TEST, FEWEST_IN_TWO_CLASSES = 40, 10  # subjects
-MOST_LEADERS, MOST_CURVES = 40, 12
+MOST_LEADERS, MOST_EFFECT_CURVES = 40, 12
 UNTESTED = {"importance": 0.0, "low": 0.0, "high": 0.0, "q_value": 1.0, "tested": 0.0}
 CURVE_COLUMNS = ["variable", "value", "level", "class", "probability", "slope"]
 NO_CURVES = pd.DataFrame(columns=CURVE_COLUMNS, dtype=int)
@@ -117,7 +117,7 @@ def measure_importance(
         return Importance(_in_order(table))
 
     curves, names = [], data.variables.rename("variable")
-    for g in _in_order(table).query("importance > 0").index[:MOST_CURVES]:
+    for g in _in_order(table).query("importance > 0").index[:MOST_EFFECT_CURVES]:
         j, own = members[g][0], [each for each in found if each.group == g]
         curve = effect_curve(fitted.values[:, j], data.categories.get(names[j]), own)
         curves.append(curve.assign(variable=names[j])[CURVE_COLUMNS])

@@ -34,6 +34,7 @@ class Ranking:
 
     @property
     def answer(self) -> str:
+        """Which variables stand out, in a sentence."""
         if self.keeps_all:
             return "Each projection keeps all the dimensions, so none singles a variable out."
         if not len(self.shuffled):
@@ -75,6 +76,7 @@ class Selection:
         return pd.Series(summed, self.data.variables.rename("variable"), name="importance")
 
     def importances(self, measure: str = "default") -> Ranking:
+        """Rank the variables by one of the ensemble's measures of importance."""
         ensemble = last_step(self.model)
         values = self._by_variable(measure, len(ensemble.voters_))
         keeps_all = ensemble.n_components_ == ensemble.n_features_in_

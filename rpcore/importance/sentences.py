@@ -24,10 +24,11 @@ EFFECTS_NOTE = (
 )
 
 
-def first_few(names: Collection[object]) -> str:
+def first_few(names: Collection[object], most: int = MOST_IN_A_SENTENCE) -> str:
+    """List the first names, and count the rest if they are more than one."""
     shown = [shortened(str(name)) for name in names]
-    if len(shown) > MOST_IN_A_SENTENCE + 1:
-        shown[MOST_IN_A_SENTENCE:] = [f"{len(shown) - MOST_IN_A_SENTENCE:,} more"]
+    if len(shown) > most + 1:
+        shown[most:] = [f"{len(shown) - most:,} more"]
     return listed(shown)
 
 

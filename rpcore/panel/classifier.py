@@ -90,6 +90,7 @@ def laplace_ridge(Z: np.ndarray, y: np.ndarray, penalty: float) -> tuple[np.ndar
 
 
 def _probabilities(Z: np.ndarray, learned: Learned) -> np.ndarray:
+    """Apply the linear score, or average the quadratic discriminant with the kernel ridge."""
     if "slopes" in learned:
         return softmax(Z @ learned["slopes"] + learned["offsets"], axis=1)
     deviations = Z[None] - learned["means"][:, None]

@@ -33,6 +33,7 @@ def score_formula(
     terms = np.where(is_indicator, [f"[{name}]" for name in names], terms)
 
     def written(contrast: np.ndarray) -> str:
+        """Write out the score of one contrast between the classes."""
         rounded = np.array([float(f"{slope:.4g}") for slope in slopes @ contrast])
         # The constant makes up for the rounding, which large values would magnify.
         constant = offsets @ contrast + means @ (slopes @ contrast - rounded)

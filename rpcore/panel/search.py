@@ -85,6 +85,7 @@ class PanelSearch:
         return max(leaders, np.r_[leaders[:-1], references[0]], key=fit)
 
     def votes(self, split: int, orders: Orders, sizes: Sequence[int]) -> Votes:
+        """Try every method at these sizes in one split."""
         (train, test), found = self.holdout.splits[split], {}
         for size in sizes:
             ours, lassos = (self.columns(orders, size, m, train) for m in (SCORE, LASSO))
@@ -94,6 +95,7 @@ class PanelSearch:
         return found
 
     def _trial(self, split: int) -> tuple[Orders, Votes]:
+        """Order the variables in one split's training rows, and try its panels."""
         data, covariates = self.holdout.data, self.holdout.covariates
         is_final = split == len(self.holdout.splits)
         rows = np.unique(self.rows if is_final else self.holdout.splits[split][0])

@@ -88,6 +88,7 @@ class Panel:
 
     @property
     def answer(self) -> str:
+        """The panel's variables and its held-out figures, in a few sentences."""
         count, result = len(self.variables), self.evaluation
         titles = [self.title(name) for name in self.variables]
         names = quoted(titles) if count <= NAMED_IN_A_SENTENCE else f"led by {quoted(titles[:3])}"
@@ -118,6 +119,7 @@ class Panel:
         return " ".join(self._steps())
 
     def _steps(self) -> Iterator[str]:
+        """Yield a sentence for each step. An older project's panel had fewer."""
         model, folds = last_step(self.model), self.evaluation.holdout.description
         elimination = "recursive feature elimination (Guyon et al., 2002)"
         rules = {LASSO: "the lasso (Tibshirani, 1996)", "": "their place in the list"}

@@ -121,6 +121,7 @@ class AddedValue:
 
     @property
     def answer(self) -> str:
+        """Whether the variables add, with the AUCs and errors that show it."""
         before, after, name = self.baseline, self.combined, self.baseline.judged_name
         gain, low, high = (f"{x:z.3f}".replace("-", "−") for x in (self.auc_gain, *self.interval))
         verb = "add" if self.adds else "are not shown to add"

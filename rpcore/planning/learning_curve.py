@@ -64,6 +64,7 @@ class LearningCurve:
 
     @property
     def answer(self) -> str:
+        """Whether more samples would help, with the errors that show it."""
         half, whole = self.evaluations[0.5], self.evaluations[1]
         low, high = (f"{100 * end:z.1f}".replace("-", "−") for end in self.fall)
         return (
@@ -98,6 +99,7 @@ class LearningCurve:
         return {name: _needed(getattr(result, name), own, width) for name, own in subjects.items()}
 
     def validation_answer(self, width: float = 0.2) -> str:
+        """Put `validation_size` in a sentence."""
         sizes = [f"{size:,}" for size in self.validation_size(width).values()]
         needs = [f"about {sizes[0]} new subjects for the error"]
         if sizes[1:]:

@@ -14,7 +14,7 @@ FEWEST_TIES = 3  # in as many variables, for a table to have substituted values
 MOSTLY_DISTINCT = 0.9
 CENSORED_SHARES = np.linspace(0, 0.35, 15)  # of the detected values, that a common limit may cost
 LOW_LIMIT_QUANTILE = 0.1
-MANY_VARIABLES = 80  # of so many, the most abundant quarter shows the rate of random gaps
+FEWEST_FOR_A_QUARTER = 80  # variables, for the most abundant quarter to show the rate of chance
 MOST_FOR_COMMON_LIMIT = 2000  # variables
 
 
@@ -69,7 +69,7 @@ def missing_at_random(n_missing: np.ndarray, n: int, abundance: np.ndarray) -> n
         return np.zeros(len(n_missing), bool)
     is_abundant = seen & (abundance >= np.median(abundance[seen]))
     # In a dilute sample, even variables of middling abundance fall below the limit.
-    top = np.quantile(abundance[seen], 0.75 if seen.sum() >= MANY_VARIABLES else 0.5)
+    top = np.quantile(abundance[seen], 0.75 if seen.sum() >= FEWEST_FOR_A_QUARTER else 0.5)
     is_top, is_usual = seen & (abundance >= top), seen
     for _ in range(2):  # the second time, without the variables that are really absent somewhere
         rate = n_missing[is_top & is_usual].mean() / n

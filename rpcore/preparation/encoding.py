@@ -25,7 +25,7 @@ OFF_TREND_P = 0.0005  # 5%, shared among as many columns
 LEAST_OFF_TREND = 0.3  # share of what the levels explain; a curve that keeps rising leaves less
 
 # In the place of a level, these mark a missing value, the pooled rare levels and a number.
-MISSING, RARE, NUMBER = np.inf, -np.inf, np.nan
+MISSING, RARE, NO_LEVEL = np.inf, -np.inf, np.nan
 
 LevelNames: TypeAlias = pd.CategoricalDtype | None
 """The names of a category's levels, or None for a column of whole numbers."""
@@ -117,6 +117,7 @@ class Indicators(NamedTuple):
 
     @classmethod
     def of(cls, variable: int, column: np.ndarray) -> Self:
+        """Learn the columns from a variable's training values. Two levels need only one."""
         pooled = pooled_levels(column)
         values, first = np.unique(np.nan_to_num(column, nan=MISSING), return_index=True)
         levels, counts = np.unique(pooled, return_counts=True)
@@ -167,7 +168,7 @@ class CategoryEncoder(TransformerMixin, AcceptsMissing):
         """List, for each output column, its variable's position and the level that it marks."""
         numbers = np.delete(np.arange(self.n_features_in_), list(self.nominal)).tolist()
         marks = [(each.variable, level) for each in self.indicators_ for level in each.levels]
-        return [(j, NUMBER) for j in numbers] + marks
+        return [(j, NO_LEVEL) for j in numbers] + marks
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)

@@ -205,6 +205,7 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         return np.where(is_lost, np.nan, values)
 
     def _size_factors(self, values: np.ndarray) -> np.ndarray:
+        """Estimate the size factors of measurements that have been through `as_measured`."""
         if "total" in self.learned_:
             totals = (np.fmax(values, 0, order="C") * self.learned_["weights"]).sum(axis=1)
             return np.log2(totals + 1) - self.learned_["total"]
@@ -233,6 +234,7 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         return values
 
     def _normalised(self, values: np.ndarray) -> np.ndarray:
+        """Bring every sample down to the target size factor, and fill in the non-detects."""
         if self.kind_ == "none":
             return values
         if self.kind_ == "spectra":
@@ -255,6 +257,7 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         return " ".join(self._steps())
 
     def _steps(self) -> Iterator[str]:
+        """Yield a sentence for each step that was taken."""
         learned, ratio = self.learned_, "median ratio to the variables' geometric means"
         if self.kind_ == "spectra":
             yield "Spectra were corrected by the standard normal variate (Barnes et al., 1989)."

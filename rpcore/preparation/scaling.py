@@ -115,6 +115,7 @@ class Preprocessor(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
         return self
 
     def _reshaped(self, values: np.ndarray) -> np.ndarray:
+        """Clip, take logarithms or rank, whichever was learned."""
         if "bounds" in self.learned_:
             return values.clip(*self.learned_["bounds"])
         if "unit" in self.learned_:

@@ -18,8 +18,8 @@ WEIGHTS = {
     "interaction": 0.06,
 }
 # The role "level" is a difference in the mean. Every other role has the name of its one test.
-ROLES = {"level": ["mean", "mean given factors", "rank"]}
-ROLES |= {name: [name] for name in WEIGHTS if name not in ROLES["level"]}
+MEAN_TESTS = "mean", "mean given factors", "rank"
+ROLE_OF_TEST = {name: "level" if name in MEAN_TESTS else name for name in WEIGHTS}
 USUAL_ERROR_RATE = 0.05  # roles and stability go by it, so that they do not move with the user's
 
 TestResults = dict[str, np.ndarray]
@@ -32,7 +32,7 @@ def combined(results: TestResults, role: str | None = None) -> np.ndarray:
     if "mean given factors" not in results:
         weights["mean"] += weights["mean given factors"]
     applicable = sum(weights[name] * ~np.isnan(found) for name, found in results.items())
-    names = [name for name in results if role is None or name in ROLES[role]]
+    names = [name for name in results if role in (None, ROLE_OF_TEST[name])]
     terms = [np.fmax(results[name] + np.log(weights[name]), -np.inf) for name in names]
     return np.logaddexp.reduce(terms) - np.log(applicable)
 
@@ -48,14 +48,14 @@ def passes(neg_log_p: np.ndarray, rate: float = USUAL_ERROR_RATE) -> np.ndarray:
 
 def role_scores(results: TestResults) -> pd.DataFrame:
     """Return each variable's part of the combined −log p (a row) for each role (a column)."""
-    return pd.DataFrame({role: combined(results, role) for role in ROLES})
+    return pd.DataFrame({role: combined(results, role) for role in ROLE_OF_TEST.values()})
 
 
 def strongest_roles(results: TestResults) -> np.ndarray:
-    """Name the key of `ROLES` whose tests say most about each variable."""
+    """Name the role whose tests say most about each variable."""
     scores = role_scores(results)
     alone = scores.drop(columns="interaction").max(axis=1)
     scores.loc[alone >= np.log(len(scores) / USUAL_ERROR_RATE), "interaction"] = -np.inf
     # Numbers that mostly follow a trend differ in their mean, though their categories differ too.
     scores.loc[(1 - LEAST_OFF_TREND) * scores["category"] < scores["level"], "category"] = -np.inf
-    return np.array(list(ROLES), object)[scores.to_numpy().argmax(axis=1)]
+    return scores.columns.to_numpy(object)[scores.to_numpy().argmax(axis=1)]

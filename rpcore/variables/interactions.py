@@ -138,6 +138,7 @@ class Interactions:
         return [_standardised(self.Z[rows]) for rows in parts if rows.any()]
 
     def _scores(self, r_squared: np.ndarray, classes: list[np.ndarray], size: int) -> np.ndarray:
+        """Turn the F test of the classes' separate regressions into a penalised score."""
         n_terms, k = size * (size + 1) // 2, len(classes)
         df = max(sum(map(len, classes)) - k * (n_terms + 1), 1)
         searched = len(self.candidates) if size == 1 else min(self.Z.shape[1], SEARCH_POOL)

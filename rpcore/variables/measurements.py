@@ -164,6 +164,7 @@ class Measurements:
         self.is_censored[amounts] = is_censored & np.isnan(values).any(axis=0)
 
     def _keep(self, units: np.ndarray, columns: np.ndarray) -> Self:
+        """Drop all other units and columns, in place."""
         cells, self.design = np.ix_(units, columns), self.design.take(units)
         self.values, self.detected = self.values[cells], self.detected[cells]
         self.tested, self.is_censored = self.tested[columns], self.is_censored[columns]

@@ -59,6 +59,7 @@ def ranking_answer(table: pd.DataFrame) -> str:
 
 
 def _finding(table: pd.DataFrame, between: str) -> str:
+    """Say how many variables pass, or why none can."""
     facts, passed = table.attrs, table.index[table["selected"]]
     adjusted, rate = listed(facts["covariates"] or ["the subjects"]), error_rate_in_words(table)
     if facts["is_confounded"]:
@@ -102,6 +103,7 @@ def level_finding(table: pd.DataFrame) -> str | None:
 
 
 def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
+    """Yield a sentence for each thing that was done to the values before the tests."""
     facts = table.attrs
     if contrast := _contrast(table):
         yield f"The list sets {contrast}."
@@ -119,6 +121,7 @@ def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
 
 
 def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
+    """Yield a sentence for each test and adjustment that was made."""
     facts, tests = table.attrs, table.attrs["tests"]
     terms = ["class", *["subject"] * facts["is_paired"], *facts["covariates"]]
     yield f"Each variable's mean was tested in a linear model of {listed(terms)}."

@@ -70,7 +70,7 @@ class SingleTests:
             self.tests["spread"] = _spread_tests(ranks, design)
         lacks_some = measurements.is_censored if is_log2 else measurements.detected.min(axis=0) < 1
         self.incomplete = np.flatnonzero(lacks_some)
-        if lacks_some.any():  # a non-detect is a low amount; any other gap is tested by itself
+        if lacks_some.any():  # a non-detect is a low amount; for other data, test what is missing
             response = (floored if is_log2 else measurements.detected)[:, lacks_some].astype(float)
             self.tests["detection"] = [FTest(response, design, prior if is_log2 else None)]
         self.categories = {j: each.neg_log_p(design) for j, each in measurements.factors.items()}

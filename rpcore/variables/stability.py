@@ -40,6 +40,7 @@ def stability(
     share = min(RESAMPLED_SHARE, MOST_RESAMPLED_UNITS / len(design.y))
 
     def is_near_top(resample: int) -> np.ndarray:
+        """Test the leading variables again in one subsample."""
         rng = np.random.default_rng([seed, 3, resample])
         units = subsample(design.y, design.subjects, share, rng)
         part = single.measurements.take(units, columns)

@@ -26,6 +26,7 @@ UNTESTED_VARIABLE = (
 
 
 def check_error_rate(error_rate: str, level: float) -> None:
+    """Refuse an unknown kind of error rate, or an impossible significance level."""
     if error_rate not in ERROR_RATES:
         raise ValueError(f"error_rate must be one of {', '.join(ERROR_RATES)}: {error_rate!r}.")
     if not isinstance(level, Real) or not 0 < level < 1:
