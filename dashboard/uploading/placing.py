@@ -1,18 +1,18 @@
 """The job that a dropped file most likely has. No Streamlit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
+
+import pandas as pd
 
 from rpcore.analysis.results import Results
 from rpcore.data.dataset import DataError
 from rpcore.data.reading import Table, Upload, looks_like_sample_sheet, sort_files
-from rpcore.reading.cls import is_cls
-from rpcore.reading.vocabulary import Heading, suggests
+from rpcore.reading.formats import is_cls
 from uploading.files import Draft
 from uploading.reading import loaded, read
-
-JOBS = {"table": "table", "labels": "sample sheet", "variables": "variable names"}
 
 
 class Placement(NamedTuple):
@@ -42,8 +42,7 @@ def _sorted(uploads: Sequence[Upload], results: Results) -> Draft:
 def _belong_together(pair: Draft, results: Results) -> bool:
     """Whether the lesser file describes the other. A sheet whose names do not match still does."""
     other = pair.labels or pair.variables
-    assert other
-    if is_cls(other):
+    if other and is_cls(other):
         return True
     main, own = (loaded(Draft(file), results) for file in (pair.table, other))
     if joined := loaded(pair, results):
@@ -57,12 +56,9 @@ def _arranged(held: Draft, new: Upload, results: Results) -> Draft:
     for job, file in held.uploads.items():
         if file.name == new.name or _are_alike(own, loaded(Draft(file), results)):
             return replace(held, **{job: new})  # type: ignore[arg-type]
-    try:
-        pair = _sorted([held.table, new], results) if held.table else None
-    except DataError:
-        pair = None
-    if pair and _belong_together(pair, results):
-        return replace(held, **pair.uploads)  # type: ignore[arg-type]
+    with suppress(DataError):
+        if held.table and _belong_together(pair := _sorted([held.table, new], results), results):
+            return replace(held, **pair.uploads)  # type: ignore[arg-type]
     return replace(held, table=new)
 
 
@@ -74,56 +70,37 @@ def place(held: Draft, uploads: Sequence[Upload], results: Results) -> Placement
         return Placement(draft, is_other_data=held.table is None)
     old, new = (loaded(Draft(each.table), results) for each in (held, draft))
     # A file that cannot be read at all changes nothing else, since the next may mend that.
-    is_same = (
-        old is None or new is None or _are_alike(old, new) or held.table in draft.uploads.values()
-    )
-    older: dict[str, Any] = dict.fromkeys(
-        job for job, file in draft.uploads.items() if file not in uploads
-    )
+    is_same = not (old and new) or _are_alike(old, new) or held.table in draft.uploads.values()
     attempts = [draft, replace(draft, layout=())]
-    attempts += [
-        replace(each, **older) for each in attempts if held.table not in draft.uploads.values()
-    ]  # type: ignore[arg-type]
-    fitting = (
-        each
-        for each in attempts
-        if _are_alike(loaded(Draft(each.table, layout=each.layout), results), new)
-        and loaded(each, results)
-    )
+    if held.table not in draft.uploads.values():  # the earlier files may not suit the new table
+        older: dict[str, Any] = {job: None for job, f in draft.uploads.items() if f not in uploads}
+        attempts += [replace(each, **older) for each in attempts]
+    tables = ((each, loaded(Draft(each.table, layout=each.layout), results)) for each in attempts)
+    fitting = (each for each, table in tables if _are_alike(table, new) and loaded(each, results))
     taken, messages = next(fitting, draft), []
     if taken.layout != draft.layout:
         options = ", ".join(name.replace("_", " ") for name, _ in draft.layout)
         messages.append(f"Your choice of {options} does not suit the new table.")
-    taken = _following_samples(taken, loaded(held, results), loaded(taken, results), messages)
+    before, after = loaded(held, results), loaded(taken, results)
+    if before and after and (names := taken.keywords.get("leave_out_samples")):
+        now = _same_samples(names, before, after)
+        taken = taken.choosing(leave_out_samples=list(now.values()))
+        gone = [name for name in names if name not in now]
+        messages += [f"Sample {n}, which you left out, is not in the new table." for n in gone]
     if not is_same:
         found = read(taken, results)
         taken, messages = found.usable, [*messages, *found.idle]
     return Placement(taken, tuple(messages), not is_same)
 
 
-def _following_samples(
-    draft: Draft, old: Table | None, new: Table | None, messages: list[str]
-) -> Draft:
-    """Samples that have only their row's number are followed by their values."""
-    names = draft.keywords.get("leave_out_samples")
-    if not (names and old and new) or (
-        new.names_from and not suggests(new.names_from, Heading.ROW_NUMBER)
-    ):
-        return draft
-    shared = [name for name in old.columns if name in new.headings and name != new.names_from][:50]
-    before, after = (
-        dict(zip(each.index, zip(*map(each.text, shared), strict=True), strict=False))
-        for each in (old, new)
-    )
-    known, kept = {row: name for name, row in after.items()}, []
-    for name in names:
-        if now := name if after.get(name) == before.get(name) else known.get(before.get(name, ())):
-            kept.append(now)
-        else:
-            messages.append(
-                f"Sample {name}, which you left out, is not among the new table's rows."
-            )
-    return draft.choosing(leave_out_samples=kept)
+def _same_samples(names: Sequence[str], old: Table, new: Table) -> dict[str, str]:
+    """Each sample's name in the new table. One with only a row's number is known by its values."""
+    if new.names_from and not new[new.names_from].suggests("row_number"):
+        return {name: name for name in names}
+    shared = [name for name in old.columns if name in new and name != new.names_from][:50]
+    before, after = (pd.DataFrame({n: t[n].text for n in shared}, t.index) for t in (old, new))
+    alike = {n: after.index[(after == before.loc[n]).all(axis=1)] for n in names if n in old.index}
+    return {name: name if name in rows else rows[0] for name, rows in alike.items() if len(rows)}
 
 
 def with_sheet_of(study: Draft, found: Placement, results: Results) -> Placement:
@@ -136,9 +113,8 @@ def with_sheet_of(study: Draft, found: Placement, results: Results) -> Placement
         return found
     joined = replace(cohort, labels=study.labels)
     alone, table = loaded(cohort, results), loaded(joined, results)
-    if not alone or not table or first.data.label in alone.columns:
-        return found
-    if len(set(first.table.not_in_table) - set(table.not_in_table)) < len(alone.index):
+    spare = set(first.table.not_in_table) - set(table.not_in_table) if table else ()
+    if not alone or first.data.label in alone or len(spare) < len(alone):
         return found
     message = f"The cohort's classes are taken from your sample sheet, {study.labels.name}."
     return found._replace(draft=joined, messages=(*found.messages, message))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import streamlit as st
 
@@ -12,10 +13,7 @@ from state import current
 from uploading import uploads
 from uploading.reading_controls import several
 
-EARLIER_CHOICES = (
-    "This cohort was scored with the same model, but before the class to detect or the list was "
-    "changed. Its measures and effects follow the earlier choices."
-)
+EARLIER_CHOICES = "The measures and effects of this cohort follow the earlier choices."
 
 
 def saved_validations() -> list[Validation]:
@@ -23,42 +21,25 @@ def saved_validations() -> list[Validation]:
     saved, shown = current.source().project, current.analysis()
     if not saved or not shown.steps.has_model_of(saved.steps):
         return []
-    then, now = (
-        (each.positive, each.choices.error_rate, each.choices.level, each.choices.contrast)
-        for each in (saved, shown)
-    )
-    if then == now:
-        return saved.validations
-    return [
-        replace(each, notes=list(dict.fromkeys([EARLIER_CHOICES, *each.notes])))
-        for each in saved.validations
-    ]
+    choices = attrgetter("positive", "choices.error_rate", "choices.level", "choices.contrast")
+    notes = [] if choices(saved) == choices(shown) else [EARLIER_CHOICES]
+    return [replace(v, notes=list(dict.fromkeys([*notes, *v.notes]))) for v in saved.validations]
 
 
 def warn_of_lost_cohorts(kept: Sequence[Validation]) -> None:
     saved, names = current.source().project, {each.cohort for each in kept}
     if saved and (lost := [each.cohort for each in saved.validations if each.cohort not in names]):
-        st.warning(
-            literal(
-                f"The project's result on {listed(lost)} belongs to the saved choices, and yours "
-                "give another model. The report and a new project file leave it out, unless you "
-                "drop the cohort's file on Validate again, or go back to the saved choices."
-            )
-        )
+        text = f"The project's result on {listed(lost)} belongs to the saved choices. The report "
+        text += "and a new project file leave it out. Drop the cohort's file on Validate again."
+        st.warning(literal(text))
 
 
 def draw_controls() -> None:
-    saved, draft = current.source().project, uploads.draft_in(uploads.TRIMMING)
+    """Let the user leave samples and variables out of a project."""
+    saved, slot = current.source().project, uploads.TRIMMING
     assert saved
     samples, variables = (list(map(str, axis)) for axis in saved.data.X.axes)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        several(
-            uploads.TRIMMING, "leave_out_samples", "Samples to leave out", samples, "None", draft
-        )
-    with right:
-        several(uploads.TRIMMING, "leave_out", "Variables to leave out", variables, "None", draft)
-    note(
-        "A project holds the data as they were read. To change the label, the classes or the "
-        "subject column, or to put back what it lacks, drop the original file."
-    )
+    with st.container(horizontal=True):
+        several(slot, "leave_out_samples", "Samples to leave out", samples)
+        several(slot, "leave_out", "Variables to leave out", variables)
+    note("To change the label, the classes or the subjects, drop the original file.")

@@ -8,30 +8,17 @@ import streamlit as st
 from drawing.parts import literal, note, say
 from rpcore.data.classes import doubt_about_positive
 from rpcore.data.reading import Question, Table, class_names, preview
-from rpcore.reading.vocabulary import Heading, suggests
+from rpcore.reading.vocabulary import suggests, words_of
 from state import address, current, session
-from uploading.files import Draft
 from uploading.questions import ask
 from uploading.reading import Reading
 from uploading.uploads import DETECT, change, choose, draft_in, editing
 
 MOST_OFFERED = 4
 MOST_LISTED = 2500  # a longer list freezes the browser; other names can be typed
-OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
-    "separator": (
-        "Separator",
-        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
-    ),
-    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
-    "samples_in": (
-        "Samples are in",
-        {"rows": "Rows", "columns": "Columns", "long": "Long: a row for each value"},
-    ),
-    "cls_order": (
-        "CLS order",
-        {"appearance": "Appearance (GSEA)", "codes": "Codes (GenePattern)"},
-    ),
-}
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}
+ORIENTATIONS = {"rows": "Rows", "columns": "Columns", "long": "Long: a row for each value"}
+CLS_ORDERS = {"appearance": "Appearance (GSEA)", "codes": "Codes (GenePattern)"}
 
 
 def _named(names: Any) -> dict[Any, str]:
@@ -50,9 +37,7 @@ def _label(found: Reading) -> str | None:
     return dict(found.usable.roles).get("label") or next(iter(found.table.label_candidates), None)
 
 
-def pick(
-    slot: str, name: str, label: str, titles: dict[Any, str], detected: Any = None, **style: Any
-) -> None:
+def pick(slot: str, name: str, label: str, titles: dict, detected: Any = None) -> None:
     """One option of the layout, or one role. Its first choice leaves it to the reader."""
     draft = draft_in(slot)
     chosen = dict((*draft.layout, *draft.roles)).get(name, DETECT)
@@ -60,26 +45,22 @@ def pick(
     first = f"{titles.get(detected, detected)} (detected)" if is_known else "Detect"
     titles = {DETECT: first, chosen: first if chosen == DETECT else str(chosen)} | titles
     bound = editing(slot, name, chosen, titles)
-    index = list(titles).index(chosen)
-    st.selectbox(label, titles, index, lambda option: titles.get(option, option), **bound, **style)
+    bound["accept_new_options"] = len(titles) > MOST_LISTED
+    st.selectbox(label, titles, list(titles).index(chosen), lambda o: titles.get(o, o), **bound)
 
 
 def label_control(slot: str, table: Table, detected: str | None) -> None:
     names = _named(_columns(table, *table.label_candidates))
-    is_long = len(table.columns) > MOST_LISTED
-    pick(
-        slot, "label", "Label (the classes to predict)", names, detected, accept_new_options=is_long
-    )
+    pick(slot, "label", "Label (the classes to predict)", names, detected)
 
 
 def classes_control(slot: str, found: Reading, has_failed: bool) -> None:
     """Drawn where there is a choice, and beside an error, which may name it."""
     assert found.table
-    draft = draft_in(slot)
-    label, chosen = _label(found), dict(draft.roles).get("classes", ())
+    label, chosen = _label(found), draft_in(slot).keywords.get("classes", ())
     classes = class_names(found.table, label) if label else []
     if len(classes) > 2 or chosen or (classes and has_failed):
-        several(slot, "classes", "Classes to compare", classes[:200], "All", draft)
+        several(slot, "classes", "Classes to compare", classes[:200], "All")
     if len(chosen) == 1:
         note("Pick a second class.")
 
@@ -87,56 +68,40 @@ def classes_control(slot: str, found: Reading, has_failed: bool) -> None:
 def doubt_the_label(found: Reading) -> None:
     """Below an error, whose cause may be a wrong guess."""
     if (label := _label(found)) and "label" not in dict(found.usable.roles):
-        say(
-            f"The label '{label}' was a guess. If it is not what you want to predict, choose "
-            "another under Label, in the sidebar."
-        )
+        say(f"The label '{label}' was a guess. You can choose another under Label, in the sidebar.")
 
 
 def layout_controls(slot: str, found: Reading, *, is_exact: bool = True) -> None:
     """`is_exact` is false where a model's variables may lead the reader to other guesses."""
     table, given = found.table, dict(draft_in(slot).layout)
-    layout = vars(table.layout) if table else {"kind": "text"}
-    detected = layout if is_exact else {}
-    wanted = {
-        "separator": layout["kind"] == "text",
-        "decimal": layout["kind"] != "parquet",
-        "samples_in": True,
-        "cls_order": layout.get("cls_orders"),
+    layout: dict[str, Any] = vars(table.layout) if table else {"kind": "text"}
+    kind, detected = layout["kind"], layout if is_exact else {}
+
+    options = {
+        "sheet": ("Sheet", _named(layout.get("sheets", ()))),
+        "block": ("Block of columns", _named(layout.get("blocks", ()))),
+        "separator": ("Separator", SEPARATORS if kind == "text" or "separator" in given else {}),
+        "decimal": ("Decimal mark", {} if kind == "parquet" else {".": "Point", ",": "Comma"}),
+        "samples_in": ("Samples are in", ORIENTATIONS),
+        "cls_order": ("CLS order", {way: CLS_ORDERS[way] for way in layout.get("cls_orders", ())}),
     }
     with st.container(horizontal=True):
-        for name, label in ("sheet", "Sheet"), ("block", "Block of columns"):
-            if len(names := layout.get(f"{name}s", ())) > 1 or name in given:
-                pick(slot, name, label, _named(names), detected.get(name))
-        for name, (label, titles) in OPTIONS.items():
-            if wanted[name] or name in given:
+        for name, (label, titles) in options.items():
+            if len(titles) > 1 or name in given:
                 pick(slot, name, label, titles, detected.get(name))
-        if layout["kind"] in ("text", "workbook") or "header_row" in given:
-            line = given.get("header_row")
-            st.number_input(
-                "Header line (0: none)",
-                0,
-                None,
-                line,
-                placeholder=f"{detected['header_row']} (detected)"
-                if table and detected
-                else "Detect",
-                **editing(slot, "header_row", line),
-            )
+        if (line := given.get("header_row")) is not None or kind in ("text", "workbook"):
+            hint = f"{detected['header_row']} (detected)" if table and detected else "Detect"
+            bound = editing(slot, "header_row", line)
+            st.number_input("Header line (0: none)", 0, None, line, placeholder=hint, **bound)
 
 
-def several(slot: str, role: str, label: str, options: list[str], empty: str, draft: Draft) -> None:
-    chosen = list(dict(draft.roles).get(role, ()))
+def several(slot: str, name: str, label: str, options: list[str], empty: str = "None") -> None:
+    """One option of the reader that takes several names. `empty` says what choosing none means."""
+    chosen = list(draft_in(slot).keywords.get(name, ()))
     listed = list(dict.fromkeys([*options[:MOST_LISTED], *chosen]))
-    st.multiselect(
-        label,
-        listed,
-        chosen,
-        placeholder=empty,
-        select_all=False,
-        accept_new_options=len(options) > MOST_LISTED,
-        **editing(slot, role, chosen, listed),
-    )
+    bound = editing(slot, name, chosen, listed)
+    bound["accept_new_options"] = len(options) > MOST_LISTED
+    st.multiselect(label, listed, chosen, placeholder=empty, select_all=False, **bound)
 
 
 def subject_control(slot: str, table: Table, label: str | None, detected: Any) -> None:
@@ -153,7 +118,7 @@ def _doubt_about_label(found: Reading) -> list[Question]:
     """A guess is plain if there is no other, or if its heading says no more than "class"."""
     assert found.table
     first, *others = found.table.label_candidates[:MOST_OFFERED]
-    is_plain = not others or (suggests(first, Heading.LABEL) and not suggests(first, ".* .*"))
+    is_plain = not others or (suggests(first, "label") and " " not in words_of(first))
     if is_plain or "label" in found.usable.keywords:
         return []
     answers = {name: {"label": name} for name in (first, *others)}
@@ -167,49 +132,39 @@ def ask_a_question() -> None:
     if not (address.is_own() and found and found.data and found.data.roles):
         return
 
-    analysis = current.analysis()
-
     def detect(keywords: dict[str, Any]) -> None:
         change(is_positive_chosen=True)
         address.write(keywords)
 
     questions = [*_doubt_about_label(found), *found.data.roles.questions]
     doubts = [question for question in questions if question.answers]
+    analysis, name = current.analysis(), literal(found.data.name)
     is_open = analysis.choices.positive is None and not files.is_positive_chosen
+    data = analysis.plan.data
     with place:
         if found.is_sheet:
-            st.warning(
-                f"{literal(found.data.name)} looks like a sample sheet, so this verdict is only "
-                "about its own columns. If you have a table of measurements, drop that too."
-            )
+            st.warning(f"{name} looks like a sample sheet. Drop its table of measurements too.")
         elif doubts:
             ask(doubts[0], partial(choose, "study"))
-        elif is_open and (
-            doubt := doubt_about_positive(analysis.plan.data.classes, analysis.plan.data.y)
-        ):
+        elif is_open and (doubt := doubt_about_positive(data.classes, data.y)):
             ask(doubt, detect)
 
 
 def row_controls(slot: str, found: Reading) -> None:
+    """Let the user choose the subjects, and leave samples out."""
     assert found.table
-    data, names = found.data, list(found.table.index)
-    detected = data and (
-        data.subject or ("Found from the values" if data.groups is not None else "None")
-    )
-    left, right = st.columns(2, gap="medium")
-    with left:
-        subject_control(slot, found.table, _label(found), detected)
-    with right:
-        several(slot, "leave_out_samples", "Samples to leave out", names, "None", found.usable)
+    data = found.data
+    otherwise = "Found from the values" if data and data.groups is not None else "None"
+    with st.container(horizontal=True):
+        subject_control(slot, found.table, _label(found), data and (data.subject or otherwise))
+        several(slot, "leave_out_samples", "Samples to leave out", list(found.table.index))
 
 
 def draw_unmatched(table: Table) -> None:
-    for names, where in (
-        (table.not_in_sheet, "in the table but not in the sample sheet"),
-        (table.not_in_table, "in the sample sheet but not in the table"),
-    ):
+    """Name the samples that only the table has, or only its sample sheet."""
+    for names, where in (table.not_in_sheet, "sample sheet"), (table.not_in_table, "table"):
         if names:
-            with st.expander(literal(f"Samples {where}: {len(names):,}")):
+            with st.expander(literal(f"Samples that the {where} lacks: {len(names):,}")):
                 st.text(", ".join(names))
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 from drawing.parts import note
 from rpcore.data.reading import Roles, Table
 from rpcore.data.roles import ROLES, VARIABLE_ROLES, Column
-from rpcore.reading.names import listing
+from rpcore.data.words import listing
 from state import session
 from uploading.files import Draft
 from uploading.reading import Reading
@@ -17,10 +17,7 @@ from uploading.uploads import change, draft_in
 
 MOST_ALIKE, MOST_VARIABLES = 8, 60  # more columns than these with one role and reason share a row
 MOST_LISTED, MOST_SHOWN, ROW_HEIGHT = 2500, 16, 35
-MEANING = (
-    "A number, a category or an ordered answer is a variable. A subject's rows stay together, and "
-    "what describes the samples can be adjusted for."
-)
+MEANING = "Numbers, categories and ordered answers are variables. A subject's rows stay together."
 
 
 def blocks(roles: Roles) -> list[list[str]]:
@@ -41,9 +38,7 @@ def _glimpse(table: Table | None, name: str, column: Column) -> str:
         between = " < " if column.role == "ordered" else ", "
         more = f" and {len(column.categories) - 6} more" * (len(column.categories) > 6)
         return between.join(column.categories[:6]) + more
-    if table is None:
-        return ""
-    cells = table.grid.rows(slice(200)).column(table.headings.at(name))
+    cells = table[name].cells[:200].column(0) if table else []
     return ", ".join(list(dict.fromkeys(filter(None, cells)))[:5])
 
 
@@ -90,17 +85,11 @@ def draw(slot: str, found: Reading | None, roles: Roles) -> None:
         "values": st.column_config.TextColumn(width="medium"),
         "codes for a gap": st.column_config.TextColumn(help="Numbers that mean 'missing'."),
     }
-    st.data_editor(
-        frame,
-        key=key,
-        hide_index=True,
-        row_height=ROW_HEIGHT,
-        height=ROW_HEIGHT * (min(len(rows), MOST_SHOWN) + 1) + 3,
-        column_config=columns,
-        disabled=["column", "why", "values"] if found else True,
-        on_change=_edited,
-        args=(slot, key, roles, rows),
-    )
+
+    look: dict[str, Any] = {"hide_index": True, "row_height": ROW_HEIGHT, "column_config": columns}
+    look["height"] = ROW_HEIGHT * (min(len(rows), MOST_SHOWN) + 1) + 3
+    look["disabled"] = ["column", "why", "values"] if found else True
+    st.data_editor(frame, key=key, on_change=_edited, args=(slot, key, roles, rows), **look)
     note("Click a role twice to change it." * bool(found), MEANING)
 
 
@@ -110,7 +99,7 @@ def draw_picker(slot: str, table: Table, roles: Roles | None) -> None:
 
     def give() -> None:
         chosen, role = session.widget("column to change"), session.widget("its role")
-        if unknown := [name for name in chosen if name not in table.headings]:
+        if unknown := [name for name in chosen if name not in table]:
             session.store().messages.append(f"There is no column {listing(unknown)}.")
         elif chosen:
             known = roles or Roles({"": Column("label")})

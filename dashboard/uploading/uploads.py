@@ -14,7 +14,6 @@ import streamlit as st
 
 from drawing.parts import answer, complain, literal
 from rpcore.analysis import Analysis
-from rpcore.analysis.results import Results
 from rpcore.cli.dashboard import PROJECT_VARIABLE
 from rpcore.data.dataset import DataError, Question
 from rpcore.data.example_study import example_study
@@ -29,7 +28,7 @@ from uploading.questions import ask
 from uploading.reading import Reading
 
 SORTING, READING, OPENING = "Looking at the files", "Reading the file", "Opening the project"
-LEAVING_OUT = "Leaving out"
+LEAVING_OUT, UNDO = "Leaving out", ":material/undo:"
 MOST_UNUSED = 5
 DETECT = "\0"  # no option of a file is called this
 TRIMMING = "trimming"  # a slot
@@ -50,11 +49,10 @@ def _store(files: Files, removed: Upload | None = None) -> None:
     store = session.store()
     old, in_use = store.files, replace(files, unused=()).uploads
     spare = old.uploads - files.uploads - {removed, old.project, old.model}
-    for file in spare:
-        if not any(file.name == each.name for each in in_use):
-            store.messages.append(f"{file.name} is no longer used. Undo brings it back.")
-    unused = [file for file in dict.fromkeys([*files.unused, *spare]) if file not in in_use]
-    unused = [file for file in unused if not any(file.name == each.name for each in in_use)]
+    names = {file.name for file in in_use}  # an earlier version of one of these is not kept
+    gone = [file.name for file in spare if file.name not in names]
+    store.messages += [f"{name} is no longer used. Undo brings it back." for name in gone]
+    unused = [file for file in dict.fromkeys([*files.unused, *spare]) if file.name not in names]
     before = replace(old, before=None), dict(store.choices)
     store.files = replace(files, unused=tuple(unused[-MOST_UNUSED:]), before=before)
 
@@ -103,18 +101,14 @@ def _take(key: str, slot: str) -> None:
         kind = kind_of(upload.data)
         if upload.name.lower().endswith(".gmt"):
             store.messages.append("Drop gene sets on the Variables page.")
-            continue
-        if kind is None:
+        elif kind is None:
             tables.append(upload)
-            continue
-        if kind == "project":
+        elif kind == "project":
             _take_other_data(project=upload)
-            continue
-        change(model=upload)
-        if session.tab().page not in ("predict", "validate"):
-            store.messages.append(
-                f"{upload.name} is a saved model. Predict and Validate now use it."
-            )
+        else:
+            change(model=upload)
+            if session.tab().page not in ("predict", "validate"):
+                store.messages.append(f"{upload.name} is a saved model, for Predict and Validate.")
     if tables and slot == "model":
         slot = "cohort" if session.tab().page == "validate" else "new_samples"
         store.messages.append(f"{tables[0].name} is no model file, so it is read as a table.")
@@ -129,8 +123,7 @@ def _take(key: str, slot: str) -> None:
 def drop_zone(label: str, slot: str) -> None:
     """It is emptied at once, since `list_files` shows what is held, also after a reload."""
     key = f"drop {label} {session.tab().n_drops}"
-    arguments: dict[str, Any] = {"key": key, "on_change": _take, "args": (key, slot)}
-    st.file_uploader(label, accept_multiple_files=True, **arguments)
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=_take, args=(key, slot))
 
 
 def place_dropped() -> bool:
@@ -151,16 +144,15 @@ def place_dropped() -> bool:
     if found is None and not (trouble := failure(SORTING)) and not is_stopped(SORTING):
         return False
     session.tab().release(SORTING)
+    store.dropped = None
     if found is None:
-        store.dropped = None
         store.messages.append(f"The files were not taken. {trouble or 'You cancelled.'}")
     elif opened and opened.project and (same := _as_saved(found.draft, opened.project)):
-        store.dropped = None
         change(study=same, project=None, trimming=Draft(), defaults=opened.project.choices)
     elif slot == "study" and (found.is_other_data or store.files.project):
+        store.dropped = slot, uploads  # a click may end this run before the files are stored
         _take_other_data(found.messages, study=found.draft)
     else:
-        store.dropped = None
         change(**{slot: found.draft})
         store.messages += found.messages
     return True
@@ -217,15 +209,13 @@ def list_files(slot: str) -> None:
 
 def draw_jobs() -> None:
     """Every file with its job, which the user can change, and the way back."""
-    files, jobs = session.store().files, list(JOBS)
+    files, jobs, title = session.store().files, list(JOBS), JOBS.__getitem__
     held = [(job, getattr(getattr(files, job[0]), job[1])) for job in jobs[:-1]]
     held = [(job, file) for job, file in held if file] + [(UNUSED, file) for file in files.unused]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for i, (job, file) in enumerate(held):
             bound = session.bind(f"job {i}", job, partial(_give_job, file), file.name)
-            st.selectbox(
-                literal(file.name), jobs, jobs.index(job), JOBS.__getitem__, width=220, **bound
-            )
+            st.selectbox(literal(file.name), jobs, jobs.index(job), title, width=220, **bound)
             if job[0] != "study":  # the sidebar has the others
                 _remove_button(file, str(i))
         undo_button("undo files")
@@ -233,21 +223,14 @@ def draw_jobs() -> None:
 
 def undo_button(key: str) -> None:
     if session.store().files.before:
-        st.button(
-            "Undo",
-            key,
-            "Go back to before the last change of a file or a role",
-            undo,
-            icon=":material/undo:",
-        )
+        st.button("Undo", key, "Undo the last change of a file or a role", undo, icon=UNDO)
 
 
 def draft_in(slot: str) -> Draft:
     """The example study's slots hold its own files until the user brings others."""
     held = getattr(session.store().files, slot)
-    if held.table or not (slot == "example" or address.read("data") == [address.STUDY]):
-        return held
-    if slot == "study" or (slot != "example" and session.store().files.model):
+    is_shown = slot != "study" and address.read("data") == [address.STUDY]
+    if held.table or not (slot == "example" or (is_shown and not session.store().files.model)):
         return held
     files = example_study()
     return Draft(*files[:3]) if slot == "example" else Draft(getattr(files, slot))
@@ -273,26 +256,24 @@ def _trouble(name: str, trouble: DataError | str, slot: str = "study") -> None:
         assert file
         is_same = file == (store.files.project or store.files.study.table)
         label = "Undo the last change" if is_same else f"Go back to {literal(file.name)}"
-        st.button(label, on_click=store.go_back, icon=":material/undo:")
+        st.button(label, on_click=store.go_back, icon=UNDO)
 
 
 def _project(file: Upload) -> Source | None:
     store = session.store()
-    results = store.results
 
-    def work(_: object) -> Analysis:
-        return Analysis.from_bytes(file.data, results=results)
+    def open_it(_: object) -> Analysis:
+        return Analysis.from_bytes(file.data, results=store.results)
 
     def trim(_: object) -> Analysis:
         """As an analysis, so that data which the saved choices do not fit are refused here."""
         assert saved
         test = saved.test and reading.trimmed(saved.test, dict(roles).get("leave_out", ()))
-        return Analysis(
-            reading.trimmed(saved.data, **dict(roles)), **vars(saved.choices), test=test
-        )
+        data = reading.trimmed(saved.data, **dict(roles))
+        return Analysis(data, **vars(saved.choices), test=test)
 
-    roles, key = store.files.trimming.roles, (file, id(results))
-    saved = used = private(OPENING, work, key, quiet=True, patience=4)
+    roles, key = store.files.trimming.roles, (file, id(store.results))
+    saved = used = private(OPENING, open_it, key, quiet=True, patience=4)
     if saved and roles:
         used = private(LEAVING_OUT, trim, key, roles, quiet=True, patience=4)
     if trouble := failure(OPENING) or failure(LEAVING_OUT):
@@ -302,9 +283,9 @@ def _project(file: Upload) -> Source | None:
 
 def read_draft(slot: str) -> Reading | None:
     draft, store = draft_in(slot), memory.SHARED if slot == "example" else session.store()
-    results: Results = store.results
+
     name = READING if slot in ("study", "example") else f"{READING} of samples"
-    return result_in(store, name, lambda _: reading.read(draft, results), draft, patience=4)
+    return result_in(store, name, lambda _: reading.read(draft, store.results), draft, patience=4)
 
 
 def source(slot: str) -> Source | None:
@@ -325,8 +306,7 @@ def source(slot: str) -> Source | None:
         elif read.trouble:
             _trouble(file.name, read.trouble, slot)
         home = memory.SHARED if slot == "example" else store
-        defaults = home.files.defaults
-        found = Source(read.usable, read.data, home, defaults) if read.data else None
+        found = Source(read.usable, read.data, home, home.files.defaults) if read.data else None
     if found and slot == "study":
         store.accepted = memory.Accepted(store.files, store.choices)
     return found

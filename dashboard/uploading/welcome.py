@@ -15,13 +15,10 @@ STEPS = {
 
 def draw() -> None:
     st.header("Which of your variables tell the classes apart?", anchor=False)
-    drop_zone(
-        "Your own file, as it was saved. If the classes are in a sample sheet, drop both.", "study"
-    )
+    drop_zone("Your own file, as it was saved, and its sample sheet if it has one.", "study")
     st.caption(
-        "Any table of numbers and categories: CSV, Excel, SPSS, Stata, SAS, Parquet and more, or "
-        "an instrument's export; or a saved project or model. Your files stay on this computer, "
-        "in memory, and no other browser can see them."
+        "CSV, Excel, SPSS, Stata, SAS, Parquet, an instrument's export, or a saved project or "
+        "model. Your files stay on this computer, in memory, and no other browser can see them."
     )
     draw_jobs()
     for column, (title, text) in zip(st.columns(3, border=True), STEPS.items(), strict=True):

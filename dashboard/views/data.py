@@ -10,8 +10,7 @@ from rpcore.data.example_study import example_study
 from rpcore.evaluation.verdict import measures_note
 from rpcore.figures.style import with_height
 from rpcore.inspection.samples import SampleCheck
-from rpcore.study.rules import rules_of_thumb
-from rpcore.variables.ranking import ranking_answer
+from rpcore.variables.sentences import ranking_answer
 from settings import choices
 from settings.navigation import link, next_step
 from state import address, current, session
@@ -64,13 +63,8 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
         n, p = analysis.plan.data.X.shape
         counts = ", ".join(f"{k:,} of '{name}'" for name, k in analysis.class_counts.items())
         heading("The samples, before any model")
-        bullets(
-            [
-                f"{n:,} samples and {p:,} variables are in use: {counts}.",
-                check.answer,
-                *check.remarks,
-            ]
-        )
+        in_use = f"{n:,} samples and {p:,} variables are in use: {counts}."
+        bullets([in_use, check.answer, *check.remarks])
         if check.outliers and (found or is_project):
             label = "Leave out " + ("that sample" if len(check.outliers) == 1 else "those samples")
             st.button(label, on_click=leave_out, args=(list(map(str, check.outliers)),))
@@ -100,22 +94,15 @@ def draw_reading() -> None:
     if table:
         roles_table.draw_picker(slot, table, data and data.roles)
         reading_controls.row_controls(slot, found)
-        shown_above = (
-            ("Left out", *(each.text for each in data.roles.questions if each.answers))
-            if data and data.roles
-            else ()
-        )
-        bullets(each for each in (data or table).notes if not each.startswith(shown_above))
+        asked = [q.text for q in data.roles.questions if q.answers] if data and data.roles else []
+        bullets(each for each in (data or table).notes if not each.startswith(("Left out", *asked)))
         reading_controls.draw_unmatched(table)
     with st.expander("The file's layout", expanded=not data):
         reading_controls.layout_controls(slot, found)
         if table and data:
             reading_controls.draw_corner(table)
     if slot == "example":
-        note(
-            "No one measured these data: rpcore simulates them. The files show what yours "
-            "may look like."
-        )
+        note("rpcore simulated these data. The files show what yours may look like.")
         with st.container(horizontal=True):
             for each in example_study():
                 download(literal(each.name), each.name, each.data, type="tertiary")
@@ -124,17 +111,9 @@ def draw_reading() -> None:
 def draw_facts(analysis: Analysis) -> None:
     data = analysis.data
     heading(data.name)
-    risk = data.bayes_risk
-    bullets(
-        [
-            *data.notes,
-            *(
-                []
-                if risk is None
-                else [f"No classifier can get below {risk:.1%} error (the Bayes risk)."]
-            ),
-        ]
-    )
+    bullets(data.notes)
+    if data.bayes_risk is not None:
+        say(f"No classifier can get below {data.bayes_risk:.1%} error (the Bayes risk).")
     corner = data.X.iloc[:5, :7].copy()
     if data.label not in corner:
         corner.insert(0, data.label, data.y[:5])
@@ -160,14 +139,9 @@ if found:
 elif shown:
     draw_facts(analysis)
 if shown:
-    n, p = analysis.plan.data.X.shape
-    if rules := rules_of_thumb(n, p, analysis.class_counts):
-        with st.expander("Weihs and Kassner's rules of thumb for such data"):
-            bullets(rules)
     how_to_read(
         f"{measures.HOW_TO_READ} If you try many settings and report the best, the error flatters "
         "it; Auto does not have that flaw. The **principal components** are the two directions in "
-        "which the samples differ most. They know nothing of the classes, which need not part "
-        "there."
+        "which the samples differ most, whatever their classes."
     )
     next_step("which variables matter?")

@@ -2,20 +2,19 @@
 
 import argparse
 import json
-import math
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from pydantic_core import to_json
 from tqdm import tqdm
 
 from rpcore.data.roles import ROLES
 from rpcore.evaluation.result import Evaluation
 from rpcore.parallel import Progress
-from rpcore.reading.layout import CLS_ORDERS, ORIENTATIONS
+from rpcore.reading.page import CLS_ORDERS, ORIENTATIONS
 from rpcore.storage.archive import check_writable, write_atomically
 
 _LAYOUT: dict[str, dict[str, Any]] = {
@@ -31,38 +30,24 @@ _LABELS: dict[str, dict[str, Any]] = {
     "label": {"metavar": "COLUMN", "help": "the classes"},
     "labels_from": {"metavar": "FILE", "help": "a sample sheet or CLS file"},
     "cls_order": {"choices": CLS_ORDERS, "help": "how a CLS file's codes name its classes"},
-    "group": {
-        "action": "append",
-        "metavar": "COLUMN",
-        "help": "the subjects; twice for two columns",
-    },
+    "group": {"action": "append", "metavar": "COLUMN", "help": "the subjects; may be given twice"},
 }
 
 
 class Pairs(argparse.Action):
-    """Collects NAME=VALUE in a dict, each time that the option is given."""
+    """Collects NAME=VALUE in a dict, each time that the option is given. `const` reads a value."""
 
     def __call__(self, parser: Any, namespace: Any, values: Any, option: str | None = None) -> None:
-        name, sign, value = values.rpartition("=")
         try:
-            if not sign:
-                raise ValueError
-            value = self.const(value) if self.const else value
+            name, value = values.rsplit("=", 1)
+            pair = {name: (self.const or str)(value)}
         except ValueError:
             parser.error(f"{option} takes {self.metavar}")
-        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | {name: value})
+        setattr(namespace, self.dest, (getattr(namespace, self.dest) or {}) | pair)
 
 
-ROLE_OPTIONS: dict[str, dict[str, Any]] = {
-    "role": {"action": Pairs, "dest": "roles", "metavar": "COLUMN=ROLE", "help": ", ".join(ROLES)},
-    "gap": {
-        "action": Pairs,
-        "dest": "gaps",
-        "const": lambda codes: [float(code) for code in codes.split(",") if code],
-        "metavar": "COLUMN=CODES",
-        "help": "the numbers that mean a gap, such as age=99,999; age= for none",
-    },
-}
+def _codes(text: str) -> list[float]:
+    return [float(code) for code in text.split(",") if code]
 
 
 def add_options(group: Any, options: dict[str, dict[str, Any]]) -> None:
@@ -76,11 +61,12 @@ def add_reading_options(parser: argparse.ArgumentParser, with_labels: bool) -> N
         labels = parser.add_argument_group("the classes and the subjects")
         add_options(labels, _LABELS)
         if parser.prog.endswith("analyse"):
-            add_options(labels, ROLE_OPTIONS)
-        alone = "every row is its own subject, and independent of the others"
-        labels.add_argument(
-            "--no-group", dest="group", action="store_false", default=None, help=alone
-        )
+            role = {"dest": "roles", "metavar": "COLUMN=ROLE", "help": ", ".join(ROLES)}
+            gap = {"dest": "gaps", "metavar": "COLUMN=CODES", "help": "codes for a gap: age=99,999"}
+            pairs: dict[str, Any] = {"action": Pairs}
+            add_options(labels, {"role": pairs | role, "gap": pairs | gap | {"const": _codes}})
+        alone = {"dest": "group", "action": "store_false", "help": "every row is independent"}
+        add_options(labels, {"no_group": alone})
     add_options(parser.add_argument_group("the file's layout (detected unless given)"), _LAYOUT)
 
 
@@ -89,6 +75,7 @@ def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `read_table` that the command line gives."""
     return given(args, [*_LAYOUT, *_LABELS, "roles", "gaps"])
 
 
@@ -128,9 +115,7 @@ def check_outputs(outputs: list[str | None], inputs: list[str | None]) -> None:
     for output in filter(None, outputs):
         path = Path(output).resolve()
         if path in taken:
-            raise ValueError(
-                f"{output} is named twice, and would be overwritten. Use another name."
-            )
+            raise ValueError(f"{output} is named twice, and would be overwritten. Rename one.")
         with _uninterrupted():
             check_writable(output)
         taken.add(path)
@@ -150,29 +135,13 @@ def progress_bar(description: str) -> Iterator[Progress]:
 
 def measures_document(result: Evaluation) -> dict[str, Any]:
     """What `analyse` and `validate` both print."""
-    return {
-        "classes": result.classes.tolist(),
-        "positive": result.positive,
-        **result.summary,
-        "interval": result.interval,
-        "intervals": result.intervals,
-        "p_value": result.p_value,
-        "has_skill": result.has_skill,
-        "working_point": result.working_point.rule,
-        "verdict": result.verdict,
-        "measured_on": result.holdout.description,
-    }
-
-
-def _plain(value: Any) -> Any:
-    """JSON has no NaN."""
-    if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    about = {"classes": result.classes.tolist(), "positive": result.positive, **result.summary}
+    names = "interval", "intervals", "p_value", "has_skill", "verdict"
+    how = {"working_point": result.working_point.rule, "measured_on": result.holdout.description}
+    return about | {name: getattr(result, name) for name in names} | how
 
 
 def print_json(document: Any) -> None:
-    print(json.dumps(_plain(document), indent=2))
+    """Print a document that may hold NumPy's numbers. JSON has no NaN, so that becomes null."""
+    text = to_json(document, inf_nan_mode="null", fallback=lambda value: value.tolist())
+    print(json.dumps(json.loads(text), indent=2))

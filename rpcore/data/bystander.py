@@ -37,10 +37,8 @@ def make_bystander(
     X[:, 0] = SHIFT * y + correlation * X[:, 1] + unexplained * X[:, 0]
     X[:, 2] = X[:, 0] + BYSTANDER_NOISE * X[:, 2]
     keywords = {"n": n, "p": p, "correlation": correlation, "random_state": random_state}
-    return Dataset(
-        pd.DataFrame(X, pd.RangeIndex(1, n + 1), [f"X{j + 1}" for j in range(p)]),
-        y,
-        name="A bystander and a suppressor",
-        bayes_risk=float(stats.norm.sf(SHIFT / unexplained / 2)),
-        relevant=("X1", "X2") if correlation else ("X1",),
-    ).made_by(Call.if_repeatable("make_bystander", keywords))
+    frame = pd.DataFrame(X, pd.RangeIndex(1, n + 1), [f"X{j + 1}" for j in range(p)])
+    name, relevant = "A bystander and a suppressor", ("X1", "X2") if correlation else ("X1",)
+    risk = float(stats.norm.sf(SHIFT / unexplained / 2))
+    data = Dataset(frame, y, name=name, bayes_risk=risk, relevant=relevant)
+    return data.made_by(Call.if_repeatable("make_bystander", keywords))

@@ -37,9 +37,8 @@ def _negates(words: str, other: str) -> bool:
     """As "non-smoker" does "smoker", and "ER negative" does "ER positive"."""
     denied = re.findall(rf"{_NOT}(\w+)", words) + re.findall(rf"(\w+) (?:{_LACKING})\b", words)
     stems = {word[:_STEM] for word in other.split()}
-    return any(word[:_STEM] in stems for word in denied) or any(
-        _has(ours, words) and _has(theirs, other) for ours, theirs in _OPPOSITES.items()
-    )
+    opposites = (_has(ours, words) and _has(theirs, other) for ours, theirs in _OPPOSITES.items())
+    return any(word[:_STEM] in stems for word in denied) or any(opposites)
 
 
 def _control_likeness(name: object, other: object) -> tuple[bool, ...]:
@@ -60,12 +59,9 @@ def _loosely(name: object) -> str:
 
 def position_of(name: object, classes: np.ndarray) -> int:
     """Where a class stands in `classes`. It may be given as text, as on a command line."""
-    for spell in str, _loosely:
-        for position, each in enumerate(classes):
-            if spell(each) == spell(name):
-                return position
-    if name in classes.tolist():  # 1 for True
-        return classes.tolist().index(name)
+    for spell in str, _loosely, lambda each: each:  # the last takes 1 for True
+        if spell(name) in (known := list(map(spell, classes.tolist()))):
+            return known.index(spell(name))
     raise DataError(f"There is no class '{name}'. Choose from {', '.join(map(str, classes))}.")
 
 
@@ -88,11 +84,9 @@ def doubt_about_positive(classes: np.ndarray, y: np.ndarray) -> Question | None:
         return None
     if _control_likeness(*classes) != _control_likeness(*classes[::-1]):
         return None
-    return Question(
-        f"Neither '{classes[0]}' nor '{classes[1]}' is plainly the control. Which class is to be "
-        "detected? The sensitivity and the effects' signs follow it, and the error does not.",
-        {str(name): {"positive": str(name)} for name in classes},
-    )
+    text = f"Neither '{classes[0]}' nor '{classes[1]}' is plainly the control. Which class is to "
+    text += "be detected? The sensitivity and the effects' signs follow it, and the error does not."
+    return Question(text, {str(name): {"positive": str(name)} for name in classes})
 
 
 def natural_order(names: Sequence[Any] | np.ndarray) -> np.ndarray:

@@ -23,7 +23,10 @@ def _step(row: np.ndarray) -> float:
 
 
 def are_scaled_counts(X: np.ndarray) -> bool:
-    """As are shares and counts per million. Values that were merely rounded all have one step."""
+    """Whether each row holds counts times its own factor, as shares and counts per million do.
+
+    Values that were merely rounded all have one step.
+    """
     if not (X % 1 > 0).any():
         return False
     steps = np.array([_step(row) for row in X])
@@ -33,15 +36,13 @@ def are_scaled_counts(X: np.ndarray) -> bool:
 
 def count_steps(X: np.ndarray) -> np.ndarray:
     """What each row of scaled counts was multiplied by: failing all else, its lowest value."""
-    steps, lowest = (
-        np.array([_step(row) for row in X]),
-        np.fmin.reduce(X, 1, where=X > 0, initial=np.inf),
-    )
+    steps = np.array([_step(row) for row in X])
+    lowest = np.fmin.reduce(X, 1, where=X > 0, initial=np.inf)
     return np.where(np.isnan(steps), np.nan_to_num(lowest, posinf=1), steps)
 
 
 def are_counts(X: np.ndarray) -> bool:
-    """As against intensities."""
+    """Whether amounts are counts, as against intensities."""
     detected = X[X > 0]
     if not len(detected):
         return False

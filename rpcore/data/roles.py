@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from pydantic import TypeAdapter
+
 VARIABLE_ROLES = "number", "category", "ordered"
 ROLES = (*VARIABLE_ROLES, "label", "name", "subject", "batch", "time", "describes", "left out")
 
@@ -26,7 +28,7 @@ class Column(NamedTuple):
 
 NUMBERS = Column("number", "numbers")
 DESCRIBES = Column("describes", "describes the samples")
-CHOSEN = "your choice"
+CHOSEN, STATED = "your choice", "the file says so"
 # Why a sample is set aside.
 POOL, BLANK, INTERPOLATED = "pooled quality control", "blank", "interpolated row"
 
@@ -93,32 +95,21 @@ class Roles(Mapping[str, str]):
         alike = defaultdict(list)
         for name, column in self.columns.items():
             alike[column].append(name)
-        columns = [
-            {"names": names} | {key: value for key, value in column._asdict().items() if value}
-            for column, names in alike.items()
-        ]
+        columns = [{"names": names} | _filled(column._asdict()) for column, names in alike.items()]
         others = "set_aside", "subject", "same_subject", "stretches", "dependence", "kind"
-        return {"columns": columns} | {key: v for key in others if (v := getattr(self, key))}
+        return {"columns": columns} | _filled({key: getattr(self, key) for key in others})
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], names: Sequence[str] = ()) -> Self:
-        columns: dict[str, Column] = {}
+        """The roles that `record` wrote. Raises a ValueError if they are damaged."""
+        columns: dict[str, dict] = {}
         for part in record["columns"]:
             if part["role"] not in ROLES:
                 raise ValueError(f"There is no role {part['role']!r}.")
-            categories, gaps = (
-                map(str, part.get("categories", ())),
-                map(float, part.get("gaps", ())),
-            )
-            column = Column(part["role"], str(part.get("reason", "")), (*categories,), (*gaps,))
-            columns |= dict.fromkeys(part["names"], column)
-        return cls(
-            columns,
-            dict(record.get("set_aside", {})),
-            tuple(record.get("subject", ())),
-            dict(record.get("same_subject", {})),
-            tuple(map(int, record.get("stretches", ()))),
-            str(record.get("dependence", "")),
-            str(record.get("kind", "none")),
-            names,
-        )
+            fields = {key: value for key, value in part.items() if key != "names"}
+            columns |= dict.fromkeys(part["names"], fields)
+        return TypeAdapter(cls).validate_python({**record, "columns": columns, "names": names})
+
+
+def _filled(entries: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value}

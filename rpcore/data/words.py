@@ -17,3 +17,10 @@ def quoted(names: Iterable[object]) -> str:
 def counted(count: int, noun: str) -> str:
     """1 sample, or 2,000 samples."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Iterable[str], most: int = 5) -> str:
+    """The first few names in quotation marks, and how many more there are."""
+    names = list(names)
+    shown = ", ".join(f'"{n[:60]}…"' if len(n) > 60 else f'"{n}"' for n in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

@@ -1,10 +1,7 @@
-"""Text with separators, split into cells."""
+"""Text with separators, split into cells by Arrow. ARFF is such text under another header."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,34 +9,22 @@ import pyarrow.compute as pc
 
 from rpcore.data.dataset import DataError
 from rpcore.parallel import check_cancelled
-from rpcore.reading.limits import LIMITS, check_shape
-from rpcore.reading.spellings import Cells
+from rpcore.reading.grid import NUMBER, TEXT, Grid
+from rpcore.reading.source import check_shape
+from rpcore.reading.spellings import make_grid
 
+_BLOCK = re.compile(r"(?s).{1,500000}[^\n]*\n?")  # whole lines, few enough for the cache
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")
-_LINE = re.compile(r".*\n")
-_SAMPLE_SIGNS, _SAMPLE_LINES = 2**20, 1000
-_FIRST_BLOCK, _BLOCK = 2**16, 2**19  # signs
-_FIRST_LINES = 5
-_CELL_END, _ROW_END = "\0", "\x1e"  # for cells that may themselves hold separators and line ends
-
-
-class _Block(NamedTuple):
-    text: str  # without quotation marks
-    ends: str  # of a cell and of a row
-    lines: np.ndarray
-
-
-def line_end(text: str, at: int, lines: int = 1) -> int:
-    """The position after so many more line ends."""
-    for _ in range(lines):
-        at = text.find("\n", at) + 1 or len(text)
-    return at
+_HIDDEN = "\0"  # stands for a separator inside a quoted cell while the lines are split
+_ARFF_NAME = r"""(?im)^[ \t]*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)"|([^\s{]+))"""
+# Quoted text, which stays, or else a row's weight or a comment.
+_ARFF_EXTRA = r"""('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")|,?[ \t]*\{[\d.eE+ -]+\}|%.*"""
 
 
 def detect_separator(text: str) -> str:
     """The separator that splits most lines alike; in a tie, the one that sets most numbers free."""
     # The later lines lie below any titles.
-    head = text[: line_end(text, _SAMPLE_SIGNS)].split("\n")[:_SAMPLE_LINES]
+    head = text[: text.find("\n", 2**20) + 1 or None].split("\n", 1000)[:1000]
     head = [re.sub(r'"[^"]*"', "q", line) for line in list(filter(str.strip, head))[-50:]]
     scores = {}
     for separator in "\t;|,":
@@ -51,102 +36,77 @@ def detect_separator(text: str) -> str:
     return max(scores, key=scores.__getitem__, default=" ")
 
 
-def split(text: str, separator: str, quote: str) -> tuple[Cells, np.ndarray]:
-    """The cells, and how many each row had."""
-    parts, height, width = [], 0, 0
-    for block in _blocks(text, separator, quote):
-        check_cancelled()
-        rows = pc.split_pattern(pa.array([block.text[:-1]]), block.ends[1]).flatten()
-        cells = pc.split_pattern(rows, block.ends[0])
-        widths = np.asarray(cells.value_lengths())
-        height, width = height + len(widths), max(width, widths.max())
-        check_shape(height, width)
-        parts.append((cells.flatten(), block.lines, widths))
-    if not parts:
-        raise DataError("The table is empty. Choose another file or sheet.")
-    words, *others = zip(*parts, strict=True)
-    lines, widths = map(np.concatenate, others)
-    codes = np.arange(widths.sum(), dtype=np.int32)
-    if len(codes) < height * width:
-        codes, filled = np.full((height, width), -1, np.int32), codes
-        codes[np.arange(width) < widths[:, None]] = filled
-    return Cells(pa.concat_arrays(words), codes.reshape(height, width), lines=lines), widths
-
-
-def _blocks(text: str, separator: str, quote: str) -> Iterator[_Block]:
-    """Whole rows. Only the first block, and those with awkward quoting, need the slower `csv`."""
+def split(text: str, separator: str, quote: str = '"') -> tuple[pa.Array, np.ndarray]:
+    """All cells, row by row, and how many each row has. Quoting follows RFC 4180."""
+    if separator == " ":  # NumPy writes "# " before its header
+        text = text.replace("\t", " ").replace("\n# ", "\n").removeprefix("# ")
     edge = re.escape(separator) + r"\n"
-    simple = re.compile(rf"{quote}(?<![^{edge}]{quote})([^{quote}{edge}]*){quote}(?=[{edge}])")
-    at, line, width = 0, 1, 0
-    while at < len(text):
-        size, lines = (_BLOCK, 1) if width else (_FIRST_BLOCK, _FIRST_LINES)
-        part = text[at : (end := line_end(text, at + size, lines))]
-        count = part.count("\n")
-        # Splitting keeps the group, and is much faster than substituting it.
-        bare = "".join(simple.split(part)) if quote in part else part
-        if width and separator != " " and quote not in bare:
-            yield _Block(bare, separator + "\n", np.arange(line, line + count))
-            at, line = end, line + count
-            continue
-        rows, read = _rows(part, _LINE.finditer(text, at), line, width, separator, quote)
-        at, line = line_end(text, end, read - count), line + read
-        if rows:
-            cells = list(rows.values()) if width else _restore_corner(list(rows.values()))
-            width = max(width, *map(len, cells))
-            part = "".join(_CELL_END.join(row).replace(_ROW_END, " ") + _ROW_END for row in cells)
-            yield _Block(part, _CELL_END + _ROW_END, np.array(list(rows)))
+    opening = rf"{quote}(?:(?<![^{edge}]{quote})|(?<=[{edge}] {quote}))"
+    closing, simple = rf"{quote}(?= *(?![^{edge}]))", rf"[^{quote}{edge}]+"
+
+    def unquote(match: re.Match[str]) -> str:
+        if not match[2] and "\n" in match[1]:
+            line = text.count("\n", 0, match.start()) + 1
+            raise DataError(f"A quotation mark on line {line} is not closed. Close or remove it.")
+        cell = match[1].replace(2 * quote, quote).replace("\n", " ") or " "
+        return cell.replace(separator, _HIDDEN) if match[2] else match[0]
+
+    # Only the few cells that hold a separator, a line end or a quotation mark need such a call.
+    awkward = rf"{opening}(?!{simple}{closing})((?:[^{quote}]++|{2 * quote})*+)({closing})?"
+    parts, widths = [], np.zeros(0, int)
+    for match in _BLOCK.finditer(re.sub(awkward, unquote, text) if quote in text else text):
+        check_cancelled()
+        block = match[0].removesuffix("\n")
+        if quote in block:  # splitting keeps the group, and is far quicker than substituting it
+            block = "".join(re.split(f"{opening}({simple}){closing}", block))
+        lines = pc.split_pattern(pa.array([block]), "\n").flatten()
+        if separator == " ":
+            rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
+        else:
+            rows = pc.split_pattern(lines, separator)
+        widths = np.r_[widths, rows.value_lengths()]
+        check_shape(len(widths), widths.max())
+        cells = pc.ascii_trim_whitespace(rows.flatten()) if " " in block else rows.flatten()
+        parts.append(pc.replace_substring(cells, _HIDDEN, separator) if _HIDDEN in block else cells)
+    return pa.concat_arrays(parts), widths
 
 
-def _evenly_spaced(line: str) -> str:
-    """A "# " before the header, as NumPy writes it, would count as a column."""
-    return line.strip().removeprefix("# ").strip().replace("\t", " ") + "\n"
-
-
-def _rows(
-    text: str, lines: Iterator[re.Match[str]], first: int, width: int, separator: str, quote: str
-) -> tuple[dict[int, list[str]], int]:
-    """The rows that start in `text`, by their line, and how many of `lines` they take."""
-    spaced, count = separator == " ", text.count("\n")
-    top = text[: text.index("\n")]
-    check_shape(1, len(top.split(None, 2 * LIMITS.columns)) if spaced else top.count(separator))
-    reader = csv.reader(
-        (_evenly_spaced(line[0]) if spaced else line[0] for line in lines),
-        delimiter=separator,
-        quotechar=quote,
-        skipinitialspace=spaced or f"{separator} {quote}" in text,
-    )
-    rows = {}
-    try:
-        while (done := reader.line_num) < count:
-            row = next(reader)
-            # A whole row inside one cell: a stray quote has swallowed the lines after it.
-            if reader.line_num > done + 1 and width > 1 and not spaced:
-                inner = (part for cell in row for part in cell.split("\n")[1:])
-                if any(part.count(separator) == width - 1 for part in inner):
-                    raise csv.Error
-            if row:
-                rows[first + done], width = row, max(width, len(row))
-    except csv.Error as error:
-        raise DataError(
-            f"A cell on line {first + done} does not end. Remove or close its quotation mark, "
-            "or choose another separator."
-        ) from error
-    return rows, reader.line_num
-
-
-def _restore_corner(rows: list[list[str]]) -> list[list[str]]:
-    """R writes no header cell above its row names. Insert it."""
-    widths = [len(row) for row in rows]
-    width = max(widths)
-    header = widths.index(width) - 1
-    if header < 0 or widths[header] != width - 1 or set(widths[header + 1 :]) - {1, width}:
-        return rows
-    body = [row for row in rows if len(row) == width]
-    names, *columns = zip(*(row[:20] for row in body), strict=True)
+def delimited_grid(words: pa.Array, widths: np.ndarray) -> Grid:
+    """The grid of what `split` found. R writes no header cell above its row names: insert it."""
+    shape, first = (len(widths), widths.max()), widths.argmax()
+    if widths.min() == widths.max():
+        return make_grid(words, np.empty(shape))
+    grid = make_grid(words, np.full(shape, np.nan), np.arange(shape[1]) < widths[:, None])
+    if not first or widths[first - 1] != grid.width - 1 or set(widths[first:]) - {1, grid.width}:
+        return grid
+    body = grid[widths == grid.width]
     # With nothing in the last field, the rows merely end in a separator.
-    if len(set(names)) < len(body) or not any(row[-1].strip() for row in body):
-        return rows
+    has_names = len(set(body.column(0))) == len(body) and body.kinds[:, -1].any()
     # Above a row of unique words, which is the real header, the short line is a title.
-    if not any(_NUMBER.fullmatch(column[0]) or column[0] in column[1:] for column in columns):
-        return rows
-    return [*rows[:header], ["", *rows[header]], *rows[header + 1 :]]
+    if has_names and (NUMBER in body.kinds[0, 1:20] or first_row_recurs(body)):
+        widths[first - 1] += 1
+        for array in grid.arrays:
+            array[first - 1] = np.roll(array[first - 1], 1)
+    return grid
+
+
+def first_row_recurs(grid: Grid) -> bool:
+    """Whether a word of the first row appears again in its column, as a class's name does."""
+    columns = map(grid.column, np.flatnonzero(grid.kinds[0] >= TEXT)[:20])
+    return any(cells[0] in cells[1:] for cells in columns)
+
+
+def arff_as_csv(text: str) -> tuple[str, str, str]:
+    """An ARFF file as CSV on the same lines, with its separator and its quotation mark.
+
+    SciPy's reader would refuse string attributes and accents.
+    """
+    start = re.search(r"(?im)^[ \t]*@data[ \t]*(%.*)?$", text)
+    if start is None or re.search(r"(?m)^[ \t]*\{", text[start.end() :]):
+        raise DataError("The ARFF file is sparse, or has no @data line. Save it as CSV.")
+    head, body = text[: start.start()], re.sub(_ARFF_EXTRA, r"\1", text[start.end() :])
+    quote, separator = max("'\"", key=body.count), detect_separator(body)
+    names = ("".join(groups).replace("\\'", "'") for groups in re.findall(_ARFF_NAME, head))
+    header = separator.join(quote + name.replace(quote, 2 * quote) + quote for name in names)
+    body = body.replace("\\" + quote, 2 * quote)
+    return "\n" * head.count("\n") + header + body, separator, quote

@@ -1,257 +1,245 @@
 """A block of numbers in a frame of headings and metadata. A plain table is the simplest such."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.roles import DESCRIBES, Column
-from rpcore.data.words import counted
-from rpcore.reading.annotations import describe, flag_proteins, with_annotations
-from rpcore.reading.blocks import Block, amount_rank, choose_block, of_samples, plexes
-from rpcore.reading.grid import EMPTY, NUMBER, OVERFLOW, TEXT, Grid
-from rpcore.reading.header import Frame, drop_remarks, find_frame
-from rpcore.reading.long import carry_down, may_be_keyed, pivot
-from rpcore.reading.names import listing, short_names
-from rpcore.reading.orientation import (
-    Expected,
-    detect_orientation,
-    has_names_last,
-    name_columns,
-    names_rows,
-    repeats,
-)
+from rpcore.reading import blocks, orientation
+from rpcore.reading.annotations import annotate, describe
+from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered
+from rpcore.reading.header import closing_totals, find_frame, find_remarks
+from rpcore.reading.long import carry_down, pivot
+from rpcore.reading.names import distinct, listing, short_names
 from rpcore.reading.page import Page
-from rpcore.reading.summaries import is_ordered, is_whole
-from rpcore.reading.table import SAMPLE, Table, make_table
-from rpcore.reading.vendors import Vendor, matching, recognise
-from rpcore.reading.vocabulary import Heading, Headings, suggests
+from rpcore.reading.spellings import text_grid
+from rpcore.reading.table import SAMPLE, Table
+from rpcore.reading.vocabulary import Headings, read_words, suggests
 
-_METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
-_MOST_SAMPLES_IN_BLOCKS = 20_000
+SUMS_UP = Column("left out", "sums up other rows")
 PLEX = Column("batch", "the plex of the TMT channels")
+_KNOWN = read_words(Path(__file__).with_name("vendors.toml"))
+_MOST_LONG_COLUMNS = 120  # a wider table has its variables in columns already
+_METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
 
 
-def read_framed(page: Page, expected: Expected) -> Table:
+class Vendor(NamedTuple):
+    """What a layout cannot tell of a program's table, as `vendors.toml` describes it."""
+
+    title: str | None = None
+    marks: Sequence[str] = ()
+    names: Sequence[str] = ()
+    own: str = "$."
+    zero_gaps: bool = False
+    in_columns: bool = True
+
+
+def read_framed(page: Page) -> Table:
     """Find the header and the orientation, and put the samples in rows."""
-    vendor, line = recognise(page.grid)
-    given, notes = page.layout, list[str]()
-    if given.header_row not in (None, line) or (vendor.turned and given.samples_in == "rows"):
-        vendor, line = Vendor(), None  # the user overrules the format
-    frame = find_frame(page, given.header_row if line is None else line, expected.names, notes)
-    layout = replace(given, header_row=frame.line, format=vendor.title or given.format)
-    if vendor.title:
-        notes.append(f"The file is read in the format of {vendor.title}.")
-    in_rows = cache(lambda: _in_rows(page, frame, vendor, expected, notes))
-    is_open = given.samples_in is None and frame.line and not frame.side
-    may_be_long = given.samples_in == "long" or (is_open and may_be_keyed(frame.body))
-    if may_be_long and (table := pivot(in_rows(), expected)):
-        layout = replace(table.layout, header_row=frame.line, format=layout.format)
-        return _finished(replace(table, layout=layout), vendor)
-    turned = frame
-    if frame.line and not (page.stated or vendor.title) and has_names_last(frame.body):
-        turned = frame.in_order(np.roll(np.arange(len(frame.header)), 1))
-    orientation = given.samples_in or (vendor.title and ("columns" if vendor.turned else "rows"))
-    layout = replace(layout, samples_in=orientation or detect_orientation(turned, expected))
-    page = replace(page, layout=layout)
+    vendor, layout = _recognise(page), page.layout
+    page = find_frame(page)
+    has_header, table = page.names_at is not None, None
+    is_open = not layout.samples_in and has_header and not page.side
+    if layout.samples_in == "long" or (is_open and page.grid.width <= _MOST_LONG_COLUMNS):
+        if wide := pivot(page, table := _in_rows(page, vendor)):
+            return _with_zero_gaps(wide, vendor)
+        table = table if table.grid.width == page.grid.width else None
+    turned = page
+    if has_header and not (page.stated or vendor.title) and orientation.has_names_last(page.body):
+        order = np.roll(np.arange(page.grid.width), 1)
+        turned = replace(page, grid=page.grid[:, order], header=[page.header[j] for j in order])
+    if not layout.samples_in:
+        is_turned = vendor.in_columns if vendor.title else orientation.is_turned(turned)
+        layout.samples_in = "columns" if is_turned else "rows"
     if layout.samples_in == "columns":
-        return _finished(in_columns(page, turned, vendor, expected, notes), vendor)
-    return carry_down(replace(in_rows(), layout=layout))
+        return _with_zero_gaps(_in_columns(turned, vendor), vendor)
+    carry_down(table := table or _in_rows(page, vendor))
+    return table
 
 
-def _in_rows(
-    page: Page, frame: Frame, vendor: Vendor, expected: Expected, notes: list[str]
-) -> Table:
-    body, notes, names = frame.body, list(notes), frame.header
-    if not page.is_typed:
-        body = drop_remarks(body, names, notes, expected.new_samples)
-    table = make_table(page.name, page.layout, names, body, notes)
+def _fitting(pattern: str, header: list[str]) -> list[int]:
+    """The headings that fit a vendor's pattern, also where R has turned their spaces into dots."""
+    fits = re.compile(pattern.replace(" ", "[ .]"), re.I).fullmatch
+    return [j for j, name in enumerate(header) if fits(name)]
+
+
+def _recognise(page: Page) -> Vendor:
+    """The program that is known by a row of its headings, unless the user's choices overrule it."""
+    layout, top = page.layout, page.grid[:6, :200]
+    for line, header in zip(top.lines[:-1].tolist(), map(top.row, range(5)), strict=False):
+        for vendor in (Vendor(**entry) for entry in _KNOWN["vendors"]):
+            is_allowed = layout.samples_in != "rows" or not vendor.in_columns
+            fits = all(_fitting(mark, header) for mark in vendor.marks)
+            if fits and is_allowed and layout.header_row in (None, line):
+                layout.header_row, layout.format = line, vendor.title
+                page.notes.append(f"The file is read in the format of {vendor.title}.")
+                return vendor
+    return Vendor()
+
+
+def _in_rows(page: Page, vendor: Vendor) -> Table:
+    """The table of a page that has a row for each sample."""
+    is_remark = np.zeros(len(page.body), bool) if page.is_typed else find_remarks(page)
+    table = Table(page, page.header, page.body[~is_remark] if is_remark.any() else page.body)
+    if is_remark.any():
+        starts = (next(filter(None, page.body.row(i))) for i in np.flatnonzero(is_remark))
+        table.notes.append(f"Set aside as units, remarks or totals: the rows {listing(starts)}.")
     # pandas writes its index under an empty corner.
-    is_index = frame.line and not names[0] and table.numeric[0] and is_whole(body.numbers[:, :1])[0]
-    stated = dict.fromkeys(range(frame.side or int(is_index)), DESCRIBES) | page.stated
+    is_index = page.names_at is not None and not page.header[0] and table[table.columns[0]].is_whole
+    stated = dict.fromkeys(range(page.side or is_index), DESCRIBES) | page.stated
     if vendor.title:
         own = Column("left out", f"written by {vendor.title}, and no measurement")
-        stated |= dict.fromkeys(matching(vendor.own, names), own)
-    table = replace(table, stated={table.columns[j]: role for j, role in stated.items()})
-    if frame.side:
-        top = frame.grid.rows(frame.top)
-        table = with_annotations(table, top.T, top.column(frame.side - 1), skip=frame.side)
-    elif page.variables.size:
-        table = describe(table, {k: v.to_numpy() for k, v in page.variables.reindex(names).items()})
-    return replace(table, is_matrix=bool(frame.side) or page.layout.kind == "anndata")
+        stated |= dict.fromkeys(_fitting(vendor.own, page.header), own)
+    table.stated = {table.columns[j]: role for j, role in stated.items()}
+    table.is_matrix = bool(page.side) or page.layout.kind == "anndata"
+    if page.side:
+        top = page.grid[page.top]
+        annotate(table, top.T, top.column(page.side - 1), skip=page.side)
+    elif page.variables is not None and page.variables.size:
+        describe(table, {k: v.to_numpy() for k, v in page.variables.reindex(page.header).items()})
+    return table
 
 
-def in_columns(
-    page: Page, frame: Frame, vendor: Vendor, expected: Expected, notes: list[str]
-) -> Table:
-    """Turn the table. The header becomes its first column, and the rows above it the next."""
-    frame = _below_metadata(frame)
-    grid, body, header = frame.grid, frame.body, frame.header
-    is_sample, naming = _sample_columns(page, frame, vendor, expected)
+def _in_columns(page: Page, vendor: Vendor) -> Table:
+    """The table of a page that has a column for each sample. The header is its first column."""
+    page, layout, header = _below_metadata(page), page.layout, page.header
+    is_sample, naming = _sample_columns(page, vendor)
     if not is_sample.any():
         raise DataError("No column holds a sample's numbers. Choose samples in rows.")
-    about = _rows_about(frame, is_sample)
-    headings = {int(j): header[j] for j in np.flatnonzero(is_sample)}
+    about = _rows_about(page, is_sample)
+    samples = {int(j): header[j] for j in np.flatnonzero(is_sample)}
     for name, cells in list(about.items()):  # a title may span each block
-        if all(amount_rank(cell)[0] < np.inf for cell in {cells[j] for j in headings}):
-            headings = {j: f"{cells[j]} {heading}" for j, heading in headings.items()}
+        if all(map(blocks.is_amount, {cells[j] for j in samples})):
+            samples = {j: f"{cells[j]} {heading}" for j, heading in samples.items()}
             del about[name]
-    samples, blocks, block = headings, dict[str, Block](), None
-    if frame.line and len(headings) <= _MOST_SAMPLES_IN_BLOCKS:
-        samples, blocks, block = choose_block(headings, body, page.layout.block, bool(vendor.title))
-    if block:
-        notes.append(f'The values are those of the columns "{block}".')
-    taken = {naming, *samples, *(of_samples(samples, dict(enumerate(header))) if block else ())}
-    others = np.array([j for j in range(len(header)) if j not in taken], dtype=int)
-    if len(others):
-        notes.append(
-            f"Not read as samples: {counted(len(others), 'column')} of annotations or row numbers "
-            f"({listing(dict.fromkeys(header[j] for j in others))})."
-        )
-    notes.append("Each column of the file is read as a sample.")
+    heads = [] if page.names_at is None else [page.names_at]
+    samples = blocks.choose_block(page, samples) if heads and len(samples) < 20_000 else samples
+    theirs = blocks.mentions(samples, dict(enumerate(header))) if layout.blocks else {}
+    others = [j for j in range(len(header)) if j != naming and j not in samples and j not in theirs]
+    but = f", but for {listing(dict.fromkeys(header[j] for j in others))}" if others else ""
+    page.notes.append(f"Each column of the file is read as a sample{but}.")
 
-    rows = grid.rows(slice(frame.start - (has_names := frame.names_at == frame.start - 1), None))
-    names = _variable_names(rows, naming, header, vendor)
-    values, at = rows.columns(np.array(list(samples))).T, list(samples)
-    renamed = short_names(list(samples.values())) if vendor.title else list(samples.values())
-    is_renamed = frame.line and (not has_names or renamed != [header[j] for j in at])
-    if has_names and is_renamed:
-        rows, values, names = rows.rows(slice(1, None)), values.columns(slice(1, None)), names[1:]
-    elif has_names and not (names[0] and repeats(renamed)):  # else the header holds classes
-        names[0] = SAMPLE
-    if not (page.is_typed or page.layout.format or is_renamed):
-        values = drop_remarks(values, names, notes, expected.new_samples)
-        at = np.searchsorted(grid.places, values.lines).tolist() if len(values) < len(at) else at
-    layout = replace(page.layout, blocks=tuple(blocks), block=block)
-    table = make_table(page.name, layout, names, values, notes)
-    skip = int(has_names and not is_renamed)
-    table = with_annotations(table, rows.columns(others), [header[j] for j in others], skip)
-    stated = _metadata_rows(table) | table.stated
-    if vendor.title:
-        stated |= flag_proteins(table, rows, header)
-    table = replace(table, stated=stated, is_matrix=bool(layout.format or frame.side or block))
-    if is_renamed:
-        table = table.with_text({SAMPLE: renamed})
-        table = replace(table, names_from=table.columns[-1])
-    elif skip and names[0] == SAMPLE:
-        table = replace(table, names_from=SAMPLE if layout.format or about else None)
-    table = table.with_text({name: [cells[j] for j in at] for name, cells in about.items()})
-    plex = block and plexes(renamed, block)
-    return table.with_text({"plex": plex}, PLEX) if plex else table
+    rows = page.grid[np.r_[np.array(heads, int), page.start : len(page.grid)]]
+    names, grid = _variable_names(rows, naming, header, vendor), rows[:, list(samples)].T
+    titles = short_names(list(samples.values())) if vendor.title else list(samples.values())
+    if titles != [header[j] for j in samples]:
+        grid = text_grid([titles]).beside(grid[:, 1:])
+    is_named = bool(heads) and not (names[0] and orientation.repeats(titles))  # else by its classes
+    table = Table(page, [SAMPLE, *names[1:]] if is_named else names, grid)
+    table.is_matrix = bool(layout.format or page.side or layout.blocks)
+    table.names_from = SAMPLE if is_named and (table.is_matrix or about) else None
+    table.stated = {} if layout.format else dict.fromkeys(_metadata_rows(table), DESCRIBES)
+    at = np.flatnonzero(table.numeric & ~table.headings.index.isin([SAMPLE, *table.stated]))
+    totals = closing_totals(grid[:, at].T, list(table.names[at]), need_proof=True)
+    table.stated |= dict.fromkeys(table.names[at[totals]], SUMS_UP)
+    annotate(table, rows[:, others], [header[j] for j in others], skip=len(heads))
+    for j in Headings(header).where("protein") if vendor.title else ():
+        for reason, prefixes in _KNOWN["prefixes"].items():
+            is_flagged = np.array([name.startswith(tuple(prefixes)) for name in rows.column(j)])
+            table.stated |= dict.fromkeys(table.names[is_flagged], Column("left out", reason))
+    table.add_text({name: [cells[j] for j in samples] for name, cells in about.items()})
+    if layout.block and (plex := blocks.plexes(titles, layout.block)):
+        table.add_text({"plex": plex}, PLEX)
+    return table
 
 
-def _below_metadata(frame: Frame) -> Frame:
+def _below_metadata(page: Page) -> Page:
     """Rows at the top that lack the annotations which all the others have describe the samples."""
-    filled = frame.body.kinds[:, 1:3] != EMPTY
-    count = int(filled.any(axis=1).argmax())
-    if frame.line and count > 1 and filled[count:].all() and not frame.body.numeric[1:3].any():
-        top = np.r_[frame.top, frame.start : frame.start + count]
-        return replace(frame, top=top, start=frame.start + count)
-    return frame
+    filled = page.body.kinds[:, 1:3] != EMPTY
+    start = page.start + (count := int(filled.any(axis=1).argmax()))
+    if any(page.header) and count > 1 and filled[count:].all() and not page.body.numeric[1:3].any():
+        return replace(page, top=[*page.top, *range(page.start, start)], start=start)
+    return page
 
 
-def _sample_columns(
-    page: Page, frame: Frame, vendor: Vendor, expected: Expected
-) -> tuple[np.ndarray, int | None]:
+def _sample_columns(page: Page, vendor: Vendor) -> tuple[np.ndarray, int | None]:
     """Which columns may hold samples, and the one that names the variables."""
-    body, header, side = frame.body, frame.header, frame.side
-    numbers, words = body.count(NUMBER), body.count(TEXT, OVERFLOW)
-    is_sample = (numbers > 0) & (2 * numbers >= words)
+    body, header, expected = page.body, page.header, page.expected
+    is_sample = 2 * body.counts[NUMBER] >= np.maximum(body.n_words, 1)
     if expected.new_samples:
-        is_sample |= (words == 0) & [bool(h) and not suggests(h, Heading.REMARK) for h in header]
-    for j in Headings(header).where(Heading.ANNOTATION, Heading.STATISTIC):
+        is_sample |= (body.n_words == 0) & [bool(h) and not suggests(h, "remark") for h in header]
+    for j in Headings(header).where("annotation", "statistic"):
         is_sample[j] &= header.count(header[j]) > 1
-    is_sample[[*range(side), *(j for j, role in page.stated.items() if role == DESCRIBES)]] = False
-    for i in frame.top:
-        cells = frame.grid.row(i)
-        is_sample[Headings(cells).where(Heading.STATISTIC)] = False
-        if not cells[0] and all(amount_rank(cell)[0] < np.inf for cell in set(cells) - {""}):
-            is_sample[: np.argmax(frame.grid.kinds[i] != EMPTY)] = False  # left of a block's title
+    is_sample[[*range(page.side), *closing_totals(body.T, header)]] = False
+    is_sample[[j for j, role in page.stated.items() if role == DESCRIBES]] = False
+    for i in page.top:
+        cells = page.grid.row(i)
+        is_sample[Headings(cells).where("statistic")] = False
+        if not cells[0] and all(map(blocks.is_amount, set(cells) - {""})):
+            is_sample[: np.argmax(page.grid.kinds[i] != EMPTY)] = False  # left of a block's title
     if vendor.title:
-        naming = next((j for name in vendor.names for j in matching(name, header)), None)
-        is_sample[[*matching(vendor.own, header), *[naming] * (naming is not None)]] = False
-        for j in matching("npeaks", header):  # XCMS goes on to count each group's peaks
+        naming = [j for name in vendor.names for j in _fitting(name, header)][:1]
+        is_sample[[*_fitting(vendor.own, header), *naming]] = False
+        for j in _fitting("npeaks", header):  # XCMS goes on to count each group's peaks
             is_count = (body.numbers[:, j:] <= body.numbers[:, [j]]).all(axis=0)
             is_sample[j : j + np.r_[is_count, False].argmin()] = False
-        return is_sample, naming
+        return is_sample, next(iter(naming), None)
 
     def merit(j: int) -> tuple[int, bool, int, bool]:
-        names = body.column(j)
-        count = len(set(names) - {""})
-        is_named = suggests(header[j], Heading.METABOLITE) and 2 * names.count("") < len(names)
-        return expected.variables_among(names), is_named, count, not body.numeric[j]
+        names, is_text = body.column(j), not body.numeric[j]
+        is_named = suggests(header[j], "metabolite") and 2 * names.count("") < len(names)
+        return expected.variables_among(names), is_named, len(set(names) - {""}), is_text
 
-    if is_sample[0] and not frame.line:
-        is_sample[0] = not (TEXT in body.kinds[:, 0] and names_rows(body, 0))
+    # A first column of numbers may name the variables, as wavelengths or gene codes do.
+    words = body[:, :1][body.kinds[:, 0] >= TEXT].column(0) if is_sample[0] else []
+    if is_sample[0] and page.names_at is None:
+        is_sample[0] = not (words and orientation.names_rows(body, 0))
     elif is_sample[0] and not expected.samples_among(header[:1]):
-        is_sample[0] = not (expected.samples or merit(0)[0] or _starts_with_names(header[0], body))
-    options = name_columns(body)[int(is_sample[0]) :]
+        is_headed = not header[0] or suggests(header[0], "identifier", "variable", "axis")
+        is_known = expected.samples or merit(0)[0] or any(suggests(w, "label") for w in words)
+        is_sample[0] = not (is_headed or is_known or is_ordered(body.numbers[:, 0][len(words) :]))
+    options = orientation.name_columns(body)[int(is_sample[0]) :]
     return is_sample, max(options, key=merit) if len(options) > 1 else next(iter(options), None)
-
-
-def _starts_with_names(corner: str, body: Grid) -> bool:
-    """Whether a first column of numbers names the variables, as wavelengths or gene codes do."""
-    if not corner or suggests(corner, Heading.IDENTIFIER, Heading.VARIABLE, Heading.AXIS):
-        return True
-    words = body.columns(slice(1)).rows(body.kinds[:, 0] >= TEXT).column(0)
-    if any(suggests(cell, Heading.LABEL) for cell in words):
-        return True
-    return names_rows(body, 0) or bool(body.numeric.all() and is_ordered(body.numbers[:, 0]))
 
 
 def _variable_names(rows: Grid, naming: int | None, header: list[str], vendor: Vendor) -> list[str]:
     if naming is None:
-        return [str(i) for i in range(len(rows))] if vendor.title else [""] * len(rows)
+        return [str(i) if vendor.title else "" for i in range(len(rows))]
     names = rows.column(naming)
-    if naming and suggests(header[naming], Heading.METABOLITE) and names_rows(rows, 0):
+    if naming and suggests(header[naming], "metabolite") and orientation.names_rows(rows, 0):
         # Many peaks are "Unknown". Their own codes tell them apart in any file, as counting cannot.
-        shared = pd.Index(names).duplicated(keep=False)
-        return [
-            f"{n} ({c})" if s else n for n, c, s in zip(names, rows.column(0), shared, strict=True)
-        ]
+        for i in np.flatnonzero(pd.Index(names).duplicated(keep=False)):
+            names[i] += f" ({rows.cell(i, 0)})"
     return names
 
 
-def _rows_about(frame: Frame, is_sample: np.ndarray) -> dict[str, list[str]]:
-    """The rows above the header that describe the samples. A cell holds until the next one."""
-    grid, first, found = frame.grid, int(is_sample.argmax()), {}
-    for i in frame.top:
-        filled, cells = grid.kinds[i] != EMPTY, grid.row(i)
-        is_spanning = filled[first] and not filled[:first].any() and first and filled.sum() > 1
-        if filled[is_sample].all() or is_spanning or frame.side:
-            name = next(filter(None, cells[:first][::-1]), f"Row {grid.lines[i]}")
-            spread = pd.Series(cells).replace("", None).ffill().fillna("").tolist()
-            found[name if name not in found else f"{name} (2)"] = spread if is_spanning else cells
+def _rows_about(page: Page, is_sample: np.ndarray) -> dict[str, list[str]]:
+    """The rows above the header that describe the samples. A title holds until the next one."""
+    first, found = int(is_sample.argmax()), dict[str, list[str]]()
+    for i in page.top:
+        filled, cells = page.grid.kinds[i] != EMPTY, page.grid.row(i)
+        has_titles = filled.argmax() == first > 0 and filled.sum() > 1
+        if has_titles or filled[is_sample].all() or page.side:
+            name = next(filter(None, cells[:first][::-1]), f"Row {page.grid.lines[i]}")
+            cells = pd.Series(cells).where(filled).ffill().tolist() if has_titles else cells
+            found[distinct([*found, name])[-1]] = cells
     return found
 
 
-def _metadata_rows(table: Table) -> dict[str, Column]:
-    """As in LEfSe's layout, all that stands above the row of sample names describes the samples.
+def _metadata_rows(table: Table) -> list[str]:
+    """The rows that describe the samples: as in LEfSe's layout, all above the samples' names.
 
     So does a row such as "age" at the top of a large matrix.
     """
     top = table.columns[:_METADATA_ROWS]
-    named = [j for j, name in enumerate(top) if suggests(name, Heading.IDENTIFIER)]
-    end = next((j for j in named if j), 0) if top[:1] != [SAMPLE] else 0
+    named = [j for j, name in enumerate(top) if j and suggests(name, "identifier")]
     # With nothing below it, the row of names is simply the last of a table.
-    end = end if table.numeric[end:].sum() > end else 0
-    traits = [name for name in top if suggests(name, Heading.TRAIT)]
-    is_large = len(table.columns) > _METADATA_ROWS
-    found = [] if table.layout.format else [*top[:end], *(traits if is_large else [])]
-    return dict.fromkeys(found, DESCRIBES)
+    is_below = named and top[0] != SAMPLE and table.numeric[named[0] :].sum() > named[0]
+    traits = [name for name in top if suggests(name, "trait") and len(table.columns) > len(top)]
+    return [*top[: named[0] if is_below else 0], *traits]
 
 
-def _finished(table: Table, vendor: Vendor) -> Table:
-    values = table.grid.numbers
-    is_zero = (
-        (values == 0) & [name not in table.stated for name in table.columns]
-        if vendor.zero_gaps
-        else None
-    )
-    if is_zero is None or "count" in str(table.layout.block).lower() or not is_zero.any():
-        return table
-    note = f"Zeros are read as gaps: {vendor.title} writes 0 for what it did not detect."
-    grid = replace(table.grid, numbers=np.where(is_zero, np.nan, values))
-    return replace(table, grid=grid, notes=[*table.notes, note])
+def _with_zero_gaps(table: Table, vendor: Vendor) -> Table:
+    """Read zeros as gaps, if the program writes them for what it did not detect."""
+    if vendor.zero_gaps and "count" not in str(table.layout.block).lower():
+        is_zero = (table.grid.numbers == 0) & ~table.headings.index.isin(list(table.stated))
+        if is_zero.any():
+            table.grid.numbers[is_zero] = np.nan
+            table.notes.append(f"Zeros are read as gaps: {vendor.title} writes 0 for non-detects.")
+    return table

@@ -1,28 +1,28 @@
-"""A rectangle of cells, the same for every file format."""
+"""A rectangle of cells, the same for every file format, and facts about columns of numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from rpcore.data.dataset import DataError
-from rpcore.reading.names import tidy_all
+from rpcore.reading.names import tidy
 
 Position = int | np.integer
 
-# A MARK, such as <LOD, is a gap among numbers but a category among text. Above the measuring
-# range, a cell states its LIMIT, as >6000 does, or is an OVERFLOW: a mere word, such as OVER.
+# The kinds of cell. A MARK, such as <LOD, is a gap among numbers but a category among text. Above
+# the measuring range, a cell states its LIMIT, as >6000 does, or is an OVERFLOW, such as OVER.
 # The last two kinds are words.
 EMPTY, GAP, MARK, LIMIT, NUMBER, TEXT, OVERFLOW = range(7)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Grid:
-    """Each cell's value, kind and spelling. Selecting neighbouring cells copies nothing.
+    """Each cell's value, kind and spelling. `grid[rows, columns]` selects as `iloc` does.
 
     Attributes:
-        codes: each cell's position in `words`, or -1 for a cell that is empty or only a number.
+        codes: each cell's place in `words`, from 1, or 0 for a cell that was never text.
         lines, places: the numbers of the rows and of the columns in the file, from 1.
     """
 
@@ -36,6 +36,15 @@ class Grid:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def __getitem__(self, which: Any) -> "Grid":
+        i, j = map(as_slice, which if isinstance(which, tuple) else (which, slice(None)))
+        numbers, kinds, codes = (array[i][:, j] for array in self.arrays)
+        return Grid(numbers, kinds, codes, self.words, self.lines[i], self.places[j])
+
+    @property
+    def width(self) -> int:
+        return len(self.places)
+
     @property
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self.numbers, self.kinds, self.codes
@@ -44,78 +53,96 @@ class Grid:
     def T(self) -> "Grid":
         return Grid(self.numbers.T, self.kinds.T, self.codes.T, self.words, self.places, self.lines)
 
-    def rows(self, which: np.ndarray | slice) -> "Grid":
-        at = as_slice(which)
-        numbers, kinds, codes = (array[at] for array in self.arrays)
-        return Grid(numbers, kinds, codes, self.words, self.lines[at], self.places)
-
-    def columns(self, which: np.ndarray | slice) -> "Grid":
-        return self.T.rows(which).T
-
     def pick(self, i: np.ndarray, j: np.ndarray) -> "Grid":
         """The cells at these rows and columns, which broadcast. The row -1 gives an empty cell."""
-        numbers, kinds, codes = (
-            np.where(i < 0, blank, array[i, j]).astype(array.dtype)
-            for array, blank in zip(self.arrays, (np.nan, EMPTY, -1), strict=True)
-        )
-        lines, places = (np.arange(size) + 1 for size in kinds.shape)
-        return Grid(numbers, kinds, codes, self.words, lines, places)
+        numbers = np.where(i < 0, np.nan, self.numbers[i, j])
+        kinds, codes = self.kinds[i, j] * (i >= 0), self.codes[i, j] * (i >= 0)
+        return Grid(numbers, kinds, codes, self.words, *(np.arange(n) + 1 for n in kinds.shape))
 
     def beside(self, other: "Grid") -> "Grid":
-        """With the other's columns on the right."""
-        other = replace(other, codes=np.where(other.codes < 0, -1, other.codes + len(self.words)))
-        numbers, kinds, codes = map(np.hstack, zip(self.arrays, other.arrays, strict=True))
+        """This grid with the other's columns on its right."""
+        shifted = np.where(other.codes > 0, other.codes + len(self.words), 0)
+        pairs = zip(self.arrays, (other.numbers, other.kinds, shifted), strict=True)
+        numbers, kinds, codes = map(np.hstack, pairs)
         words = pa.concat_arrays([self.words, other.words])
         return Grid(numbers, kinds, codes, words, self.lines, np.r_[self.places, other.places])
 
+    def spellings(self) -> pa.Array:
+        """The text of every cell, row by row. It is empty for a number that was stored as one."""
+        codes = self.codes.ravel()
+        return self.words.take(pa.array(codes - 1, mask=codes == 0)).fill_null("")
+
     def column(self, j: Position) -> list[str]:
-        """The cells as they were written, without stray spaces."""
-        codes, values = self.codes[:, j], self.numbers[:, j]
-        words = self.words.take(pa.array(codes, mask=codes < 0)).fill_null("")
-        cells = words.to_numpy(zero_copy_only=False)
-        stored = (codes < 0) & (self.kinds[:, j] != EMPTY)
-        cells[stored] = [repr(value).removesuffix(".0") for value in values[stored].tolist()]
-        return tidy_all(cells.tolist())
+        """A column's cells as they were written, without stray spaces."""
+        own = self[:, [j]]
+        cells = own.spellings().to_numpy(zero_copy_only=False)
+        is_stored = (own.codes == 0) & (own.kinds != EMPTY)
+        stored = own.numbers[is_stored].tolist()
+        cells[is_stored.ravel()] = [repr(value).removesuffix(".0") for value in stored]
+        return tidy(cells.tolist())
 
     def row(self, i: Position) -> list[str]:
         return self.T.column(i)
 
     def cell(self, i: Position, j: Position) -> str:
-        return self.rows(np.array([i % len(self)])).column(j)[0]
-
-    def count(self, *kinds: int) -> np.ndarray:
-        """How many cells of these kinds each column has."""
-        return self._counts[list(kinds)].sum(axis=0)
+        return self[[i]].column(j)[0]
 
     @cached_property
-    def _counts(self) -> np.ndarray:
-        counts = np.zeros((OVERFLOW + 1, len(self.places)), np.int32)
-        i, j = np.divmod(np.flatnonzero(self.kinds != NUMBER), len(self.places))  # usually few
-        np.add.at(
-            counts.reshape(-1), self.kinds[i, j] * np.int64(len(self.places)) + j, np.int32(1)
-        )
-        counts[NUMBER] = len(self) - counts.sum(axis=0)
+    def counts(self) -> np.ndarray:
+        """How many cells of each kind each column has (kinds, columns)."""
+        counts = np.zeros((OVERFLOW + 1, self.width), np.int32)
+        counts[NUMBER] = len(self)
+        kinds = self.kinds[:, is_mixed := (self.kinds != NUMBER).any(axis=0)]
+        counts[:, is_mixed] = [(kinds == kind).sum(axis=0) for kind in range(len(counts))]
         return counts
+
+    @property
+    def n_words(self) -> np.ndarray:
+        return self.counts[TEXT] + self.counts[OVERFLOW]
 
     @cached_property
     def numeric(self) -> np.ndarray:
         """Which columns hold more numbers than words, or only gaps."""
-        words = self.count(TEXT, OVERFLOW)
-        return (self.count(NUMBER) > words) | (words + self.count(MARK, LIMIT) == 0)
+        others = self.n_words + self.counts[MARK] + self.counts[LIMIT]
+        return (self.counts[NUMBER] > self.n_words) | (others == 0)
 
     def trimmed(self) -> "Grid":
-        """Without empty rows and columns."""
-        if not self.kinds.any():
-            raise DataError("The table is empty. Choose another file or sheet.")
-        if self.kinds.all():
-            return self
-        return self.rows(self.kinds.max(axis=1) > EMPTY).columns(self.kinds.max(axis=0) > EMPTY)
+        """This grid without its empty rows and columns."""
+        return self if self.kinds.all() else self[self.kinds.any(axis=1), self.kinds.any(axis=0)]
 
 
-def as_slice(which: np.ndarray | slice) -> np.ndarray | slice:
+def as_slice(which: Any) -> np.ndarray | slice:
     """Neighbouring positions, or their mask, as a slice, which selects without copying."""
     if isinstance(which, slice):
         return which
-    at = np.flatnonzero(which) if which.dtype == bool else which.astype(int)
-    in_a_row = len(at) and at[0] >= 0 and (np.diff(at) == 1).all()
-    return slice(at[0], at[-1] + 1) if in_a_row else at
+    at = np.flatnonzero(which) if np.asarray(which).dtype == bool else np.asarray(which, int)
+    are_neighbours = len(at) and at[0] >= 0 and (np.diff(at) == 1).all()
+    return slice(at[0], at[-1] + 1) if are_neighbours else at
+
+
+def count_values(values: np.ndarray) -> np.ndarray:
+    """The number of distinct values in each column, without its gaps."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[1:] > ordered[:-1]).sum(axis=0) + ~np.isnan(ordered[0])
+
+
+def is_whole(values: np.ndarray) -> np.ndarray:
+    """Which columns hold only whole numbers and gaps. A few rows rule out most of the others."""
+    whole = ~(values[:16] > np.floor(values[:16])).any(axis=0)
+    whole[whole] = ~((rest := values[16:, whole]) > np.floor(rest)).any(axis=0)
+    return whole
+
+
+def is_answer(values: np.ndarray) -> np.ndarray:
+    """Which columns hold whole numbers from 0 to 10, as a survey's scales do."""
+    return is_whole(values) & ~((values < 0) | (values > 10)).any(axis=0)
+
+
+def counts_up(values: np.ndarray) -> np.ndarray:
+    """Whether the values rise by one from row to row."""
+    return (np.diff(values, axis=0) == 1).all(axis=0) & (len(values) > 2)
+
+
+def is_ordered(values: np.ndarray) -> np.ndarray:
+    """Whether the values rise from row to row, or fall, as those of an axis do."""
+    return np.abs(np.sign(np.diff(values, axis=0)).sum(axis=0)) == len(values) - 1

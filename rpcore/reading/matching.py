@@ -1,55 +1,89 @@
-"""Which names of two lists mean the same sample."""
+"""Which names of two lists mean the same sample, and which names a file is expected to have."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product, takewhile
+from typing import NamedTuple
 
 import numpy as np
 
-from rpcore.reading.names import heading, positions, without_extension, without_folder
+from rpcore.reading.names import fold_all, fold_heading, positions, without_ending, without_folder
 
 # A number without its leading zeros, or letters up to a capital as in "ctrlAligned".
 _WORD = re.compile(r"0*(\d+)|((?:[^\W\d_](?!(?<=[a-z])[A-Z]))*[^\W\d_])")
+# What may differ between the affixes of two samples: nothing, a number as in WT1_S7_L001, or the
+# class as in "F1: ctrl".
+_VARYING = "$^", r"\d+", r"(?<=\t)\W*[^\W\d_]{2}.*"
+
+
+class Expected(NamedTuple):
+    """What a file may be expected to contain. It helps to find the header and the orientation.
+
+    Attributes:
+        variables: folded names of columns: the label, or the variables of a model.
+        samples: a sample sheet's columns of names.
+        decimal: the usual decimal mark, which counts only where the file leaves it open.
+        names_from: the column that the user has chosen to name the samples.
+        new_samples: whether every sample counts, even one without a value.
+    """
+
+    variables: frozenset[str] = frozenset()
+    samples: Sequence[list[str]] = ()
+    decimal: str | None = None
+    names_from: str | None = None
+    new_samples: bool = False
+
+    def variables_among(self, names: list[str]) -> int:
+        return len(self.variables.intersection(fold_all(names))) if self.variables else 0
+
+    def samples_among(self, names: list[str]) -> int:
+        """How many of the first names the sample sheet has."""
+        counts = [0]
+        for theirs in self.samples:
+            counts.append(n_matched(match_directly(names[:3000], theirs)))
+            # Numbers lie inside the names of variables too.
+            if counts[-1] < 2 and not "".join(theirs).isdigit():
+                counts.append(n_matched(match_by_affix(names[:500], theirs)))
+        return max(counts)
+
+
+def n_matched(rows: np.ndarray) -> int:
+    """How many different names a matching has found."""
+    return len(np.unique(rows[rows >= 0]))
+
+
+def loose(name: str) -> str:
+    """A sample's name without what R, spreadsheets and typists do to it: X01.a and 1A are alike."""
+    return re.sub(r"^x (?=\d)", "", " ".join(_words(fold_heading(without_ending(name)))))
+
+
+def match_directly(ours: list[str], theirs: list[str]) -> np.ndarray:
+    """For each of our names, the first position of its like among theirs, or -1."""
+    best, sizes = positions(ours, theirs), [len(set(ours)), len(set(theirs))]
+    for spell in loose, lambda name: loose(without_folder(name)):
+        if n_matched(best) < min(sizes):
+            spelled = [list(map(spell, names)) for names in (ours, theirs)]
+            if [len(set(names)) for names in spelled] == sizes:
+                best = max(best, positions(*spelled), key=n_matched)
+    return best
+
+
+def match_by_affix(ours: list[str], theirs: list[str]) -> np.ndarray:
+    """As `match_directly`, where one side adds a prefix or a suffix to all its names."""
+    for names in dict.fromkeys([tuple(theirs), _stripped(theirs)]):
+        if found := _embedded(ours, names):  # endings such as _1 and _2 are repeats of a sample
+            return np.select([rows >= 0 for rows in found], found, -1)
+    found = _embedded(theirs, ours)
+    return positions(ours, [ours[i] if i >= 0 else "" for i in found[0]] if found else [])
 
 
 def _words(name: str) -> tuple[str, ...]:
     return tuple((number or letters).lower() for number, letters in _WORD.findall(name))
 
 
-def loose(name: str) -> str:
-    """A sample name without what R, spreadsheets and typists do to it: X01.a and 1A are alike."""
-    return re.sub(r"^x (?=\d)", "", " ".join(_words(heading(without_extension(name)))))
-
-
-def shared(rows: np.ndarray) -> int:
-    return len(np.unique(rows[rows >= 0]))
-
-
-def match_directly(ours: list[str], theirs: list[str]) -> np.ndarray:
-    """For each of our names, the first position of its like among theirs, or -1."""
-    best = positions(ours, theirs)
-    for spell in (loose, lambda name: loose(without_folder(name))):
-        if shared(best) == min(len(set(ours)), len(set(theirs))):
-            break
-        spelled = [list(map(spell, names)) for names in (ours, theirs)]
-        if [len(set(names)) for names in spelled] == [len(set(ours)), len(set(theirs))]:
-            best = max(best, positions(*spelled), key=shared)
-    return best
-
-
-def match_by_affix(ours: list[str], theirs: list[str]) -> np.ndarray:
-    """As `match_directly`, where one side adds a prefix or suffix to all names."""
-    for names in dict.fromkeys([tuple(theirs), _stripped(theirs)]):
-        if found := _embedded(ours, names):  # endings such as _1 and _2 are repeats of a sample
-            return np.select([rows >= 0 for rows in found], found, -1)
-    for back in _embedded(theirs, ours):
-        return positions(ours, [ours[i] if i >= 0 else "" for i in back])
-    return np.full(len(ours), -1)
-
-
 def _stripped(names: list[str]) -> tuple[str, ...]:
-    """Without the folder, and the words at the end that all names share."""
+    """The names without their folders, and without the last words that they all share."""
     parts = [re.split(r"(?=[\W_])", without_folder(name))[::-1] for name in names]
     end = len(list(takewhile(lambda words: len(set(words)) == 1, zip(*parts, strict=False))))
     return tuple("".join(words[end:][::-1]) for words in parts)
@@ -57,26 +91,23 @@ def _stripped(names: list[str]) -> tuple[str, ...]:
 
 def _embedded(long: Sequence[str], short: Sequence[str]) -> list[np.ndarray]:
     """For each affix that surrounds many short names, the fullest first: each long name's row."""
-    best: dict[str, dict[int, int]] = {}
-    most = 1
+    best, most = list[dict[int, int]](), 1
     # Folders may differ from sample to sample, or be all that tells the samples apart.
     for names in dict.fromkeys([tuple(map(without_folder, long)), tuple(long)]):
         places = list(_places(names, short))
-        # A sequencer or an instrument also numbers the files: WT1_S7_L001.
-        for ignored in "$^", r"\d+", r"(?<=\t)\W*[^\W\d_]{2}.*":  # or adds its class: "F1: ctrl"
+        for varying in _VARYING:
             found: dict[str, dict[int, int]] = defaultdict(dict)
             for i, row, affix in places:
-                found[re.sub(ignored, "#", affix)][i] = row
-            counts = {affix: len(set(rows.values())) for affix, rows in found.items()}
-            ranked = sorted(found, key=counts.__getitem__, reverse=True)
-            if ranked and counts[ranked[0]] > most:
-                most, first = counts[ranked[0]], found[ranked[0]]
-                best = {affix: found[affix] for affix in ranked if 2 * counts[affix] > most}
+                found[re.sub(varying, "#", affix)][i] = row
+            counted = [(len(set(rows.values())), rows) for rows in found.values()]
+            counted.sort(key=lambda pair: -pair[0])
+            if counted and counted[0][0] > most:
+                most, first = counted[0]
                 # In S3_S1_L001, either number may be the sample's.
-                rivals = (found[affix].items() for affix in ranked if counts[affix] == most)
-                if any(first.get(i, row) != row for rows in rivals for i, row in rows):
-                    best = {}
-    return [np.array([rows.get(i, -1) for i in range(len(long))]) for rows in best.values()]
+                rivals = (pair for n, rows in counted if n == most for pair in rows.items())
+                is_clear = all(first.get(i, row) == row for i, row in rivals)
+                best = [rows for n, rows in counted if is_clear and 2 * n > most]
+    return [np.array([rows.get(i, -1) for i in range(len(long))]) for rows in best]
 
 
 def _places(long: Sequence[str], short: Sequence[str]) -> Iterator[tuple[int, int, str]]:
@@ -85,10 +116,9 @@ def _places(long: Sequence[str], short: Sequence[str]) -> Iterator[tuple[int, in
     row_of = {_words(name): row for row, name in reversed(list(enumerate(short)))}
     sizes = {len(words) for words in uses} - {0}
     for i, name in enumerate(long):
-        words = _words(name)
+        words, spans = _words(name), list(_WORD.finditer(name))
         for start, size in product(range(len(words)), sizes):
             inner = words[start : start + size]
             if len(inner) == size < len(words) and uses[inner] == 1:
-                spans = list(_WORD.finditer(name))
                 parts = name[: spans[start].start()], name[spans[start + size - 1].end() :]
                 yield i, row_of[inner], "\t".join(part.strip(" ._-:") for part in parts)

@@ -1,109 +1,149 @@
-"""Recognise a file by its content and read it as a grid."""
+"""Recognise a file by its content, and read its cells."""
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
-from rpcore.data.roles import DESCRIBES, Column
-from rpcore.reading.delimited import detect_separator, line_end, split
+from rpcore.data.roles import DESCRIBES, STATED, Column
+from rpcore.reading import delimited
 from rpcore.reading.grid import Grid
-from rpcore.reading.layout import Layout
-from rpcore.reading.source import Source, name_of, read_start, read_text
-from rpcore.reading.spellings import interpret
-from rpcore.reading.typed import Typed, frame_cells, read_typed
+from rpcore.reading.matching import Expected
+from rpcore.reading.source import Source, name_of, read_bytes, read_text
+from rpcore.reading.spellings import settle_decimal
+from rpcore.reading.typed import Typed, frame_grid, read_typed
 from rpcore.reading.workbook import read_sheet
 
-_ATTRIBUTE = re.compile(
-    r"""^[ \t]*@attribute\s+(?:'(.*?)(?<!\\)'|"(.*?)"|([^\s{]+))""", re.I | re.M
-)
-# Quoted text, which stays, or else a row's weight or a comment.
-_ARFF_EXTRA = re.compile(
-    r"""('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")|,?[ \t]*\{[\d.eE+ -]+\}|%.*"""
-)
+NO_HEADER = 0
+ORIENTATIONS = ("rows", "columns", "long")
+CLS_ORDERS = ("appearance", "codes")
+_SEPARATOR = re.compile(r'(?a)[^\d.eE+"\r\n\0\x80-\U0010ffff-]')  # ASCII, and no part of a number
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
+class Layout:
+    """How a file is laid out. `load_table` takes the fields marked *, or else detects them.
+
+    Attributes:
+        kind: the kind of file, such as "text", "workbook", "parquet", "frame" or "sav".
+        sheets: the sheets of a workbook.
+        sheet: * the one that is read.
+        separator: * between the cells of a text file; " " stands for any run of spaces.
+        decimal: * "." or ",".
+        header_row: * the header's row, from 1 as a spreadsheet shows it, or NO_HEADER.
+        samples_in: * "rows", "columns", or "long" for a row to each sample and variable.
+        format: whose output the file was recognised as, such as "MaxQuant".
+        blocks: the blocks of columns that each hold all samples, such as "Intensity" and "iBAQ".
+        block: * the one that is read; in a long table, the column of values.
+        cls_orders: the readings of a CLS file, where they differ.
+        cls_order: * the one that is taken.
+    """
+
+    kind: str | None = None
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    samples_in: str | None = None
+    format: str | None = None
+    blocks: tuple[str, ...] = ()
+    block: str | None = None
+    cls_orders: tuple[str, ...] = ()
+    cls_order: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and not _SEPARATOR.fullmatch(self.separator):
+            raise DataError("The separator must be one sign, such as a comma, a tab or a space.")
+        choices = {"decimal": (".", ","), "samples_in": ORIENTATIONS, "cls_order": CLS_ORDERS}
+        for name, options in choices.items():
+            if getattr(self, name) not in (None, *options):
+                raise DataError(f"The option {name} must be one of {options}.")
+
+
+@dataclass(eq=False)
 class Page:
-    """A file's cells, with the layout as far as it is given or follows from the kind of file.
+    """A file's cells, and all that has been found out so far about how they are laid out.
 
     Attributes:
         widths: for a text file, the number of fields on each line.
         stated: the roles that the format gives to the columns, by their position.
-        variables: what the format says of the columns, by their names.
-        is_typed: whether it is certain that the first row is the header and all others are data.
+        variables: for a file that keeps its columns' types, what it says of them, by name.
+        header: the columns' names, once `find_frame` has found them and the rest of the frame.
+        names_at: the row that has the names of the columns of numbers, if any has.
+        top: the other rows above the body, which begins at row `start`.
+        side: how many columns lie left of the block of numbers, where an empty corner shows it.
     """
 
     name: str
     layout: Layout
     grid: Grid
-    widths: pd.Series | None = None
+    expected: Expected
+    notes: list[str] = field(default_factory=list)
+    widths: np.ndarray | None = None
     stated: dict[int, Column] = field(default_factory=dict)
-    variables: pd.DataFrame = field(default_factory=pd.DataFrame)
-    is_typed: bool = False
+    variables: pd.DataFrame | None = None
+    header: list[str] = field(default_factory=list)
+    names_at: int | None = None
+    top: Any = ()
+    start: int = 0
+    side: int = 0
+
+    @cached_property
+    def body(self) -> Grid:
+        return self.grid[self.start :]
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is certain that the first row is the header and all the others are data."""
+        return self.variables is not None
 
 
-def read_page(
-    source: Source, given: Layout, usual_decimal: str | None = None, most_lines: int | None = None
-) -> Page:
-    """The cells of a file. Of a text file, `most_lines` may be enough."""
+def read_page(source: Source, given: Layout, expected: Expected, most: int | None = None) -> Page:
+    """Read the cells of a file, or those of the `most` first lines of a text file."""
     name, layout, widths = name_of(source), replace(given, sheet=None, separator=None), None
     if typed := read_typed(source):
-        return _typed_page(name, typed, layout, usual_decimal)
-    if read_start(source).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        cells, sheets, sheet = read_sheet(source, given.sheet)
-        layout = replace(layout, kind="workbook", sheets=sheets, sheet=sheet)
+        grid, layout.kind, layout.header_row = frame_grid(typed.frame), typed.kind, 1
+    elif read_bytes(source, 4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+        grid, layout.sheets, layout.sheet = read_sheet(read_bytes(source), given.sheet)
+        layout.kind = "workbook"
     else:
-        text, quote = read_text(source), '"'
-        if re.match(r'\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', text, re.I):
-            raise DataError("The file is a document, not a table. Save the table as xlsx or CSV.")
-        if re.match(r"(\s*%.*\n)*+\s*@relation", text, re.I):
-            text, quote, layout = _arff_as_csv(text, layout)
-        else:
-            text = text[: most_lines and line_end(text, 0, most_lines)]
-            separator = given.separator or detect_separator(text)
-            layout = replace(layout, kind="text", separator=separator)
-        cells, counts = split(text, layout.separator or ",", quote)
-        widths = pd.Series(counts, cells.lines)
-        del text
-    grid, decimal = interpret(cells, layout, usual_decimal)
-    return Page(name, replace(layout, decimal=decimal), grid.trimmed(), widths)
+        words, widths = _split_text(read_text(source), layout, given.separator, most)
+        grid = delimited.delimited_grid(words, widths)
+    if not grid.kinds.any():
+        raise DataError("The table is empty. Choose another file or sheet.")
+    if layout.kind not in ("text", "workbook", "frame", "parquet"):
+        layout.samples_in = layout.samples_in or "rows"
+    layout.decimal = settle_decimal(grid, layout.decimal, layout.separator, expected.decimal)
+    if typed:
+        stated = _stated_roles(typed, grid.width)
+        return Page(name, layout, grid, expected, stated=stated, variables=typed.variables)
+    return Page(name, layout, grid.trimmed(), expected, widths=widths)
 
 
-def _typed_page(name: str, typed: Typed, layout: Layout, usual_decimal: str | None) -> Page:
-    cells, index_width = frame_cells(typed.frame)
-    grid, decimal = interpret(cells, layout, usual_decimal)
-    stated = {}
-    for j, dtype in enumerate(typed.frame.dtypes, index_width):
+def _split_text(text: str, layout: Layout, separator: str | None, most: int | None) -> tuple:
+    """Split a text as `delimited.split` does, and note its kind and separator in `layout`."""
+    if re.match(r'(?i)\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', text):
+        raise DataError("The file is a document, not a table. Save the table as xlsx or CSV.")
+    if re.match(r"(?i)(\s*%.*\n)*+\s*@relation", text):
+        text, layout.separator, quote = delimited.arff_as_csv(text)
+        layout.kind, layout.decimal = "arff", "."
+        layout.header_row = len(text) - len(text.lstrip("\n")) + 1
+        return delimited.split(text, layout.separator, quote)
+    text = "\n".join(text.split("\n", most)[:most]) if most else text
+    layout.kind, layout.separator = "text", separator or delimited.detect_separator(text)
+    return delimited.split(text or "\n", layout.separator)
+
+
+def _stated_roles(typed: Typed, width: int) -> dict[int, Column]:
+    """Categories are as the file declares them, and the index describes the samples."""
+    first, stated = width - typed.frame.shape[1], {}
+    for j, dtype in enumerate(typed.frame.dtypes, first):
         if isinstance(dtype, pd.CategoricalDtype) and (dtype.ordered or typed.kind != "parquet"):
-            role, names = "ordered" if dtype.ordered else "category", map(str, dtype.categories)
-            stated[j] = Column(role, "the file says so", tuple(names))
-    stated |= dict.fromkeys(range(index_width + typed.n_describing), DESCRIBES)
-    if typed.kind not in ("frame", "parquet"):
-        layout = replace(layout, samples_in=layout.samples_in or "rows")
-    layout = replace(layout, kind=typed.kind, header_row=1, decimal=decimal)
-    return Page(name, layout, grid, None, stated, typed.variables, is_typed=True)
-
-
-def _arff_as_csv(text: str, layout: Layout) -> tuple[str, str, Layout]:
-    """CSV on the same lines, its quotation mark and its layout.
-
-    SciPy's reader refuses string attributes and accents.
-    """
-    start = re.search(r"^[ \t]*@data[ \t]*(%.*)?$", text, re.I | re.M)
-    if start is None:
-        raise DataError("The ARFF file has no @data line. Export it again.")
-    head, body = text[: start.start()], text[start.end() :]
-    if re.search(r"(?m)^[ \t]*\{", body):
-        raise DataError("The ARFF file is in the sparse form. Save it as plain ARFF or as CSV.")
-    body = _ARFF_EXTRA.sub(r"\1", body)
-    quote = max("'\"", key=body.count)
-    names = ["".join(groups).replace("\\'", "'") for groups in _ATTRIBUTE.findall(head)]
-    body = re.sub(r"(?m)[ \t]+$", "", body.replace("\\" + quote, quote * 2))
-    separator = detect_separator(body)
-    header = separator.join(quote + name.replace(quote, quote * 2) + quote for name in names)
-    above = head.count("\n")
-    layout = replace(layout, kind="arff", separator=separator, decimal=".", header_row=above + 1)
-    layout = replace(layout, samples_in=layout.samples_in or "rows")
-    return "\n" * above + header + body, quote, layout
+            role = "ordered" if dtype.ordered else "category"
+            stated[j] = Column(role, STATED, tuple(map(str, dtype.categories)))
+    return stated | dict.fromkeys(range(first + typed.n_describing), DESCRIBES)

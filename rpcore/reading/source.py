@@ -1,4 +1,4 @@
-"""A path or an upload as bytes or as text."""
+"""A path or an upload as bytes or as text, and the limits on its size."""
 
 import gzip
 import io
@@ -16,9 +16,8 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError, Dataset, Question
 from rpcore.parallel import check_cancelled
-from rpcore.reading.limits import check_bytes, check_count, check_shape
 
-CHUNK = 2**20
+CHUNK = 2**20  # bytes
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,36 @@ class Upload:
     data: bytes = field(repr=False)
 
 
+@dataclass
+class Limits:
+    """How much the reader accepts. `bytes` holds for a file both as saved and unpacked."""
+
+    bytes: int = 1_000_000_000
+    rows: int = 1_000_000
+    columns: int = 1_000_000
+    cells: int = 50_000_000
+
+
+LIMITS = Limits()
 File: TypeAlias = str | Path | Upload
 Source: TypeAlias = File | pd.DataFrame
 
 
+def check_size(**counts: float) -> None:
+    """Refuse a count that is beyond the limit of the same name."""
+    for unit, count in counts.items():
+        if count > (limit := getattr(LIMITS, unit)):
+            raise DataError(f"The table is over the limit of {limit:,} {unit}. Save a part of it.")
+
+
+def check_shape(rows: int, columns: int, margin: float = 1.001) -> None:
+    """Refuse too large a table. The margin leaves room for the titles and names around it."""
+    check_size(rows=rows / margin, columns=columns / margin, cells=rows * columns)
+
+
 def name_of(source: Source) -> str:
-    if isinstance(source, pd.DataFrame) or hasattr(source, "var_names"):  # an AnnData
+    """What to call a file, a DataFrame or an AnnData in messages."""
+    if isinstance(source, pd.DataFrame) or hasattr(source, "var_names"):
         return "data"
     if not isinstance(source, str | PathLike | Upload):
         raise DataError(f"Give a file's path or a DataFrame, not a {type(source).__name__}.")
@@ -42,7 +65,7 @@ def name_of(source: Source) -> str:
 
 
 def recorded(arguments: Mapping[str, object]) -> dict[str, object] | None:
-    """The arguments that were given, with files by name. None if one is a table in memory."""
+    """The arguments that were given, with files by name, or None if one is a table in memory."""
     if any(isinstance(value, Dataset) or hasattr(value, "shape") for value in arguments.values()):
         return None
     named = {k: v.name if isinstance(v, Upload) else v for k, v in arguments.items()}
@@ -55,7 +78,7 @@ def errors_naming(source: Source) -> Iterator[None]:
     name = name_of(source)
     try:
         yield
-    except Question as error:  # an answer would be taken for one about the table
+    except Question as error:  # an answer would be taken for one about the main table
         raise DataError(f"In {name}: {error.text} Make that plain in the file.") from error
     except DataError as error:
         raise DataError(f"In {name}: {error}") from error
@@ -63,28 +86,31 @@ def errors_naming(source: Source) -> Iterator[None]:
 
 @contextmanager
 def open_binary(file: File) -> Iterator[IO[bytes]]:
-    """The file's bytes, unpacked if it is gzipped."""
+    """Open the file's bytes, unpacked if it is gzipped."""
     try:
         with io.BytesIO(file.data) if isinstance(file, Upload) else open(file, "rb") as stream:
-            packed = stream.read(2) == b"\x1f\x8b"
-            check_bytes(stream.seek(0, io.SEEK_END))
+            is_packed = stream.read(2) == b"\x1f\x8b"
+            check_size(bytes=stream.seek(0, io.SEEK_END))
             stream.seek(0)
-            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if is_packed else stream
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DataError("The packed file is damaged or cut short. Copy it again.") from error
     except OSError as error:
         raise DataError(f"Cannot open {file}: {error.strerror}. Check the name.") from error
 
 
-def read_start(file: File) -> bytes:
+def read_bytes(file: File, most: int | None = None) -> bytes:
+    """The file's content, or as much of its start as shows the format."""
     with open_binary(file) as stream:
-        return stream.read(200)
+        data = stream.read(most or LIMITS.bytes + 1)
+    check_size(bytes=len(data))
+    return data
 
 
 def read_text(file: File) -> str:
-    """The text in lines that each end in a line feed, without padding NULs."""
+    """The file's text, with line feeds for its line ends and without padding NULs."""
     with open_binary(file) as stream:
-        _check_size(stream)
+        _check_text(stream)
         stream.seek(0)
         # A table is not prose, so no sample is rated for mess: that would read Δko as Î”ko.
         match = charset_normalizer.from_bytes(
@@ -92,21 +118,17 @@ def read_text(file: File) -> str:
         ).best()
     if match is None:
         raise DataError("The file is not a table in a known form. Save it as xlsx or CSV UTF-8.")
-    text, match = str(match), None  # frees the bytes
-    text = io.IncrementalNewlineDecoder(None, True).decode(text.replace("\0", ""), True)
-    return text if text.endswith("\n") else text + "\n"
+    return io.IncrementalNewlineDecoder(None, True).decode(str(match).replace("\0", ""), True)
 
 
-def _check_size(stream: IO[bytes]) -> None:
-    """Refuse a text beyond the limits before it fills the memory."""
+def _check_text(stream: IO[bytes]) -> None:
+    """Count lines and separators, to refuse a text beyond the limits before it fills the memory."""
     separator = lines = cells = 0
     while chunk := stream.read(CHUNK):
         check_cancelled()
-        check_bytes(stream.tell())
         separator = separator or max(b",;|\t ", key=chunk.count)
-        codes = np.frombuffer(chunk, np.uint8)
-        between = codes == separator
-        lines += int(np.count_nonzero(codes == ord("\n")))
+        between = np.frombuffer(chunk, np.uint8) == separator
         cells += int(np.count_nonzero(between[1:] > between[:-1]))  # a run of spaces counts once
+        lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         check_shape(lines, 1)
-        check_count(cells, "cells")
+        check_size(bytes=stream.tell(), cells=cells)

@@ -1,218 +1,158 @@
-"""The ways in which people write gaps and numbers, and which mark is the decimal one."""
+"""From words to numbers: the ways in which people write values and gaps, and the decimal mark."""
 
 import re
-from typing import NamedTuple
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rpcore.data.dataset import Question
+from rpcore.data.kinds import evenly
 from rpcore.parallel import check_cancelled
 from rpcore.reading.grid import EMPTY, GAP, LIMIT, MARK, NUMBER, OVERFLOW, TEXT, Grid
-from rpcore.reading.layout import Layout
+from rpcore.reading.vocabulary import NUMBERS, PATTERNS, matches
 
-GAP_WORDS = frozenset(
-    {"na", "n/a", "n.a.", "nan", "null", "none", "missing", "?", ".", "#n/a", "<na>", "\\n"}
-)
-_MARK = (
-    r"^([<>≤≥]=? ?([\d.,e+-]+|[lu]?lo[dq]|[mr]?dl)|n[./]?[dfq]\.?|b[dq]l|blo?[dq]|l?lo[dq]"
-    r"|not (detected|found)|filtered|undetermined|[-–—]+|#[a-z/0]+[!?]|[+-]?(inf|infinity|∞))$"
-)
-_ABOVE = (
-    r"^([>≥].*|oor ?>|(above|over)([ _-].*)?|over(flow|range|load)|ovr?flw?|out of range high"
-    r"|(too )?high|sat(urated|\.)?|a(lo?q|ql|dl)|ulo[dq]|tntc)$"
-)
-_CODE = r"^[A-Za-z]\D*\d"  # as most words are: cg0042 needs no study
-_NUMBER_LIKE = r"^([^a-z]+(e[+-]?\d+[^a-z]*)?|true|false)$"
-_POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)(e[+-]?\d+)?$"
-_COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?|,\d+)(e[+-]?\d+)?$"
-_REWRITES = (
-    ("−", "-"),
-    (r"^[>≥]=?\pZ?", ""),
-    (r"^\(([^()+-]+)\)$|^([^+-]+?)\pZ?-$", r"-\1\2"),  # as accountants write negative numbers
-    (r"^(-?)[$€£]\pZ?|\pZ?[%$€£]$", r"\1"),
-    (r"(\d)[\pZ'’](\d{3})(?:[\pZ'’](\d{3}))?(?:[\pZ'’](\d{3}))?\b", r"\1\2\3\4"),
-    ("^true$", "1"),
-    ("^false$", "0"),
-)
-_PLAIN = r"^-?\d+(\.\d*)?([eE][+-]?\d+)?$"
+_PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+_DOUBTFUL = r"[^\d.,]*[1-9]\d{0,2}[%s]\d{3}\D*"  # in 1,234 the mark may be either
 _LARGEST = 1e300  # some programs write the largest float for infinity
-_WORDS_AT_ONCE = 2**17
-# The mark in a number. In 1,234 it is doubtful, since it may be one of thousands.
-POINT, COMMA, DOUBTFUL = 1, 2, 4
+_WORDS_AT_ONCE, _GLANCE = 2**16, 50_000
 
 
-class Cells(NamedTuple):
-    """A file's cells as `Grid` holds them. `stored` has the numbers that were never text."""
+def make_grid(words: pa.Array, numbers: np.ndarray, at: Any = None) -> Grid:
+    """The grid of these stored `numbers`, with the `words` in the cells that `at` indexes.
 
-    words: pa.Array
-    codes: np.ndarray
-    stored: np.ndarray | None = None
-    lines: np.ndarray | None = None
-
-
-def interpret(cells: Cells, layout: Layout, usual_decimal: str | None = None) -> tuple[Grid, str]:
-    """The cells with their values and kinds, and the decimal mark.
-
-    `usual_decimal` counts only where the layout and the file leave the mark open.
+    Without `at` there is a word for every cell, row by row, and `numbers` gives only the shape.
     """
-    words, codes, stored, lines = cells
-    size = len(words) + 1  # the last place is for the code -1
-    values, (kinds, marks) = np.empty(size), np.zeros((2, size), np.uint8)
-    values[-1] = np.nan
-    commas = re.search(b",", words.buffers()[2] or b"") is not None
-    has_points = layout.decimal != "," and layout.separator == ","
+    found = *_read_words(words), np.arange(1, len(words) + 1, dtype=np.int32)
+    if at is None:
+        numbers, kinds, codes = (array.reshape(numbers.shape) for array in found)
+    else:
+        kinds, codes = np.uint8(NUMBER) * ~np.isnan(numbers), np.zeros(numbers.shape, np.int32)
+        numbers[at], kinds[at], codes[at] = found
+    if (is_infinite := (numbers > _LARGEST) | (numbers < -_LARGEST)).any():
+        numbers[is_infinite], kinds[is_infinite] = np.nan, MARK
+    return Grid(numbers, kinds, codes, words, *(np.arange(n) + 1 for n in numbers.shape))
+
+
+def text_grid(columns: list[list[str]]) -> Grid:
+    """The grid of some columns of text."""
+    words = pa.array(list(chain(*columns)), pa.string())
+    grid = make_grid(words, np.empty((len(columns), len(columns[0])))).T
+    settle_decimal(grid, ".", None, None)
+    return grid
+
+
+def object_grid(numbers: np.ndarray, i: np.ndarray, j: np.ndarray, values: np.ndarray) -> Grid:
+    """The grid of these stored `numbers`, with `values` of any type in rows i and columns j."""
+    is_float = np.array([isinstance(value, float) for value in values], bool)
+    numbers[i[is_float], j[is_float]] = values[is_float]
+    words = pa.array(map(str, values[~is_float]), pa.string())
+    return make_grid(words, numbers, (i[~is_float], j[~is_float]))
+
+
+def _read_words(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's value and kind. A lone comma or point is a decimal mark for now."""
+    values, kinds = np.empty(len(words)), np.full(len(words), NUMBER, np.uint8)
+    has_commas = _occurs(",", words)
     for start in range(0, len(words), _WORDS_AT_ONCE):
         check_cancelled()
         part = words[start : start + _WORDS_AT_ONCE]
-        at = slice(start, start + len(part))
-        values[at], kinds[at] = _plain_numbers(part, commas), NUMBER
-        rest = np.isnan(values[at])
-        if commas or not has_points:
-            marks[at] = _marks(part)
-            has_points = layout.decimal != "," and POINT in marks[at][~rest]
-        rows = start + np.flatnonzero(rest)
-        values[rows], kinds[rows], marks[rows] = _study(words.take(rows))
-
-    def spread(array: np.ndarray) -> np.ndarray:
-        is_dense = stored is None and codes.size == len(words) and codes.flags.c_contiguous
-        return array[:-1].reshape(codes.shape) if is_dense else array[codes]
-
-    numbers, kinds = spread(values), spread(kinds)
-    if stored is not None:
-        np.copyto(numbers, stored, where=codes < 0)
-        kinds[(codes < 0) & (stored == stored)] = NUMBER
-    if any(abs(end.reduce(numbers, None, initial=0)) > _LARGEST for end in (np.fmin, np.fmax)):
-        too_large = np.abs(numbers) > _LARGEST
-        numbers[too_large], kinds[too_large] = np.nan, MARK
-    counted, places = (np.arange(size) + 1 for size in codes.shape)
-    grid = Grid(numbers, kinds, codes, words, counted if lines is None else lines, places)
-    seen = np.bitwise_or.reduce(marks)
-    if seen & COMMA or layout.decimal == "," or (layout.separator and not has_points):
-        return grid, _settle(grid, spread(marks), layout, usual_decimal)
-    return grid, "."
+        values[start : start + len(part)] = _plain_numbers(part, has_commas)
+    rest = np.flatnonzero(np.isnan(values))
+    kinds[rest] = TEXT
+    rest = rest[~matches(words.take(rest), r"[A-Za-z]\D*\d.*")]  # cg0042 is plainly a word
+    # Each of the other spellings is studied once.
+    coded = pc.utf8_lower(pc.utf8_trim_whitespace(words.take(rest))).dictionary_encode()
+    values[rest], kinds[rest] = (each[coded.indices] for each in _study(coded.dictionary))
+    return values, kinds
 
 
-def grid_of(columns: list[list[str]]) -> Grid:
-    """The grid of some columns of text."""
-    words = pa.array([cell for column in columns for cell in column], pa.string())
-    codes = np.arange(len(words), dtype=np.int32).reshape(len(columns), -1).T
-    return interpret(Cells(words, codes), Layout(decimal="."))[0]
-
-
-def _plain_numbers(words: pa.Array, may_have_commas: bool) -> np.ndarray:
+def _plain_numbers(words: pa.Array, has_commas: bool = True) -> np.ndarray:
     """The values of words such as -1.5 and 2,5, which Arrow parses, and NaN for the others."""
-    if may_have_commas:
-        words = pc.replace_substring(words, ",", ".")
-    # Arrow refuses all the words if one is no number. Most such begin or end with a letter.
-    ends, signs = _bytes(words)
-    first, last = signs.take(ends[:-1], mode="clip"), signs.take(ends[1:] - 1, mode="clip")
-    likely = (first - ord("-") <= 12) & (last - ord("0") <= 9) & (ends[1:] > ends[:-1])
+    words = pc.replace_substring(words, ",", ".") if has_commas else words
+    # Arrow refuses all the words if one is no number. Most such sort before "+" or after "9".
+    is_likely = pc.and_(pc.greater(words, "+"), pc.less(words, ":"))
     try:
-        return _floats(words, likely)
+        numbers = pc.if_else(is_likely, words, None).cast(pa.float64())
     except pa.ArrowInvalid:
-        return _floats(words, _matches(words, _PLAIN))
+        numbers = pc.if_else(matches(words, _PLAIN), words, None).cast(pa.float64())
+    return numbers.to_numpy(zero_copy_only=False)
 
 
-def _bytes(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Where each word begins, and all the words' bytes."""
-    ends = np.frombuffer(words.buffers()[1], np.int32)[words.offset :][: len(words) + 1]
-    return ends, np.frombuffer(words.buffers()[2] or b" ", np.uint8)
+def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """The value and the kind of each word that is no plain number."""
+    values = np.full(len(words), np.nan)
+    if (is_likely := matches(words, r"[^a-z]+(e[+-]?\d+[^a-z]*)?|true|false")).any():
+        plain = words.filter(is_likely)
+        # Only full-width digits are normalised: NFKC would also turn 10² into 102.
+        is_wide = matches(plain, r"[０-９．，－\d.,-]+")
+        plain = pc.if_else(is_wide, pc.utf8_normalize(plain, "NFKC"), plain)
+        for pattern, replacement in NUMBERS["rewrites"]:
+            plain = pc.replace_substring_regex(plain, pattern, replacement)
+        for mark, pattern in NUMBERS["grouped"].items():
+            ungrouped = pc.replace_substring(plain, mark, "")
+            plain = pc.if_else(matches(plain, pattern), ungrouped, plain)
+        values[is_likely] = _plain_numbers(plain)
+    kinds = np.full(len(words), TEXT)
+    for kind, name in (MARK, "mark"), (OVERFLOW, "above_range"), (GAP, "gap"), (EMPTY, "empty"):
+        kinds[matches(words, PATTERNS[name])] = kind
+    return values, np.where(np.isnan(values), kinds, np.where(kinds == OVERFLOW, LIMIT, NUMBER))
 
 
-def _marks(words: pa.Array) -> np.ndarray:
-    point, comma = (np.asarray(pc.match_substring(words, mark)) for mark in ".,")
-    ends, signs = _bytes(words)
-    doubtful = (point | comma) & (signs.take(ends[1:] - len(",456"), mode="clip") < ord("0"))
-    doubtful[doubtful] = _matches(words.filter(doubtful), r"^-?[1-9]\d{0,2}[.,]\d{3}$")
-    return np.uint8(POINT) * point + np.uint8(COMMA) * comma + np.uint8(DOUBTFUL) * doubtful
+def settle_decimal(grid: Grid, given: str | None, separator: str | None, usual: str | None) -> str:
+    """Read cells such as 1,234 as the rest of their column does, or else the rest of the file.
 
-
-def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each word's value, kind and mark. A doubtful mark is a decimal one for now."""
-    values, kinds, marks = (np.full(len(words), blank) for blank in (np.nan, TEXT, 0))
-    rest = ~_matches(words, _CODE)
-    # Each distinct spelling is studied once.
-    coded = pc.utf8_lower(pc.utf8_trim_whitespace(words.filter(rest))).dictionary_encode()
-    words, codes = coded.dictionary, coded.indices.to_numpy()
-    point, comma = np.full((2, len(words)), np.nan)
-    if (likely := _matches(words, _NUMBER_LIKE)).any():
-        point[likely], comma[likely] = _readings(words.filter(likely))
-    by_point, by_comma = ~np.isnan(point), ~np.isnan(comma)
-    is_number, is_above = by_point | by_comma, _matches(words, _ABOVE)
-    tests = {
-        LIMIT: is_number & is_above,
-        NUMBER: is_number,
-        EMPTY: np.asarray(pc.equal(words, "")),
-        GAP: np.asarray(pc.is_in(words, pa.array(GAP_WORDS, words.type))),
-        OVERFLOW: is_above,
-        MARK: _matches(words, _MARK),
-    }
-    kinds[rest] = np.select(list(tests.values()), list(tests), TEXT)[codes]
-    uses_comma = by_comma & ~(np.abs(point) <= np.abs(comma))
-    values[rest] = np.where(uses_comma, comma, point)[codes]
-    mark = np.where(uses_comma, COMMA, POINT) + DOUBTFUL * (by_point & by_comma)
-    marks[rest] = (mark * (is_number & (point != comma)))[codes]
-    return values, kinds, marks
-
-
-def _readings(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's value with a decimal point, and with a decimal comma."""
-    # Only full-width digits are normalised: NFKC would also turn 10² into 102.
-    wide = _matches(words, r"^[０-９．，－\d.,-]+$")
-    words = pc.if_else(wide, pc.utf8_normalize(words, "NFKC"), words)
-    for pattern, replacement in _REWRITES:
-        words = pc.replace_substring_regex(words, pattern, replacement)
-    swapped = pc.replace_substring(pc.replace_substring(words, ".", ""), ",", ".")
-    return (
-        _floats(pc.replace_substring(words, ",", ""), _matches(words, _POINT)),
-        _floats(swapped, _matches(words, _COMMA)),
-    )
-
-
-def _settle(grid: Grid, marks: np.ndarray, layout: Layout, usual: str | None) -> str:
-    """Read cells such as 1,234 as the rest of their column does, or else the rest of the file."""
-    doubtful, comma, decimal = marks & DOUBTFUL > 0, marks & COMMA > 0, layout.decimal
-    lean = np.zeros(marks.shape[1])
-    if decimal is None:
-        lean = (marks == COMMA).sum(axis=0) - (marks == POINT).sum(axis=0)
-        decimal = "," if lean.sum() > 0 else "."
-        if not lean.any() and doubtful.any():
-            decimal = _guess(grid.numbers, doubtful, comma[doubtful][0], layout.separator) or usual
-    if decimal is None:
-        i, j = np.unravel_index(doubtful.argmax(), doubtful.shape)
-        small, (own, other) = grid.numbers[i, j], (",", ".") if comma[i, j] else (".", ",")
-        raise Question(
-            f'Line {grid.lines[i]} holds "{grid.cell(i, j)}". Is that a decimal mark?',
-            {f"It means {small:g}": {"decimal": own}, f"{small * 1000:g}": {"decimal": other}},
-        )
-    thousands = doubtful & (comma != np.where(lean == 0, decimal == ",", lean > 0))
-    grid.numbers[thousands] = np.round(grid.numbers[thousands] * 1000, 6)
+    The grid is changed in place, and the file's decimal mark is returned. The `usual` mark counts
+    only where nothing else settles the matter.
+    """
+    if given != "," and separator in (None, ",") and not _occurs(",", grid.words):
+        return "."
+    votes = np.zeros(grid.width)  # in each column, for the comma and against the point
+    if given is None:
+        some = grid[evenly(len(grid), 10 + _GLANCE // grid.width), :_GLANCE]
+        is_plain = ~_written_as(some, _DOUBTFUL % ".,")
+        for pattern, vote in (r"[^,]*,[^,.]*|.*\..*\..*", 1), (r"[^.]*\.[^,.]*|.*,.*,[^.]*", -1):
+            votes[:_GLANCE] += vote * (_written_as(some, pattern) & is_plain).sum(axis=0)
+    decimal = given or ("," if votes.sum() > 0 else ".")
+    if given is None and not votes.any():
+        decimal = _guess_decimal(grid, separator, usual)
+    has_commas = np.where(votes == 0, decimal == ",", votes > 0)
+    for mark, columns in (",", ~has_commas), (".", has_commas):
+        if columns.any() and _occurs(mark, grid.words):
+            i, j = _written_as(grid[:, columns], _DOUBTFUL % mark).nonzero()
+            at = i, np.flatnonzero(columns)[j]
+            grid.numbers[at] = np.round(grid.numbers[at] * 1000, 6)
     return decimal
 
 
-def _guess(
-    numbers: np.ndarray, doubtful: np.ndarray, is_comma: bool, separator: str | None
-) -> str | None:
+def _guess_decimal(grid: Grid, separator: str | None, usual: str | None) -> str:
     """The decimal mark of a file in which every mark may also be one of thousands."""
-    whole = ~doubtful & ~np.isnan(numbers)
+    if not (is_doubtful := _written_as(grid, _DOUBTFUL % ".,")).any():
+        return "."
+    i, j = np.unravel_index(is_doubtful.argmax(), is_doubtful.shape)
+    own, other = ",." if "," in grid.cell(i, j) else ".,"
+    is_whole = ~is_doubtful & ~np.isnan(grid.numbers)
+    is_count = is_whole & (grid.numbers >= 100) & (grid.numbers < 1000)
+    if (own, separator) in ((",", ";"), (".", ",")):
+        return own
     # Among counts such as 870, the mark is one of thousands.
-    among_counts = (whole & (numbers >= 100) & (numbers < 1000))[:, doubtful.sum(axis=0) >= 5].any()
-    if not is_comma:
-        return "," if among_counts and separator != "," else None if separator == ";" else "."
-    if separator == ";":
-        return ","
-    return "." if among_counts or (separator == "," and whole.sum() >= doubtful.sum()) else None
+    is_among_counts = is_count[:, is_doubtful.sum(axis=0) >= 5].any()
+    if is_among_counts or (separator == "," and is_whole.sum() >= is_doubtful.sum()):
+        return other
+    if decimal := own if own == "." and separator != ";" else usual:
+        return decimal
+    small, text = grid.numbers[i, j], f'Line {grid.lines[i]} holds "{grid.cell(i, j)}".'
+    answers = {f"It means {small:g}": {"decimal": own}, f"{small * 1000:g}": {"decimal": other}}
+    raise Question(f"{text} Is that a decimal mark?", answers)
 
 
-def _matches(words: pa.Array, pattern: str) -> np.ndarray:
-    return np.asarray(pc.match_substring_regex(words, pattern))
+def _written_as(grid: Grid, pattern: str) -> np.ndarray:
+    """Which cells are numbers whose spelling fits the pattern."""
+    return matches(grid.spellings(), pattern).reshape(grid.kinds.shape) & ~np.isnan(grid.numbers)
 
 
-def _floats(words: pa.Array, valid: np.ndarray) -> np.ndarray:
-    """The `valid` words' values. The others are hidden from Arrow, which copies nothing so."""
-    shown = pa.array(valid).buffers()[1]
-    ends, signs = words.buffers()[1:]
-    words = pa.StringArray.from_buffers(len(words), ends[4 * words.offset :], signs, shown)
-    return words.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _occurs(sign: str, words: pa.Array) -> bool:
+    """Whether any word has this sign. Searching the bytes is far quicker than word by word."""
+    return re.search(re.escape(sign).encode(), words.buffers()[2] or b"") is not None

@@ -1,33 +1,90 @@
 """A file as it was read, before any column is given a role."""
 
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.roles import DESCRIBES, Column
-from rpcore.reading.grid import EMPTY, GAP, NUMBER, OVERFLOW, TEXT, Grid
-from rpcore.reading.layout import Layout
-from rpcore.reading.limits import check_shape
+from rpcore.reading.grid import EMPTY, GAP, NUMBER, TEXT, Grid, count_values, counts_up, is_whole
 from rpcore.reading.names import distinct, fold, listing
-from rpcore.reading.spellings import grid_of
-from rpcore.reading.summaries import count_values
-from rpcore.reading.vocabulary import Headings
+from rpcore.reading.page import Page
+from rpcore.reading.source import check_shape
+from rpcore.reading.spellings import text_grid
+from rpcore.reading.vocabulary import Headings, suggests
 
 SAMPLE = "Sample"  # the column that the header becomes, where samples are in columns
 FROM_SHEET = Column("describes", "comes from the sample sheet")
-_FEWEST_VALUES, _MOST_CODES = 4, 10  # distinct numbers in a column that also holds words
+MOST_CLASSES = 50
+_UNIQUE = 0.9  # a column of names may have a few repeats or gaps
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Field:
+    """One column of a table, at position `at`. Each fact about it is worked out once."""
+
+    name: str
+    at: int
+    cells: Grid
+    is_numeric: bool
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return self.cells.numbers[:, 0]
+
+    @cached_property
+    def text(self) -> list[str]:
+        """The cells as they were written."""
+        return self.cells.column(0)
+
+    @cached_property
+    def spellings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's position among the different spellings, and those spellings."""
+        return pd.factorize(np.fromiter(self.text, object, len(self.text)))
+
+    @cached_property
+    def n_distinct(self) -> int:
+        return len(set(self.text)) - int(EMPTY in self.cells.kinds)
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """The numbers, or else the text with None for a gap.
+
+        Among text, "None" is an answer, as in None, Mild, Severe.
+        """
+        if self.is_numeric:
+            return self.numbers
+        values, kinds = np.array(self.text, object), self.cells.kinds[:, 0]
+        values[kinds == EMPTY] = None
+        values[[i for i in np.flatnonzero(kinds == GAP) if fold(values[i]) != "none"]] = None
+        return values
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """The same whole number, from 0, for the rows that have the same value or none."""
+        if self.is_numeric:
+            return pd.factorize(self.numbers, use_na_sentinel=False)[0]
+        return self.spellings[0]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.is_numeric and bool(is_whole(self.cells.numbers)[0])
+
+    def suggests(self, *kinds: str) -> bool:
+        return suggests(self.name, *kinds)
+
+
 class Table:
-    """Samples in rows, with the sample sheet's columns at the end.
+    """Samples in rows, with the sample sheet's columns at the end. `table[name]` is a `Field`.
+
+    The steps of `load_table` fill it in. Nothing changes it after that.
 
     Attributes:
         name: the file's name.
-        grid: the cells. `headings` names its columns.
+        grid: the cells. `columns` names its columns, and `numeric` marks those of numbers.
         stated: the roles that the format or the layout gives to columns.
         variables: what the files say of the columns, indexed by their names.
         is_matrix: whether the layout sets an assay's measurements apart from all else.
@@ -41,120 +98,98 @@ class Table:
         options: the arguments that `load_table` was given, or None if one was a DataFrame.
     """
 
-    name: str
-    layout: Layout
-    notes: list[str]
-    grid: Grid
-    headings: Headings
-    numeric: np.ndarray
-    stated: dict[str, Column] = field(default_factory=dict)
-    variables: pd.DataFrame = field(default_factory=pd.DataFrame)
-    is_matrix: bool = False
-    index: pd.Index = field(default_factory=lambda: pd.Index([]))
+    is_matrix = False
+    index: pd.Index
     names_from: str | None = None
     label_candidates: tuple[str, ...] = ()
     subject_candidates: tuple[str, ...] = ()
     not_in_sheet: tuple[str, ...] = ()
     not_in_table: tuple[str, ...] = ()
     options: dict[str, object] | None = None
-    _read: dict[Any, Any] = field(default_factory=dict)
 
-    @cached_property
-    def columns(self) -> list[str]:
-        return self.headings.names.tolist()
+    def __init__(self, page: Page, names: list[str], body: Grid) -> None:
+        check_shape(len(body), len(names))
+        self.name, self.layout, self.notes = page.name, page.layout, list(page.notes)
+        self.stated: dict[str, Column] = {}
+        self.variables = pd.DataFrame()
+        if "" in names:
+            names = [name or f"Column {j}" for name, j in zip(names, body.places, strict=True)]
+        self.fill(distinct(names), body)
+        if self.columns != names:
+            numbered = listing(self.names[self.names != np.array(names, object)])
+            self.notes.append(f"Repeated names were numbered to keep them apart: {numbered}.")
+
+    def __len__(self) -> int:
+        return len(self.grid)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.headings.index
+
+    def __getitem__(self, name: str) -> Field:
+        if name not in self._fields:
+            j = self.headings.index.get_loc(name)
+            self._fields[name] = Field(name, j, self.grid[:, [j]], bool(self.numeric[j]))
+        return self._fields[name]
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """float64 columns of numbers and str columns of text, indexed by sample name."""
+        """A copy with float64 columns of numbers and str columns of text, indexed by sample."""
         frame = pd.DataFrame(self.grid.numbers, self.index, self.columns, copy=True)
-        return frame.assign(**{name: self.text(name) for name in self.text_columns()})
+        return frame.assign(**{field.name: field.text for field in self.texts()})
 
     @property
     def sample_sheet(self) -> list[str]:
         return [name for name, column in self.stated.items() if column == FROM_SHEET]
 
-    def with_columns(self, names: list[str], cells: Grid, role: Column = DESCRIBES) -> "Table":
-        """With more columns about the samples. A name that is taken gets a number."""
-        names = distinct(names, taken=self.columns)
-        return replace(
-            self,
-            grid=self.grid.beside(cells),
-            headings=Headings([*self.columns, *names]),
-            numeric=np.r_[self.numeric, _numeric_columns(cells)],
-            stated=self.stated | dict.fromkeys(names, role),
-            _read={},
-        )
+    def fill(self, names: list[str], cells: Grid) -> None:
+        """Take these cells, under these distinct names, in place of the present ones."""
+        self.columns, self.headings, self.grid = names, Headings(names), cells
+        self.names, self.numeric = self.headings.index.to_numpy(), _numeric_columns(cells)
+        self._fields: dict[str, Field] = {}
 
-    def with_text(self, columns: dict[str, list[str]], role: Column = DESCRIBES) -> "Table":
-        return (
-            self.with_columns([*columns], grid_of([*columns.values()]), role) if columns else self
-        )
+    def add(self, names: list[str], cells: Grid, role: Column = DESCRIBES) -> None:
+        """Add columns about the samples. An earlier column of the same name gets a number."""
+        both = distinct([*names, *self.columns])
+        new, old = both[: len(names)], dict(zip(self.columns, both[len(names) :], strict=True))
+        self.stated = {old[n]: each for n, each in self.stated.items()} | dict.fromkeys(new, role)
+        self.names_from = self.names_from and old[self.names_from]
+        self.fill([*old.values(), *new], self.grid.beside(cells))
 
-    def text(self, column: str) -> list[str]:
-        """A column's cells as they were written. The list is kept for later: do not change it."""
-        if column not in self._read:
-            self._read[column] = self.grid.column(self.headings.at(column))
-        return self._read[column]
+    def add_text(self, columns: dict[str, list[str]], role: Column = DESCRIBES) -> None:
+        if columns:
+            self.add(list(columns), text_grid(list(columns.values())), role)
 
-    def n_distinct(self, column: str) -> int:
-        if (column,) not in self._read:
-            self._read[column,] = len(set(self.text(column)) - {""})
-        return self._read[column,]
+    def text_columns(self, most: int) -> list[str]:
+        return [field.name for field in self.texts(most)]
 
-    def numbers(self, column: str) -> np.ndarray | None:
-        """A column's values, or None if it holds text."""
-        j = self.headings.at(column)
-        return self.grid.numbers[:, j] if self.numeric[j] else None
+    def not_among(self, samples: Collection[str]) -> np.ndarray:
+        """Which rows are none of these samples."""
+        return ~self.index.isin(list(samples)) if samples else np.ones(len(self), bool)
 
-    def values(self, column: str) -> np.ndarray:
-        """A column's numbers, or else its text, with None for a gap."""
-        if (numbers := self.numbers(column)) is not None:
-            return numbers
-        return text_values(self.text(column), self.grid.kinds[:, self.headings.at(column)])
+    def fields(self, names: Iterable[str]) -> list[Field]:
+        """The columns of these names, each once."""
+        return [self[name] for name in dict.fromkeys(names)]
 
-    def named(self, *patterns: str) -> list[str]:
-        """The columns whose headings fit any of the patterns."""
-        return self.headings.names[self.headings.where(*patterns)].tolist()
+    def named(self, *kinds: str) -> list[Field]:
+        """The columns whose headings suggest any of these kinds."""
+        return self.fields(self.names[self.headings.where(*kinds)])
 
-    def text_columns(self, most: int | None = None) -> list[str]:
+    def texts(self, most: int | None = None) -> list[Field]:
         """The columns of text. A file that was split wrongly has very many, hence `most`."""
-        return self.headings.names[~self.numeric][:most].tolist()
-
-
-def text_values(cells: list[str], kinds: np.ndarray) -> np.ndarray:
-    """Among categories None is an answer, as in None, Mild, Severe. It is no gap there."""
-    values = np.array(cells, dtype=object)
-    values[kinds == EMPTY] = None
-    values[[i for i in np.flatnonzero(kinds == GAP) if fold(cells[i]) != "none"]] = None
-    return values
-
-
-def make_table(name: str, layout: Layout, names: list[str], body: Grid, notes: list[str]) -> Table:
-    """The table of `body`, which has samples in rows. An empty name is filled in."""
-    check_shape(len(body), len(names))
-    if "" in names:
-        names = [each or f"Column {place}" for each, place in zip(names, body.places, strict=True)]
-    headings = Headings(names)
-    if not headings.index.is_unique:
-        headings = Headings(distinct(names))
-        renamed = [new for new, old in zip(headings.names, names, strict=True) if new != old]
-        notes = [*notes, f"Repeated names were numbered to keep them apart: {listing(renamed)}."]
-    return Table(name, layout, notes, body, headings, _numeric_columns(body))
+        return self.fields(self.names[~self.numeric][:most])
 
 
 def _numeric_columns(body: Grid) -> np.ndarray:
-    numeric, words, numbers = body.numeric.copy(), body.count(TEXT, OVERFLOW), body.count(NUMBER)
+    """Which columns are measurements, although some of their cells may be words."""
+    numeric, words, numbers = body.numeric.copy(), body.n_words, body.counts[NUMBER]
     mixed = np.flatnonzero((numbers > 0) & (~numeric | (words >= max(5, len(body) / 5))))
     values = count_values(body.numbers[:, mixed])
     # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
-    numeric[mixed] &= values > np.minimum(_MOST_CODES, words[mixed])
-    # Among measurements, one word stands for a non-detect, however often it occurs.
-    varied = (values >= _FEWEST_VALUES) & (values > np.minimum(_MOST_CODES, numbers[mixed] / 2))
-    for j in mixed[varied & ~numeric[mixed]]:
-        is_word = body.kinds[:, j] >= TEXT
-        numeric[j] = (
-            len({*map(fold, set(body.columns(np.array([j])).rows(is_word).column(0)))}) == 1
-        )
+    numeric[mixed] &= values > np.minimum(10, words[mixed])
+    # Among varied numbers, one word stands for a non-detect, however often it occurs.
+    is_varied = (values >= 4) & (values > np.minimum(10, numbers[mixed] / 2))
+    for j in mixed[is_varied & ~numeric[mixed]]:
+        numeric[j] = len({*map(fold, body[:, [j]][body.kinds[:, j] >= TEXT].column(0))}) == 1
     return numeric
 
 
@@ -167,9 +202,56 @@ def preview(table: Table, rows: int = 8, columns: int = 8) -> pd.DataFrame:
     if shown and table.label_candidates and table.label_candidates[0] not in shown:
         shown[-1] = table.label_candidates[0]
     corner = {}
-    for name in shown:
-        if (numbers := table.numbers(name)) is None:
-            corner[name] = table.text(name)[:rows]
-        else:
-            corner[name] = ["" if np.isnan(value) else f"{value:.10g}" for value in numbers[:rows]]
+    for field in table.fields(shown):
+        numbers = ["" if np.isnan(value) else f"{value:.10g}" for value in field.numbers[:rows]]
+        corner[field.name] = numbers if field.is_numeric else field.text[:rows]
     return pd.DataFrame(corner, table.index[:rows])
+
+
+def identifiers(table: Table, row_numbers: bool = True) -> list[Field]:
+    """The columns that name samples or subjects, the likeliest names first.
+
+    Without `row_numbers`, other whole numbers that never repeat are offered in their place.
+    """
+    options = {*table.named("identifier", "serial"), *table.texts(50)}
+    options.update(table.fields(filter(None, [table.columns[0], table.names_from])))
+    ranks = {field: _rank(table, field, row_numbers) for field in options}
+    return sorted(filter(ranks.get, options), key=lambda field: (ranks[field], field.at))
+
+
+def _rank(table: Table, field: Field, row_numbers: bool) -> int:
+    """How plainly a column names the samples, from 1 for the plainest. 0 means not at all."""
+    is_first, has_header = field.at == 0, bool(table.layout.header_row)
+    was_header = is_first and has_header and table.layout.samples_in == "columns"
+    if field.name == table.names_from or (was_header and not table.names_from):
+        return 1
+    is_named, is_serial = field.suggests("identifier"), field.suggests("serial")
+    if field.is_numeric and not (field.is_whole or (is_named and is_first)):
+        return 0
+    is_unique = field.n_distinct >= _UNIQUE * len(table)
+    if field.is_numeric and not field.is_whole:  # 309.1 and 309.2 may be names
+        return 3 * (is_unique and all(re.fullmatch(r"(\d+\.\d\d?)?", c) for c in field.text))
+    if not field.is_numeric:
+        if is_named and field.n_distinct > min(2, len(table) - 1):
+            return 2
+        rank = 8 if field.suggests("remark", "order") else 3 if is_serial else 4 if is_first else 6
+        return rank if is_unique else 0
+    if field.suggests("row_number") and counts_up(field.numbers) and field.numbers[0] <= 1:
+        return 7 if row_numbers else 0
+    # Further right, "NO" is as likely to be nitric oxide.
+    if is_named or (is_unique and is_serial and (is_first or field.suggests("tag"))):
+        return 0 if np.isnan(field.numbers).all() else 3
+    # An unnamed first column below a header's empty corner holds row names.
+    if is_unique and is_first and has_header and field.name.startswith("Column "):
+        return 5
+    return 7 if is_unique and not row_numbers else 0
+
+
+def name_samples(table: Table, options: list[Field]) -> None:
+    """Name the samples by `names_from`, or by the best of the options, or else 1, 2, 3."""
+    options = [table[table.names_from]] if table.names_from else options
+    best = max(options, key=lambda f: min(f.n_distinct, _UNIQUE * len(table)), default=None)
+    table.names_from, names = (best.name, best.text) if best else (None, [""] * len(table))
+    if not best or best.n_distinct < len(table):
+        names = distinct([name or str(i) for i, name in enumerate(names, 1)])
+    table.index = pd.Index(names, name=re.sub(r"^(Column \d+)?$", "sample", table.names_from or ""))

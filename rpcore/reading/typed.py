@@ -7,20 +7,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pandas.api.types import is_float_dtype, is_integer_dtype
 
 from rpcore.data.dataset import DataError
-from rpcore.reading.limits import check_bytes, check_shape
-from rpcore.reading.source import Source, open_binary, read_start
-from rpcore.reading.spellings import Cells
+from rpcore.reading.grid import Grid, as_slice
+from rpcore.reading.source import Source, check_shape, check_size, open_binary, read_bytes
+from rpcore.reading.spellings import object_grid
 
 _SIGNATURES = {
-    rb"PAR1\x15": "parquet",
-    rb"\x89HDF": "h5ad",
-    rb"\$FL[23]": "sav",
-    rb"<stata_dta>|[n-s][\x01\x02]\x01": "dta",
-    rb"\0{12}\xc2\xea\x81\x60": "sas7bdat",
-    rb"HEADER RECORD\*{7}LIB": "xport",
+    "parquet": rb"PAR1\x15",
+    "h5ad": rb"\x89HDF",
+    "sav": rb"\$FL[23]",
+    "dta": rb"<stata_dta>|[n-s][\x01\x02]\x01",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
 }
 _EXACT = 2**53  # larger whole numbers are codes, and a float would change their last digits
 
@@ -35,80 +34,58 @@ class Typed(NamedTuple):
 
 
 def read_typed(source: Source) -> Typed | None:
-    """None for a workbook or a text file."""
+    """The table, or None if the source is a workbook or a text file."""
     if isinstance(source, pd.DataFrame):
         return Typed("frame", source)
     if hasattr(source, "var_names"):
         return _annotated_matrix(*(getattr(source, part) for part in ("obs", "var", "X")))
-    start = read_start(source)
-    for signature, kind in _SIGNATURES.items():
-        if re.match(signature, start):
-            with open_binary(source) as stream:
-                try:
-                    return _READERS.get(kind, _read_labelled)(stream, kind)
-                except DataError:
-                    raise
-                except Exception as error:  # each of the libraries has its own kinds
-                    raise DataError(f"The {kind} file is damaged. Save it again.") from error
+    start = read_bytes(source, 200)
+    for kind in (kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)):
+        read = {"parquet": _read_parquet, "h5ad": _read_h5ad}.get(kind, _read_labelled)
+        with open_binary(source) as stream:
+            try:
+                return read(stream, kind)
+            except DataError:
+                raise
+            except Exception as error:  # each of the libraries has its own kinds
+                raise DataError(f"The {kind} file is damaged. Save it again.") from error
     return None
 
 
-def frame_cells(frame: pd.DataFrame) -> tuple[Cells, int]:
-    """The cells below a row of column names, and how many columns the index takes on the left."""
+def frame_grid(frame: pd.DataFrame) -> Grid:
+    """The cells below a row of names. Unless it only counts the rows, the index comes first."""
     if frame.empty:
         raise DataError("The table is empty. Choose one with rows and columns.")
     check_shape(*frame.shape)
-    index = frame.index
-    counts_rows = index.name is None and index.equals(pd.RangeIndex(len(frame)))
-    levels = [] if counts_rows else [index.get_level_values(i) for i in range(index.nlevels)]
-    words = [_heading(name) for name in [*(level.name for level in levels), *frame.columns]]
-    stored = np.full((len(frame) + 1, len(words)), np.nan, order="F")
-    codes = np.full(stored.shape, -1, np.int32, order="F")
-    codes[0] = np.arange(len(words))
-
-    dtypes = frame.dtypes.tolist()
-    is_number = {dtype: is_float_dtype(dtype) or is_integer_dtype(dtype) for dtype in set(dtypes)}
-    at = np.flatnonzero([is_number[dtype] for dtype in dtypes])
-    stored[1:, len(levels) + at] = frame.iloc[:, at].to_numpy(float, na_value=np.nan)
-    exact = [j for j in at if dtypes[j].kind == "f" or not abs(stored[1, len(levels) + j]) > _EXACT]
-    others = dict(enumerate(levels))
-    for j in np.setdiff1d(range(len(dtypes)), exact):
-        others[len(levels) + j] = frame.iloc[:, j]
-    for j, column in others.items():
-        values = column.to_numpy(object)
-        is_float = np.array([isinstance(value, float) for value in values])
-        rows = np.flatnonzero(~pd.isna(values) & ~is_float)
-        stored[1:, j] = np.where(is_float, values, np.nan)
-        codes[rows + 1, j] = len(words) + np.arange(len(rows))
-        words += map(str, values[rows])
-    return Cells(pa.array(words, pa.string()), codes, stored), len(levels)
-
-
-def _heading(name: object) -> str:
-    if isinstance(name, tuple):
-        return " ".join(map(_heading, name))
-    return "" if name is None else str(name)
+    names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
+        names = ["" if name is None else str(name) for name in frame.index.names] + names
+        frame = pd.concat([frame.index.to_frame(), frame], axis=1)
+    kinds = np.array([dtype.kind for dtype in frame.dtypes])
+    at = as_slice(is_number := np.isin(kinds, list("fiu")))
+    numbers = np.full((len(frame) + 1, len(names)), np.nan, order="F")
+    numbers[1:, at] = frame.iloc[:, at].to_numpy(float)
+    others = np.flatnonzero(~is_number | ((kinds != "f") & (np.abs(numbers[1]) > _EXACT)))
+    values = frame.iloc[:, others].astype(object).to_numpy()
+    i, j = np.nonzero(pd.notna(values))
+    rows, columns = np.r_[[0] * len(names), i + 1], np.r_[: len(names), others[j]]
+    return object_grid(numbers, rows, columns, np.append(np.array(names, object), values[i, j]))
 
 
 def _read_parquet(stream: IO[bytes], kind: str) -> Typed:
     about = pq.read_metadata(stream)
     check_shape(about.num_rows, about.num_columns)
-    check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+    check_size(bytes=sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
     # Repeated text is stored once, so its full size shows only after a look at the codes.
     text = [f.name for f in about.schema.to_arrow_schema() if not pa.types.is_primitive(f.type)]
     table = pq.ParquetFile(stream, metadata=about, read_dictionary=text).read()
-    check_bytes(sum(_unpacked_size(part) for column in table.columns for part in column.chunks))
+    coded = [c for column in table for c in column.chunks if pa.types.is_dictionary(c.type)]
+    check_size(bytes=sum(c.dictionary.nbytes * len(c) / max(len(c.dictionary), 1) for c in coded))
     return Typed(kind, table.to_pandas(split_blocks=table.num_rows > table.num_columns))
 
 
-def _unpacked_size(values: pa.Array) -> int:
-    if pa.types.is_dictionary(values.type):
-        return int(values.dictionary.nbytes * len(values) / max(len(values.dictionary), 1))
-    return values.nbytes
-
-
 def _read_labelled(stream: IO[bytes], kind: str) -> Typed:
-    """A statistics package's file. ReadStat makes gaps of the codes that it declares missing."""
+    """Read a statistics package's file. ReadStat makes gaps of the codes declared missing."""
     import pyreadstat
 
     read = getattr(pyreadstat, f"read_{kind}")
@@ -141,10 +118,5 @@ def _annotated_matrix(samples: pd.DataFrame, variables: pd.DataFrame, X: Any) ->
     check_shape(len(samples), len(variables))
     if X is None:
         raise DataError("The AnnData has no X. Put the layer that you want to analyse there.")
-    values = pd.DataFrame(
-        X.toarray() if hasattr(X, "toarray") else X, samples.index, variables.index
-    )
-    return Typed("anndata", pd.concat([samples, values], axis=1), variables, samples.shape[1])
-
-
-_READERS = {"parquet": _read_parquet, "h5ad": _read_h5ad}
+    X = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X, samples.index, variables.index)
+    return Typed("anndata", pd.concat([samples, X], axis=1), variables, samples.shape[1])

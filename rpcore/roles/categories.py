@@ -1,9 +1,6 @@
 """Columns of categories: their spellings, and the order that some of them have."""
 
 import re
-import tomllib
-from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -12,15 +9,14 @@ import pandas as pd
 from rpcore.data.classes import natural_order
 from rpcore.data.roles import Column
 from rpcore.reading.names import fold
-from rpcore.reading.table import Table
+from rpcore.reading.table import Field
+from rpcore.reading.vocabulary import read_words
 
 INDICATOR = " = "
-_SCALES = tomllib.loads(Path(__file__).with_name("scales.toml").read_text(encoding="utf-8"))
-# 1st, 30-50, <30, 12+ yrs, stage 3a.
-_NUMBERED = re.compile(
-    r"(?P<side>[<>≤≥]?)=? ?(stage |grade )?(?P<number>\d+(\.\d+)?)"
-    r"(st|nd|rd|th|[a-c]|( ?(-|–|to) ?\d+(\.\d+)?|\+)? ?[a-z]*)"
-)
+_SCALES = read_words(Path(__file__).with_name("scales.toml"))
+# 1st, 30-50, <30, 12+ yrs, 3a.
+_NUMBERED = r"([<>≤≥]?)=? ?(\d+(\.\d+)?)(st|nd|rd|th|[a-c]|( ?(-|–|to) ?\d+(\.\d+)?|\+)? ?[a-z]*)"
+_SIDES = {"<": -0.1, "≤": -0.1, "": 0.0, "≥": 0.1, ">": 0.1}
 
 
 def plain_spelling(cell: str) -> str:
@@ -28,59 +24,50 @@ def plain_spelling(cell: str) -> str:
     return re.sub(r"(?<=\d)[.,]0$|(?<=\d)\.00+$|(?<=\w\w)\.$", "", fold(cell))
 
 
-def merge_spellings(cells: Iterable[str]) -> dict[str, str]:
-    """For each spelling, the commonest one of its category."""
-    usual: dict[str, str] = {}
-    return {c: usual.setdefault(plain_spelling(c), c) for c, _ in Counter(cells).most_common()}
+def usual_spellings(field: Field, known: tuple[str, ...] = ()) -> np.ndarray:
+    """For each of a column's spellings, that of its category: the `known` or the commonest one."""
+    codes, spellings = field.spellings
+    rarest_first = spellings[np.argsort(-np.bincount(codes), kind="stable")[::-1]]
+    usual = {plain_spelling(each): each for each in [*rarest_first, *known]}
+    return np.array([usual[plain_spelling(each)] for each in spellings], object)
 
 
-def category_values(table: Table, name: str, column: Column) -> pd.Categorical:
+def category_values(field: Field, column: Column) -> pd.Categorical:
     """A column as its role's categories. Any others, which only new samples have, come last."""
-    cells = pd.Series(table.text(name))
-    is_gap = pd.isna(values := table.values(name)) | (
-        bool(column.gaps) and np.isin(values, column.gaps)
-    )
-    if column.categories:  # a few new samples' "None" or "<5" look like gaps among numbers
-        is_gap &= ~cells.isin(column.categories).to_numpy()
-    known = {plain_spelling(category): category for category in column.categories}
-    usual = merge_spellings(cells[~is_gap])
-    usual = {cell: known.get(plain_spelling(cell), each) for cell, each in usual.items()}
-    categories = list(dict.fromkeys([*column.categories, *usual.values()]))
-    return pd.Categorical(cells.map(usual).mask(is_gap), categories, column.role == "ordered")
+    cells = usual_spellings(field, column.categories)[field.spellings[0]]
+    is_gap = pd.isna(field.values) | np.isin(field.numbers, column.gaps)
+    # In a few new samples, the categories "None" or "<5" look like gaps among numbers.
+    cells[is_gap & ~pd.Index(cells).isin(column.categories)] = None
+    categories = dict.fromkeys([*column.categories, *filter(None, pd.unique(cells))])
+    return pd.Categorical(cells, list(categories), column.role == "ordered")
 
 
-def as_category(table: Table, name: str, used: np.ndarray, stated: Column | None) -> Column:
+def as_category(field: Field, used: np.ndarray, stated: Column | None = None) -> Column:
     """The role of a column of categories, as far as it is not `stated`."""
     given = stated or Column("category")
-    found = list(category_values(table, name, given)[used].dropna().unique())
-    found = [each for each in given.categories if each in found] or [
-        found[i] for i in natural_order(found)
-    ]
-    ranks = _ranks(found) if len(found) > 2 and not given.categories else None
-    if ranks is not None and (stated is None or given.role == "ordered"):
-        ordered = tuple(found[i] for i in np.argsort(ranks, kind="stable"))
-        return Column("ordered", given.reason or "answers that have an order", ordered)
-    return given._replace(reason=given.reason or "text that repeats", categories=tuple(found))
+    found = list(category_values(field, given)[used].dropna().unique())
+    if known := tuple(each for each in given.categories if each in found):
+        return given._replace(categories=known)
+    found = [found[i] for i in natural_order(found)]
+    if (stated is None or given.role == "ordered") and len(found) > 2 and (ranks := _ranks(found)):
+        found = [found[i] for i in np.argsort(ranks, kind="stable")]
+        return Column("ordered", given.reason or "answers that have an order", tuple(found))
+    return Column(given.role, given.reason or "text that repeats", tuple(found))
 
 
-def _ranks(categories: list[str]) -> list[float] | None:
-    """Their places on one scale, if they all have one."""
+def _ranks(categories: list[str]) -> list[float]:
+    """The categories' places on one scale, if they all have one."""
     words = [re.sub(r"^(stage|grade) ", "", fold(each).replace("_", " ")) for each in categories]
-    numbered = [match for each in words if (match := _NUMBERED.fullmatch(each))]
-    if len(numbered) == len(words):
-        sides = {"<": -0.1, "≤": -0.1, "": 0.0}
-        return [float(match["number"]) + sides.get(match["side"], 0.1) for match in numbered]
-    adverbs = {**_SCALES["adverbs"], "": 0}
+    numbered = [match for each in words if (match := re.fullmatch(_NUMBERED, each))]
+    options = [[float(match[2]) + _SIDES[match[1]] for match in numbered]]
     for scale in _SCALES["scales"]:
         places = {
             rf"({adverb}) ?({answer})": i + shift * (1 if 2 * i >= len(scale) - 1 else -1)
             for i, answer in enumerate(scale)
-            for adverb, shift in adverbs.items()
+            for adverb, shift in {**_SCALES["adverbs"], "": 0}.items()
         }
-        ranks = [place for each in words for p, place in places.items() if re.fullmatch(p, each)]
-        if len(ranks) == len(words):
-            return ranks
-    return None
+        options.append([places[p] for each in words for p in places if re.fullmatch(p, each)])
+    return next((ranks for ranks in options if len(ranks) == len(words)), [])
 
 
 def as_indicators(X: pd.DataFrame) -> pd.DataFrame:

@@ -1,138 +1,85 @@
 """Which column holds the classes, and the class of each row."""
 
-import re
-from collections import Counter
-from dataclasses import replace
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from rpcore.data.dataset import DataError, Question
-from rpcore.data.roles import CHOSEN
-from rpcore.data.words import counted
-from rpcore.reading.layout import NO_HEADER
-from rpcore.reading.limits import MOST_CLASSES
-from rpcore.reading.names import alike, classes_in_names, find, fold, listing
-from rpcore.reading.spellings import GAP_WORDS
-from rpcore.reading.summaries import count_values, is_whole
-from rpcore.reading.table import Table
-from rpcore.reading.vocabulary import Heading, suggests
+from rpcore.data.dataset import DataError
+from rpcore.data.words import counted, listing
+from rpcore.reading.grid import count_values, is_whole
+from rpcore.reading.names import alike, classes_in_names, find, fold
+from rpcore.reading.table import MOST_CLASSES, Field, Table
+from rpcore.reading.vocabulary import is_spelled
 from rpcore.roles.batches import is_batch
-from rpcore.roles.categories import merge_spellings, plain_spelling
+from rpcore.roles.categories import usual_spellings
 
 FROM_NAMES = "Class in the sample name"
 GUESSED = "the likeliest label"
 BLANK_CLASS = "(blank)"
-_FEW_TEXTS = 3  # among more columns of text, being one is no sign of the label
 _MOST_CANDIDATES = 100
-_SEARCHED_COLUMNS = 1000  # further in, only its name makes a column of numbers a candidate
-_MOST_CODES_AMONG_COUNTS = 5  # with more values, a column of a named count matrix is a sample
-_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
-_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 
 
-def with_candidates(table: Table, label: str | None) -> Table:
-    """With its label candidates. ctrl_1 and ko_1 may be all that a file says of its classes."""
-    candidates = label_candidates(table, label)
-    is_wanted = not table.sample_sheet and (label == FROM_NAMES or not candidates)
-    if is_wanted and (classes := classes_in_names(list(table.index))):
-        table, candidates = table.with_text({FROM_NAMES: classes}), (FROM_NAMES, *candidates)
-    return replace(table, label_candidates=candidates)
+def add_candidates(table: Table, label: str | None) -> None:
+    """Note the label candidates. ctrl_1 and ko_1 may be all that a file says of its classes."""
+    table.label_candidates = label_candidates(table, label)
+    is_wanted = not table.sample_sheet and (label == FROM_NAMES or not table.label_candidates)
+    if is_wanted and (classes := classes_in_names(table.index)):
+        table.add_text({FROM_NAMES: classes})
+        table.label_candidates = FROM_NAMES, *table.label_candidates
 
 
-def label_candidates(table: Table, label: str | None) -> tuple[str, ...]:
-    """Columns with a few repeated values, best guess first."""
-    count = len(table.grid)
-    most = min(MOST_CLASSES, max(count - 1, 2))
-    sheet, own = (
-        set(table.sample_sheet),
-        table.columns[: len(table.columns) - len(table.sample_sheet)],
-    )
-    inner = [name for name in own[:2] if name != table.names_from][:1]
-    ends = [*own[-1:]] if table.layout.header_row == NO_HEADER else [*inner, *own[-1:]]
-    text = table.text_columns(_MOST_CANDIDATES)
-    named = table.named(Heading.LABEL)[:_MOST_CANDIDATES]
-    described = [name for name in table.stated if _is_coded(table, name)]
-    counts = _coded_columns(table, ends, most)
-    # Counted as written, 01 and 1 are two classes.
-    for name in {*text, *named, *described, *counts.keys() & ends}:
-        spellings = set(table.text(name)) if table.n_distinct(name) < 1000 else ()
-        counts[name] = len({*map(plain_spelling, spellings)} - {""})
+def label_candidates(table: Table, label: str | None = None) -> tuple[str, ...]:
+    """The columns with a few repeated values, best guess first."""
+    sheet, most = table.sample_sheet, min(MOST_CLASSES, max(len(table) - 1, 2))
+    inner = [name for name in table.columns[:2] if name != table.names_from and name not in sheet]
+    ends = [*inner[: bool(table.layout.header_row)], table.columns[-1 - len(sheet)]]
+    texts = table.texts(_MOST_CANDIDATES)
+    stated = {name: column.role for name, column in table.stated.items()}
+    described = table.fields(name for name in stated if stated[name] == "describes")
+    options = {*texts, *table.named("label")[:_MOST_CANDIDATES], *_coded(table, ends, most)}
+    options |= {field for field in described if field.is_whole}
+    counts = {f: len({*usual_spellings(f)} - {""}) for f in options if f.n_distinct < 1000}
 
-    coded = (name for name in counts if suggests(name, Heading.BATCH_IF_CODED))
-    batches = {name for name in coded if is_batch(name, table.values(name))}
+    def merit(field: Field) -> tuple:
+        is_design = field.suggests("covariate", "replicate") or is_batch(field.name, field.values)
+        is_fit = not field.suggests("identifier"), 2 * counts[field] <= len(table), not is_design
+        heading = field.suggests("outcome") + field.suggests("label")
+        is_telling = field in texts and (len(texts) <= 3 or bool(sheet))  # among many it is not
+        place = (1, -counts[field]) if field.name in ends else (0, 0), field.name == ends[-1]
+        return field.name in sheet, is_fit, heading, is_telling, place, -field.at
 
-    def merit(name: str) -> tuple[int, ...]:
-        return (
-            name in sheet,
-            not suggests(name, Heading.IDENTIFIER),
-            2 * counts[name] <= count,
-            name not in batches and not suggests(name, Heading.COVARIATE, Heading.REPLICATE),
-            suggests(name, Heading.OUTCOME),
-            name in named,
-            name in text and (len(text) <= _FEW_TEXTS or bool(sheet)),
-            name in ends,
-            -counts[name] if name in ends else 0,
-            name in ends[-1:],
-            -table.headings.at(name),
-        )
-
-    unfit = {name for name, column in table.stated.items() if column.role == "left out"}
-    stated = [name for name, column in table.stated.items() if column.role == "label"]
-    found = [name for name in counts if 2 <= counts[name] <= most and name not in unfit]
-    given = [] if label is None else alike(label, table.columns)
-    ranked = [*given, *stated, *sorted(found, key=merit, reverse=True)]
+    found = [f for f in counts if 2 <= counts[f] <= most and stated.get(f.name) != "left out"]
+    ranked = alike(label, table.columns) + [name for name in stated if stated[name] == "label"]
+    ranked += [field.name for field in sorted(found, key=merit, reverse=True)]
     return tuple(dict.fromkeys(ranked))[:_MOST_CANDIDATES]
 
 
-def _is_coded(table: Table, column: str) -> bool:
-    numbers = table.numbers(column)
-    is_known = numbers is not None and table.stated[column].role == "describes"
-    return is_known and bool(is_whole(table.values(column)[:, None])[0])
-
-
-def _coded_columns(table: Table, ends: list[str], most: int) -> dict[str, int]:
-    """The number of values in each column of whole numbers that could be classes.
-
-    In a matrix of counts, no gene and no sample is.
-    """
-    at = np.array([table.headings.at(name) for name in ends], dtype=int)
+def _coded(table: Table, ends: list[str], most: int) -> list[Field]:
+    """The columns of whole numbers that could be classes. In a matrix of counts, none is."""
+    at, numbers = np.unique([table[name].at for name in ends]), table.grid.numbers
     if table.layout.samples_in == "rows":
-        at = np.unique([*at, *np.flatnonzero(table.numeric)[:_SEARCHED_COLUMNS]])
-    elif table.is_matrix or is_whole(table.grid.numbers[:, :1000]).mean() > 0.5:
-        return {}
+        at = np.union1d(at, np.flatnonzero(table.numeric)[:1000])
+    elif table.is_matrix or is_whole(numbers[:, :1000]).mean() > 0.5:
+        return []
     at = at[table.numeric[at]]
-    whole = is_whole(table.grid.numbers[:100, at])
-    if whole.all() and table.names_from == table.columns[0]:
-        most = min(most, _MOST_CODES_AMONG_COUNTS)
-    at = at[whole]
-    values = table.grid.numbers[:, at]
-    counts, found = count_values(values), {}
-    for j in np.flatnonzero(is_whole(values) & (counts >= 2) & (counts <= most)):
-        sizes = np.unique(values[~np.isnan(values[:, j]), j], return_counts=True)[1]
-        if (sizes == 1).sum() <= max(1, len(sizes) / 4):
-            found[table.headings.names[at[j]]] = int(counts[j])
-    return found
+    whole = is_whole(numbers[:100, at])
+    # With more values, a column of a named matrix of counts is a sample.
+    most = min(most, 5) if whole.all() and table.names_from == table.columns[0] else most
+    fields = table.fields(table.names[at[whole][count_values(numbers[:, at[whole]]) <= most]])
+    sizes = {field: pd.Series(field.numbers).value_counts() for field in fields if field.is_whole}
+    return [field for field, n in sizes.items() if (n == 1).sum() <= max(1, len(n) / 4)]
 
 
-def choose_label(table: Table, label: str | None) -> tuple[str, str]:
-    """The label's column, and the reason for it."""
-    if label is not None and label in table.headings:
-        return label, CHOSEN
-    if not table.label_candidates and (label is None or table.layout.samples_in != "rows"):
-        problem = f'The table has no label "{label}".'
-        if label is None:
-            problem = "No column looks like a label, with a few classes that repeat."
-        raise DataError(
-            f"{problem} Add a sample sheet that gives the class of each sample; their names "
-            "begin with "
-            f"{listing(table.index[:2])}. Or choose the label, or change whether samples are in "
-            "rows or in columns."
-        )
-    if label is not None:
-        options = list(dict.fromkeys([*table.label_candidates, *table.columns]))
-        return find(label, options, "column or row"), CHOSEN
-    return table.label_candidates[0], GUESSED
+def choose_label(table: Table, label: str | None) -> str:
+    """The column that the user names, or else the best guess."""
+    if label is not None and (table.label_candidates or table.layout.samples_in == "rows"):
+        return find(label, table.columns, "column or row")
+    if not table.label_candidates:
+        problem = f'The table has no label "{label}"' if label else "No column looks like a label"
+        advice = f"Add a sample sheet with the classes of the samples ({listing(table.index, 2)})"
+        raise DataError(f"{problem}. {advice}, or check whether samples are in rows or in columns.")
+    return table.label_candidates[0]
 
 
 def class_names(table: Table, label: str) -> list[str]:
@@ -140,98 +87,36 @@ def class_names(table: Table, label: str) -> list[str]:
 
     They come in the order of the file, except that numbers come first, from low to high.
     """
-    names = dict.fromkeys(filter(None, merge_spellings(table.text(label)).values()))
-    return sorted(
-        names, key=lambda n: float(n.replace(",", ".")) if _NUMBER.fullmatch(n) else np.inf
-    )
+    names = pd.Index(usual_spellings(table[label])).unique().drop("", errors="ignore")
+    numbers = pd.to_numeric(names.str.replace(",", "."), errors="coerce")
+    return names[np.argsort(numbers.to_numpy(), kind="stable")].tolist()
 
 
 def is_gap(label: str) -> bool:
-    return (
-        label in ("", BLANK_CLASS)
-        or fold(label) in GAP_WORDS
-        or _SHEET_ERROR.fullmatch(label) is not None
-    )
+    return label == BLANK_CLASS or is_spelled(fold(label), "gap", "spreadsheet_error")
 
 
-def read_labels(table: Table, label: str) -> pd.Categorical:
+def read_labels(field: Field) -> pd.Categorical:
     """Each row's label, in the usual spelling of its class."""
-    cells = table.text(label)
-    codes, spellings = pd.factorize(np.array(cells, object))
-    usual = merge_spellings(cells) | {"": BLANK_CLASS}
-    return pd.Categorical([usual[each] for each in spellings]).take(codes)
+    usual = [spelling or BLANK_CLASS for spelling in usual_spellings(field)]
+    return pd.Categorical(usual).take(field.spellings[0])
 
 
-def choose_classes(
-    table: Table,
-    label: str,
-    labels: pd.Categorical,
-    asked: list[str] | None,
-    gaps_are_classes: bool,
-    is_cohort: bool,
-) -> list[str]:
-    """The classes to compare, from the `labels` of the rows that are not set aside."""
-    sizes = {name: size for name, size in labels.value_counts().items() if size}
-    gaps = [name for name in sizes if is_gap(name)]
-    spelled = [name for name in gaps if name != BLANK_CLASS]
-    # "None" is a grade or an answer, unless it is as rare as slips are.
-    plain = [
-        name for name in spelled if fold(name) == "none" and sizes[name] > max(2, len(labels) / 20)
-    ]
-    taken = (spelled or gaps) if gaps_are_classes else plain
-    found = [
-        name for name in sizes if (name in asked if asked else name in taken or name not in gaps)
-    ]
-    if is_cohort:
-        return found
-    is_blank = np.asarray(labels == BLANK_CLASS)
-    is_scattered = is_blank.mean() > 1 / 3 and np.count_nonzero(np.diff(is_blank)) > 10
-    if is_scattered and not (asked or gaps_are_classes or spelled or label in table.stated):
-        answers: dict[str, dict] = {"They are a class": {"gap_labels_as_class": True}}
-        raise Question(
-            f'{is_blank.sum():,} of {len(labels):,} rows have nothing in "{label}". Does that mean '
-            '"none", or is their class unknown?',
-            answers | ({"Unknown": {"classes": found}} if 1 < len(found) <= MOST_CLASSES else {}),
-        )
-    if len(found) < 2:
-        given = f"only the class {listing(found)}" if found else "no class"
-        raise DataError(
-            f'The label "{label}" gives {given}, and two are needed. Choose another label or more '
-            f"classes.{_hint(spelled)}"
-        )
-    count = sum(sizes[name] for name in found)
-    if len(found) > MOST_CLASSES or len(found) == count > 3:
-        raise DataError(
-            f'The label "{label}" has {len(found):,} different values in {count:,} rows, too many '
-            f"to be classes (the limit is {MOST_CLASSES}, and classes must repeat). Choose another "
-            "label, or the classes to compare."
-        )
-    return found
+def gap_hint(names: Iterable[str]) -> str:
+    """A sentence on those of the labels that are spelled like a gap, if there are any."""
+    gaps = [name for name in names if is_gap(name) and name != BLANK_CLASS]
+    return f" A label written as {listing(gaps)} is a gap, unless you make it a class." * bool(gaps)
 
 
-def _hint(gaps: list[str]) -> str:
-    hint = f" A label written as {listing(gaps)} counts as a gap, unless you make it a class."
-    return hint if gaps else ""
-
-
-def describe_labels(
-    table: Table, label: str, labels: pd.Categorical, classes: tuple[str, ...]
-) -> list[str]:
-    """Notes on spellings that were merged, and on the rows that have none of the classes."""
-    usual, notes = merge_spellings(table.text(label)), []
-    for name, count in Counter(usual.values()).items():
-        if count > 1:
-            spellings = listing(cell for cell in usual if usual[cell] == name)
-            notes.append(f'The labels {spellings} were read as one class, "{name}".')
-    sizes = {name: n for name, n in labels.value_counts().items() if n and name not in classes}
-    if gaps := [name for name in sizes if is_gap(name)]:
-        rows, hint = (
-            counted(sum(map(sizes.pop, gaps)), "row"),
-            _hint([n for n in gaps if n != BLANK_CLASS]),
-        )
-        notes.append(f"Set aside for lack of a label: {rows}.{hint}")
-    if sizes:
-        notes.append(
-            f"Set aside for belonging to {listing(sizes)}: {counted(sum(sizes.values()), 'row')}."
-        )
+def describe_labels(field: Field, labels: pd.Categorical) -> list[str]:
+    """Notes on spellings that were merged, and on the rows whose `labels` are no classes."""
+    usual, notes = pd.Index(usual_spellings(field)), []
+    for name in usual[usual.duplicated()].unique():
+        spellings = listing(field.spellings[1][usual == name])
+        notes.append(f'The labels {spellings} were read as one class, "{name}".')
+    if gaps := list(filter(is_gap, labels.unique())):
+        rows = counted(labels.isin(gaps).sum(), "row")
+        notes.append(f"Set aside for lack of a label: {rows}.{gap_hint(gaps)}")
+    if len(rest := labels[~labels.isin(gaps)]):
+        notes.append(f"Set aside as {listing(rest.unique())}: {counted(len(rest), 'row')}.")
     return notes

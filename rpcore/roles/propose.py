@@ -1,337 +1,211 @@
-"""Give every column a role, with its reason. This is the only step that guesses at meaning."""
+"""Give every column a role, with its reason. This is the only step that guesses at meaning.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+Each rule looks at the columns that have no role yet, so the plainest rules go first.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from rpcore.data.dataset import Question
 from rpcore.data.dependence import find_dependence
 from rpcore.data.kinds import evenly, is_axis, measurement_kind, row_medians
 from rpcore.data.roles import CHOSEN, DESCRIBES, INTERPOLATED, VARIABLE_ROLES, Column, Roles
 from rpcore.parallel import check_cancelled
-from rpcore.reading.header import closing_totals
-from rpcore.reading.identifiers import identifier_columns
+from rpcore.reading.framed import SUMS_UP
+from rpcore.reading.grid import NUMBER, as_slice, counts_up, is_whole
 from rpcore.reading.names import listing
-from rpcore.reading.summaries import counts_up, is_whole
-from rpcore.reading.table import Table
-from rpcore.reading.vocabulary import SUMMARY_ROW, Heading, suggests
-from rpcore.roles import leaks
+from rpcore.reading.table import Field, identifiers
+from rpcore.reading.vocabulary import PATTERNS, matches, words_of
+from rpcore.roles import leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
-from rpcore.roles.batches import batches_and_times
+from rpcore.roles.batches import SORTED_TIME, batch_or_time
 from rpcore.roles.categories import as_category, category_values
-from rpcore.roles.controls import find_controls
-from rpcore.roles.gap_codes import gap_codes
-from rpcore.roles.labels import choose_classes, choose_label, read_labels
-from rpcore.roles.subjects import (
-    Group,
-    Subjects,
-    by_column,
-    find_subjects,
-    key_columns,
-    possible_subjects,
-)
+from rpcore.roles.gap_codes import find_gap_codes
+from rpcore.roles.proposal import Proposal
 
-VARIABLE = "variable"  # a wish for whichever kind of variable fits the column
-_MOST_CATEGORIES, _MANY_KEYS = 1000, 30
-_SEVERAL_VARIABLES, _MANY_VARIABLES = 30, 200
-_MOLECULE = (
-    r"(.* )?(protein|peptide|gene|hormone|receptor|factor|globulin|molecular|homolog|determining"
-    r"|peak|[a-z]{4,}ase)s?( .*)?"
-)
-# These also name genes and metabolites, whose typical values may be beyond any such trait's.
-_HIGHEST = {"sex": 2, "rin": 10, "bmi": 100, "age|pmi|race": 1000}
+# These traits also name genes and metabolites, whose typical values may be far higher.
+_HIGHEST = {"sex": 2, "rin": 10, "bmi": 100, "age": 1000, "pmi": 1000, "race": 1000}
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """What the user has decided, as `make_dataset` describes it. The names are exact."""
-
-    label: str | None = None
-    group: Group = None
-    classes: list[str] | None = None
-    roles: Mapping[str, str] = field(default_factory=dict)
-    gaps: Mapping[str, Iterable[float]] = field(default_factory=dict)
-    leave_out_samples: Iterable[str] = ()
-    gap_labels_as_class: bool = False
-
-
-class Proposal:
-    """The roles so far. The first that a column is given holds, so the plainest rules go first."""
-
-    def __init__(self, table: Table, wishes: Wishes, is_cohort: bool = False) -> None:
-        self.table, self.wishes = table, wishes
-        self.columns: dict[str, Column] = {}
-        self.questions: list[Question] = []
-        self.label, reason = choose_label(table, wishes.label)
-        labels = read_labels(table, self.label)
-        self.set_aside = find_controls(table, self.label, labels, wishes.classes or [])
-        self.set_aside |= dict.fromkeys(wishes.leave_out_samples, CHOSEN)
-        available = (
-            ~table.index.isin(self.set_aside) if self.set_aside else np.ones(len(labels), bool)
-        )
-        classes = choose_classes(
-            table,
-            self.label,
-            labels[available],
-            wishes.classes,
-            wishes.gap_labels_as_class,
-            is_cohort,
-        )
-        self.used = available & np.asarray(labels.isin(classes))
-        self.y = np.asarray(labels, dtype=str)[self.used]
-        self.give([self.label], Column("label", reason, tuple(classes)))
-
-    def give(self, names: Iterable[str] | Mapping[str, Column], role: Column | None = None) -> None:
-        for name in names:
-            self.columns.setdefault(name, role or names[name])  # type: ignore[index]
-
-    @property
-    def free(self) -> np.ndarray:
-        """Which columns are numbers that have no role yet."""
-        free = self.table.numeric.copy()
-        free[self.table.headings.index.get_indexer(list(self.columns))] = False
-        return free
-
-    def design(self) -> Subjects:
-        """Give the roles that the user or the format states, and those of the study's design."""
-        table, group = self.table, self.wishes.group
-        for name, role in self.wishes.roles.items():
-            is_text = table.numbers(name) is None
-            if role in ("category", "ordered") or (role == VARIABLE and is_text):
-                stated = None if role == VARIABLE else Column(role, CHOSEN)
-                self.give([name], as_category(table, name, self.used, stated))
-            else:
-                own = Column("number" if role == VARIABLE else role, CHOSEN)
-                self.give([name], BY_CHOICE if role == "left out" else own)
-        self.give({name: c for name, c in table.stated.items() if c.role in ("left out", "batch")})
-        self.give(_summary_rows(table), Column("left out", "sums up other rows"))
-        named = (
-            []
-            if isinstance(group, bool | None)
-            else [group]
-            if isinstance(group, str)
-            else list(group)
-        )
-        self.give(named, Column("subject", "names the subjects"))
-        self.give(batches_and_times(table, self.columns))
-        subjects = (
-            by_column(table, named[0], chosen=True) if len(named) == 1 else Subjects((*named,))
-        )
-        if group is None or group is True:
-            names = table.headings.index.isin([*identifier_columns(table), *table.stated])
-            barred = set(self.columns)
-            subjects = find_subjects(
-                table, self.label, self.y, self.used, self.free & ~names, barred, self.questions
-            )
-            self.give(subjects.columns, Column("subject", "names the subjects"))
-            doubts = {} if subjects.columns else possible_subjects(table, self.y, self.used)
-            for name in [name for name in doubts if name not in barred][:1]:
-                self.ask(
-                    f'Do rows with the same "{name}" belong together, like one subject\'s? If so, '
-                    f"{doubts[name]}.",
-                    {"Yes": {"group": name}, "No": {"roles": {name: "describes"}}},
-                )
-        return subjects
-
-    def ask(self, text: str, answers: dict[str, dict[str, Any]]) -> None:
-        """A question whose likelier answer is taken meanwhile."""
-        self.questions.append(Question(text, answers))
-
-    def names(self, subjects: Subjects) -> None:
-        table = self.table
-        at = np.flatnonzero(self.free & counts_up(table.grid.numbers[:6]))
-        # In a few rows, a measurement can count up by chance.
-        counting = at[
-            counts_up(table.grid.numbers[:, at]) & ((len(table.grid) >= 6) | (at == 0))
-        ].tolist()
-        # Sorting the table shuffles the numbers in its first column.
-        if (
-            table.numeric[0]
-            and len(table.grid) >= 10
-            and counts_up(np.sort(table.grid.numbers[:, 0]))
-        ):
-            counting.append(0)
-        self.give(
-            table.headings.names[counting * (not table.is_matrix)], Column("name", "row number")
-        )
-        for name in identifier_columns(table):
-            # A "store ID" that has a few values is a category.
-            is_code = suggests(name, Heading.CODE) and table.n_distinct(name) ** 2 < len(table.grid)
-            if (not is_code and table.n_distinct(name) > 2) or name in table.stated:
-                self.give([name], Column("name", "identifier"))
-        for name in key_columns(table) * (not table.is_matrix):
-            count = table.n_distinct(name)
-            if count >= _MANY_KEYS and table.numbers(name) is not None:
-                if count == len(table.grid):
-                    self.give([name], Column("name", "rises from row to row, as a serial number"))
-                elif subjects.columns and count <= table.n_distinct(subjects.columns[0]):
-                    self.give([name], Column("describes", "a code that the subjects are listed by"))
-        counters = [
-            name
-            for name in table.named(Heading.REPLICATE)
-            if table.n_distinct(name) <= len(self.y) / 4 and "0" not in table.text(name)[:1000]
-        ]
-        self.give(counters * (not table.is_matrix), DESCRIBES)
-        self.give({name: role for name, role in table.stated.items() if role.role == "describes"})
-
-    def measurements(self) -> tuple[str, bool]:
-        """Set the measurements apart. Tells their kind, and whether they are an assay's matrix."""
-        table, names = self.table, self.table.headings.names
-        self.give(leaks.idle_columns(table, self.used))
-        is_on_axis = table.headings.are_numbers & self.free
-        if is_on_axis.sum() > max(20, 0.8 * self.free.sum()) and is_axis(names[is_on_axis]):
-            self.give(names[self.free & ~is_on_axis], DESCRIBES)
-        found, separating = leaks.leaks_in_numbers(table, self.free, self.y, self.used)
-        self.give(found)
-        others = self.free
-        named = table.headings.where(Heading.ANY_TRAIT)
-        traits = [
-            j for j in named if others[j] and not table.is_matrix and not _is_molecule(table, j)
-        ]
-        others[traits] = False
-        values = (
-            table.grid.rows(np.flatnonzero(self.used)[evenly(len(self.y), 400)])
-            .columns(others)
-            .numbers
-        )
-        kind = (
-            measurement_kind(values, names=names[others]) if others.sum() > len(traits) else "none"
-        )
-        if kind != "none":
-            self.give(names[traits], Column("describes", "a trait beside counts or intensities"))
-        is_assay = table.is_matrix or kind != "none" or _share_a_scale(values)
-        if separating:
-            roles = {"Measured": "number", "It follows from the label": "left out"}
-            answers = {
-                text: {"roles": dict.fromkeys(separating, role)} for text, role in roles.items()
-            }
-            self.ask(
-                f"The classes are separated perfectly by {listing(separating)}. That is a finding "
-                "only for what was measured, and not derived from the label.",
-                {} if is_assay else answers,
-            )
-        return kind, is_assay
-
-    def categories(self, is_assay: bool) -> None:
-        table = self.table
-        coded = [
-            n
-            for n in table.named(Heading.CODE)
-            if not is_assay and is_whole(table.grid.numbers[:, [table.headings.at(n)]])[0]
-        ]
-        stated = {name: role for name, role in table.stated.items() if role.role in VARIABLE_ROLES}
-        for name in [*table.text_columns(), *stated, *coded]:
-            if name in self.columns:
-                continue
-            known = int(pd.notna(table.values(name)).sum())
-            if table.n_distinct(name) > min(_MOST_CATEGORIES, max(2, known / 2)) + 2:
-                self.give([name] * (name not in coded), FREE_TEXT)
-                continue
-            role = as_category(
-                table,
-                name,
-                self.used,
-                Column("category", "codes") if name in coded else stated.get(name),
-            )
-            if leaks.gives_label_away(category_values(table, name, role)[self.used], self.y):
-                role = leaks.GIVES_LABEL
-            elif is_assay and table.numbers(name) is None:
-                role = Column("describes", "text beside an assay's measurements")
-            self.give([name], role)
-
-    def gaps(self, is_assay: bool) -> None:
-        """In an assay's matrix, gaps and zeros are non-detects, which `Normaliser` deals with."""
-        table, given = self.table, self.wishes.gaps
-        numbers = [] if is_assay else table.headings.names[self.free].tolist()
-        words = [
-            n
-            for n, role in self.columns.items()
-            if role.role in VARIABLE_ROLES and role.reason != CHOSEN
-        ]
-        self.columns |= leaks.leaks_in_gaps(
-            table, [*numbers, *words] * (not is_assay), self.y, self.used
-        )
-        self.give(
-            gap_codes(table, [n for n in numbers if n not in {*given, *self.columns}], self.used)
-        )
-        for name, codes in given.items():
-            role = self.columns.get(name, Column("number", CHOSEN))
-            self.columns[name] = role._replace(gaps=tuple(map(float, codes)))
-
-    def with_dependence(self, roles: Roles, measured: np.ndarray) -> Roles:
-        """Where no column names the subjects, the values may show that rows belong together."""
-        table = self.table
-        rows = order_in_time(table, roles, self.used)
-        given = [name for name, role in roles.columns.items() if role == leaks.GIVES_LABEL][:20]
-        strata = [
-            pd.factorize(table.values(name))[0][rows]
-            for name in roles.having("category", "ordered", "batch") + given
-        ]
-        at = np.flatnonzero(measured)
-        at = at[:: len(at) // max(20, min(1000, 2_000_000 // len(rows))) + 1]
-        y = np.empty(len(self.used), self.y.dtype)
-        y[self.used] = self.y
-        X = table.grid.numbers[np.ix_(rows, at)]
-        found = find_dependence(X, pd.factorize(y[rows])[0], strata, roles.kind == "spectra")
-        names = table.index[rows]
-        aside = dict.fromkeys(names[found.interpolated], INTERPOLATED)
-        together = {name: f"set {k + 1}" for name, k in zip(names, found.clusters, strict=False)}
-        if found.description:
-            self.ask(
-                "The rows seem to depend on each other, and the verdict allows for that.",
-                {"Treat them as independent": {"group": False}},
-            )
-        return replace(
-            roles,
-            set_aside=roles.set_aside | aside,
-            same_subject=together,
-            stretches=found.stretches,
-            dependence=found.description,
-        )
-
-
-def propose(table: Table, wishes: Wishes) -> Roles:
-    """Raises a Question where two readings are likely and neither is the more cautious."""
-    proposal = Proposal(table, wishes)
-    subjects = proposal.design()
-    check_cancelled()
-    proposal.names(subjects)
-    kind, is_assay = proposal.measurements()
-    check_cancelled()
-    proposal.categories(is_assay)
-    measured = proposal.free
-    proposal.gaps(is_assay)
-    columns = {
-        name: proposal.columns[name] for name in sorted(proposal.columns, key=table.headings.at)
-    }
-    roles = Roles(columns, proposal.set_aside, *subjects, kind=kind, names=table.columns)
-    if not subjects.columns and wishes.group is not False:
-        roles = proposal.with_dependence(roles, measured)
+def propose(proposal: Proposal) -> Roles:
+    """Follow the rules. Raises a Question where two readings are likely and neither is safer."""
+    proposal.check_classes()
+    for rule in find_design, _find_names, _find_measurements, _find_categories, _find_gaps:
+        check_cancelled()
+        rule(proposal)
+    table = proposal.table
+    order = sorted(proposal.columns, key=table.headings.index.get_loc)
+    columns = {name: proposal.columns[name] for name in order}
+    roles = Roles(columns, proposal.set_aside, proposal.subject, proposal.same_subject)
+    roles = replace(roles, kind=proposal.kind, names=table.columns)
+    if not roles.subject and proposal.wishes.group is not False:
+        roles = _with_dependence(proposal, roles)
     return replace(roles, questions=tuple(proposal.questions))
 
 
-def _summary_rows(table: Table) -> list[str]:
-    found = table.headings.spelled(SUMMARY_ROW.pattern)
+def find_design(proposal: Proposal) -> None:
+    """Give the roles that the user or the format states, and then batches, times and subjects."""
+    table, wishes, group = proposal.table, proposal.wishes, proposal.wishes.group
+    chosen = dict.fromkeys(wishes.keep, "variable") | dict.fromkeys(wishes.leave_out, "left out")
+    for name, role in (chosen | wishes.roles).items():
+        column = BY_CHOICE if role == "left out" else Column(role, CHOSEN)
+        if role in ("category", "ordered"):
+            column = as_category(table[name], proposal.used, column)
+        elif role == "variable" and not table[name].is_numeric:
+            column = as_category(table[name], proposal.used)
+        proposal.give([name], Column("number", CHOSEN) if column.role == "variable" else column)
+    for name, column in table.stated.items():
+        proposal.give([name] if column.role in ("left out", "batch") else [], column)
+    summaries = list(table.names[matches(table.headings.text, PATTERNS["summary_row"])])
     # Early HTSeq and MetaPhlAn 3 use words that are summaries only in such company.
-    doubtful = [name for name in ("ambiguous", "UNKNOWN") if name in table.headings]
-    is_in_company = doubtful and (found or table.headings.spelled("[ks]__.+"))
-    return [*found, *(doubtful if is_in_company else ()), *closing_totals(table)]
+    doubtful = [name for name in ("ambiguous", "UNKNOWN") if name in table]
+    is_in_company = doubtful and (summaries or matches(table.headings.text, "[ks]__.+").any())
+    proposal.give(summaries + (doubtful if is_in_company else []), SUMS_UP)
+    if not isinstance(group, bool | None):
+        proposal.subject = (group,) if isinstance(group, str) else tuple(group)
+        proposal.give(proposal.subject, subjects.SUBJECT)
+    if isinstance(group, str):
+        proposal.same_subject = subjects.stems_in(table, table[group], is_chosen=True)
+    headed = table.named("batch", "batch_if_coded", "order", "clock")
+    for field in proposal.without_role([*headed, *table.texts(200)]):
+        if found := batch_or_time(table, field):
+            proposal.give([field.name], found)
+        if found == SORTED_TIME:
+            text = f'The rows are sorted by "{field.name}", which is left out. Is it a measurement?'
+            _ask_role(proposal, text, [field.name], {"Yes": "number", "No": "left out"})
+    if group in (None, True):
+        subjects.find_subjects(proposal)
+
+
+def _ask_role(proposal: Proposal, text: str, names: list[str], roles: dict[str, str]) -> None:
+    proposal.ask(text, {key: {"roles": dict.fromkeys(names, role)} for key, role in roles.items()})
+
+
+def _find_names(proposal: Proposal) -> None:
+    """Find row numbers, identifiers and counters, and take what the format says of the samples."""
+    table, n = proposal.table, len(proposal.table)
+    whole = [] if table.is_matrix else subjects.whole_numbers(proposal)
+    # In a few rows, a measurement can count up by chance.
+    counting = [f.name for f in whole if counts_up(f.numbers) and (n >= 6 or f.at == 0)]
+    proposal.give(counting, Column("name", "row number"))
+    for field in identifiers(table):
+        # A "store ID" that has a few values is a category.
+        is_few = field.n_distinct <= 2 or (field.suggests("code") and field.n_distinct**2 < n)
+        if not is_few or field.name in table.stated:
+            proposal.give([field.name], Column("name", "identifier"))
+    for field in proposal.without_role(whole):
+        is_key = subjects.is_key(table, field) and field.n_distinct >= 30
+        if _never_ties(field) or (is_key and field.n_distinct == n):
+            proposal.give([field.name], Column("name", "never repeats, as a serial number"))
+        elif is_key and any(field.n_distinct <= table[s].n_distinct for s in proposal.subject[:1]):
+            proposal.give([field.name], Column("describes", "groups the subjects"))
+    for field in table.named("replicate") if not table.is_matrix else ():
+        if field.n_distinct <= len(proposal.y) / 4 and 0 not in field.numbers:
+            proposal.give([field.name], DESCRIBES)
+    for name, column in table.stated.items():
+        proposal.give([name] if column.role == "describes" else [], column)
+
+
+def _never_ties(field: Field) -> bool:
+    """Whether whole numbers all differ, although they lie so close that measurements would tie.
+
+    As in the birthday problem, n values with a median step of m would have about n / 3m ties.
+    """
+    steps = np.diff(np.sort(field.numbers[:5000]))
+    return bool(len(steps) and steps.min() > 0 and len(steps) / (3 * np.median(steps)) > 6)
+
+
+def _find_measurements(proposal: Proposal) -> None:
+    """Set the measurements apart from the other numbers, and tell their kind."""
+    table, names = proposal.table, proposal.table.names
+    for name, column in leaks.idle_columns(table, proposal.used).items():
+        proposal.give([name], column)
+    on_axis = matches(table.headings.text, r"-?\d+([.,]\d+)?") & proposal.free
+    if on_axis.sum() > max(20, 0.8 * proposal.free.sum()) and is_axis(names[on_axis]):
+        proposal.give(names[proposal.free & ~on_axis], DESCRIBES)
+    separating = leaks.find_leaks_in_numbers(proposal)
+    named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
+    traits = [field.at for field in named if field.is_numeric and not _is_molecule(field)]
+    others = proposal.free.copy()
+    others[traits] = False
+    rows = np.flatnonzero(proposal.used)[evenly(len(proposal.y), 400)]
+    values = table.grid.numbers[as_slice(rows)][:, as_slice(others)]
+    if others.sum() > len(traits):
+        proposal.kind = measurement_kind(values, names=names[others])
+    if proposal.kind != "none":
+        proposal.give(names[traits], Column("describes", "a trait beside counts or intensities"))
+    proposal.is_assay = table.is_matrix or proposal.kind != "none" or _share_a_scale(values)
+    if separating:
+        text = f"The classes are separated perfectly by {listing(separating)}. That is a finding "
+        text += "only for what was measured, and not derived from the label."
+        roles = {"Measured": "number", "It follows from the label": "left out"}
+        _ask_role(proposal, text, separating, {} if proposal.is_assay else roles)
+
+
+def _is_molecule(field: Field) -> bool:
+    """Whether a column that is headed like a trait is a gene's or a metabolite's."""
+    highest = _HIGHEST.get(words_of(field.name), np.inf)
+    return field.suggests("molecule") or row_medians(field.numbers[None])[0] > highest
 
 
 def _share_a_scale(values: np.ndarray) -> bool:
     """Whether these are very many numbers, or many positive ones in what may be one unit."""
-    if not _SEVERAL_VARIABLES <= values.shape[1] < _MANY_VARIABLES:
-        return values.shape[1] >= _MANY_VARIABLES
+    if not 30 <= values.shape[1] < 200:
+        return values.shape[1] >= 200
     low, high = np.quantile(row_medians(values.T), [0.05, 0.95])
     return bool(0 < high < 30 * low and is_whole(values).mean() < 0.05)
 
 
-def _is_molecule(table: Table, j: int) -> bool:
-    name = table.headings.names[j]
-    limits = [highest for trait, highest in _HIGHEST.items() if suggests(name, trait)]
-    if limits:
-        return bool(row_medians(table.grid.numbers[None, :, j])[0] > limits[0])
-    return suggests(name, _MOLECULE)
+def _find_categories(proposal: Proposal) -> None:
+    """Text that repeats is a category, and so are whole numbers that are headed as codes."""
+    table = proposal.table
+    coded = [] if proposal.is_assay else table.named("code")
+    stated = {field.name: Column("category", "codes") for field in coded if field.is_whole}
+    stated |= {name: c for name, c in table.stated.items() if c.role in VARIABLE_ROLES}
+    for field in proposal.without_role([*table.texts(), *table.fields(stated)]):
+        if field.n_distinct > min(1000, max(2, pd.notna(field.values).sum() / 2)) + 2:
+            role = Column("name", "identifier") if field.is_numeric else FREE_TEXT
+        else:
+            role = as_category(field, proposal.used, stated.get(field.name))
+            if leaks.gives_label_away(category_values(field, role)[proposal.used], proposal.y):
+                role = leaks.GIVES_LABEL
+            elif proposal.is_assay and not field.is_numeric:
+                role = Column("describes", "text beside an assay's measurements")
+            elif leaks.gaps_give_label_away(field, proposal):
+                role = leaks.GAPS_GIVE_LABEL
+        proposal.give([field.name], role)
+
+
+def _find_gaps(proposal: Proposal) -> None:
+    """Look at the gaps in the columns of numbers, and at the codes that may stand for gaps."""
+    table = proposal.table
+    has_gaps = proposal.free & (table.grid.counts[NUMBER] < len(table)) & (not proposal.is_assay)
+    for name in table.names[has_gaps]:
+        if leaks.gaps_give_label_away(table[name], proposal):
+            proposal.give([name], leaks.GAPS_GIVE_LABEL)
+    find_gap_codes(proposal)
+    for name, codes in proposal.wishes.gaps.items():
+        proposal.give([name], Column("number", CHOSEN))
+        proposal.columns[name] = proposal.columns[name]._replace(gaps=tuple(map(float, codes)))
+
+
+def _with_dependence(proposal: Proposal, roles: Roles) -> Roles:
+    """Where no column names the subjects, the values may show that rows belong together."""
+    table, rows = proposal.table, order_in_time(proposal.table, roles, proposal.used)
+    given = [name for name, role in roles.columns.items() if role == leaks.GIVES_LABEL][:20]
+    strata = [table[n].codes[rows] for n in roles.having("category", "ordered", "batch") + given]
+    sorting = [name for name, role in roles.columns.items() if role == SORTED_TIME or role.gaps]
+    at = np.flatnonzero(proposal.free | table.headings.index.isin(sorting))
+    at = at[:: len(at) // max(20, min(1000, 2_000_000 // len(rows))) + 1]
+    y = pd.factorize(proposal.labels.codes[rows])[0]
+    found = find_dependence(table.grid[:, at][rows].numbers, y, strata, roles.kind == "spectra")
+    if not found.description:
+        return roles
+    text = "The rows seem to depend on each other, and the verdict allows for that."
+    proposal.ask(text, {"Treat them as independent": {"group": False}})
+    names = table.index[rows]
+    aside = roles.set_aside | dict.fromkeys(names[found.interpolated], INTERPOLATED)
+    sets = {name: f"set {k + 1}" for name, k in zip(names, found.clusters, strict=False)}
+    roles = replace(roles, set_aside=aside, same_subject=sets, stretches=found.stretches)
+    return replace(roles, dependence=found.description)

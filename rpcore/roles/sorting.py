@@ -1,35 +1,32 @@
 """Tell a table of measurements from the files that describe its samples and its variables."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from rpcore.data.dataset import DataError
-from rpcore.reading.cls import is_cls
-from rpcore.reading.grid import NUMBER, TEXT
-from rpcore.reading.header import detect_header, first_row
-from rpcore.reading.identifiers import identifier_columns
-from rpcore.reading.layout import Layout
+from rpcore.reading.formats import is_cls, read_file
+from rpcore.reading.grid import NUMBER
+from rpcore.reading.header import find_frame
+from rpcore.reading.matching import Expected
 from rpcore.reading.names import fold_all, listing
-from rpcore.reading.orientation import Expected
-from rpcore.reading.page import read_page
+from rpcore.reading.page import Layout, read_page
 from rpcore.reading.source import File, Source, errors_naming, name_of
-from rpcore.reading.table import Table
-from rpcore.reading.vocabulary import Heading, Headings, suggests
-from rpcore.roles.loading import read_file
+from rpcore.reading.table import Table, identifiers
+from rpcore.reading.vocabulary import Headings
 
 AnyFile = TypeVar("AnyFile", bound=File)
-_LINES = 300  # of each file, enough to judge it
-_LABELLED = 0.2  # a file with a label counts for less, since labels are what a sheet is for
 
 
 class _Glance(NamedTuple):
+    """What the top of a file shows."""
+
     measurements: float = 0
-    across: frozenset[str] = frozenset()  # the header's names
-    down: frozenset[str] = frozenset()  # the names in the first columns
-    has_label: bool = False
-    of_variables: int = 0  # how much more the header speaks of variables than of samples
+    of_variables: int = -1  # whether its header speaks more of variables (1) or of samples (-1)
+    names: Set[str] = frozenset()  # those in the first columns
+    variables: Set[str] = frozenset()  # those in the header, if the label is among them
 
 
 def sort_files(uploads: Sequence[AnyFile]) -> tuple[AnyFile, AnyFile | None, AnyFile | None]:
@@ -39,72 +36,48 @@ def sort_files(uploads: Sequence[AnyFile]) -> tuple[AnyFile, AnyFile | None, Any
     files does not matter, and only the top of a text file is parsed.
     """
     if not 1 <= len(uploads) <= 3:
-        raise DataError(
-            "Give one table of measurements, with at most a sample sheet and a description of the "
-            "variables. Files that each hold one sample must be joined first."
-        )
+        raise DataError("Give one table, with at most a sample sheet and a list of the variables.")
     if len(uploads) == 1:
         return uploads[0], None, None
-    ranked = sorted(((_glance(f), f) for f in uploads), key=lambda pair: -pair[0].measurements)
-    (table, main), *others = ranked
-    others.sort(key=lambda pair: _describes_variables(pair[0], table))
-    verdicts = [_describes_variables(glance, table) for glance, _ in others]
-    if len(others) == 2 and verdicts[0] == verdicts[1]:
-        raise DataError(
-            f"It is unclear which of {listing(name_of(file) for _, file in others)} is the sample "
-            "sheet. Add the files one at a time."
-        )
-    if len(others) == 2:
-        return main, others[0][1], others[1][1]
-    return (main, None, others[0][1]) if verdicts[0] > 0 else (main, others[0][1], None)
-
-
-def _describes_variables(other: _Glance, table: _Glance) -> int:
-    # A table with its label in the header has its variables there too.
-    heads = len(other.down & table.across) > len(other.down & table.down)
-    return other.of_variables + 2 * (table.has_label and heads)
+    (table, main), *others = sorted(((_glance(f), f) for f in uploads), key=lambda p: -p[0][0])
+    # The rows of a list of variables are named as the table's columns are.
+    are_listed = [len(g.names & table.variables) > len(g.names & table.names) for g, _ in others]
+    signs = np.array([glance.of_variables for glance, _ in others]) + 2 * np.array(are_listed)
+    files = [others[i][1] for i in np.argsort(signs)]
+    if len(files) == 1:
+        return (main, None, files[0]) if signs[0] > 0 else (main, files[0], None)
+    if signs[0] == signs[1]:
+        names = listing(map(name_of, files))
+        raise DataError(f"Either of {names} may be the sample sheet. Add the files one at a time.")
+    return main, files[0], files[1]
 
 
 def _glance(file: File) -> _Glance:
     with errors_naming(file):
         if is_cls(file):
-            return _Glance(of_variables=-1)
-        grid = read_page(file, Layout(), usual_decimal=".", most_lines=_LINES).grid
-    top = grid.rows(slice(_LINES))
-    if top.cell(0, 0).startswith("!S"):  # a series matrix, with or without a table
-        values = top.rows(np.array([not key.startswith("!") for key in top.column(0)]))
-        return _Glance(float(values.count(NUMBER).sum()), of_variables=-1)
-    start = first_row(top, detect_header(top))
-    header, body = Headings(top.row(start)), top.rows(slice(start + 1, None))
-    numbers = body.count(NUMBER) * (body.count(NUMBER) > body.count(TEXT))
-    numbers[
-        header.where(Heading.ANNOTATION, Heading.COVARIATE, Heading.IDENTIFIER, Heading.LABEL)
-    ] = 0
-    annotations = header.where(Heading.VARIABLE, Heading.ANNOTATION)
-    has_label = len(np.setdiff1d(header.where(Heading.LABEL), annotations)) > 0
-    of_samples = header.where(Heading.SAMPLE, Heading.SUBJECT, Heading.COVARIATE)
-    return _Glance(
-        numbers.sum() * len(grid) / len(top) * (_LABELLED if has_label else 1),
-        frozenset(fold_all(list(header.names))),
-        frozenset(
-            name for j in range(min(3, len(top.places))) for name in fold_all(body.column(j))
-        ),
-        has_label,
-        int(np.sign(len(annotations) - len(of_samples))),
-    )
+            return _Glance()
+        page = read_page(file, Layout(), Expected(decimal="."), most=300)
+        if (keys := page.grid[:300].column(0))[0].startswith("!S"):  # GEO, perhaps with no values
+            return _Glance(page.grid.width * (sum(not key.startswith("!") for key in keys) - 1))
+        page = find_frame(replace(page, widths=None))
+    header, body = Headings(page.header), page.body
+    numbers = body.counts[NUMBER] * body.numeric
+    numbers[header.where("annotation", "covariate", "identifier", "label")] = 0
+    of_variables = header.where("variable", "annotation")
+    sign = np.sign(len(of_variables) - len(header.where("sample", "subject", "covariate")))
+    names = {name for j in range(min(3, body.width)) for name in fold_all(body[:300].column(j))}
+    if len(np.setdiff1d(header.where("label"), of_variables)):  # that is what a sample sheet is for
+        return _Glance(numbers.sum() / 5, sign, names, set(fold_all(page.header)))
+    return _Glance(numbers.sum(), sign, names)
 
 
 def looks_like_sample_sheet(file: Source | Table) -> bool:
     """Whether a file, or a loaded table, names and describes samples but hardly measures them."""
-    if isinstance(file, File) and is_cls(file):
-        return True
-    table = file if isinstance(file, Table) else read_file(file, Layout(), Expected())
-    names = identifier_columns(table)
-    kinds = Heading.COVARIATE, Heading.REPLICATE, Heading.LABEL, Heading.ANY_TRAIT
-    measured = set(table.headings.names[table.numeric]).difference(names, table.named(*kinds))
-    described = len(table.columns) - len(measured)
+    if not isinstance(file, Table):
+        return is_cls(file) or looks_like_sample_sheet(read_file(file, Layout(), Expected()))
+    names, about = identifiers(file), file.named("covariate", "replicate", "label", "any_trait")
+    measured = file.numeric.sum() - sum(field.is_numeric for field in {*names, *about})
+    described = len(file.columns) - measured
     # Any table has names and a label. A sheet is headed as one, or has hardly anything else.
-    is_headed = (
-        any(suggests(name, Heading.SAMPLE) for name in names) and 2 * len(measured) < described
-    )
-    return bool(names) and described > 1 and (is_headed or (not measured and described <= 3))
+    is_headed = any(field.suggests("sample") for field in names) and 2 * measured < described
+    return bool(names and described > 1 and (is_headed or (not measured and described <= 3)))

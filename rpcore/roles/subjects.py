@@ -1,236 +1,227 @@
 """The subjects that several samples share, and the columns that pair the classes."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import Question
 from rpcore.data.dependence import likeness
-from rpcore.reading.identifiers import identifier_columns
-from rpcore.reading.names import fold_all
-from rpcore.reading.summaries import count_values, is_whole
-from rpcore.reading.table import Table
-from rpcore.reading.vocabulary import Heading, suggests
-from rpcore.roles.batches import DATE
-from rpcore.roles.stems import FEWEST_SUBJECTS, shared_stems
+from rpcore.data.roles import Column
+from rpcore.reading.grid import is_whole
+from rpcore.reading.names import fold_all, without_ending
+from rpcore.reading.table import Field, Table, identifiers
+from rpcore.reading.vocabulary import PATTERNS, is_spelled, suggests
+from rpcore.roles.proposal import Proposal
 
-Group = str | bool | Sequence[str] | None
-
-_SUBTYPE = (
-    r"(.* )?(sub ?)?(type|class|group|cluster|stage|grade|histology|tissue|species|dose)s?( \d+)?"
-)
-_MANY_CODES, _CODES_TO_A_CLASS = 8, 3  # fewer are more often kinds than subjects
-_UNEVEN = 3  # the largest subject against the typical one; an answer's values tail off
-_KEYS, _END_COLUMNS, _GLANCE = 5, 250, 2000
-_CLEARLY, _PLAINLY = 3.0, 4.0  # standard errors of likeness
+SUBJECT = Column("subject", "names the subjects")
+_MANY_CODES = 8  # fewer are more often kinds than subjects
+_GLANCE = 2000
 
 
-class Subjects(NamedTuple):
-    """The `columns` that name them, with the subject of each sample where that is only a stem."""
-
-    columns: tuple[str, ...] = ()
-    stems: dict[str, str] = {}  # noqa: RUF012
-
-
-def subject_of_each_row(table: Table, subjects: Subjects) -> np.ndarray:
-    """A row whose subject is unknown is its own."""
-    parts = []
-    for name in subjects.columns:
-        cells, usual = table.text(name), dict[str, str]()
-        spelled = list(map(usual.setdefault, fold_all(cells), cells))
-        parts.append(pd.Series(spelled).mask(pd.isna(table.values(name))))
-    named = (
-        parts[0].str.cat(parts[1:], sep=" ")
-        if len(parts) > 1
-        else next(iter(parts), pd.Series(table.index))
-    )
-    if subjects.stems:
-        named = pd.Series(table.index.map(subjects.stems)).fillna(named)
-    return np.array([name if name == name else f"(row {i + 1})" for i, name in enumerate(named)])
+def subject_of_each_row(table: Table, columns: tuple, stems: dict[str, str]) -> np.ndarray:
+    """The names of the subjects. A row whose subject is unknown is its own."""
+    named = pd.Series("" if columns else table.index, table.index)
+    for field in table.fields(columns):
+        usual = list(map(dict[str, str]().setdefault, fold_all(field.text), field.text))
+        named = (named + " " + usual).str.lstrip().mask(pd.isna(field.values))
+    names = map(stems.get, table.index, named)
+    return np.array([name if name == name else f"(row {i})" for i, name in enumerate(names, 1)])
 
 
-def by_column(table: Table, name: str, chosen: bool = False) -> Subjects:
-    """By a column's cells where those repeat, and otherwise by their stems."""
-    cells = table.text(name)
-    is_distinct = table.n_distinct(name) >= 0.9 * sum(map(bool, cells))
-    if not is_distinct or not (table.numbers(name) is None or name == table.names_from):
-        return Subjects((name,))
-    stems = shared_stems(cells, chosen)
-    samples = zip(table.index, cells, strict=True) if stems else ()
-    return Subjects((name,), {sample: stems[cell] for sample, cell in samples if cell in stems})
+def stems_in(table: Table, field: Field, is_chosen: bool = False) -> dict[str, str]:
+    """Each sample's subject, if the column's cells do not repeat but their stems do."""
+    is_distinct = field.n_distinct >= 0.9 * np.count_nonzero(field.cells.kinds)
+    is_text = not field.is_numeric or field.name == table.names_from
+    stems = _shared_stems(field.text, is_chosen) if is_distinct and is_text else {}
+    samples = zip(table.index, field.text, strict=True) if stems else ()
+    return {sample: stems[cell] for sample, cell in samples if cell in stems}
 
 
-def subject_columns(table: Table) -> list[str]:
+def subject_columns(table: Table) -> Iterator[Field]:
     """The columns of identifiers whose values, or whose stems, repeat as subjects do."""
-    options, first = identifier_columns(table), table.columns[0]
-    if first not in options and table.numbers(first) is None:
-        # Codes such as P01 in the first column are subjects, whatever their heading.
-        codes = set(table.text(first))
-        if len(codes) >= _MANY_CODES and all(re.search(r"\d", code) for code in codes):
-            options.append(first)
-    found = []
-    for name in sorted(options, key=lambda name: not suggests(name, Heading.SUBJECT)):
-        subjects = Subjects() if _names_kinds(table, name) else by_column(table, name)
-        if subjects.stems or (subjects.columns and table.n_distinct(name) < len(table.grid)):
-            count = len(set(subject_of_each_row(table, subjects)))
-            is_named = suggests(name, Heading.SUBJECT, Heading.SAMPLE, "(record )?id")
+    options, first, n = identifiers(table), table[table.columns[0]], len(table)
+    # Codes such as P01 in the first column are subjects, whatever their heading.
+    if first not in options and not first.is_numeric and _are_numbered(first, _MANY_CODES):
+        options.append(first)
+    for field in sorted(options, key=lambda field: not field.suggests("subject")):
+        stems = stems_in(table, field)
+        if (stems or field.n_distinct < n) and not _names_kinds(table, field):
+            count = len(set(subject_of_each_row(table, (field.name,), stems)))
             # A few repeats among nameless texts are namesakes, or typing errors.
-            most = len(table.grid) * (
-                1 if subjects.stems or suggests(name, Heading.IDENTIFIER) else 0.9
-            )
-            is_kind = not is_named and not subjects.stems and count**2 < len(table.grid) / 4
-            if FEWEST_SUBJECTS - suggests(name, Heading.SUBJECT) <= count < most and not is_kind:
-                found.append(name)
-    return found
+            most = n if stems or field.suggests("identifier") else 0.9 * n
+            is_named = stems or field.suggests("subject", "sample", "record")
+            if 4 - field.suggests("subject") <= count < most and (is_named or 4 * count**2 >= n):
+                yield field
 
 
-def _names_kinds(table: Table, column: str) -> bool:
-    """`Plate ID`, times and a stacked DataFrame's index repeat, but not as a subject does."""
-    if DATE.match(table.text(column)[0]) and not suggests(column, Heading.IDENTIFIER):
-        return True
-    kind = re.sub(r"(?i)[\W_]*id$", "", column)
-    is_index = column in table.stated or not column.startswith("Column ")
-    is_index &= suggests(column, Heading.ROW_NUMBER) and table.numbers(column) is not None
-    kinds = Heading.COVARIATE, Heading.BATCH_IF_CODED, Heading.LABEL, Heading.REPLICATE
-    is_channel = column == table.names_from and any(
-        c.role == "batch" for c in table.stated.values()
-    )
-    return is_index or is_channel or suggests(kind, *kinds)
+def _are_numbered(field: Field, fewest: int = 0) -> bool:
+    """Whether the column has at least so many different texts, and each has a digit."""
+    return field.n_distinct >= fewest and all(re.search(r"\d|^$", c) for c in field.spellings[1])
 
 
-def possible_subjects(table: Table, y: np.ndarray, used: np.ndarray) -> dict[str, str]:
-    """Columns of which only the user knows whether they name subjects, and what is at stake."""
-    found, k = {}, len(set(y[:_GLANCE]))
-    names = [*table.text_columns(20), *table.sample_sheet] * (len(y) < _GLANCE)
-    for name in dict.fromkeys(names):
-        if name == table.names_from or suggests(
-            name, Heading.COVARIATE, Heading.REPLICATE, _SUBTYPE
-        ):
+def _names_kinds(table: Table, field: Field) -> bool:
+    """Whether the column is a `Plate ID`, a time, a TMT channel or a stacked frame's index."""
+    is_time = is_spelled(field.text[0], "date_or_time") and not field.suggests("identifier")
+    is_index = field.name in table.stated or not field.name.startswith("Column ")
+    is_index &= field.suggests("row_number") and field.is_numeric
+    is_channel = field.name == table.names_from and "plex" in table and table.layout.blocks != ()
+    kind = re.sub(r"(?i)[\W_]*id$", "", field.name)
+    is_kind = suggests(kind, "covariate", "batch_if_coded", "label", "replicate")
+    return is_time or is_index or is_channel or is_kind
+
+
+def possible_subjects(table: Table, y: np.ndarray, used: np.ndarray) -> Iterator[tuple[str, str]]:
+    """The columns of which only the user knows whether they name subjects, and what is at stake."""
+    options = [*table.texts(20), *table.fields(table.sample_sheet)] if len(y) < _GLANCE else []
+    for field in dict.fromkeys(options):
+        if field.name != table.names_from and not field.suggests("never_paired"):
+            pairs = pd.DataFrame({"code": field.values[used], "y": y}).dropna().drop_duplicates()
+            count, per_class, k = pairs["code"].nunique(), pairs["y"].value_counts(), len(set(y))
+            if count >= 3 and count * k == len(pairs) == len(y) > count:
+                yield field.name, "the classes can be compared within each"
+            elif count == len(pairs) <= len(y) / 2 and (per_class >= 2).sum() == k:
+                yield field.name, "this result may be far too good"
+
+
+def is_key(table: Table, field: Field) -> bool:
+    """Whether the rows are listed by this column, one of the first: each code has one run."""
+    if field.at > 4 or table.layout.samples_in != "rows" or field.suggests("any_trait", "occasion"):
+        return False
+    return bool((np.diff(field.numbers if field.is_numeric else field.codes) >= 0).all())
+
+
+def whole_numbers(proposal: Proposal) -> list[Field]:
+    """The free columns of whole numbers near either end of the table, where codes would stand."""
+    table, at = proposal.table, np.flatnonzero(proposal.free)
+    at = np.union1d(at[:250], at[-250:])
+    fields = table.fields(table.names[at[is_whole(table.grid.numbers[:100, at])]])
+    return [field for field in fields if field.is_whole]
+
+
+def _likeness(proposal: Proposal, field: Field, codes: np.ndarray, **how: bool) -> float:
+    """`likeness` in the measurements: the free columns but for the identifiers and this one."""
+    table = proposal.table
+    others = [field.name, *table.stated, *(each.name for each in identifiers(table))]
+    at = np.flatnonzero(proposal.free & ~table.headings.index.isin(others))
+    X = table.grid.numbers[np.ix_(proposal.used, at[:: len(at) // _GLANCE + 1])]
+    return likeness(codes, proposal.y, X, **how)
+
+
+def _by_structure(proposal: Proposal) -> Iterator[Field]:
+    """The columns whose repeated codes behave as subjects do, the fitting headings first."""
+    table, y, used, sheet = proposal.table, proposal.y, proposal.used, proposal.table.sample_sheet
+    named = [*table.named("being"), *table.named("housing")]
+    coded = whole_numbers(proposal) if table.layout.samples_in == "rows" else []
+    coded = [f for f in coded if _MANY_CODES <= len(np.unique(f.numbers)) <= 0.75 * len(table)]
+    for field in proposal.without_role([*named, *table.texts(50), *table.fields(sheet), *coded]):
+        is_named, are_numbers = field in named, field.is_numeric
+        if (field.name == table.names_from and not is_named) or are_numbers != field.is_whole:
             continue
-        pairs = pd.DataFrame({"code": table.values(name)[used], "y": y}).dropna().drop_duplicates()
-        count, per_class = pairs["code"].nunique(), pairs["y"].value_counts()
-        if count >= 3 and count * k == len(pairs) == len(y) > count:
-            found[name] = "the classes can be compared within each"
-        elif count == len(pairs) <= len(y) / 2 and len(per_class) == k and per_class.min() >= 2:
-            found[name] = "this result may be far too good"
-    return found
-
-
-def key_columns(table: Table) -> list[str]:
-    """The first few columns by which the rows are listed: each of many codes has one run."""
-    found = []
-    for name in table.columns[: _KEYS * (table.layout.samples_in == "rows")]:
-        numbers = table.numbers(name)
-        if numbers is None or ((np.diff(numbers) >= 0).all() and is_whole(numbers[:, None])[0]):
-            some = table.grid.rows(slice(_GLANCE)).column(table.headings.at(name))
-            if _MANY_CODES <= len(set(some)) == len(list(groupby(some))):
-                found.append(name)
-    return [name for name in found if not suggests(name, Heading.ANY_TRAIT, Heading.OCCASION)]
-
-
-def _by_structure(table: Table, y: np.ndarray, used: np.ndarray, free: np.ndarray) -> Iterator[str]:
-    """Columns whose repeated codes behave as subjects do, those with a fitting heading first."""
-    named, keys = [*table.named(Heading.BEING), *table.named(Heading.HOUSING)], key_columns(table)
-    ends = np.flatnonzero(table.numeric)
-    ends = (
-        np.union1d(ends[:_END_COLUMNS], ends[-_END_COLUMNS:])
-        if table.layout.samples_in == "rows"
-        else ends[:0]
-    )
-    some = table.grid.numbers[np.ix_(np.flatnonzero(used)[:_GLANCE], ends)]
-    counts = count_values(some)
-    coded = ends[is_whole(some) & (counts >= _MANY_CODES) & (counts <= 0.75 * len(some))]
-    others = [*table.text_columns(50), *table.sample_sheet, *table.headings.names[coded]]
-    for name in dict.fromkeys([*named, *others]):
-        kinds = _SUBTYPE, Heading.LABEL, Heading.ANY_TRAIT, Heading.CLOCK, Heading.OCCASION
-        if (name == table.names_from and name not in named) or suggests(name, *kinds):
+        if field.suggests("never_subject") or _names_kinds(table, field):
             continue
-        values = table.values(name)[used]
-        are_numbers = values.dtype != object
-        codes, distinct = pd.factorize(values, sort=are_numbers)
-        sizes = np.bincount(codes[codes >= 0])
-        if len(sizes) < 4 or sizes.max() < 2 or (are_numbers and (distinct % 1).any()):
-            continue
+        codes, values = pd.factorize(field.values[used], sort=are_numbers)
+        sizes, is_listed = np.bincount(codes[codes >= 0]), is_key(table, field)
         per_class = pd.Series(codes).mask(codes < 0).groupby(y).nunique()
-        is_nested = per_class.sum() == len(sizes)
-        mostly_repeats = 2 * sizes[sizes > 1].sum() >= len(y) or name in keys
+        mostly_repeats = 2 * sizes[sizes > 1].sum() >= len(y) or is_listed
         # The counts of the genes CAT and TANK may have a tie, and no value in two classes.
-        if per_class.min() < 2 or (are_numbers and not mostly_repeats) or _names_kinds(table, name):
+        if len(sizes) < 4 or per_class.min() < 2 or (are_numbers and not mostly_repeats):
             continue
-        # Animals that live together are alike, which passes as skill if they share their class.
-        if is_nested and name in named:
-            yield name
-        is_many = (sizes > 1).sum() >= _MANY_CODES and per_class.mean() >= _CODES_TO_A_CLASS
+        is_nested, are_small = per_class.sum() == len(sizes), len(sizes) ** 2 >= len(y)
+        is_many = (sizes > 1).sum() >= _MANY_CODES and per_class.mean() >= 3 and mostly_repeats
         is_even = np.mean(sizes == np.median(sizes)) >= 0.9
         if is_nested and not are_numbers:  # subtypes go by words, and have many rows each
-            fits = len(sizes) ** 2 >= len(y) or all(re.search(r"\d", code) for code in distinct)
-        elif is_nested or name in named:  # subjects are numbered densely, and measurements tail off
-            is_dense = not are_numbers or is_even or np.ptp(distinct) < 3 * len(sizes)
-            fits = is_dense and sizes.max() <= _UNEVEN * np.median(sizes)
+            fits = are_small or _are_numbered(field)
+        elif is_nested or is_named:  # subjects are numbered densely, and measurements tail off
+            is_dense = not are_numbers or is_even or np.ptp(values) < 3 * len(sizes)
+            fits = is_dense and sizes.max() <= 3 * np.median(sizes)
         else:
-            fits = is_even and len(sizes) ** 2 >= len(y)
-        is_key = name in keys and is_many
-        if is_key and are_numbers and name in named:
-            yield name
-        if is_many and mostly_repeats and (fits or (is_key and len(sizes) ** 2 >= len(y))):
-            X = _measured(table, used, free & (table.headings.names != name))
-            if (
-                likeness(codes, y, X, are_numbers and not suggests(name, Heading.HOUSING))
-                > _CLEARLY
-            ):
-                yield name
+            fits = is_even and are_small
+        # Animals that live together are alike, which passes as skill if they share their class.
+        if is_named and (is_nested or (is_listed and is_many and are_numbers)):
+            yield field
+        elif is_many and (fits or (is_listed and are_small)):
+            may_measure = are_numbers and not field.suggests("housing", "code")
+            if _likeness(proposal, field, codes, are_numbers=may_measure) > 3:
+                yield field
 
 
-def _measured(table: Table, used: np.ndarray, free: np.ndarray) -> np.ndarray:
-    at = np.flatnonzero(free)
-    return table.grid.numbers[np.ix_(used, at[:: len(at) // _GLANCE + 1])]
+def find_subjects(proposal: Proposal) -> None:
+    """Take the first column that shows several rows to a subject, or ask about a possible one."""
+    table, y, label = proposal.table, proposal.y, proposal.label.name
+    for field in chain(proposal.without_role(subject_columns(table)), _by_structure(proposal)):
+        name, stems = field.name, stems_in(table, field)
+        groups = pd.Series(subject_of_each_row(table, (name,), stems)[proposal.used])
+        if groups.is_unique or groups.groupby(y).nunique().max() == 1:
+            continue
+        proposal.subject, proposal.same_subject = (name,), stems
+        may_restart = not stems and _may_restart(groups, y)
+        if may_restart and _likeness(proposal, field, groups.factorize()[0], across=True) <= 4:
+            text = f'Every class has the same numbers in "{name}". Is a number the same subject '
+            text += "in each class, or do the numbers restart?"
+            answers: dict = {"The same subject": {"group": name}}
+            answers["They restart"] = {"group": [name, label]}
+            if groups.groupby([groups, y]).size().max() == 1:
+                raise Question(text, answers)
+            proposal.ask(text, answers)  # within a class, a number is one subject either way
+            proposal.subject = name, label
+        return proposal.give([name], SUBJECT)
+    for name, stake in possible_subjects(table, y, proposal.used):
+        if name not in proposal.columns:
+            text = f'Do rows with the same "{name}" belong together, like one subject\'s?'
+            answers = {"Yes": {"group": name}, "No": {"roles": {name: "describes"}}}
+            return proposal.ask(f"{text} If so, {stake}.", answers)
 
 
-def find_subjects(
-    table: Table,
-    label: str,
-    y: np.ndarray,
-    used: np.ndarray,
-    free: np.ndarray,
-    barred: set[str],
-    questions: list[Question],
-) -> Subjects:
-    """`y` has only the rows in use, and `free` marks the measurements among the columns."""
-    for names in subject_columns(table), _by_structure(table, y, used, free):
-        for name in (name for name in names if name not in barred):
-            subjects = by_column(table, name)
-            groups = subject_of_each_row(table, subjects)[used]
-            if len(set(groups)) == len(groups) or pd.Series(groups).groupby(y).nunique().max() == 1:
-                continue
-            if subjects.stems or not _may_restart(groups, y):
-                return subjects
-            X = _measured(table, used, free & (table.headings.names != name))
-            if likeness(pd.factorize(groups)[0], y, X, across=True) > _PLAINLY:
-                return subjects
-            question = Question(
-                f'Every class has the same numbers in "{name}". Is a number the same subject in '
-                "each class, or do the numbers restart?",
-                {"The same subject": {"group": name}, "They restart": {"group": [name, label]}},
-            )
-            if len(set(zip(groups, y, strict=True))) == len(y):
-                raise question
-            questions.append(question)  # within a class, a number is one subject either way
-            return Subjects((name, label))
-    return Subjects()
-
-
-def _may_restart(groups: np.ndarray, y: np.ndarray) -> bool:
+def _may_restart(groups: pd.Series, y: np.ndarray) -> bool:
     """Whether every class numbers its subjects from the start, and each has as many rows."""
-    parts = pd.Series(groups).str.extract(r"^(\D*)(\d{1,9})$")
+    parts = groups.str.extract(r"^(\D*)(\d{1,9})$")
     if parts[0].nunique(dropna=False) > 1 or parts[1].isna().any():
         return False
     numbers = parts[1].astype(int).groupby(y).agg(["min", "max", "nunique"])
-    dense = numbers["nunique"] >= 0.8 * (numbers["max"] - numbers["min"].min() + 1)
+    is_dense = numbers["nunique"] >= 0.8 * (numbers["max"] - numbers["min"].min() + 1)
     # Where an outcome changes from visit to visit, a subject's rows in a class vary in number.
-    sizes, totals = (pd.Series(y).groupby(keys).size() for keys in ([groups, y], groups))
-    is_outcome = sizes.std() > totals.std()
-    return bool(dense.all() and numbers["min"].min() <= 1 and not is_outcome)
+    is_outcome = groups.groupby([groups, y]).size().std() > groups.value_counts().std()
+    return bool(is_dense.all() and numbers["min"].min() <= 1 and not is_outcome)
+
+
+def _shared_stems(names: list[str], is_chosen: bool) -> dict[str, str]:
+    """The subject of each name that has one: 309 for 309_1, but none for ctrl_1 and ctrl_2.
+
+    In a column that the user has chosen, any stem that repeats is a subject.
+    """
+    some = names[:: len(names) // 200 + 1]
+    if not _stems(some, "with_visits") and not _stems(some, "with_ending"):
+        return {}
+    stems = _stems(names, "with_visits")
+    if 2 * len(stems) <= len(names) or len(set(stems.values())) == len(stems):
+        stems = _stems(names, "with_ending")
+        # A serial code can end in a letter by chance; a letter for the repeat is on most names.
+        ends = {name: without_ending(name)[len(stem) + 1 :] for name, stem in stems.items()}
+        if 2 * list(ends.values()).count("") < len(names):
+            stems = {name: stem for name, stem in stems.items() if ends[name]}
+        # A few stems before serial numbers, as in 2021-014, are years, sites or batches.
+        is_serial = all(re.fullmatch(r"[Bb]?\d+ \d{3}", f"{stems[n]} {ends[n]}") for n in stems)
+        if is_serial and len(set(stems.values())) ** 2 < len(stems) and not is_chosen:
+            return {}
+    shared = {stem for stem, count in Counter(stems.values()).items() if count > 1}
+    words = {stem for stem in shared if not re.search(r"\d", stem)}
+    if len(words) < 8 and not is_chosen:  # a few words are kinds of sample, and many are names
+        shared -= words
+    stems = {name: stem for name, stem in stems.items() if stem in shared}
+    # Repeats are marked by a few endings. Surnames and random codes share a stem by chance.
+    endings = {name.replace(stem, "", 1) for name, stem in stems.items()}
+    is_marked = 2 * len(endings) <= len(stems) and 20 * len(stems) > len(names)
+    is_named = all(suggests(re.sub(r"\d+", "", stem), "subject") for stem in shared)
+    are_groups = all(is_spelled(stem.lower(), "group_stem") for stem in shared)
+    is_plain = (is_marked or is_named) and not are_groups
+    return stems if len(shared) > 1 and (is_chosen or is_plain) else {}
+
+
+def _stems(names: list[str], kind: str) -> dict[str, str]:
+    found = {n: re.fullmatch(PATTERNS[kind], without_ending(n).lower()) for n in names}
+    stems = {name: name[slice(*m.span(m.lastindex or 1))] for name, m in found.items() if m}
+    return {name: stem for name, stem in stems.items() if not is_spelled(name, "date_or_time")}

@@ -8,7 +8,6 @@ import rpcore
 from headless import App
 from rpcore.data.example_study import example_study
 from rpcore.data.reading import Upload
-from rpcore.export.findings import Findings
 from rpcore.export.script import script
 from rpcore.storage.model_file import model_bytes
 
@@ -203,5 +202,5 @@ def test_the_script_of_a_changed_project_gives_the_numbers_on_screen(
     app = reopened.press("Leave out that sample").set("Variables to leave", ["heat"])
     (tmp_path / original.name).write_bytes(original.data)
     monkeypatch.chdir(tmp_path)
-    exec(script(Findings.of(app.analysis)), {"__name__": "__main__"})
+    exec(script(app.analysis.findings()), {"__name__": "__main__"})
     assert app.answer in capsys.readouterr().out

@@ -9,7 +9,6 @@ import pytest
 import rpcore
 from rpcore.cli import main
 from rpcore.data.reading import Question, Roles, read_table
-from rpcore.export.findings import Findings
 from rpcore.export.script import script
 from studies import QUICK
 
@@ -128,7 +127,7 @@ def test_roles_go_with_the_project_the_model_and_the_script(customers, tmp_path,
     )
     analysis = rpcore.Analysis(data, QUICK)
     text, opened = (
-        script(Findings.of(analysis, False)),
+        script(analysis.findings(False)),
         rpcore.Analysis.from_bytes(analysis.to_bytes()),
     )
     rpcore.save_model(analysis.fitted_model(with_list=False), tmp_path / "model")

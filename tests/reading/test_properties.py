@@ -1,6 +1,7 @@
 import contextlib
 import csv
 import io
+import re
 from unittest.mock import patch
 
 import numpy as np
@@ -10,7 +11,6 @@ from hypothesis import strategies as st
 
 from rpcore.data.dataset import DataError
 from rpcore.data.reading import (
-    Layout,
     Upload,
     load_table,
     make_dataset,
@@ -20,7 +20,6 @@ from rpcore.data.reading import (
 )
 from rpcore.reading import delimited
 from rpcore.reading.names import distinct
-from rpcore.reading.spellings import interpret
 
 quick = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 CELLS = ["", " ", "a", "b", "id", "class", "1", "2", "2.5", "1,234", "NA", "<LOD", '"', "Total"]
@@ -93,11 +92,11 @@ WORDS = st.sampled_from(
     block=st.sampled_from([1, 40, 1000]),
 )
 def test_fast_splitting_agrees_with_the_csv_module(rows, quoting, block):
-    rows = [list("abc"), *rows]
+    rows = [list("abcde"), *rows]
     csv.writer(text := io.StringIO(), quoting=quoting, lineterminator="\n").writerows(rows)
-    with patch.multiple(delimited, _BLOCK=block, _FIRST_BLOCK=0, _FIRST_LINES=1):
-        cells, widths = delimited.split(text.getvalue(), ",", '"')
-    grid = interpret(cells, Layout(separator=",", decimal="."))[0]
+    with patch.object(delimited, "_BLOCK", re.compile(rf"(?s).{{1,{block}}}[^\n]*\n?")):
+        words, widths = delimited.split(text.getvalue(), ",")
+    grid = delimited.delimited_grid(words, np.r_[widths])
     assert list(widths) == [len(row) for row in rows]
     for i, row in enumerate(rows):
         written = grid.row(i)
