@@ -31,7 +31,9 @@ def classify() -> tuple[pd.DataFrame, bytes, bytes]:
 
 def names_control(found: Reading) -> None:
     facts = table.attrs if table is not None else {}
-    names = facts.get("name_candidates") or (found.table.text_columns(50) if found.table else [])
+    names = facts.get("name_candidates") or (
+        [f.name for f in found.table.texts(50)] if found.table else []
+    )
     titles = {name: name for name in names}
     pick(SLOT, "names_from", "Column that names the samples", titles, facts.get("names_from"))
 
