@@ -92,7 +92,7 @@ def test_gaps_that_give_the_label_away(customers):
         customers.assign(reason=customers["bill"].where(customers["churn"] == "Yes")), "churn"
     )
     assert data.left_out["reason"] == "its gaps give the label away"
-    assert '"reason"' in rpcore.Analysis(data, QUICK).check().left_out_remark
+    assert rpcore.Analysis(data, QUICK).check().leaks == ["reason"]
 
 
 def test_none_is_a_class_and_so_may_blanks_be(customers):
