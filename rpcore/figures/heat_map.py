@@ -26,8 +26,8 @@ def _add_strip(chart: Chart, title: str, groups: np.ndarray, row: int) -> None:
         is_listed = row == 0 or len(names) <= MOST_NAMED_BATCHES
         x, marker = np.flatnonzero(codes == r), {"color": colour, "line_width": 0}
         cells = {"y": [0.85] * len(x), "base": row, "width": 1, "yaxis": "y2", "marker": marker}
-        hover = f"{label}<extra></extra>"
-        chart.add_bar(x=x, name=label if is_listed else None, hovertemplate=hover, **cells)
+        cells |= {"hovertemplate": f"{label}<extra></extra>", "legendgroup": f"{row} {r}"}
+        chart.add_bar(x=x, name=label if is_listed else None, **cells)
 
 
 def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = None) -> Chart:

@@ -66,8 +66,8 @@ def axis_figure(
     # Spectra of different classes are often too alike to tell apart without the offsets.
     for row, curves in enumerate([means, means - means.mean()], 1):
         for r, (name, curve) in enumerate(curves.iterrows()):
-            colour = style.class_colour(r)
-            chart.add_line(axis, curve, class_title(name), colour, line_width=2, row=row, col=1)
+            line = {"line_width": 2, "legendgroup": str(r), "row": row, "col": 1}
+            chart.add_line(axis, curve, class_title(name), style.class_colour(r), **line)
     tested = table.loc[axis.index].query("tested > 0")
     hover = "%{customdata[1]}: %{y:.3g}<extra></extra>"
     bars = {"width": axis.diff().abs().median(), "hovertemplate": hover, "row": 3, "col": 1}

@@ -87,8 +87,8 @@ def threshold_figure(curves: ThresholdCurves, tried: float) -> Chart:
         heights = np.histogram(shares, edges)[0] / max(len(shares), 1)
         pattern = {"shape": PATTERNS[r % len(PATTERNS)], "fillmode": "overlay"}
         marker = {"color": style.class_colour(r), "opacity": 0.6, "pattern": pattern}
-        middles, title = edges[1:] - edges[1] / 2, style.class_title(name)
-        chart.add_bar(x=middles, y=heights, name=title, marker=marker, row=2, col=1)
+        bars = {"name": style.class_title(name), "legendgroup": str(r), "marker": marker}
+        chart.add_bar(x=edges[1:] - edges[1] / 2, y=heights, **bars, row=2, col=1)
     chart.add_vline(curves.chosen, line_color=NEUTRAL, row=2, col=1)
     focus = style.literal(classes[curves.focus], 30)
     chart.update_xaxes(title=f"Threshold on the vote share of class {focus}", range=[0, 1], row=2)

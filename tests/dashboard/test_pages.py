@@ -87,7 +87,7 @@ def test_every_page_has_the_numbers_of_the_library_and_the_command_line(
     assert not re.search(r"(?i)batch|normalis|QC|dilution|depth", words)
 
     monkeypatch.setattr("rpcore.analysis.steps.vote", None)
-    monkeypatch.setattr("rpcore.analysis.steps.stream_ranking", None)
+    monkeypatch.setattr("rpcore.analysis.steps.rank_variables", None)
     reopened = App("predict", data="own").upload("Your own file", project)
     assert result.verdict in reopened.go("data").text
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rpcore import Analysis, figures
+from rpcore import Analysis, Recipe, figures
 from rpcore.figures.names import told_apart
 from rpcore.figures.style import LEGEND_ROW, name_axis, with_height
 from studies import study
@@ -37,3 +37,17 @@ def test_a_legend_at_the_side_has_room_for_every_class():
     data = replace(study(60, 4), y=np.repeat([f"Tissue {n}" for n in range(20)], 3))
     figure = figures.components_figure(Analysis(data).check())
     assert with_height(figure, 290).layout.height > 20 * LEGEND_ROW
+
+
+def test_each_class_has_one_entry_in_the_legend_even_if_their_names_begin_alike():
+    names = [f"{'a very long name ' * 3}{ending}" for ending in "xy"]
+    data = replace(study(40, 4), y=np.repeat(names, 20))
+    analysis = Analysis(data, Recipe(d=2, n_estimators=3, n_candidates=2))
+    gallery, curves = analysis.views.gallery(), analysis.views.threshold_curves()
+    for figure in (
+        figures.projections_figure(gallery.blocks, gallery.classes),
+        figures.threshold_figure(curves, 0.5),
+        figures.heat_map_figure(data, analysis.variables()),
+    ):
+        listed = [trace.name for trace in figure.data if trace.showlegend]
+        assert sum(name.startswith("a very long") for name in listed) == 2
