@@ -1,4 +1,17 @@
-"""What the benchmarks share: the data folder, a resumable runner and Markdown tables."""
+"""What the benchmarks share: the data folder, a resumable runner and Markdown tables.
+
+The folder holds gzipped CSV files, with the label in a column `class`. They are public data, and no
+part of this project:
+
+- From the UCI repository, prepared as in section 6.2 of Cannings and Samworth (2017):
+  eeg_eye_state, ionosphere, mice, hill_valley, musk2, arrhythmia, gisette_1500, madelon and sonar.
+- alon_colon (Alon et al., 1999), golub_leukaemia_38 (Golub et al., 1999), khan_srbct (Khan et al.,
+  2001) and gastric_nmr (Chan et al., 2016).
+- From the scikit-feature collection (Li et al., 2017): glioma, lung_discrete, lymphoma_discrete,
+  nci_discrete, golub_leukaemia_72, tox171, pc_mac_words and yale_faces.
+
+Runs other than timings are saved in `benchmarks/runs`, and resume after an interruption.
+"""
 
 import argparse
 import json

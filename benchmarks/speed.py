@@ -209,7 +209,7 @@ def subsampling(folder: Path) -> None:
     usual, rows = BASES["knn"].search_rows, []
     for seed in range(FIRST_SEED, FIRST_SEED + 3):
         train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [5000])
-        for name, BASES["knn"].search_rows in ("subsample", usual), ("all rows", None):
+        for name, BASES["knn"].search_rows in ("subsample", usual), ("all rows", np.inf):
             model = RPEnsembleClassifier("knn", n_jobs=-1, random_state=seed).fit(
                 X[train], y[train]
             )

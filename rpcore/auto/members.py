@@ -187,5 +187,4 @@ def votes_of(
         seen = {view: view.transform(rows) if view else rows for view in views}
         return [member.classifier.vote_shares(seen[member.view], n_classes) for member in members]
 
-    chunks = in_chunks(X, MOST_KERNEL_ROWS)
-    return np.concatenate(run_tasks(vote, chunks, n_jobs, local=True), axis=1)
+    return np.hstack(run_tasks(vote, in_chunks(X, MOST_KERNEL_ROWS), n_jobs, local=True))

@@ -68,7 +68,9 @@ def _ensemble_votes(ensemble: RPEnsembleClassifier, held_out: Any) -> FoldVotes:
 
 def vote_on_split(estimator: BaseEstimator, holdout: Holdout, number: int) -> FoldVotes:
     """Fit one split's training rows, and classify the others."""
-    start, data, (train, test) = time.thread_time(), holdout.data, holdout.splits[number]
+    # A lone split spreads its fit over threads of its own, whose time must count.
+    clock = time.process_time if holdout.is_fresh else time.thread_time
+    start, data, (train, test) = clock(), holdout.data, holdout.splits[number]
     model = fitting.fit_rows(estimator, holdout, train)
     final = fitting.last_step(model)
     if isinstance(final, RPEnsembleClassifier) and final.vote_weights == "equal":
@@ -81,7 +83,7 @@ def vote_on_split(estimator: BaseEstimator, holdout: Holdout, number: int) -> Fo
         elif holdout.round_size == 1:  # no other fold can set a working point
             training, y = fitting.classify(model, data.table(train))[1], data.y[train]
         votes = FoldVotes(predicted, shares, plurality(len(data.classes)), training, y)
-    return replace(votes, seconds=time.thread_time() - start)
+    return replace(votes, seconds=clock() - start)
 
 
 def _prepared_split(estimator: BaseEstimator, holdout: Holdout, number: int) -> tuple:
