@@ -116,12 +116,14 @@ def picture(
 
     A large ensemble begins with a small one's voters, so the picture of the `first` comes first.
     With `most_candidates`, it also begins with a narrower search. Auto has such a beginning only
-    if the view `shows_leader`, that is, its leading ensemble.
+    on fresh points, and if the view `shows_leader`, that is, its leading ensemble.
     """
     found = analysis()
+    # Auto's search is narrow, so under cross-validation a small one would save nothing.
+    by_leader = shows_leader and found.test is not None
 
     def work(job: Job) -> tuple[Result, str]:
-        model = found.views.recipe(job.progress) if shows_leader else found.choices.model
+        model = found.views.recipe(job.progress) if by_leader else found.choices.model
         if isinstance(model, Recipe) and model.n_estimators > 2 * FIRST_VOTERS:
             words = f"So far, with {first} of the {model.n_estimators} voters"
             B2 = min(model.n_candidates, most_candidates or model.n_candidates)
