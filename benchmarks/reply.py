@@ -4,6 +4,10 @@
 
 Each repeat draws a training set and 1,000 test rows, with B1 = 500 and B2 = 50. The table goes to
 results/reply.csv. An interrupted run resumes.
+
+On model 3, QDA wins about 99% of Table 20's blocks, so both of its methods are in effect RP-QDA5,
+for which the paper's Table 2 gives 4.2%. Table 20's lower figures are close to those of the
+threshold that is best for the test rows.
 """
 
 import argparse

@@ -97,7 +97,7 @@ def noise_figures(results: pd.DataFrame) -> dict[tuple[str, str, str], float]:
 
 def summary(part: str, results: pd.DataFrame) -> tuple[pd.DataFrame, Path]:
     if part in ("grid", "noise"):
-        table = pd.read_csv(published.PATH, keep_default_na=False, index_col=published.KEYS)
+        table = pd.read_csv(published.PATH, keep_default_na=False, index_col=[0, 1, 2])
         ours = pd.Series((our_figures if part == "grid" else noise_figures)(results))
         table["ours"] = ours.reindex(table.index).fillna(table["ours"])
         return table.reset_index(), published.PATH

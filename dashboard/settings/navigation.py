@@ -17,7 +17,7 @@ METHOD, ANALYSIS, LESSONS = "The method", "Your data", "Lessons"
 VIEWS = Path(__file__).parents[1] / "views"
 
 
-class Page(NamedTuple):
+class PageEntry(NamedTuple):
     """`controls` are the parts of the sidebar to show. Without DATA there is no analysis."""
 
     title: str
@@ -26,20 +26,20 @@ class Page(NamedTuple):
 
 
 PAGES = {
-    "projections": Page("Projections", METHOD, DECIDING),
-    "ensemble-size": Page("Ensemble size", METHOD, DECIDING),
-    "threshold": Page("Threshold", METHOD, DECIDING),
-    "importance": Page("Importance", METHOD, ALL),
-    "compare": Page("Compare", METHOD, DECIDING),
-    "data": Page("Data", ANALYSIS, DECIDING),
-    "variables": Page("Variables", ANALYSIS, (*ALL, POSITIVE)),
-    "panel": Page("Panel", ANALYSIS, DECIDING),
-    "errors": Page("Errors", ANALYSIS, DECIDING),
-    "predict": Page("Predict", ANALYSIS, DECIDING),
-    "validate": Page("Validate", ANALYSIS, DECIDING),
-    "report": Page("Report", ANALYSIS, DECIDING),
-    "lessons": Page("Lessons", LESSONS, (SEED,)),
-    "high-dimensions": Page("High dimensions", LESSONS, (SEED,)),
+    "projections": PageEntry("Projections", METHOD, DECIDING),
+    "ensemble-size": PageEntry("Ensemble size", METHOD, DECIDING),
+    "threshold": PageEntry("Threshold", METHOD, DECIDING),
+    "importance": PageEntry("Importance", METHOD, ALL),
+    "compare": PageEntry("Compare", METHOD, DECIDING),
+    "data": PageEntry("Data", ANALYSIS, DECIDING),
+    "variables": PageEntry("Variables", ANALYSIS, (*ALL, POSITIVE)),
+    "panel": PageEntry("Panel", ANALYSIS, DECIDING),
+    "errors": PageEntry("Errors", ANALYSIS, DECIDING),
+    "predict": PageEntry("Predict", ANALYSIS, DECIDING),
+    "validate": PageEntry("Validate", ANALYSIS, DECIDING),
+    "report": PageEntry("Report", ANALYSIS, DECIDING),
+    "lessons": PageEntry("Lessons", LESSONS, (SEED,)),
+    "high-dimensions": PageEntry("High dimensions", LESSONS, (SEED,)),
 }
 if classroom.IS_OPEN:
     PAGES = {path: page for path, page in PAGES.items() if page.section != ANALYSIS}

@@ -7,8 +7,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from drawing.opening import bad_verdict
-from drawing.parts import literal
 from rpcore.analysis import Analysis
 from rpcore.analysis.choices import Model
 from rpcore.analysis.views import EnsembleViews
@@ -24,7 +22,6 @@ from state.memory import Store
 from state.waiting import Result, failure, is_finished, of_analysis, required, result_in
 
 ALL_CORES = -1
-VERDICT_HEIGHT = 70  # pixels
 FIRST_VOTERS = 16  # one group of the search
 PREPARING = "Preparing the analysis"
 EVALUATING, TESTING = "Measuring held-out error", "Testing the variables"
@@ -154,31 +151,3 @@ def panel() -> tuple[Panel | None, str] | None:
 def model_note() -> str:
     """Each page says which model it shows."""
     return f"Model: {analysis().method}."
-
-
-def headline(result: Evaluation, so_far: str = "") -> None:
-    """Say in one line which model is shown, and how well it does."""
-    plain = f" ({result.error:.1%} plain error)" * result.is_judged_balanced
-    meaning = "Balanced error counts each class equally. " * result.is_judged_balanced
-    st.markdown(
-        f"{so_far or 'The whole vote'}: **{result.judged_error:.1%} {result.judged_name}**{plain}, "
-        f"against {result.guessing_error:.1%} for always guessing the largest class, on "
-        f"{literal(result.holdout.description)}. :gray[{meaning}{literal(model_note())}]"
-    )
-
-
-def verdict(slot: Any, result: Evaluation | None, height: int = 420) -> int:
-    """Draw a bad verdict, and return what that leaves of the figure's height."""
-    with slot:
-        bad_verdict(result)
-    return height - VERDICT_HEIGHT * bool(result and result.warning)
-
-
-def chosen_rule() -> None:
-    """Say how mistakes are weighed, if the user changed that, and offer the way back."""
-    if address.read("rule") and (point := analysis().steps.point).rule != "error":
-        sentence = point.describe(analysis().plan.data.classes)
-        undone = dict.fromkeys(("rule", "cut", "cost", "sensitivity"))
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown(f":orange[{literal(sentence)}]", width="content")
-            st.button("Undo", "undo rule", on_click=address.write, args=(undone,), size="small")

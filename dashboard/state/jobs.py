@@ -56,6 +56,7 @@ class Job:
         self._turns.step_back()
 
     def _run(self, work: Callable[["Job"], Any]) -> None:
+        """Do the work, and keep any failure as a sentence for the page."""
         try:
             with cancellable(self._check):
                 self.value = work(self)

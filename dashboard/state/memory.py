@@ -25,7 +25,7 @@ RELOAD_SECONDS = 5  # a tab that is gone for longer was closed, and its work sto
 RESULTS_KEPT_SECONDS = 20  # once no open tab shows them: enough for the slowest reload
 FILES_KEPT_SECONDS = 12 * 3600
 TIDY_SECONDS = 2
-MOST_RESULTS = 1000
+RESULTS_IN_A_STORE = 1000
 LARGE_BYTES = 50_000
 _NOT_OWNED = type, ModuleType, FunctionType, Results
 
@@ -43,7 +43,7 @@ class Accepted(NamedTuple):
 class Store:
     """Finished results and running jobs: everyone's, or those of one browser's files."""
 
-    results: Results = field(default_factory=lambda: Results(MOST_RESULTS))
+    results: Results = field(default_factory=lambda: Results(RESULTS_IN_A_STORE))
     running: dict[Hashable, Job] = field(default_factory=dict)
     files: Files = field(default_factory=Files)
     choices: Address = field(default_factory=dict)  # they name what is in the files
@@ -71,7 +71,7 @@ class Store:
             (self.files, self.choices), self.messages = self.accepted, []
 
     def forget_results(self) -> None:
-        self.results, self.n_bytes, self._weighed = Results(MOST_RESULTS), 0, set()
+        self.results, self.n_bytes, self._weighed = Results(RESULTS_IN_A_STORE), 0, set()
 
     def keep_within(self, most_bytes: int) -> bool:
         """Forget ended jobs, and all results if they weigh more than this. True if those went."""

@@ -27,10 +27,10 @@ Result = TypeVar("Result")
 Work = Callable[[Job], Result]
 
 PATIENCE = 1.5  # seconds for which a page is held back, in the hope of drawing it finished
-POLL_SECONDS = 0.4
+PROGRESS_SECONDS = 0.4
 REDRAW_SECONDS = 1.5  # between early results, since a redraw takes CPU from the work
 if classroom.IS_OPEN:  # thirty browsers' polls and redraws would leave no time for the work
-    PATIENCE, POLL_SECONDS, REDRAW_SECONDS = 15, 1.5, 4
+    PATIENCE, PROGRESS_SECONDS, REDRAW_SECONDS = 15, 1.5, 4
 EARLY_SECONDS = 0.4  # for which an early result is held back, in case the final one follows
 
 corner: ContextVar[DeltaGenerator] = ContextVar("corner")
@@ -63,7 +63,7 @@ def _resume() -> None:
         tab.release(name)
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=PROGRESS_SECONDS)
 def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
     """Draw a job's progress, and rerun the page when it ends or has a new early result."""
     request = session.tab().requests.get(name)

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES, auto_note, opening
+from drawing.method_pages import GUIDES, auto_note, headline, opening, verdict
 from drawing.parts import answer, chart, how_to_read, note
 from rpcore.analysis.views import EnsembleViews
 from rpcore.figures import ensemble_size_figure, size_map_figure
@@ -30,8 +30,8 @@ with answer_slot:
     answer(sentence, so_far or ("For Auto's leading ensemble" if auto_note() else ""))
 figure_slot, result = st.container(), None if so_far else current.evaluation()
 with figure_slot:
-    chart(figure.update_layout(height=current.verdict(verdict_slot, result)), name, table)
+    chart(figure.update_layout(height=verdict(verdict_slot, result)), name, table)
 if result:
-    current.headline(result)
+    headline(result)
 note(auto_note())
 how_to_read(GUIDES[view])

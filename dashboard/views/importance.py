@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES, auto_note
+from drawing.method_pages import GUIDES, auto_note, verdict
 from drawing.parts import answer, chart, heading, how_to_read, note, say
 from drawing.tables import chosen_variable, shows_variable
 from rpcore.ensemble.importance import MEASURES
@@ -13,7 +13,7 @@ from settings.navigation import link
 from state import current
 from state.waiting import of_analysis, required
 
-HEIGHT, N_LINES, MOST_DOWNLOADED = 400, 10, 2000
+RANKING_HEIGHT, N_LINES, MOST_DOWNLOADED = 400, 10, 2000
 
 analysis = current.analysis()
 views, relevant = analysis.views, analysis.data.relevant or ()
@@ -29,7 +29,7 @@ with answer_slot:
 leaders, variable = ranking.values.index[:N_LINES], chosen_variable(ranking.values.index)
 left, right = figure_slot.columns([3, 2], gap="medium")
 with left:
-    figure = importance_figure(ranking, relevant).update_layout(height=HEIGHT)
+    figure = importance_figure(ranking, relevant).update_layout(height=RANKING_HEIGHT)
     chart(
         figure,
         "importance",
@@ -41,7 +41,7 @@ with right:
         "Adding up the blocks", lambda _: views.importances().build_up(leaders, measure), measure
     )
     if sizes is not None:
-        figure = build_up_figure(sizes, ranking).update_layout(height=HEIGHT)
+        figure = build_up_figure(sizes, ranking).update_layout(height=RANKING_HEIGHT)
         chart(figure, "build-up", sizes, **shows_variable("lines"))
 note("Click a variable's bar to see its winners below.", auto_note() or current.model_note())
 
@@ -55,6 +55,6 @@ if winners:
     note("These are training rows, so new samples would be separated less well.")
 elif winners is not None:
     say("No winner uses this variable.")
-current.verdict(verdict_slot, current.evaluation(patience=0))
+verdict(verdict_slot, current.evaluation(patience=0))
 how_to_read(GUIDES["importance"])
 link("variables", ":violet[Test which variables add to the others :material/arrow_forward:]")

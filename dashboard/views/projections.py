@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from drawing.method_pages import GUIDES, auto_note, opening
+from drawing.method_pages import GUIDES, auto_note, headline, opening, verdict
 from drawing.parts import answer, chart, heading, how_to_read, note, percent_columns
 from rpcore.figures import consensus_figure, distortion_figure, eigenvalues_figure
 from rpcore.figures.planes import candidates_figure, projections_figure
@@ -34,7 +34,7 @@ def open_with(sentence: str, so_far: str = "") -> tuple[pd.DataFrame | None, int
     """Draw the answer and the whole vote's result. Return the votes, and the figure's height."""
     with headline_slot:
         if result := None if so_far else current.evaluation(patience=0.4):
-            current.headline(result)
+            headline(result)
             whole = "Auto" if is_auto else "The whole vote"
             sentence += f" {whole} has {result.judged_error:.1%} {result.judged_name}."
             if not is_auto:
@@ -42,7 +42,7 @@ def open_with(sentence: str, so_far: str = "") -> tuple[pd.DataFrame | None, int
                 note(f"From its training rows alone, it would estimate {estimate:.1%}.")
     with answer_slot:
         answer(sentence, so_far)
-    return result and result.votes, current.verdict(verdict_slot, result)
+    return result and result.votes, verdict(verdict_slot, result)
 
 
 def single() -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES, opening
+from drawing.method_pages import GUIDES, headline, opening, verdict
 from drawing.parts import answer, chart, how_to_read, literal
 from rpcore.figures import confusion_figure, threshold_figure
 from settings import controls
@@ -25,11 +25,11 @@ with st.container(gap="xsmall"):
             "Counting the votes", lambda views, *more: views.threshold_curves(focus, *more), focus
         )
 result = curves.evaluation
-height = current.verdict(verdict_slot, None if so_far else result, 440)
+height = verdict(verdict_slot, None if so_far else result, 440)
 has_long_names = any(len(str(name)) > 6 for name in classes)
 with answer_slot:
     answer(curves.answer, so_far and "So far")
-    current.headline(result, so_far)
+    headline(result, so_far)
 with right, st.container(gap="xsmall"):
     tried = controls.steps(
         "Your threshold",

@@ -1,4 +1,8 @@
-"""`rpcore study`: run Weihs and Kassner's grid, or a part of it, and summarise it."""
+"""`rpcore study`: run Weihs and Kassner's grid, or a part of it, and summarise it.
+
+In `results.csv`, `error` and `found` (the influential variables kept) are means over the repeats.
+Each of the other tables is described by the function in `rpcore.study.summaries` that makes it.
+"""
 
 import argparse
 from dataclasses import asdict

@@ -13,7 +13,7 @@ from rpcore.data.simulation import require_count, simulated_dataset
 
 ERRORS_PATH = Path(__file__).with_name("discussion_errors.csv")
 KENT_RISK = 0.1444
-SHIFT = 0.2  # of Hennig and Viroli's informative variables
+SKEWED_SHIFT = 0.2  # of Hennig and Viroli's informative variables
 SURE_SIGNALS = 200  # with so many of them, the Bayes risk is zero to five places
 
 KENT_CASES = {"1a": (2, 0.0, 1), "1b": (2, 0.99, 1), "2a": (100, 0.0, 5), "2b": (100, 0.99, 5)}
@@ -61,7 +61,7 @@ def make_kent(
 def _skewed_risk(n_signals: int) -> float:
     """Estimate the Bayes risk, which is half the overlap of the two densities, by simulation."""
     logs = np.random.default_rng(0).standard_normal((20_000, n_signals))
-    shifted = np.log(np.exp(logs) + SHIFT)
+    shifted = np.log(np.exp(logs) + SKEWED_SHIFT)
     log_ratio = (logs**2 / 2 + logs - shifted**2 / 2 - shifted).sum(axis=1)
     return float(np.exp(np.minimum(log_ratio, 0)).mean() / 2)
 
@@ -86,7 +86,7 @@ def make_hennig_viroli(
     rng, n_signals = np.random.default_rng(random_state), max(round(signal_share * p), 1)
     y = (rng.random(n) < 0.5).astype(np.int64)
     X = rng.lognormal(size=(n, p))
-    X[y == 0, :n_signals] += SHIFT
+    X[y == 0, :n_signals] += SKEWED_SHIFT
     keywords = {"n": n, "p": p, "signal_share": signal_share, "random_state": random_state}
     risk = _skewed_risk(min(n_signals, SURE_SIGNALS))
     name = "Hennig and Viroli's skewed data"

@@ -15,6 +15,8 @@ _FOLDER = APP_ROOT / "assets" / "examples"
 
 
 class Example(NamedTuple):
+    """What a data set is called on screen, and whose it is."""
+
     title: str
     credit: str
 

@@ -11,7 +11,7 @@ from rpcore.figures.style import NEUTRAL, full_names, literal, name_axis
 from rpcore.figures.variables import SHOWN, drawn_values, is_drawn_as_category
 from rpcore.preparation.encoding import pooled_levels
 
-MOST_SAMPLES = 300
+MOST_COLUMNS_DRAWN = 300
 MOST_NAMED_BATCHES = 6
 
 
@@ -46,7 +46,7 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     strips = [("Class", np.asarray(dataset.y))]
     strips += [(batch, dataset.samples[batch].to_numpy())] if batch is not None else []
     keys = [pd.factorize(groups, sort=row == 0)[0] for row, (_, groups) in enumerate(strips)]
-    rows = np.lexsort(keys[::-1])[evenly(len(dataset.y), MOST_SAMPLES)]
+    rows = np.lexsort(keys[::-1])[evenly(len(dataset.y), MOST_COLUMNS_DRAWN)]
     Z, classes = drawn_values(dataset, variables, table).copy(), dataset.y.astype(str)
     named, x_title = (
         (table.attrs.get("contrast") or np.unique(classes)[-1:])[0],

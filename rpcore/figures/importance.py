@@ -12,7 +12,7 @@ from rpcore.figures.style import ACCENT, NEUTRAL, class_title, literal
 from rpcore.figures.variables import drawn_values
 from rpcore.importance.sentences import and_alike, by_group, odds_ratio
 
-MOST_ROWS, MOST_DIFFERING = 12, 4
+MOST_ADDING, MOST_DIFFERING = 12, 4
 MOST_CURVES, CURVES_IN_A_ROW = 6, 3
 ADDS, DIFFERS = ("Adds", "Not shown to add"), ("Differs", "Not shown to differ")
 
@@ -33,7 +33,7 @@ def adds_figure(table: pd.DataFrame, ranking: pd.DataFrame) -> Chart:
     A point's `customdata` is as in `volcano_figure`.
     """
     groups = by_group(table)
-    adding = groups.index[: max(groups["adds"].sum(), MOST_ROWS // 3)][:MOST_ROWS]
+    adding = groups.index[: max(groups["adds"].sum(), MOST_ADDING // 3)][:MOST_ADDING]
     differing = table["group"][ranking.index[ranking["selected"]]].drop_duplicates()
     others = differing.index[~differing.isin(table["group"][adding])][:MOST_DIFFERING]
     rows, listed = table.loc[[*adding, *others]], ranking.loc[[*adding, *others]]
@@ -48,7 +48,7 @@ def adds_figure(table: pd.DataFrame, ranking: pd.DataFrame) -> Chart:
 
 def groups_figure(table: pd.DataFrame) -> Chart:
     """Draw the leading named groups of `Analysis.importance(groups)`."""
-    rows = by_group(table).head(MOST_ROWS)
+    rows = by_group(table).head(MOST_ADDING)
     names = [f"{name} ({size})" for name, size in rows["size"].items()]
     return _with_losses(Chart().name_rows(names, 50), rows, None)
 

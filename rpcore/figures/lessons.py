@@ -13,7 +13,6 @@ from rpcore.figures.style import ACCENT, NEUTRAL, SECOND
 from rpcore.inspection.gallery import BlockView, points_table
 from rpcore.inspection.measure import TIE
 
-HEIGHT = 400
 MOST_TICKS = 8
 LINES = (ACCENT, "circle"), (SECOND, "square"), (style.THIRD, "diamond"), ("#56B4E9", "circle")
 
@@ -26,7 +25,7 @@ class Exhibit(NamedTuple):
     animation: Chart | None = None
 
 
-def lesson_figure(exhibit: Exhibit, height: int = HEIGHT) -> Chart:
+def lesson_figure(exhibit: Exhibit, height: int = 400) -> Chart:
     """Return a copy of a lesson's figure, with text that can be read from the back of a room.
 
     Example:

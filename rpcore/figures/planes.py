@@ -12,14 +12,14 @@ from rpcore.figures import style
 from rpcore.figures.chart import Chart
 from rpcore.figures.style import BARE, NEUTRAL, literal
 from rpcore.inspection.gallery import BlockView
-from rpcore.inspection.planes import Axis, Plane
+from rpcore.inspection.planes import Plane, PlaneAxis
 
 NOTABLE_SHARE = 0.1  # of an axis, for a variable to be named on it
 LONGEST_TITLE = 24  # signs that fit along a panel
 TURN_STEPS = 30
 
 
-def axis_title(axis: Axis) -> str:
+def axis_title(axis: PlaneAxis) -> str:
     """Name the leading variables, each with its share of the axis."""
     if axis.n_variables == 1:
         return literal(axis.weights.index[0] if axis.column is None else axis.column, 26)
@@ -31,6 +31,7 @@ def axis_title(axis: Axis) -> str:
 
 
 def _hover_texts(points: pd.DataFrame, classes: np.ndarray, votes: pd.DataFrame | None) -> Any:
+    """Give each point its sample's name and class, this projection's vote and the whole vote."""
     names = [literal(name, 30) for name in classes]
     shares = np.full((len(points), len(names)), np.nan)
     if votes is not None and votes.index.is_unique:

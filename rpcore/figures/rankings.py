@@ -10,7 +10,7 @@ from rpcore.figures.style import ACCENT, NEUTRAL, SECOND, class_title, hover_nam
 from rpcore.importance.selection import Ranking
 from rpcore.importance.shapley import Explanation
 
-MOST_BARS, MOST_LABELLED, MOST_CONTRIBUTIONS = 20, 4, 8
+MOST_BARS, MOST_NAMED_LINES, MOST_CONTRIBUTIONS = 20, 4, 8
 
 
 def importance_figure(found: Ranking, relevant: Collection[str] = ()) -> Chart:
@@ -36,7 +36,7 @@ def build_up_figure(table: pd.DataFrame, found: Ranking) -> Chart:
     for place, (name, values) in enumerate(table.items()):
         colour, width = (ACCENT, 3) if found.stands_out[name] else (NEUTRAL, 1)
         labels = [""] * len(table)
-        if found.stands_out[name] and place < MOST_LABELLED:
+        if found.stands_out[name] and place < MOST_NAMED_LINES:
             labels[-1 - place % len(table)] = literal(name, 14)  # each at a size of its own
         line = {"mode": "lines+markers+text", "line_width": width, "marker_size": 3, "text": labels}
         names = hover_names(pd.Index([name])) * len(table)

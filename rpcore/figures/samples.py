@@ -8,9 +8,9 @@ import pandas as pd
 from rpcore.data.classes import natural_order
 from rpcore.figures.chart import Chart
 from rpcore.figures.style import ACCENT, NEUTRAL, class_title, literal
-from rpcore.inspection.samples import MOST_NAMED, SampleCheck
+from rpcore.inspection.samples import MOST_OUTLIERS, SampleCheck
 
-MOST_POINTS = 3000
+MOST_SAMPLES_DRAWN = 3000
 # A batch must not look like a class.
 BATCH_COLOURS = ACCENT, "#B5835A", "#44AA99", "#CC6677", "#999933", "#56B4E9", "#AA4499"
 
@@ -19,7 +19,7 @@ def _add_groups(chart: Chart, table: pd.DataFrame, by: str, x: str, y: str, **tr
     """Draw two columns of a check's table, coloured `by` a third, and the QC pools in grey."""
     names = np.unique(table[by][~table["QC"]].to_numpy())
     table = table[
-        (np.arange(len(table)) % (len(table) // MOST_POINTS + 1) == 0) | table["outlying"]
+        (np.arange(len(table)) % (len(table) // MOST_SAMPLES_DRAWN + 1) == 0) | table["outlying"]
     ]
 
     def add(rows: pd.DataFrame, position: int, name: str, **marks: Any) -> None:
@@ -43,7 +43,7 @@ def components_figure(check: SampleCheck, colour_by: str = "class") -> Chart:
     _add_groups(chart, check.table, colour_by, "PC1", "PC2", marker_size=size)
     if check.outliers:
         odd = check.table.loc[check.outliers]
-        names = [literal(name, 18) for name in odd.index[:MOST_NAMED]]
+        names = [literal(name, 18) for name in odd.index[:MOST_OUTLIERS]]
         rings = {"marker_symbol": "circle-open", "marker_size": 18, "hoverinfo": "skip"}
         labels = {"mode": "markers+text", "text": names, "textposition": "top center"}
         chart.add_points(odd["PC1"], odd["PC2"], "Far from the others", ACCENT, **rings, **labels)

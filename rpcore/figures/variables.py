@@ -20,7 +20,7 @@ from rpcore.variables.measurements import zeros_as_gaps
 SHOWN = 20  # variables of a heat map
 MOST_POINTS = 2000
 MOST_JOINED = 200  # samples, for lines to join those of one subject
-MOST_CATEGORIES = 15
+MOST_SHARE_BARS = 15
 MOST_LABELLED = 8  # points of a volcano: the names of more would cover each other
 MOST_SLANTED = 6  # names of classes: more stand upright, or they would overlap
 LIKE_UNITS = 30  # the most that intervals differ in width, for effects to share an axis
@@ -137,7 +137,7 @@ def _shares_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> Char
     """Draw the classes' shares at each level of a category, or at its commonest levels."""
     dtype, chart = categories_of(dataset.X[[variable]]).get(variable), Chart()
     counts = level_counts(drawn_values(dataset, [variable], table)[:, 0], dataset.y, dtype)
-    is_shown = counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_CATEGORIES
+    is_shown = counts.sum(axis=1).rank(method="first", ascending=False) <= MOST_SHARE_BARS
     counts = counts[is_shown.to_numpy()]
     sizes = counts.sum(axis=1)
     for r, (name, count) in enumerate(counts.items()):
@@ -146,7 +146,7 @@ def _shares_figure(dataset: Dataset, variable: str, table: pd.DataFrame) -> Char
     labels = {"texttemplate": "%{x:.0%}", "textposition": "inside", "textangle": 0}
     chart.update_traces(labels, hovertemplate="%{customdata:,} samples")
     chart.name_rows([f"{level} ({size:,})" for level, size in sizes.items()])
-    which = "" if is_shown.all() else f" (the {MOST_CATEGORIES} commonest levels)"
+    which = "" if is_shown.all() else f" (the {MOST_SHARE_BARS} commonest levels)"
     title = literal(full_names([variable], table)[0], 32)
     return chart.finish(f"Share of the samples{which}", title, 400, "x", barmode="stack")
 

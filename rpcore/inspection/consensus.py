@@ -119,6 +119,8 @@ def consensus_plane(
 
 
 class _SplitPlane(NamedTuple):
+    """The plane that one split's training rows give, and the rows' places in it."""
+
     eigenvalues: np.ndarray
     loadings: pd.DataFrame  # per standard deviation, by variable and the classifier's column
     training: pd.DataFrame  # coordinates, by row number

@@ -14,7 +14,7 @@ from rpcore.evaluation.fitting import as_last_step_sees, last_step
 from rpcore.preparation.encoding import classifier_columns
 
 N_LEADERS = 5
-MOST_POINTS = 250  # training rows that are drawn
+POINTS_IN_A_PLANE = 250  # training rows that are drawn
 MOST_TRAINING_ROWS = 2000  # that set a plane
 FEWEST_HELD_OUT = 40
 GRID_SIZE = 80
@@ -23,7 +23,7 @@ MOST_MIXED_VARIABLES = 20_000  # a dense mixture of more has no leader, and woul
 
 
 @dataclass(frozen=True, eq=False)
-class Axis:
+class PlaneAxis:
     """A weighted sum of variables.
 
     Attributes:
@@ -59,7 +59,7 @@ class Plane:
     points: pd.DataFrame
     grid: list[np.ndarray]
     regions: np.ndarray
-    axes: list[Axis]
+    axes: list[PlaneAxis]
     estimated_error: float
     held_out_error: float = np.nan
 
@@ -106,12 +106,12 @@ def _jittered(values: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return values + gaps.min() * rng.uniform(-0.3, 0.3, len(values))
 
 
-def _axes(model: BaseEstimator, block: int, plane: np.ndarray, data: Labelled) -> list[Axis]:
+def _axes(model: BaseEstimator, block: int, plane: np.ndarray, data: Labelled) -> list[PlaneAxis]:
     """Express each column of `plane`, a direction in the block's projection, in the variables."""
     ensemble, columns, variables = last_step(model), classifier_columns(model, data), data.variables
     voters, (group, lane) = ensemble.voters_, divmod(block, LANES)
     if len(variables) > MOST_MIXED_VARIABLES and not isinstance(voters.space, Columns):
-        return [Axis(pd.Series(dtype=float), len(variables))] * plane.shape[1]
+        return [PlaneAxis(pd.Series(dtype=float), len(variables))] * plane.shape[1]
     matrix = voters.space.matrix(voters.winners[group])[lane * voters.d : (lane + 1) * voters.d]
     axes = []
     for parts in (matrix.T @ plane).T * ensemble.spreads_:
@@ -120,7 +120,7 @@ def _axes(model: BaseEstimator, block: int, plane: np.ndarray, data: Labelled) -
         used, used_columns = np.flatnonzero(weights), columns.index[parts != 0]
         leaders = used[np.argsort(-np.abs(weights[used]), kind="stable")[:N_LEADERS]]
         unit = pd.Series(weights[leaders] / np.linalg.norm(weights), variables[leaders])
-        axes.append(Axis(unit, len(used), used_columns[0] if len(used_columns) == 1 else None))
+        axes.append(PlaneAxis(unit, len(used), used_columns[0] if len(used_columns) == 1 else None))
     return axes
 
 
@@ -132,12 +132,14 @@ def winning_planes(
     A projection of more than two dimensions is shown in its `separating_plane`.
     """
     voters, rng = last_step(model).voters_, np.random.default_rng(0)
-    n_new = int(np.clip(len(train), FEWEST_HELD_OUT, MOST_POINTS // 2))  # more would hide the rest
+    n_new = int(
+        np.clip(len(train), FEWEST_HELD_OUT, POINTS_IN_A_PLANE // 2)
+    )  # more would hide the rest
     train, test = rng.permutation(train)[:MOST_TRAINING_ROWS], rng.permutation(test)[:n_new]
     rows, n = np.r_[train, test], len(train)
     X, shown = (
         as_last_step_sees(model, data.table(rows)),
-        np.r_[: min(n, MOST_POINTS), n : len(rows)],
+        np.r_[: min(n, POINTS_IN_A_PLANE), n : len(rows)],
     )
     known = {
         "sample": data.samples[rows[shown]],

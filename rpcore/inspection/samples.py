@@ -23,7 +23,7 @@ OUTLYING_FACTOR = 1.5  # and this many times that distance, where all samples ar
 FAILED_RUN = 1 / 3  # of the values that a typical sample of the class has
 SIGNIFICANCE_LEVEL = 0.01
 MOST_CATEGORIES = 50  # of a column that is tested against the class
-MOST_NAMED = 5
+MOST_OUTLIERS = 5
 FEWEST_QCS = 3
 FEWEST_TO_FAIL = 10  # variables, for many missing values to mean a failed run
 ACCEPTABLE_QC_SPREAD = 0.2  # the usual limit in metabolomics (Broadhurst et al., 2018)
@@ -62,7 +62,9 @@ class SampleCheck:
         names = self.outliers
         if not names:
             return "No sample lies far from the others."
-        listed = quoted(names) if len(names) <= MOST_NAMED else f"most of all {quoted(names[:3])}"
+        listed = (
+            quoted(names) if len(names) <= MOST_OUTLIERS else f"most of all {quoted(names[:3])}"
+        )
         count = "One sample lies" if len(names) == 1 else f"{len(names):,} samples lie"
         return f"{count} far from the others: {listed}."
 
@@ -139,7 +141,7 @@ def check_samples(
 ) -> SampleCheck:
     """Look at the samples without a model. QC pools are placed, but shape nothing."""
     n, pools, codes = len(data.y), dataset.quality_controls, data.X[:, is_category(data)]
-    encoder = OneHotEncoder(max_categories=MOST_NAMED + 1, sparse_output=False, dtype=bool)
+    encoder = OneHotEncoder(max_categories=6, sparse_output=False, dtype=bool)
     indicators = encoder.fit_transform(codes) if codes.size and pools is None else None
     data = numbers_of(data)
     if not data.X.size:  # a table of categories alone
@@ -167,7 +169,7 @@ def check_samples(
     table["distance"] = distances / (np.median(distances[:n]) or 1)
     # A sample that is far in one or two variables, or one of very many, is merely in a tail.
     is_odd = _outlying(distances[:n], data.y) & (is_logged | ((np.abs(Z[:n]) > 2).sum(axis=1) > 2))
-    is_odd &= is_odd.sum() <= max(MOST_NAMED, n / 50)
+    is_odd &= is_odd.sum() <= max(MOST_OUTLIERS, n / 50)
     is_odd |= _mostly_empty(data, is_logged) & (data.X.shape[1] >= FEWEST_TO_FAIL)
     table["outlying"] = np.r_[is_odd, np.zeros(len(raw) - n, bool)]
     if is_logged:

@@ -29,6 +29,7 @@ def _in_words(analysis: Analysis) -> str:
 
 
 def run(seed: int, n: int, correlation: float) -> Finding:
+    """Run both tests on data in which their answers disagree."""
     setting = replace(EXERCISE, n=n, seed=seed, options={"correlation": correlation})
     analysis = setting.analysis()
     adds, differs = analysis.importance(), analysis.variables()

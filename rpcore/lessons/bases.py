@@ -15,6 +15,7 @@ PUBLISHED_AS = {"RP-LDA5": "lda", "RP-QDA5": "qda", "RP-knn5": "knn"}
 
 
 def run(seed: int, model: int) -> Finding:
+    """Measure every base classifier on one of the paper's models."""
     setting = Setting(model, 200, 100, EXERCISE.recipe, seed)
     analysis, errors = setting.analysis(), sweep(setting, base=list(BASE_NAMES))
     three = errors[list(PAPER_BASES)]

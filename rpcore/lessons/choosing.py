@@ -13,6 +13,7 @@ DIMENSIONS, CANDIDATES = (2, 5, 10), pd.Index([1, 5, 20, 100], name=B2_TITLE)
 
 
 def run(seed: int, model: int, base: str) -> Finding:
+    """Set the training estimate beside the held-out error, over d and B2."""
     setting = Setting(model, 100, 50, seed=seed, **MAP)
     setting = setting.with_recipe(base=base, n_estimators=50, n_candidates=100)
     analysis, tables = setting.analysis(), {}

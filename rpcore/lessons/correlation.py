@@ -26,6 +26,7 @@ TITLES = {
 
 
 def run(seed: int, p: int, correlation: float) -> Finding:
+    """Measure LDA, single winners and votes in one of Table 18's cases."""
     case = next(name for name, given in KENT_CASES.items() if given[:2] == (p, correlation))
     setting = replace(EXERCISE, p=p, seed=seed, options={"correlation": correlation})
     setting = setting.with_recipe(d=KENT_CASES[case][2], n_candidates=50)

@@ -15,6 +15,7 @@ EXERCISE = Setting(1, 30, 1000, view={"view": "distances"}).with_recipe(d=5)
 
 
 def run(seed: int, n: int, p: int) -> Finding:
+    """Measure what one Gaussian projection does to the distances among n points."""
     setting = replace(EXERCISE, n=n, p=p, seed=seed)
     # `Analysis.views.distortion` gives the same, but would first draw thousands of fresh points.
     found = distortion(setting.data().X.to_numpy(), setting.recipe.d, seed)

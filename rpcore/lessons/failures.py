@@ -53,6 +53,7 @@ CONTROLS = (Control("failure", "What goes wrong", {k: k for k in FAILURES}, "A r
 
 
 def run(seed: int, name: str) -> Finding:
+    """Measure one failure's error, with and without its remedy."""
     setting, mild, remedy, bars, (trouble, cure) = FAILURES[name]
     setting = replace(setting, seed=seed)
     analysis = setting.analysis()

@@ -14,6 +14,7 @@ THEORY = "Theorem 1: a limit + c / B1"
 
 
 def run(seed: int, model: int) -> Finding:
+    """Average 20 ensembles at each B1, and fit Theorem 1's form to that mean."""
     setting = Setting(model, 50, 20, seed=seed, page="ensemble-size")
     setting = setting.with_recipe(n_candidates=20, n_estimators=200)
     curves = setting.analysis().views.size_curves()

@@ -12,6 +12,7 @@ EXERCISE = Setting(3, 200, 100, options={"prior": 0.35}, page="threshold")
 
 
 def run(seed: int, prior: float) -> Finding:
+    """Draw the error against the threshold for 50, 200 and 1,000 training rows."""
     setting = replace(EXERCISE, n=1000, seed=seed, options={"prior": prior})
     last = setting.analysis().views.threshold_curves()
     curves = {

@@ -33,6 +33,7 @@ def beta_calibration(shares: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 def run(seed: int, model: int, n_candidates: int) -> Finding:
+    """Set vote shares against the true probabilities, before and after beta calibration."""
     base, p = SUITED[model]
     setting = Setting(model, 200, p, seed=seed, page="threshold")
     setting = setting.with_recipe(base=base, n_candidates=n_candidates)

@@ -36,6 +36,7 @@ def successes(setting: Setting) -> pd.DataFrame:
 
 
 def run(seed: int, p: int, projection: str) -> Finding:
+    """Count how often the winners point to the true variables, as B2 grows."""
     setting = replace(EXERCISE, p=p, seed=seed).with_recipe(projection=projection)
     counts, budget = successes(setting), setting.recipe.n_candidates
     default, plain = counts.loc[budget]

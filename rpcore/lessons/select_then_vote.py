@@ -12,6 +12,7 @@ NEAR_GUESSING = 0.05
 
 
 def run(seed: int, model: int, base: str) -> Finding:
+    """Measure one projection, voting alone, selecting alone, and both together."""
     setting = Setting(model, 100, 20, seed=seed).with_recipe(base=base)
     analysis = setting.analysis()
     unselected = varied(analysis, n_candidates=1)

@@ -30,21 +30,18 @@ def _typical_block(galleries: Collection[Gallery]) -> int:
 
 
 def run(seed: int, p: int, n_candidates: int) -> Finding:
+    """Set each base classifier's random planes beside its winners."""
     setting = replace(EXERCISE, p=p, seed=seed).with_recipe(n_candidates=n_candidates)
     views = setting.analysis().views
     block = _typical_block([views.gallery(range(1), base) for base in PAPER_BASES])
     setting = replace(setting, view={"bases": True, "block": block + 1})
     galleries = {BASE_NAMES[b]: views.gallery(range(block, block + 1), b) for b in PAPER_BASES}
-    helped: list[str] = []
-    others: list[str] = []
-    for name, gallery in galleries.items():
-        change = f"{name} ({gallery.random_error:.0%} to {gallery.winner_error:.0%})"
-        gains = gallery.random_error - gallery.winner_error >= CLEAR_GAIN
-        (helped if gains else others).append(change)
+    gains = {name: g.random_error - g.winner_error >= CLEAR_GAIN for name, g in galleries.items()}
+    words = {k: f"{k} ({g.random_error:.0%} to {g.winner_error:.0%})" for k, g in galleries.items()}
     takeaway = f"Taking the best of {n_candidates:,} planes, in place of a random one,"
-    if helped:
+    if helped := [words[name] for name in galleries if gains[name]]:
         takeaway += f" cuts the mean error of {listed(helped)}."
-    if others:
+    if others := [words[name] for name in galleries if not gains[name]]:
         takeaway += f"{' It' if helped else ''} does little for {listed(others, 'or')}."
     if galleries["LDA"].winner_error - galleries["QDA"].winner_error >= FAR_BEHIND:
         takeaway += " LDA stays far behind: no straight line separates a cross."

@@ -17,6 +17,7 @@ EXERCISE = EXERCISE.with_recipe(base="lda", d=5, n_estimators=50)
 
 
 def run(seed: int, n: int, n_candidates: int) -> Finding:
+    """Show winners that were selected on labels that mean nothing."""
     setting = replace(EXERCISE, n=n, seed=seed, view={}).with_recipe(n_candidates=n_candidates)
     analysis = setting.analysis()
     gallery = analysis.views.gallery()

@@ -14,11 +14,12 @@ CONTROLS = (
     base_control("base11"),
 )
 EXERCISE = Setting("skewed", 50, 100).with_recipe(d=5, n_estimators=500)
-CLEAR_GAIN = 0.05
+CURE = 0.05
 SINGLE, RAW, LOGGED = "The single best of 25,000", "The vote", "The vote, after a logarithm"
 
 
 def run(seed: int, share: float, base: str) -> Finding:
+    """Measure the best single projection and the vote, and the vote after a logarithm."""
     setting = replace(EXERCISE, seed=seed, options={"signal_share": share})
     setting = setting.with_recipe(base=base, preprocessing="log")
     analysis = setting.analysis()
@@ -28,7 +29,7 @@ def run(seed: int, share: float, base: str) -> Finding:
         vote_error(as_given),
         vote_error(analysis),
     )
-    effect = "brings the vote down to" if raw - logged >= CLEAR_GAIN else "is no cure here, with"
+    effect = "brings the vote down to" if raw - logged >= CURE else "is no cure here, with"
     takeaway = (
         f"The lowest possible error is {analysis.data.bayes_risk:.1%}, yet the best of 25,000 "
         f"projections gets {single:.1%} wrong, and the vote {raw:.1%}. A logarithm {effect} "

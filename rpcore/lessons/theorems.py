@@ -19,7 +19,7 @@ CONTROLS = (
 EXERCISE = Setting(1, 50, 10, **MAP).with_recipe(n_candidates=200)
 VERBS = "falls", "barely moves", "rises"
 CANDIDATES = 1, 2, 5, 20, 100, 500
-EXCESS, SECOND, THIRD = "Measured excess", "Theorem 2's bound", "Theorem 3's bound"
+EXCESS, BOUND_2, BOUND_3 = "Measured excess", "Theorem 2's bound", "Theorem 3's bound"
 MISS, OVERFIT = "Chance of a miss", "Overfitting"
 ORACLE = "True plane's excess"
 
@@ -47,10 +47,11 @@ def terms(analysis: Analysis) -> pd.DataFrame:
         bounds = np.array([errors.mean() - bayes, third]) / min(alpha, 1 - alpha)
         rows.append([result.error - bayes, *bounds, miss, overfit, oracle - bayes])
     index = pd.Index(CANDIDATES, name=B2_TITLE)
-    return pd.DataFrame(rows, index, [EXCESS, SECOND, THIRD, MISS, OVERFIT, ORACLE])
+    return pd.DataFrame(rows, index, [EXCESS, BOUND_2, BOUND_3, MISS, OVERFIT, ORACLE])
 
 
 def run(seed: int, n: int, p: int) -> Finding:
+    """Draw the theorems' bounds and terms against B2."""
     setting = Setting(1, n, p, seed=seed).with_recipe(
         projection="haar", n_candidates=CANDIDATES[-1]
     )
@@ -61,13 +62,13 @@ def run(seed: int, n: int, p: int) -> Finding:
     first, last = 100 * first, 100 * last
     takeaway = (
         f"At B2 = {CANDIDATES[-1]}, the error of {analysis.evaluate().error:.1%} is "
-        f"{last[EXCESS]:z.1f} points over the Bayes risk; Theorem 2 allows {last[SECOND]:.0f}, and "
-        f"Theorem 3 about {last[THIRD]:.0f}. As B2 grows, the chance of missing a good projection "
-        f"{miss} ({first[MISS]:.0f}% to {last[MISS]:.0f}%), and overfitting {overfit} "
+        f"{last[EXCESS]:z.1f} points over the Bayes risk; Theorem 2 allows {last[BOUND_2]:.0f}, "
+        f"and Theorem 3 about {last[BOUND_3]:.0f}. As B2 grows, the chance of missing a good "
+        f"projection {miss} ({first[MISS]:.0f}% to {last[MISS]:.0f}%), and overfitting {overfit} "
         f"({first[OVERFIT]:z.0f} to {last[OVERFIT]:z.0f} points)."
     )
     tables = {
-        "Excess over the Bayes risk": table[[EXCESS, SECOND]],
+        "Excess over the Bayes risk": table[[EXCESS, BOUND_2]],
         "Theorem 3: a miss (estimated)": table[[MISS]],
         "Theorem 3: overfitting": table[[OVERFIT, ORACLE]],
     }

@@ -1,6 +1,10 @@
 """Weihs and Kassner's own figures. Each sums up their whole grid, so ours beside it does too.
 
 `benchmarks/weihs_kassner.py` fills the column "ours" of `beside_the_paper.csv`.
+
+Naive Bayes cannot be fitted at π1 = 0.1, where class 1 has one row. They record the error π1 there,
+and we record nothing. Counting those cells as π1 would give us a distance of 0.180, and 146 and 282
+settings that tend to π1.
 """
 
 from pathlib import Path
@@ -10,7 +14,6 @@ import pandas as pd
 from rpcore.study.classifiers import CLASSIFIERS
 
 PATH = Path(__file__).with_name("beside_the_paper.csv")
-KEYS = ["case", "measure", "classifier"]
 
 # The title and the format of each measure, for the two experiments.
 CURVE_MEASURES = {

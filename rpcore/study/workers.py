@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import psutil
 from joblib import Parallel, delayed, parallel_config
 
-POLL_SECONDS = 0.2
+WATCH_SECONDS = 0.2
 
 
 def _follow(parent_id: int) -> None:
@@ -19,7 +19,7 @@ def _follow(parent_id: int) -> None:
         with suppress(psutil.NoSuchProcess):
             parent = psutil.Process(parent_id)
             while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(POLL_SECONDS)
+                time.sleep(WATCH_SECONDS)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
@@ -27,6 +27,7 @@ def _follow(parent_id: int) -> None:
 
 @contextmanager
 def _without_stderr() -> Iterator[None]:
+    """Silence the file descriptor itself, which processes that start meanwhile inherit."""
     kept = os.dup(2)
     try:
         with open(os.devnull, "w") as nowhere:
