@@ -49,15 +49,13 @@ class Draft:
 
     def choosing(self, **keywords: Any) -> Self:
         """With these options of the reader. None leaves one to the reader again."""
-        layout, roles = self.layout, self.roles
+        options = {"layout": self.layout, "roles": self.roles}
         for name, value in keywords.items():
             if name in ("label", "gap_labels_as_class"):
-                roles = _with(roles, "classes", None)
-            if name in LAYOUT_OPTIONS:
-                layout = _with(layout, name, value)
-            else:
-                roles = _with(roles, name, value)
-        return replace(self, layout=layout, roles=roles)
+                options["roles"] = _with(options["roles"], "classes", None)
+            kind = "layout" if name in LAYOUT_OPTIONS else "roles"
+            options[kind] = _with(options[kind], name, value)
+        return replace(self, layout=options["layout"], roles=options["roles"])
 
 
 @dataclass(frozen=True)
@@ -86,10 +84,9 @@ class Files:
 
     @property
     def uploads(self) -> set[Upload]:
-        held = [self.project, self.model, *self.unused]
-        for draft in self.study, self.new_samples, self.cohort:
-            held += draft.uploads.values()
-        return set(filter(None, held))
+        drafts = self.study, self.new_samples, self.cohort
+        held = [file for draft in drafts for file in draft.uploads.values()]
+        return set(filter(None, [self.project, self.model, *self.unused, *held]))
 
     @property
     def n_bytes(self) -> int:

@@ -8,7 +8,7 @@ import streamlit as st
 from drawing.parts import literal, note, say
 from rpcore.data.classes import doubt_about_positive
 from rpcore.data.reading import Question, Table, class_names, preview
-from rpcore.reading.vocabulary import suggests, words_of
+from rpcore.reading.names import suggests, words_of
 from state import address, current, session
 from uploading.questions import ask
 from uploading.reading import Reading

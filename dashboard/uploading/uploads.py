@@ -28,7 +28,7 @@ from uploading.questions import ask
 from uploading.reading import Reading
 
 SORTING, READING, OPENING = "Looking at the files", "Reading the file", "Opening the project"
-LEAVING_OUT, UNDO = "Leaving out", ":material/undo:"
+LEAVING_OUT, UNDO, UNDO_LAST = "Leaving out", ":material/undo:", "Undo the last change"
 MOST_UNUSED = 5
 DETECT = "\0"  # no option of a file is called this
 TRIMMING = "trimming"  # a slot
@@ -171,10 +171,9 @@ def _as_saved(draft: Draft, saved: Analysis) -> Draft | None:
 
 def _give_job(file: Upload, job: tuple[str, str] | None) -> None:
     """None removes the file."""
-    store, changes = session.store(), dict[str, Any]()
+    store = session.store()
     files, store.messages = store.files, []
-    for slot in "project", "model":
-        changes[slot] = None if getattr(files, slot) == file else getattr(files, slot)
+    changes: dict[str, Any] = {s: None for s in ("project", "model") if getattr(files, s) == file}
     for slot in "study", "new_samples", "cohort":
         draft = getattr(files, slot)
         jobs: dict[str, Any] = {own: None for own, each in draft.uploads.items() if each == file}
@@ -182,7 +181,7 @@ def _give_job(file: Upload, job: tuple[str, str] | None) -> None:
         is_gone = "table" in jobs or (job == (slot, "table"))
         changes[slot] = replace(draft, layout=(), roles=()) if is_gone else draft
     unused = [each for each in files.unused if each != file] + [file] * (job == UNUSED)
-    if changes["study"].table != files.study.table or changes["project"] != files.project:
+    if changes["study"].table != files.study.table or "project" in changes:
         store.accepted = None
         if job is None:
             store.forget_results()
@@ -252,10 +251,8 @@ def _trouble(name: str, trouble: DataError | str, slot: str = "study") -> None:
     else:
         complain(f"{name} cannot be used yet. {trouble}")
     if address.is_own() and (earlier := store.accepted) and earlier.files != store.files:
-        file = earlier.files.project or earlier.files.study.table
-        assert file
-        is_same = file == (store.files.project or store.files.study.table)
-        label = "Undo the last change" if is_same else f"Go back to {literal(file.name)}"
+        file, now = (each.project or each.study.table for each in (earlier.files, store.files))
+        label = f"Go back to {literal(file.name)}" if file and file != now else UNDO_LAST
         st.button(label, on_click=store.go_back, icon=UNDO)
 
 

@@ -13,6 +13,7 @@ from rpcore.inspection.samples import SampleCheck
 from rpcore.variables.sentences import ranking_answer
 from settings import choices
 from settings.navigation import link, next_step
+from settings.sources import Source
 from state import address, current, session
 from state.waiting import is_finished, of_analysis
 from uploading import project, reading_controls, roles_table, uploads
@@ -70,10 +71,7 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
             st.button(label, on_click=leave_out, args=(list(map(str, check.outliers)),))
 
 
-def draw_preparation(check: SampleCheck | None) -> None:
-    source = current.source()
-    if source.test is not None:
-        return
+def draw_preparation(source: Source, check: SampleCheck | None) -> None:
     with st.container(horizontal=True):
         if choices.adjustable(source):
             choices.adjusting(source, tuple(check.going_with_class if check else ()), show=True)
@@ -114,10 +112,7 @@ def draw_facts(analysis: Analysis) -> None:
     bullets(data.notes)
     if data.bayes_risk is not None:
         say(f"No classifier can get below {data.bayes_risk:.1%} error (the Bayes risk).")
-    corner = data.X.iloc[:5, :7].copy()
-    if data.label not in corner:
-        corner.insert(0, data.label, data.y[:5])
-    st.dataframe(corner)
+    st.dataframe(data.X.iloc[:5, :7].assign(**{data.label: data.y[:5]}))
     if data.roles:
         roles_table.draw(slot, None, data.roles)
     if is_project:
@@ -133,7 +128,9 @@ with st.container(gap="xsmall"):
         with st.container():
             if check:
                 draw_samples(analysis, check)
-        draw_preparation(check)
+        if current.source().test is None:
+            draw_preparation(current.source(), check)
+
 if found:
     draw_reading()
 elif shown:

@@ -28,7 +28,7 @@ class Column(NamedTuple):
 
 NUMBERS = Column("number", "numbers")
 DESCRIBES = Column("describes", "describes the samples")
-CHOSEN, STATED = "your choice", "the file says so"
+CHOSEN, STATED, GUESSED = "your choice", "the file says so", "the likeliest label"
 # Why a sample is set aside.
 POOL, BLANK, INTERPOLATED = "pooled quality control", "blank", "interpolated row"
 

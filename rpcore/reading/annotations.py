@@ -8,9 +8,8 @@ import pandas as pd
 from rpcore.data.roles import Column
 from rpcore.data.words import counted
 from rpcore.reading.grid import Grid
-from rpcore.reading.names import distinct, fold_all, positions
+from rpcore.reading.names import WORDS, distinct, fold_all, positions, suggests, words_of
 from rpcore.reading.table import Field, Table
-from rpcore.reading.vocabulary import WORDS, suggests, words_of
 
 FULL_NAME = "full name"
 _FLAGS = "contaminant", "reverse or decoy hit", "identified only by site"

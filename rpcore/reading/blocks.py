@@ -8,9 +8,8 @@ import numpy as np
 
 from rpcore.data.dataset import Question
 from rpcore.reading.grid import Grid, is_whole
-from rpcore.reading.names import find, listing, short_names
+from rpcore.reading.names import PATTERNS, WORDS, find, listing, short_names
 from rpcore.reading.page import Page
-from rpcore.reading.vocabulary import PATTERNS, WORDS
 
 ALL_BLOCKS = "all"
 _WORD = f"(?:{'|'.join(WORDS['amount'][1:] + WORDS['qualifier'])})(?![a-z])"

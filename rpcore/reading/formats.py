@@ -8,22 +8,15 @@ import numpy as np
 
 from rpcore.data.dataset import DataError, Question
 from rpcore.data.roles import DESCRIBES, STATED, Column
-from rpcore.reading.framed import read_framed
+from rpcore.reading import framed, header
 from rpcore.reading.grid import NUMBER, Grid
-from rpcore.reading.header import check_widths
-from rpcore.reading.matching import Expected
-from rpcore.reading.names import distinct
-from rpcore.reading.page import CLS_ORDERS, Layout, Page, read_page
+from rpcore.reading.names import PATTERNS, distinct, is_spelled
+from rpcore.reading.page import CLS_ORDERS, Expected, Layout, Page, read_page
 from rpcore.reading.source import File, Source, read_bytes, read_text
 from rpcore.reading.table import FROM_SHEET, SAMPLE, Table
 
 GEO = "a GEO series matrix"
 _PAIR = re.compile(r"([^:|]{1,60}):(?!//)(.*)")
-_STRING = {"s", "string", "text"}
-_TYPES = _STRING | {"c", "continuous", "d", "discrete", "t", "time", "n", "numeric"}
-_FLAGS = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
-# As in cD#iris. C#1 and T#1 are more likely samples.
-_PREFIX = re.compile(r"([cimw][CDST]|[CDST][cimw]|[cimwCDST](?=#\D))#(?=.)")
 _ORANGE_ROLES = dict.fromkeys("mwS", DESCRIBES)  # the later ones win
 _ORANGE_ROLES |= {"i": Column("left out", "marked to be ignored"), "c": Column("label", STATED)}
 
@@ -37,7 +30,7 @@ def read_file(source: Source, given: Layout, expected: Expected) -> Table:
     if corner == "N_unmapped" and grid.width == 4 and len(set(grid.row(0))) == 2:
         raise DataError("These are STAR's counts of one sample. Join all samples in one table.")
     if layout.header_row is not None:
-        return read_framed(page)
+        return framed.read_framed(page)
     if corner in ("#1.2", "#1.3") and len(grid) > 3 and layout.samples_in != "rows":
         return _read_gct(page)
     if corner.startswith(("!Series_", "!Sample_")):
@@ -45,7 +38,7 @@ def read_file(source: Source, given: Layout, expected: Expected) -> Table:
     if layout.samples_in != "columns" and (table := _read_orange(page)):
         return table
     section = _section(grid)
-    table = read_framed(replace(page, grid=section or grid))
+    table = framed.read_framed(replace(page, grid=section or grid))
     for field in table.texts(5) if section else ():
         if all(map(_PAIR.fullmatch, field.text)):  # as in mwTab, one row may hold all factors
             table.stated[field.name] = Column("left out", "split into its factors")
@@ -74,10 +67,10 @@ def _characteristics(samples: list) -> dict[str, list[str]]:
 def _as_matrix(page: Page, title: str, grid: Grid, n_annotations: int = 0) -> Table:
     """Read a grid that has a header, the variables' names, their annotations and the samples."""
     layout = replace(page.layout, format=title, header_row=int(grid.lines[0]), samples_in="columns")
-    page.notes.append(f"The file is read in the format of {title}.")
+
     page.stated = dict.fromkeys(range(1 + n_annotations), DESCRIBES)
     if len(grid) > 1:
-        return read_framed(replace(page, grid=grid, layout=layout))
+        return framed.read_framed(replace(page, grid=grid, layout=layout))
     table = Table(replace(page, layout=layout), [SAMPLE], grid[:, 1:].T)  # a sample sheet
     table.names_from = SAMPLE
     return table
@@ -118,25 +111,25 @@ def _read_series_matrix(page: Page) -> Table:
 
 def _read_orange(page: Page) -> Table | None:
     """Each column has a type and a role, in two rows under its name or in letters before it."""
-    grid = page.grid
+    grid, is_prefixed = page.grid, re.compile(PATTERNS["orange_prefix"]).match
     types = grid.row(1) if len(grid) > 3 and NUMBER not in grid.kinds[1] else []
     # A discrete variable may list its values in place of a type.
-    if _TYPES.intersection(types) and all(t in _TYPES or " " in t for t in types if t):
+    listed = [cell for cell in types if cell and " " not in cell]
+    if listed and all(is_spelled(cell, "orange_type") for cell in listed):
         start = 3 if grid.lines[2] == grid.lines[1] + 1 else 2  # a blank row is not in the grid
         cells = grid.row(2) if start == 3 else [""] * grid.width
-        flags = [{word for word in cell.split() if "=" not in word} for cell in cells]
-        if not set().union(*flags) <= _FLAGS:
+        flags = [[word for word in cell.split() if "=" not in word] for cell in cells]
+        if not all(is_spelled(word, "orange_flag") for own in flags for word in own):
             return None
-        pairs, names = zip(flags, types, strict=True), grid.row(0)
-        letters = ["".join(word[0] for word in own) + "S" * (t in _STRING) for own, t in pairs]
-    elif len(grid) > 1 and any(map(_PREFIX.match, [*grid[:, :100].row(0), grid.cell(0, -1)])):
-        parts = [cell.split("#", 1) if _PREFIX.match(cell) else ["", cell] for cell in grid.row(0)]
+        names, strings = grid.row(0), ["S" * is_spelled(cell, "orange_string") for cell in types]
+        letters = [strings[j] + "".join(word[0] for word in own) for j, own in enumerate(flags)]
+    elif len(grid) > 1 and any(map(is_prefixed, [*grid[:, :100].row(0), grid.cell(0, -1)])):
+        parts = [cell.split("#", 1) if is_prefixed(cell) else ["", cell] for cell in grid.row(0)]
         start, (letters, names) = 1, map(list, zip(*parts, strict=True))
     else:
         return None
-    check_widths(page, grid[start:], has_header=False)
+    header.check_widths(page, grid[start:], has_header=False)
     layout = replace(page.layout, format="Orange", header_row=int(grid.lines[0]), samples_in="rows")
-    page.notes.append("The file is read in the format of Orange.")
     table = Table(replace(page, layout=layout), names, grid[start:])
     for letter, role in _ORANGE_ROLES.items():
         table.stated |= dict.fromkeys(table.names[[letter in own for own in letters]], role)

@@ -1,6 +1,7 @@
 """A block of numbers in a frame of headings and metadata. A plain table is the simplest such."""
 
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,20 +12,17 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.roles import DESCRIBES, Column
-from rpcore.reading import blocks, orientation
+from rpcore.reading import blocks, long, orientation, spellings
 from rpcore.reading.annotations import annotate, describe
 from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered
 from rpcore.reading.header import closing_totals, find_frame, find_remarks
-from rpcore.reading.long import carry_down, pivot
-from rpcore.reading.names import distinct, listing, short_names
+from rpcore.reading.names import Headings, distinct, listing, short_names, suggests
 from rpcore.reading.page import Page
-from rpcore.reading.spellings import text_grid
 from rpcore.reading.table import SAMPLE, Table
-from rpcore.reading.vocabulary import Headings, read_words, suggests
 
 SUMS_UP = Column("left out", "sums up other rows")
 PLEX = Column("batch", "the plex of the TMT channels")
-_KNOWN = read_words(Path(__file__).with_name("vendors.toml"))
+_KNOWN = tomllib.loads(Path(__file__).with_name("vendors.toml").read_text("utf-8"))
 _MOST_LONG_COLUMNS = 120  # a wider table has its variables in columns already
 _METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
 
@@ -47,7 +45,7 @@ def read_framed(page: Page) -> Table:
     has_header, table = page.names_at is not None, None
     is_open = not layout.samples_in and has_header and not page.side
     if layout.samples_in == "long" or (is_open and page.grid.width <= _MOST_LONG_COLUMNS):
-        if wide := pivot(page, table := _in_rows(page, vendor)):
+        if wide := long.pivot(page, table := _in_rows(page, vendor)):
             return _with_zero_gaps(wide, vendor)
         table = table if table.grid.width == page.grid.width else None
     turned = page
@@ -59,7 +57,7 @@ def read_framed(page: Page) -> Table:
         layout.samples_in = "columns" if is_turned else "rows"
     if layout.samples_in == "columns":
         return _with_zero_gaps(_in_columns(turned, vendor), vendor)
-    carry_down(table := table or _in_rows(page, vendor))
+    long.carry_down(table := table or _in_rows(page, vendor))
     return table
 
 
@@ -78,7 +76,7 @@ def _recognise(page: Page) -> Vendor:
             fits = all(_fitting(mark, header) for mark in vendor.marks)
             if fits and is_allowed and layout.header_row in (None, line):
                 layout.header_row, layout.format = line, vendor.title
-                page.notes.append(f"The file is read in the format of {vendor.title}.")
+
                 return vendor
     return Vendor()
 
@@ -129,7 +127,7 @@ def _in_columns(page: Page, vendor: Vendor) -> Table:
     names, grid = _variable_names(rows, naming, header, vendor), rows[:, list(samples)].T
     titles = short_names(list(samples.values())) if vendor.title else list(samples.values())
     if titles != [header[j] for j in samples]:
-        grid = text_grid([titles]).beside(grid[:, 1:])
+        grid = spellings.text_grid([titles]).beside(grid[:, 1:])
     is_named = bool(heads) and not (names[0] and orientation.repeats(titles))  # else by its classes
     table = Table(page, [SAMPLE, *names[1:]] if is_named else names, grid)
     table.is_matrix = bool(layout.format or page.side or layout.blocks)

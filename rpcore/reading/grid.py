@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 import pyarrow as pa
 
 from rpcore.reading.names import tidy
-
-Position = int | np.integer
 
 # The kinds of cell. A MARK, such as <LOD, is a gap among numbers but a category among text. Above
 # the measuring range, a cell states its LIMIT, as >6000 does, or is an OVERFLOW, such as OVER.
@@ -72,7 +70,7 @@ class Grid:
         codes = self.codes.ravel()
         return self.words.take(pa.array(codes - 1, mask=codes == 0)).fill_null("")
 
-    def column(self, j: Position) -> list[str]:
+    def column(self, j: SupportsIndex) -> list[str]:
         """A column's cells as they were written, without stray spaces."""
         own = self[:, [j]]
         cells = own.spellings().to_numpy(zero_copy_only=False)
@@ -81,10 +79,10 @@ class Grid:
         cells[is_stored.ravel()] = [repr(value).removesuffix(".0") for value in stored]
         return tidy(cells.tolist())
 
-    def row(self, i: Position) -> list[str]:
+    def row(self, i: SupportsIndex) -> list[str]:
         return self.T.column(i)
 
-    def cell(self, i: Position, j: Position) -> str:
+    def cell(self, i: SupportsIndex, j: SupportsIndex) -> str:
         return self[[i]].column(j)[0]
 
     @cached_property

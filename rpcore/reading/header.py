@@ -8,15 +8,10 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.reading.delimited import first_row_recurs
 from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered
-from rpcore.reading.matching import Expected
-from rpcore.reading.names import fold, fold_all
-from rpcore.reading.page import NO_HEADER, Page
-from rpcore.reading.vocabulary import suggests
+from rpcore.reading.names import VOCABULARY, fold, fold_all, suggests
+from rpcore.reading.page import NO_HEADER, Expected, Page
 
-# What the rows of totals are called, and what they hold.
-_TOTALS = {word: word for word in ("max", "min", "sum", "std", "mean", "median", "count")}
-_TOTALS |= dict.fromkeys(["total", "totals", "grand total", "subtotal", "sub total"], "sum")
-_TOTALS |= {"sd": "std", "average": "mean"}
+_TOTALS = VOCABULARY["totals"]
 _LOOK_DOWN, _LOOK_ACROSS = 1000, 2000
 
 

@@ -1,7 +1,6 @@
 """Tables with several rows for each sample: one for each variable, or one for each form."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -9,12 +8,11 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError, Question
 from rpcore.data.roles import DESCRIBES
+from rpcore.reading import blocks, source
 from rpcore.reading.annotations import annotate
-from rpcore.reading.blocks import amount_rank
 from rpcore.reading.grid import EMPTY, NUMBER
 from rpcore.reading.names import find, listing
 from rpcore.reading.page import Page
-from rpcore.reading.source import check_shape
 from rpcore.reading.table import Field, Table
 
 _FEWEST_VARIABLES = 8  # fewer names under an unknown heading are more likely occasions
@@ -45,11 +43,11 @@ def pivot(page: Page, table: Table) -> Table | None:
         raise Question(f"{text} Which column holds the values?", answers)
     layout.samples_in, layout.blocks = "long", names
     layout.block = find(layout.block or names[0], names, "column of values")
-    return _widened(replace(page, notes=table.notes), table, sample, variable, table[layout.block])
+    return _widened(page, table, sample, variable, table[layout.block])
 
 
 def _value_rank(field: Field) -> tuple[float, bool, int]:
-    return (0, False, 0) if field.suggests("value") else amount_rank(field.name)
+    return (0, False, 0) if field.suggests("value") else blocks.amount_rank(field.name)
 
 
 def _is_constant(field: Field, within: np.ndarray) -> bool:
@@ -111,7 +109,7 @@ def _widened(page: Page, table: Table, sample: Field, variable: Field, value: Fi
         samples, options = _pairs(samples, repeat), [variable]
     variable = min(options, key=lambda f: (f.codes.max(), not f.suggests("analyte")))
     down, across = (np.unique(codes, return_index=True)[1] for codes in (samples, variable.codes))
-    check_shape(len(down), len(across))
+    source.check_shape(len(down), len(across))
     rest = [field for field in table.fields(table.columns) if field not in (variable, value)]
     about = [field for field in rest if _is_constant(field, samples)]
     annotations = [f for f in rest if f not in about and _is_constant(f, variable.codes)]
@@ -120,8 +118,8 @@ def _widened(page: Page, table: Table, sample: Field, variable: Field, value: Fi
     rows = np.c_[np.tile(down[:, None], len(about)), rows]
     cells = table.grid.pick(rows, np.array([f.at for f in about] + [value.at] * len(across)))
     keys = f'"{sample.name}" and "{variable.name}"'
-    page.notes.append(f'The file has a row for each {keys}, with its value in "{value.name}".')
     wide = Table(page, [f.name for f in about] + [variable.text[i] for i in across], cells)
+    wide.notes = [*table.notes, f'The file has a row for each {keys}, with its "{value.name}".']
     wide.stated = dict.fromkeys(wide.columns[: len(about)], DESCRIBES)
     wide.names_from, wide.is_matrix = sample.name, True
     described = table.grid[across, [field.at for field in annotations]]

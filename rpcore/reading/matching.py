@@ -1,14 +1,13 @@
-"""Which names of two lists mean the same sample, and which names a file is expected to have."""
+"""Which names of two lists mean the same sample."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product, takewhile
-from typing import NamedTuple
 
 import numpy as np
 
-from rpcore.reading.names import fold_all, fold_heading, positions, without_ending, without_folder
+from rpcore.reading.names import fold_heading, positions, without_ending, without_folder
 
 # A number without its leading zeros, or letters up to a capital as in "ctrlAligned".
 _WORD = re.compile(r"0*(\d+)|((?:[^\W\d_](?!(?<=[a-z])[A-Z]))*[^\W\d_])")
@@ -17,40 +16,16 @@ _WORD = re.compile(r"0*(\d+)|((?:[^\W\d_](?!(?<=[a-z])[A-Z]))*[^\W\d_])")
 _VARYING = "$^", r"\d+", r"(?<=\t)\W*[^\W\d_]{2}.*"
 
 
-class Expected(NamedTuple):
-    """What a file may be expected to contain. It helps to find the header and the orientation.
-
-    Attributes:
-        variables: folded names of columns: the label, or the variables of a model.
-        samples: a sample sheet's columns of names.
-        decimal: the usual decimal mark, which counts only where the file leaves it open.
-        names_from: the column that the user has chosen to name the samples.
-        new_samples: whether every sample counts, even one without a value.
-    """
-
-    variables: frozenset[str] = frozenset()
-    samples: Sequence[list[str]] = ()
-    decimal: str | None = None
-    names_from: str | None = None
-    new_samples: bool = False
-
-    def variables_among(self, names: list[str]) -> int:
-        return len(self.variables.intersection(fold_all(names))) if self.variables else 0
-
-    def samples_among(self, names: list[str]) -> int:
-        """How many of the first names the sample sheet has."""
-        counts = [0]
-        for theirs in self.samples:
-            counts.append(n_matched(match_directly(names[:3000], theirs)))
-            # Numbers lie inside the names of variables too.
-            if counts[-1] < 2 and not "".join(theirs).isdigit():
-                counts.append(n_matched(match_by_affix(names[:500], theirs)))
-        return max(counts)
-
-
 def n_matched(rows: np.ndarray) -> int:
     """How many different names a matching has found."""
     return len(np.unique(rows[rows >= 0]))
+
+
+def most_matched(ours: list[str], theirs: list[str]) -> int:
+    """How many of our first names match. Numbers lie inside any names, so they match only whole."""
+    count = n_matched(match_directly(ours[:3000], theirs))
+    is_settled = count > 1 or "".join(theirs).isdigit()
+    return count if is_settled else n_matched(match_by_affix(ours[:500], theirs))
 
 
 def loose(name: str) -> str:

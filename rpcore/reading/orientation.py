@@ -6,10 +6,9 @@ import pandas as pd
 from rpcore.data.dataset import Question
 from rpcore.reading.blocks import find_blocks, mentions
 from rpcore.reading.grid import NUMBER, TEXT, Grid, count_values, is_ordered, is_whole
-from rpcore.reading.names import alike, classes_in_names, listing
+from rpcore.reading.names import Headings, alike, classes_in_names, is_spelled, listing, suggests
 from rpcore.reading.page import ORIENTATIONS, Page
 from rpcore.reading.table import MOST_CLASSES, Table
-from rpcore.reading.vocabulary import Headings, is_spelled, suggests
 
 _GLANCE = 3000  # names on each side are enough to judge by
 

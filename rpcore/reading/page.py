@@ -1,22 +1,22 @@
 """Recognise a file by its content, and read its cells."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.roles import DESCRIBES, STATED, Column
-from rpcore.reading import delimited
+from rpcore.reading import delimited, matching, workbook
 from rpcore.reading.grid import Grid
-from rpcore.reading.matching import Expected
+from rpcore.reading.names import fold_all
 from rpcore.reading.source import Source, name_of, read_bytes, read_text
 from rpcore.reading.spellings import settle_decimal
 from rpcore.reading.typed import Typed, frame_grid, read_typed
-from rpcore.reading.workbook import read_sheet
 
 NO_HEADER = 0
 ORIENTATIONS = ("rows", "columns", "long")
@@ -65,6 +65,30 @@ class Layout:
                 raise DataError(f"The option {name} must be one of {options}.")
 
 
+class Expected(NamedTuple):
+    """What a file may be expected to contain. It helps to find the header and the orientation.
+
+    Attributes:
+        variables: folded names of columns: the label, or the variables of a model.
+        samples: a sample sheet's columns of names.
+        decimal: the usual decimal mark, which counts only where the file leaves it open.
+        names_from: the column that the user has chosen to name the samples.
+        new_samples: whether every sample counts, even one without a value.
+    """
+
+    variables: frozenset[str] = frozenset()
+    samples: Sequence[list[str]] = ()
+    decimal: str | None = None
+    names_from: str | None = None
+    new_samples: bool = False
+
+    def variables_among(self, names: list[str]) -> int:
+        return len(self.variables.intersection(fold_all(names))) if self.variables else 0
+
+    def samples_among(self, names: list[str]) -> int:
+        return max((matching.most_matched(names, theirs) for theirs in self.samples), default=0)
+
+
 @dataclass(eq=False)
 class Page:
     """A file's cells, and all that has been found out so far about how they are laid out.
@@ -109,7 +133,7 @@ def read_page(source: Source, given: Layout, expected: Expected, most: int | Non
     if typed := read_typed(source):
         grid, layout.kind, layout.header_row = frame_grid(typed.frame), typed.kind, 1
     elif read_bytes(source, 4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        grid, layout.sheets, layout.sheet = read_sheet(read_bytes(source), given.sheet)
+        grid, layout.sheets, layout.sheet = workbook.read_sheet(read_bytes(source), given.sheet)
         layout.kind = "workbook"
     else:
         words, widths = _split_text(read_text(source), layout, given.separator, most)

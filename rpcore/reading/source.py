@@ -10,14 +10,16 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from rpcore.data.dataset import DataError, Dataset, Question
 from rpcore.parallel import check_cancelled
 
 CHUNK = 2**20  # bytes
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_MARGIN = 1.001  # room for the titles and names around a table that is just within a limit
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ def check_size(**counts: float) -> None:
             raise DataError(f"The table is over the limit of {limit:,} {unit}. Save a part of it.")
 
 
-def check_shape(rows: int, columns: int, margin: float = 1.001) -> None:
-    """Refuse too large a table. The margin leaves room for the titles and names around it."""
+def check_shape(rows: int, columns: int, margin: float = _MARGIN) -> None:
+    """Refuse too large a table."""
     check_size(rows=rows / margin, columns=columns / margin, cells=rows * columns)
 
 
@@ -75,13 +77,11 @@ def recorded(arguments: Mapping[str, object]) -> dict[str, object] | None:
 @contextmanager
 def errors_naming(source: Source) -> Iterator[None]:
     """Say which of several files a message is about."""
-    name = name_of(source)
     try:
         yield
-    except Question as error:  # an answer would be taken for one about the main table
-        raise DataError(f"In {name}: {error.text} Make that plain in the file.") from error
-    except DataError as error:
-        raise DataError(f"In {name}: {error}") from error
+    except DataError as error:  # the answer to a question would be taken for one about the table
+        text = f"{error.text} Make that plain in it." if isinstance(error, Question) else error
+        raise DataError(f"In {name_of(source)}: {text}") from error
 
 
 @contextmanager
@@ -108,27 +108,21 @@ def read_bytes(file: File, most: int | None = None) -> bytes:
 
 
 def read_text(file: File) -> str:
-    """The file's text, with line feeds for its line ends and without padding NULs."""
+    """The file's text, with line feeds for its line ends and without padding NULs.
+
+    Lines and separators are counted first, to refuse a text before it fills the memory.
+    """
+    separator = lines = cells = 0
     with open_binary(file) as stream:
-        _check_text(stream)
-        stream.seek(0)
-        # A table is not prose, so no sample is rated for mess: that would read Δko as Î”ko.
-        match = charset_normalizer.from_bytes(
-            stream.read(), steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"]
-        ).best()
+        while chunk := stream.read(CHUNK):
+            check_cancelled()
+            separator = separator or max(b",;|\t ", key=chunk.count)
+            between = np.frombuffer(chunk, np.uint8) == separator
+            cells += int(np.count_nonzero(between[1:] > between[:-1]))  # a run of them counts once
+            lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+            check_size(bytes=stream.tell(), rows=lines / _MARGIN, cells=cells)
+    # A table is not prose, so no sample is rated for mess: that would read Δko as Î”ko.
+    match = from_bytes(read_bytes(file), steps=1, chunk_size=0, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise DataError("The file is not a table in a known form. Save it as xlsx or CSV UTF-8.")
     return io.IncrementalNewlineDecoder(None, True).decode(str(match).replace("\0", ""), True)
-
-
-def _check_text(stream: IO[bytes]) -> None:
-    """Count lines and separators, to refuse a text beyond the limits before it fills the memory."""
-    separator = lines = cells = 0
-    while chunk := stream.read(CHUNK):
-        check_cancelled()
-        separator = separator or max(b",;|\t ", key=chunk.count)
-        between = np.frombuffer(chunk, np.uint8) == separator
-        cells += int(np.count_nonzero(between[1:] > between[:-1]))  # a run of spaces counts once
-        lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
-        check_shape(lines, 1)
-        check_size(bytes=stream.tell(), cells=cells)

@@ -12,7 +12,7 @@ from rpcore.data.dataset import Question
 from rpcore.data.kinds import evenly
 from rpcore.parallel import check_cancelled
 from rpcore.reading.grid import EMPTY, GAP, LIMIT, MARK, NUMBER, OVERFLOW, TEXT, Grid
-from rpcore.reading.vocabulary import NUMBERS, PATTERNS, matches
+from rpcore.reading.names import PATTERNS, VOCABULARY, matches
 
 _PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
 _DOUBTFUL = r"[^\d.,]*[1-9]\d{0,2}[%s]\d{3}\D*"  # in 1,234 the mark may be either
@@ -55,11 +55,10 @@ def object_grid(numbers: np.ndarray, i: np.ndarray, j: np.ndarray, values: np.nd
 def _read_words(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Each word's value and kind. A lone comma or point is a decimal mark for now."""
     values, kinds = np.empty(len(words)), np.full(len(words), NUMBER, np.uint8)
-    has_commas = _occurs(",", words)
     for start in range(0, len(words), _WORDS_AT_ONCE):
         check_cancelled()
         part = words[start : start + _WORDS_AT_ONCE]
-        values[start : start + len(part)] = _plain_numbers(part, has_commas)
+        values[start : start + len(part)] = _plain_numbers(part)
     rest = np.flatnonzero(np.isnan(values))
     kinds[rest] = TEXT
     rest = rest[~matches(words.take(rest), r"[A-Za-z]\D*\d.*")]  # cg0042 is plainly a word
@@ -69,9 +68,12 @@ def _read_words(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return values, kinds
 
 
-def _plain_numbers(words: pa.Array, has_commas: bool = True) -> np.ndarray:
+def _plain_numbers(words: pa.Array) -> np.ndarray:
     """The values of words such as -1.5 and 2,5, which Arrow parses, and NaN for the others."""
-    words = pc.replace_substring(words, ",", ".") if has_commas else words
+    # Changing the commas in a copy's bytes is far quicker than word by word.
+    _, ends, signs = pa.concat_arrays([words]).buffers()
+    pointed = pa.py_buffer(signs.to_pybytes().replace(b",", b"."))
+    words = pa.StringArray.from_buffers(len(words), ends, pointed)
     # Arrow refuses all the words if one is no number. Most such sort before "+" or after "9".
     is_likely = pc.and_(pc.greater(words, "+"), pc.less(words, ":"))
     try:
@@ -89,9 +91,9 @@ def _study(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
         # Only full-width digits are normalised: NFKC would also turn 10² into 102.
         is_wide = matches(plain, r"[０-９．，－\d.,-]+")
         plain = pc.if_else(is_wide, pc.utf8_normalize(plain, "NFKC"), plain)
-        for pattern, replacement in NUMBERS["rewrites"]:
+        for pattern, replacement in VOCABULARY["numbers"]["rewrites"]:
             plain = pc.replace_substring_regex(plain, pattern, replacement)
-        for mark, pattern in NUMBERS["grouped"].items():
+        for mark, pattern in VOCABULARY["numbers"]["grouped"].items():
             ungrouped = pc.replace_substring(plain, mark, "")
             plain = pc.if_else(matches(plain, pattern), ungrouped, plain)
         values[is_likely] = _plain_numbers(plain)

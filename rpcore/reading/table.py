@@ -9,12 +9,10 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.roles import DESCRIBES, Column
+from rpcore.reading import source, spellings
 from rpcore.reading.grid import EMPTY, GAP, NUMBER, TEXT, Grid, count_values, counts_up, is_whole
-from rpcore.reading.names import distinct, fold, listing
+from rpcore.reading.names import Headings, distinct, fold, listing, suggests
 from rpcore.reading.page import Page
-from rpcore.reading.source import check_shape
-from rpcore.reading.spellings import text_grid
-from rpcore.reading.vocabulary import Headings, suggests
 
 SAMPLE = "Sample"  # the column that the header becomes, where samples are in columns
 FROM_SHEET = Column("describes", "comes from the sample sheet")
@@ -108,8 +106,9 @@ class Table:
     options: dict[str, object] | None = None
 
     def __init__(self, page: Page, names: list[str], body: Grid) -> None:
-        check_shape(len(body), len(names))
+        source.check_shape(len(body), len(names))
         self.name, self.layout, self.notes = page.name, page.layout, list(page.notes)
+        self.notes += [f"The format is that of {page.layout.format}."] if page.layout.format else []
         self.stated: dict[str, Column] = {}
         self.variables = pd.DataFrame()
         if "" in names:
@@ -157,10 +156,7 @@ class Table:
 
     def add_text(self, columns: dict[str, list[str]], role: Column = DESCRIBES) -> None:
         if columns:
-            self.add(list(columns), text_grid(list(columns.values())), role)
-
-    def text_columns(self, most: int) -> list[str]:
-        return [field.name for field in self.texts(most)]
+            self.add(list(columns), spellings.text_grid(list(columns.values())), role)
 
     def not_among(self, samples: Collection[str]) -> np.ndarray:
         """Which rows are none of these samples."""

@@ -10,17 +10,10 @@ import pyarrow.parquet as pq
 
 from rpcore.data.dataset import DataError
 from rpcore.reading.grid import Grid, as_slice
+from rpcore.reading.names import VOCABULARY
 from rpcore.reading.source import Source, check_shape, check_size, open_binary, read_bytes
 from rpcore.reading.spellings import object_grid
 
-_SIGNATURES = {
-    "parquet": rb"PAR1\x15",
-    "h5ad": rb"\x89HDF",
-    "sav": rb"\$FL[23]",
-    "dta": rb"<stata_dta>|[n-s][\x01\x02]\x01",
-    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
-    "xport": rb"HEADER RECORD\*{7}LIB",
-}
 _EXACT = 2**53  # larger whole numbers are codes, and a float would change their last digits
 
 
@@ -39,8 +32,8 @@ def read_typed(source: Source) -> Typed | None:
         return Typed("frame", source)
     if hasattr(source, "var_names"):
         return _annotated_matrix(*(getattr(source, part) for part in ("obs", "var", "X")))
-    start = read_bytes(source, 200)
-    for kind in (kind for kind, signature in _SIGNATURES.items() if re.match(signature, start)):
+    start, signatures = read_bytes(source, 200).decode("latin-1"), VOCABULARY["signatures"]
+    for kind in (kind for kind in signatures if re.match(signatures[kind], start)):
         read = {"parquet": _read_parquet, "h5ad": _read_h5ad}.get(kind, _read_labelled)
         with open_binary(source) as stream:
             try:

@@ -12,10 +12,9 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rpcore.data.dataset import DataError
 from rpcore.reading.grid import Grid
-from rpcore.reading.names import find
+from rpcore.reading.names import find, suggests
 from rpcore.reading.source import CHUNK, check_shape, check_size
 from rpcore.reading.spellings import object_grid
-from rpcore.reading.vocabulary import suggests
 
 _REFERENCE = re.compile(rb""" r=["']([A-Z]*)(\d+)""")
 _LONGEST_ROW = 2**26  # bytes: four thousand for each of a sheet's 16,384 columns

@@ -7,15 +7,13 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError, Dataset
 from rpcore.data.dependence import stretch_of_rows
-from rpcore.data.roles import CHOSEN, POOL, VARIABLE_ROLES, Column, Roles
+from rpcore.data.roles import CHOSEN, GUESSED, POOL, VARIABLE_ROLES, Column, Roles
 from rpcore.data.words import counted, listing
 from rpcore.reading.grid import LIMIT, MARK, NUMBER, OVERFLOW, TEXT, as_slice
 from rpcore.reading.source import check_shape
 from rpcore.reading.table import Table
-from rpcore.roles.categories import as_indicators, category_values
-from rpcore.roles.labels import GUESSED, describe_labels, read_labels
-from rpcore.roles.leaks import LEAKS
-from rpcore.roles.subjects import subject_of_each_row
+from rpcore.roles import leaks, subjects
+from rpcore.roles.categories import as_indicators, category_values, describe_labels, read_labels
 
 BY_CHOICE = Column("left out", "chosen to be left out")
 FREE_TEXT = Column("left out", "text with too many different values")
@@ -25,11 +23,9 @@ _READ_AS = {"the limit they state": [LIMIT], "the largest value": [OVERFLOW], "g
 def apply(table: Table, roles: Roles, text_as_indicators: bool = False) -> Dataset:
     """The samples that have one of the label's classes, and are not set aside."""
     label, labels = roles.column(roles.label), read_labels(table[roles.label])
-    is_available, notes = table.not_among(roles.set_aside), list(table.notes)
-    used = is_available & labels.isin(label.categories)
-    if label.reason == GUESSED:
-        notes.append(f'The label was taken to be "{roles.label}".')
-    aside = _by_value(roles.set_aside)
+    is_available, aside = table.not_among(roles.set_aside), _by_value(roles.set_aside)
+    used, notes = is_available & labels.isin(label.categories), list(table.notes)
+    notes += [f'The label was taken to be "{roles.label}".'] if label.reason == GUESSED else []
     for reason, names in aside.items():
         what = counted(len(names), "sample" if reason == CHOSEN else reason)
         notes.append(f"Set aside {what}{' by choice' * (reason == CHOSEN)}: {listing(names)}.")
@@ -54,20 +50,13 @@ def apply(table: Table, roles: Roles, text_as_indicators: bool = False) -> Datas
             raise DataError(f"The column {listing(clashes)} has an indicator's name. Rename it.")
     check_shape(len(X), X.shape[1], margin=1)
     X.attrs = {"decimal": table.layout.decimal} if table.layout.kind == "text" else {}
-    return Dataset(
-        X,
-        np.asarray(labels.categories, str)[labels.codes[used]],
-        groups,
-        [*notes, *filter(None, [roles.dependence]), *map(str, roles.questions)],
-        table.name,
-        roles.label,
-        left_out=left_out,
-        subject=next(iter(roles.subject), None),
-        samples=pd.DataFrame(_about_samples(table, others, used), X.index),
-        variables=table.variables.reindex(X.columns).dropna(axis=1, how="all"),
-        quality_controls=pools,
-        roles=roles,
-    )
+    y = np.asarray(labels.categories, str)[labels.codes[used]]
+    notes += [*filter(None, [roles.dependence]), *map(str, roles.questions)]
+    samples = pd.DataFrame(_about_samples(table, others, used), X.index)
+    variables = table.variables.reindex(X.columns).dropna(axis=1, how="all")
+    known = {"samples": samples, "variables": variables, "quality_controls": pools, "roles": roles}
+    known |= {"left_out": left_out, "subject": next(iter(roles.subject), None)}
+    return Dataset(X, y, groups, notes, table.name, roles.label, **known)
 
 
 def _by_value(reasons: dict[str, str]) -> dict[str, list[str]]:
@@ -99,7 +88,7 @@ def read_groups(table: Table, roles: Roles, used: np.ndarray, notes: list) -> np
         return (classes + " in stretch " + stretches)[np.argsort(rows)]
     if not (roles.subject or roles.same_subject):
         return None
-    groups = subject_of_each_row(table, roles.subject, roles.same_subject)[used]
+    groups = subjects.subject_of_each_row(table, roles.subject, roles.same_subject)[used]
     count = len(set(groups))
     for column in roles.subject[:1]:
         how = "the stems of " * bool(roles.same_subject) + f'"{column}"'
@@ -148,7 +137,7 @@ def _about_samples(table: Table, others: dict[str, Column], used: np.ndarray) ->
     """The values of the columns that are no variables, but say something of the samples."""
     # A long list of columns to leave out is one of unwanted variables, and not of covariates.
     is_short = list(others.values()).count(BY_CHOICE) <= 50
-    telling, found = {*LEAKS, FREE_TEXT, *[BY_CHOICE] * is_short}, {}
+    telling, found = {*leaks.LEAKS, FREE_TEXT, *[BY_CHOICE] * is_short}, {}
     for name, column in others.items():
         is_name = column.role == "name" and (name == table.names_from or table[name].is_numeric)
         if column in telling or not (is_name or column.role in ("label", "left out")):

@@ -8,9 +8,8 @@ import pandas as pd
 from rpcore.data.dataset import Dataset, Question
 from rpcore.data.roles import Column
 from rpcore.reading.grid import is_answer
-from rpcore.reading.names import fold, listing
+from rpcore.reading.names import fold, is_spelled, listing, suggests
 from rpcore.reading.table import Field, Table
-from rpcore.reading.vocabulary import is_spelled, suggests
 
 BATCH, TIME = (Column(role, "batch, run order or date") for role in ("batch", "time"))
 SORTED_TIME = Column("time", "the rows are sorted by it")

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from rpcore.data.roles import BLANK, POOL
 from rpcore.reading.grid import is_answer
+from rpcore.reading.names import PATTERNS, matches, suggests
 from rpcore.reading.table import Field, Table
-from rpcore.reading.vocabulary import PATTERNS, matches, suggests
-from rpcore.roles.labels import is_gap, read_labels
+from rpcore.roles.categories import is_gap, read_labels
 
 _POOL_SPREAD = 0.6  # aliquots of one pool vary far less than samples do
 

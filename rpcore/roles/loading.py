@@ -7,18 +7,16 @@ from typing import Any
 
 from rpcore.data.dataset import Call, DataError, Dataset
 from rpcore.data.roles import Roles
-from rpcore.reading import formats
+from rpcore.reading import formats, sample_sheet
 from rpcore.reading.annotations import join_descriptions
-from rpcore.reading.matching import Expected
 from rpcore.reading.names import alike, find, fold, fold_all, listing
 from rpcore.reading.orientation import doubt_about, where_are_the_samples
-from rpcore.reading.page import Layout, read_page
-from rpcore.reading.sample_sheet import join
+from rpcore.reading.page import Expected, Layout, read_page
 from rpcore.reading.source import Source, errors_naming, recorded
 from rpcore.reading.table import Table, identifiers, name_samples
-from rpcore.roles import labels, subjects
+from rpcore.roles import leaks, subjects
 from rpcore.roles.apply import apply
-from rpcore.roles.leaks import idle_columns
+from rpcore.roles.categories import add_candidates, label_candidates, read_labels
 from rpcore.roles.proposal import Proposal, Wishes
 from rpcore.roles.propose import propose
 
@@ -59,12 +57,12 @@ def load_table(
         is_wanted = labels_from is None and not is_used and not _has_label(table, label)
         if is_wanted and _has_label(other, label):
             with suppress(DataError):
-                join(table, other)
+                sample_sheet.join(table, other)
                 table.notes.append(f'The sheet "{other.layout.sheet}" is the sample sheet.')
     if names_from is not None:
         table.names_from = names_from = find(names_from, table.columns, "column")
     name_samples(table, identifiers(table))
-    labels.add_candidates(table, label)
+    add_candidates(table, label)
     if not layout.get("samples_in") and (doubt := doubt_about(table, label)):
         raise where_are_the_samples(doubt, read_page(path, table.layout, expected, 50).grid)
     found = [field.name for field in subjects.subject_columns(table)]
@@ -78,7 +76,7 @@ def load_table(
 
 
 def _has_label(table: Table, label: str | None) -> bool:
-    return bool(labels.label_candidates(table) if label is None else alike(label, table.columns))
+    return bool(label_candidates(table) if label is None else alike(label, table.columns))
 
 
 def read_with_labels(path: Source, given: Layout, expected: Expected, sheet: Any) -> Table:
@@ -92,7 +90,7 @@ def read_with_labels(path: Source, given: Layout, expected: Expected, sheet: Any
             other = formats.read_file(sheet, Layout(), expected)
         rest = expected.variables.difference(fold_all(other.columns))
         expected = expected._replace(variables=rest, samples=[f.text for f in identifiers(other)])
-        join(table := formats.read_file(path, given, expected), other)
+        sample_sheet.join(table := formats.read_file(path, given, expected), other)
     if given.block not in (None, "all") and not table.layout.blocks:
         raise DataError(f'There is no block of columns "{given.block}". Leave that choice open.')
     return table
@@ -127,8 +125,8 @@ def _for_table(roles: Roles, table: Table) -> Roles:
     """Stored roles for a table, which must have their columns. They omit the idle columns."""
     if absent := [name for name in roles if name not in table and roles[name] != "left out"]:
         raise DataError(f"There is no column {listing(absent)}, which the roles need.")
-    has_class = labels.read_labels(table[roles.label]).isin(roles.column(roles.label).categories)
-    columns = idle_columns(table, table.not_among(roles.set_aside) & has_class)
+    has_class = read_labels(table[roles.label]).isin(roles.column(roles.label).categories)
+    columns = leaks.idle_columns(table, table.not_among(roles.set_aside) & has_class)
     columns |= {name: column for name, column in roles.columns.items() if name in table}
     return replace(roles, columns=columns, names=table.columns)
 

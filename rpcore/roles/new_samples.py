@@ -12,17 +12,13 @@ from rpcore.data.dataset import DataError
 from rpcore.data.roles import Column, Roles
 from rpcore.data.words import counted, listing
 from rpcore.reading.grid import LIMIT, NUMBER, OVERFLOW, TEXT
-from rpcore.reading.matching import Expected
 from rpcore.reading.names import find, fold, fold_heading
-from rpcore.reading.page import Layout
+from rpcore.reading.page import Expected, Layout
 from rpcore.reading.source import Source
 from rpcore.reading.table import Table, identifiers, name_samples
-from rpcore.roles.apply import read_groups, read_variables
-from rpcore.roles.categories import INDICATOR, as_indicators
-from rpcore.roles.labels import add_candidates, label_candidates
-from rpcore.roles.loading import other_sheets, read_with_labels
+from rpcore.roles import apply, loading, propose
+from rpcore.roles.categories import INDICATOR, add_candidates, as_indicators, label_candidates
 from rpcore.roles.proposal import Proposal, Wishes
-from rpcore.roles.propose import find_design
 
 
 def read_samples(
@@ -68,9 +64,9 @@ def read_samples(
     asked = [*wanted, *indicated, *([] if label is None else [label := str(label)])]
     spellings = frozenset(spell(name) for name in asked for spell in (fold, fold_heading))
     expected = Expected(spellings, (), preferred_decimal, names_from, new_samples=True)
-    table = read_with_labels(path, given := Layout(**layout), expected, labels_from)
+    table = loading.read_with_labels(path, given := Layout(**layout), expected, labels_from)
     if given.sheet is None and len(table.layout.sheets) > 1:
-        others = other_sheets(table, path, given, expected, labels_from)
+        others = loading.other_sheets(table, path, given, expected, labels_from)
         table = _best_sheet([table, *others], wanted, label)
 
     column_of = _match(wanted, table)
@@ -81,7 +77,7 @@ def read_samples(
     attrs = _name_samples(table, {*column_of.values(), label}, names_from, preferred_names)
     at = pd.Series(table.headings.index.get_indexer([*column_of.values()]), list(column_of), int)
     _check_numbers(table, at.drop([n for n in columns if columns[n].categories], errors="ignore"))
-    X = read_variables(table, at, columns, np.ones(len(table), bool), table.notes)
+    X = apply.read_variables(table, at, columns, np.ones(len(table), bool), table.notes)
     X = as_indicators(X) if sources else X
     if missing := pd.Index(wanted).difference(X.columns, sort=False).tolist():
         absent = dict.fromkeys(name.split(INDICATOR)[0] for name in missing)
@@ -161,10 +157,10 @@ def _cohort(table: Table, label: str, group: Any, variables: set[str], trained: 
         group = trained.subject
     proposal = Proposal(table, Wishes(label, group, known))
     if (used := proposal.used).any():
-        find_design(proposal)
+        propose.find_design(proposal)
     roles = Roles(proposal.columns, {}, proposal.subject, proposal.same_subject)
     groups = np.array([f"(row {i + 1})" for i in range(len(table))], dtype=object)
-    found = groups[used] = read_groups(table, roles, used, table.notes)
+    found = groups[used] = apply.read_groups(table, roles, used, table.notes)
     subjects = None if found is None else list(map(str, groups))
     labels = [proposal.labels[i] if is_used else None for i, is_used in enumerate(used)]
     batches = {name: table[name].text for name in sorted({*roles.having("batch")} - variables)}

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.dataset import DataError, Question
-from rpcore.data.roles import CHOSEN, ROLES, Column
+from rpcore.data.roles import CHOSEN, GUESSED, ROLES, Column
 from rpcore.reading.names import find, fold, listing
 from rpcore.reading.table import MOST_CLASSES, Field, Table
-from rpcore.roles import labels
-from rpcore.roles.controls import find_controls
+from rpcore.roles import categories, controls
+from rpcore.roles.categories import BLANK_CLASS
 
 
 @dataclass
@@ -53,9 +53,9 @@ class Wishes:
         self.leave_out, self.keep = (_exact(n, table.columns) for n in (self.leave_out, self.keep))
         self.leave_out_samples = _exact(self.leave_out_samples, table.index, "sample")
         self.label = next((n for n, role in self.roles.items() if role == "label"), self.label)
-        label = labels.choose_label(table, self.label)
+        label = categories.choose_label(table, self.label)
         self.label = None if self.label is None else label
-        known = [] if self.classes is None else labels.class_names(table, label)
+        known = [] if self.classes is None else categories.class_names(table, label)
         self.classes = _exact(self.classes, known, "class") if known else []
         group = [name for name, role in self.roles.items() if role == "subject"] or self.group
         if not isinstance(group, bool | None):
@@ -90,15 +90,15 @@ class Proposal:
         self.columns: dict[str, Column] = {}
         self.same_subject: dict[str, str] = {}
         self.questions: list[Question] = []
-        self.label = table[labels.choose_label(table, wishes.label)]
-        self.set_aside = find_controls(table, self.label, wishes.classes)
+        self.label = table[categories.choose_label(table, wishes.label)]
+        self.set_aside = controls.find_controls(table, self.label, wishes.classes)
         self.set_aside |= dict.fromkeys(wishes.leave_out_samples, CHOSEN)
-        self.labels, available = labels.read_labels(self.label), table.not_among(self.set_aside)
+        self.labels, available = categories.read_labels(self.label), table.not_among(self.set_aside)
         self.sizes = self.labels[available].value_counts().loc[lambda sizes: sizes > 0]
         self.classes = tuple(filter(self._is_class, self.sizes.index))
         self.used = available & self.labels.isin(self.classes)
         self.y = pd.factorize(self.labels.codes[self.used])[0]
-        reason = labels.GUESSED if wishes.label is None else CHOSEN
+        reason = GUESSED if wishes.label is None else CHOSEN
         self.give([self.label.name], Column("label", reason, self.classes))
 
     def give(self, names: Iterable[str], role: Column) -> None:
@@ -118,16 +118,16 @@ class Proposal:
         if self.wishes.classes:
             return name in self.wishes.classes
         if self.wishes.gap_labels_as_class:  # an empty cell is one only if no gap is spelled out
-            return name != labels.BLANK_CLASS or not labels.gap_hint(self.sizes.index)
+            return name != BLANK_CLASS or not categories.gap_hint(self.sizes.index)
 
         # "None" is a grade or an answer, unless it is as rare as slips are.
         is_answer = fold(name) == "none" and self.sizes[name] > max(2, len(self.table) / 20)
-        return is_answer or not labels.is_gap(name)
+        return is_answer or not categories.is_gap(name)
 
     def check_classes(self) -> None:
         """Refuse too few or too many classes, and ask what many scattered blanks mean."""
-        name, found, hint = self.label.name, list(self.classes), labels.gap_hint(self.sizes.index)
-        is_blank, count = np.asarray(self.labels == labels.BLANK_CLASS), len(self.classes)
+        name, found, count = self.label.name, list(self.classes), len(self.classes)
+        is_blank, hint = self.labels == BLANK_CLASS, categories.gap_hint(self.sizes.index)
         is_told = self.wishes.classes or self.wishes.gap_labels_as_class or hint
         is_scattered = is_blank.mean() > 1 / 3 and np.diff(is_blank).sum() > 10
         if is_scattered and not is_told and name not in self.table.stated:

@@ -14,14 +14,11 @@ from rpcore.data.roles import CHOSEN, DESCRIBES, INTERPOLATED, VARIABLE_ROLES, C
 from rpcore.parallel import check_cancelled
 from rpcore.reading.framed import SUMS_UP
 from rpcore.reading.grid import NUMBER, as_slice, counts_up, is_whole
-from rpcore.reading.names import listing
+from rpcore.reading.names import PATTERNS, listing, matches, words_of
 from rpcore.reading.table import Field, identifiers
-from rpcore.reading.vocabulary import PATTERNS, matches, words_of
-from rpcore.roles import leaks, subjects
+from rpcore.roles import batches, gap_codes, leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
-from rpcore.roles.batches import SORTED_TIME, batch_or_time
 from rpcore.roles.categories import as_category, category_values
-from rpcore.roles.gap_codes import find_gap_codes
 from rpcore.roles.proposal import Proposal
 
 # These traits also name genes and metabolites, whose typical values may be far higher.
@@ -38,23 +35,20 @@ def propose(proposal: Proposal) -> Roles:
     order = sorted(proposal.columns, key=table.headings.index.get_loc)
     columns = {name: proposal.columns[name] for name in order}
     roles = Roles(columns, proposal.set_aside, proposal.subject, proposal.same_subject)
-    roles = replace(roles, kind=proposal.kind, names=table.columns)
     if not roles.subject and proposal.wishes.group is not False:
         roles = _with_dependence(proposal, roles)
-    return replace(roles, questions=tuple(proposal.questions))
+    return replace(roles, kind=proposal.kind, names=table.columns, questions=(*proposal.questions,))
 
 
 def find_design(proposal: Proposal) -> None:
     """Give the roles that the user or the format states, and then batches, times and subjects."""
     table, wishes, group = proposal.table, proposal.wishes, proposal.wishes.group
-    chosen = dict.fromkeys(wishes.keep, "variable") | dict.fromkeys(wishes.leave_out, "left out")
-    for name, role in (chosen | wishes.roles).items():
-        column = BY_CHOICE if role == "left out" else Column(role, CHOSEN)
-        if role in ("category", "ordered"):
-            column = as_category(table[name], proposal.used, column)
-        elif role == "variable" and not table[name].is_numeric:
-            column = as_category(table[name], proposal.used)
-        proposal.give([name], Column("number", CHOSEN) if column.role == "variable" else column)
+    chosen = dict.fromkeys(wishes.keep) | dict.fromkeys(wishes.leave_out, "left out") | wishes.roles
+    for name, role in chosen.items():
+        column = BY_CHOICE if role == "left out" else Column(role or "number", CHOSEN)
+        if role in ("category", "ordered") or not (role or table[name].is_numeric):
+            column = as_category(table[name], proposal.used, column if role else None)
+        proposal.give([name], column)
     for name, column in table.stated.items():
         proposal.give([name] if column.role in ("left out", "batch") else [], column)
     summaries = list(table.names[matches(table.headings.text, PATTERNS["summary_row"])])
@@ -69,9 +63,9 @@ def find_design(proposal: Proposal) -> None:
         proposal.same_subject = subjects.stems_in(table, table[group], is_chosen=True)
     headed = table.named("batch", "batch_if_coded", "order", "clock")
     for field in proposal.without_role([*headed, *table.texts(200)]):
-        if found := batch_or_time(table, field):
+        if found := batches.batch_or_time(table, field):
             proposal.give([field.name], found)
-        if found == SORTED_TIME:
+        if found == batches.SORTED_TIME:
             text = f'The rows are sorted by "{field.name}", which is left out. Is it a measurement?'
             _ask_role(proposal, text, [field.name], {"Yes": "number", "No": "left out"})
     if group in (None, True):
@@ -127,8 +121,7 @@ def _find_measurements(proposal: Proposal) -> None:
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
     traits = [field.at for field in named if field.is_numeric and not _is_molecule(field)]
-    others = proposal.free.copy()
-    others[traits] = False
+    others = proposal.free & ~np.isin(np.arange(len(names)), traits)
     rows = np.flatnonzero(proposal.used)[evenly(len(proposal.y), 400)]
     values = table.grid.numbers[as_slice(rows)][:, as_slice(others)]
     if others.sum() > len(traits):
@@ -184,7 +177,7 @@ def _find_gaps(proposal: Proposal) -> None:
     for name in table.names[has_gaps]:
         if leaks.gaps_give_label_away(table[name], proposal):
             proposal.give([name], leaks.GAPS_GIVE_LABEL)
-    find_gap_codes(proposal)
+    gap_codes.find_gap_codes(proposal)
     for name, codes in proposal.wishes.gaps.items():
         proposal.give([name], Column("number", CHOSEN))
         proposal.columns[name] = proposal.columns[name]._replace(gaps=tuple(map(float, codes)))
@@ -195,11 +188,11 @@ def _with_dependence(proposal: Proposal, roles: Roles) -> Roles:
     table, rows = proposal.table, order_in_time(proposal.table, roles, proposal.used)
     given = [name for name, role in roles.columns.items() if role == leaks.GIVES_LABEL][:20]
     strata = [table[n].codes[rows] for n in roles.having("category", "ordered", "batch") + given]
-    sorting = [name for name, role in roles.columns.items() if role == SORTED_TIME or role.gaps]
+    sorting = [n for n, c in roles.columns.items() if c == batches.SORTED_TIME or c.gaps]
     at = np.flatnonzero(proposal.free | table.headings.index.isin(sorting))
     at = at[:: len(at) // max(20, min(1000, 2_000_000 // len(rows))) + 1]
     y = pd.factorize(proposal.labels.codes[rows])[0]
-    found = find_dependence(table.grid[:, at][rows].numbers, y, strata, roles.kind == "spectra")
+    found = find_dependence(table.grid[:, at][rows].numbers, y, strata, proposal.kind == "spectra")
     if not found.description:
         return roles
     text = "The rows seem to depend on each other, and the verdict allows for that."

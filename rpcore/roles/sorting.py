@@ -10,12 +10,10 @@ from rpcore.data.dataset import DataError
 from rpcore.reading.formats import is_cls, read_file
 from rpcore.reading.grid import NUMBER
 from rpcore.reading.header import find_frame
-from rpcore.reading.matching import Expected
-from rpcore.reading.names import fold_all, listing
-from rpcore.reading.page import Layout, read_page
+from rpcore.reading.names import Headings, fold_all, listing
+from rpcore.reading.page import Expected, Layout, read_page
 from rpcore.reading.source import File, Source, errors_naming, name_of
 from rpcore.reading.table import Table, identifiers
-from rpcore.reading.vocabulary import Headings
 
 AnyFile = TypeVar("AnyFile", bound=File)
 

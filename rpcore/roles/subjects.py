@@ -12,9 +12,8 @@ from rpcore.data.dataset import Question
 from rpcore.data.dependence import likeness
 from rpcore.data.roles import Column
 from rpcore.reading.grid import is_whole
-from rpcore.reading.names import fold_all, without_ending
+from rpcore.reading.names import PATTERNS, fold_all, is_spelled, suggests, without_ending
 from rpcore.reading.table import Field, Table, identifiers
-from rpcore.reading.vocabulary import PATTERNS, is_spelled, suggests
 from rpcore.roles.proposal import Proposal
 
 SUBJECT = Column("subject", "names the subjects")
