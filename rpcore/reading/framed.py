@@ -99,7 +99,7 @@ def _in_rows(page: Page, vendor: Vendor) -> Table:
     if page.side:
         top = page.grid[page.top]
         annotate(table, top.T, top.column(page.side - 1), skip=page.side)
-    elif page.variables is not None and page.variables.size:
+    elif page.variables.size:
         describe(table, {k: v.to_numpy() for k, v in page.variables.reindex(page.header).items()})
     return table
 

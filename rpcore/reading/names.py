@@ -55,9 +55,8 @@ class Headings:
         self.index = pd.Index(np.fromiter(names, object, len(names)), dtype=object, copy=False)
         self.text = pa.array(names, pa.large_string())
         # Most variables' names end in a serial number, and few other names do.
-        is_numbered = matches(self.text, r".*\d\d")
-        is_dated = matches(self.text, "(?i)(batch|age|bmi|weight|height).*")
-        self._at = np.flatnonzero(~is_numbered | is_dated)
+        is_numbered = matches(self.text, r".*\d\d") & ~matches(self.text, PATTERNS["dated"])
+        self._at = np.flatnonzero(~is_numbered)
         words = pc.replace_substring_regex(self.text.take(self._at), "([a-z])([A-Z])", r"\1 \2")
         words = pc.replace_substring_regex(words, r"[^\pL\pN]+", " ")
         self._words = pc.utf8_lower(pc.utf8_trim_whitespace(words))

@@ -97,6 +97,7 @@ class Page:
         widths: for a text file, the number of fields on each line.
         stated: the roles that the format gives to the columns, by their position.
         variables: for a file that keeps its columns' types, what it says of them, by name.
+                is_typed: whether it is certain that the first row is the header and all others are data.
         header: the columns' names, once `find_frame` has found them and the rest of the frame.
         names_at: the row that has the names of the columns of numbers, if any has.
         top: the other rows above the body, which begins at row `start`.
@@ -110,7 +111,8 @@ class Page:
     notes: list[str] = field(default_factory=list)
     widths: np.ndarray | None = None
     stated: dict[int, Column] = field(default_factory=dict)
-    variables: pd.DataFrame | None = None
+    variables: pd.DataFrame = field(default_factory=pd.DataFrame)
+    is_typed: bool = False
     header: list[str] = field(default_factory=list)
     names_at: int | None = None
     top: Any = ()
@@ -121,14 +123,9 @@ class Page:
     def body(self) -> Grid:
         return self.grid[self.start :]
 
-    @property
-    def is_typed(self) -> bool:
-        """Whether it is certain that the first row is the header and all the others are data."""
-        return self.variables is not None
 
-
-def read_page(source: Source, given: Layout, expected: Expected, most: int | None = None) -> Page:
-    """Read the cells of a file, or those of the `most` first lines of a text file."""
+def read_page(source: Source, given: Layout, expected: Expected) -> Page:
+    """Read the cells of a file."""
     name, layout, widths = name_of(source), replace(given, sheet=None, separator=None), None
     if typed := read_typed(source):
         grid, layout.kind, layout.header_row = frame_grid(typed.frame), typed.kind, 1
@@ -136,7 +133,7 @@ def read_page(source: Source, given: Layout, expected: Expected, most: int | Non
         grid, layout.sheets, layout.sheet = workbook.read_sheet(read_bytes(source), given.sheet)
         layout.kind = "workbook"
     else:
-        words, widths = _split_text(read_text(source), layout, given.separator, most)
+        words, widths = _split_text(read_text(source), layout, given.separator)
         grid = delimited.delimited_grid(words, widths)
     if not grid.kinds.any():
         raise DataError("The table is empty. Choose another file or sheet.")
@@ -145,11 +142,11 @@ def read_page(source: Source, given: Layout, expected: Expected, most: int | Non
     layout.decimal = settle_decimal(grid, layout.decimal, layout.separator, expected.decimal)
     if typed:
         stated = _stated_roles(typed, grid.width)
-        return Page(name, layout, grid, expected, stated=stated, variables=typed.variables)
+        return Page(name, layout, grid, expected, [], None, stated, typed.variables, is_typed=True)
     return Page(name, layout, grid.trimmed(), expected, widths=widths)
 
 
-def _split_text(text: str, layout: Layout, separator: str | None, most: int | None) -> tuple:
+def _split_text(text: str, layout: Layout, separator: str | None) -> tuple:
     """Split a text as `delimited.split` does, and note its kind and separator in `layout`."""
     if re.match(r'(?i)\s*(%PDF|<\?xml|<!doctype|<html|<table|\[?\s*\{\s*")', text):
         raise DataError("The file is a document, not a table. Save the table as xlsx or CSV.")
@@ -158,7 +155,7 @@ def _split_text(text: str, layout: Layout, separator: str | None, most: int | No
         layout.kind, layout.decimal = "arff", "."
         layout.header_row = len(text) - len(text.lstrip("\n")) + 1
         return delimited.split(text, layout.separator, quote)
-    text = "\n".join(text.split("\n", most)[:most]) if most else text
+
     layout.kind, layout.separator = "text", separator or delimited.detect_separator(text)
     return delimited.split(text or "\n", layout.separator)
 

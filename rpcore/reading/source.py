@@ -15,7 +15,6 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from rpcore.data.dataset import DataError, Dataset, Question
-from rpcore.parallel import check_cancelled
 
 CHUNK = 2**20  # bytes
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -115,7 +114,6 @@ def read_text(file: File) -> str:
     separator = lines = cells = 0
     with open_binary(file) as stream:
         while chunk := stream.read(CHUNK):
-            check_cancelled()
             separator = separator or max(b",;|\t ", key=chunk.count)
             between = np.frombuffer(chunk, np.uint8) == separator
             cells += int(np.count_nonzero(between[1:] > between[:-1]))  # a run of them counts once

@@ -1,7 +1,5 @@
 """From a Table and its Roles to a Dataset. Nothing is guessed here."""
 
-from collections import defaultdict
-
 import numpy as np
 import pandas as pd
 
@@ -43,7 +41,7 @@ def apply(table: Table, roles: Roles, text_as_indicators: bool = False) -> Datas
     notes += reasons
     X, pools = read_variables(table, at, roles.columns, used, notes), None
     if POOL in aside:
-        pools = read_variables(table, at, roles.columns, ~table.not_among(aside[POOL]), [])
+        pools = read_variables(table, at, roles.columns, table.index.isin(aside[POOL]), [])
     if text_as_indicators:
         X, pools = as_indicators(X), None if pools is None else as_indicators(pools)
         if clashes := X.columns[X.columns.duplicated()].tolist():
@@ -59,12 +57,9 @@ def apply(table: Table, roles: Roles, text_as_indicators: bool = False) -> Datas
     return Dataset(X, y, groups, notes, table.name, roles.label, **known)
 
 
-def _by_value(reasons: dict[str, str]) -> dict[str, list[str]]:
+def _by_value(reasons: dict[str, str]) -> dict[str, pd.Index]:
     """The names that have each reason."""
-    found = defaultdict(list)
-    for name, reason in reasons.items():
-        found[reason].append(name)
-    return found
+    return pd.Index(list(reasons)).groupby(np.array(list(reasons.values()), object))
 
 
 def order_in_time(table: Table, roles: Roles, used: np.ndarray) -> np.ndarray:

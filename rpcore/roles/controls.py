@@ -22,10 +22,9 @@ def find_controls(table: Table, label: Field, asked: list[str]) -> dict[str, str
     suspects = matches(pa.array(table.index), f"(?i).*{PATTERNS['like_a_control']}.*")
     # Each word may be a row's kind of sample, a part of that kind, or a part of the row's name.
     qc, pool, blank = (_of_kind(table, kinds, f"{word}_alone") for word in ("qc", "pool", "blank"))
-    in_kind, in_name = {}, {}
-    for word in "qc", "pool", "blank":
-        in_kind[word], in_name[word] = _of_kind(table, kinds, f"{word}_inside"), suspects.copy()
-        in_name[word][suspects] = [suggests(n, f"{word}_inside") for n in table.index[suspects]]
+    in_kind = {word: _of_kind(table, kinds, f"{word}_inside") for word in ("qc", "pool", "blank")}
+    named = {w: [n for n in table.index[suspects] if suggests(n, f"{w}_inside")] for w in in_kind}
+    in_name = {word: ~table.not_among(names) for word, names in named.items()}
     if not np.any([qc, pool, blank, suspects, *in_kind.values()]):
         return {}
     y = np.asarray(read_labels(label), object)

@@ -1,23 +1,32 @@
-"""Numbers that stand for a missing value, such as 999, −9, or a blood pressure of 0."""
+"""Gaps that give the label away, and numbers that stand for gaps, such as 999, −9 or 0."""
 
 import re
 from itertools import takewhile
 
 import numpy as np
+import pandas as pd
 
 from rpcore.data.dataset import Question
-from rpcore.data.roles import Column
+from rpcore.data.roles import CHOSEN, Column
+from rpcore.reading.table import Field
+from rpcore.roles.leaks import GAPS_GIVE_LABEL
 from rpcore.roles.proposal import Proposal
 
 
-def find_gap_codes(proposal: Proposal) -> None:
-    """Give the free columns their codes. In an assay zeros are non-detects, and stay."""
+def find_gaps(proposal: Proposal) -> None:
+    """Look at the free columns' gaps and codes. In an assay those are non-detects, and stay."""
     table, zeros = proposal.table, {}
+    for name, codes in proposal.wishes.gaps.items():
+        proposal.give([name], Column("number", CHOSEN))
+        proposal.columns[name] = proposal.columns[name]._replace(gaps=tuple(map(float, codes)))
     at = np.flatnonzero(proposal.free & (not proposal.is_assay))
-    lows, highs = (end.reduce(table.grid[:, at].numbers) for end in (np.fmin, np.fmax))
-    for name, low, high in zip(table.names[at], lows, highs, strict=True):
-        if name not in proposal.wishes.gaps and (low == 0 or _is_code(low) or _is_code(high)):
-            if codes := _codes(name, values := table[name].numbers[proposal.used]):
+    numbers = table.grid[:, at].numbers
+    ends = np.fmin.reduce(numbers), np.fmax.reduce(numbers), np.isnan(numbers).any(axis=0)
+    for field, low, high, has_gaps in zip(table.fields(table.names[at]), *ends, strict=True):
+        if has_gaps and gaps_give_label_away(field, proposal):
+            proposal.give([field.name], GAPS_GIVE_LABEL)
+        elif low == 0 or _is_code(low) or _is_code(high):
+            if codes := _codes(name := field.name, values := field.numbers[proposal.used]):
                 proposal.give([name], Column("number", "far from all other values", gaps=codes))
             elif low == 0 and len(at) <= 50:  # among more, some column has odd zeros of its own
                 zeros[name] = values
@@ -65,3 +74,11 @@ def _has_impossible_zeros(values: np.ndarray) -> bool:
         return False
     low, middle = np.quantile(rest, [0.25, 0.5])
     return bool(rest.min() > max(middle / 4, 1.25 * rest.std()) and middle > 5 * (middle - low))
+
+
+def gaps_give_label_away(field: Field, proposal: Proposal) -> bool:
+    """Whether a column is filled in for some classes only, as a question after a diagnosis is."""
+    sizes = np.bincount(proposal.y)
+    shares = (np.bincount(proposal.y, pd.isna(field.values)[proposal.used]) / sizes)[sizes >= 10]
+    is_empty, is_filled = shares > 0.95, shares < 0.2
+    return bool(is_empty.any() and is_filled.any() and (is_empty | is_filled).all())

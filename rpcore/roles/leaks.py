@@ -8,7 +8,7 @@ from scipy.stats.contingency import association
 
 from rpcore.data.roles import Column
 from rpcore.reading.grid import count_values, is_whole
-from rpcore.reading.table import MOST_CLASSES, Field, Table
+from rpcore.reading.table import MOST_CLASSES, Table
 from rpcore.roles.proposal import Proposal
 
 EMPTY, CONSTANT = Column("left out", "empty"), Column("left out", "constant")
@@ -81,11 +81,3 @@ def gives_label_away(values: pd.Categorical, y: np.ndarray) -> bool:
     """Whether each category lies within one class, or each class has one category."""
     pairs = pd.DataFrame({"code": values, "y": y}).dropna()
     return _beyond_chance(pairs["y"], 10) and len(pairs.drop_duplicates()) in list(pairs.nunique())
-
-
-def gaps_give_label_away(field: Field, proposal: Proposal) -> bool:
-    """Whether a column is filled in for some classes only, as a question after a diagnosis is."""
-    sizes = np.bincount(proposal.y)
-    shares = (np.bincount(proposal.y, pd.isna(field.values)[proposal.used]) / sizes)[sizes >= 10]
-    is_empty, is_filled = shares > 0.95, shares < 0.2
-    return bool(is_empty.any() and is_filled.any() and (is_empty | is_filled).all())

@@ -64,7 +64,7 @@ def load_table(
     name_samples(table, identifiers(table))
     add_candidates(table, label)
     if not layout.get("samples_in") and (doubt := doubt_about(table, label)):
-        raise where_are_the_samples(doubt, read_page(path, table.layout, expected, 50).grid)
+        raise where_are_the_samples(doubt, read_page(path, table.layout, expected).grid)
     found = [field.name for field in subjects.subject_columns(table)]
     for field in table.fields(table.label_candidates[:1]):
         used = field.cells.kinds[:, 0] > 0

@@ -13,12 +13,13 @@ from rpcore.data.kinds import evenly, is_axis, measurement_kind, row_medians
 from rpcore.data.roles import CHOSEN, DESCRIBES, INTERPOLATED, VARIABLE_ROLES, Column, Roles
 from rpcore.parallel import check_cancelled
 from rpcore.reading.framed import SUMS_UP
-from rpcore.reading.grid import NUMBER, as_slice, counts_up, is_whole
+from rpcore.reading.grid import as_slice, counts_up, is_whole
 from rpcore.reading.names import PATTERNS, listing, matches, words_of
 from rpcore.reading.table import Field, identifiers
-from rpcore.roles import batches, gap_codes, leaks, subjects
+from rpcore.roles import batches, leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
 from rpcore.roles.categories import as_category, category_values
+from rpcore.roles.gap_codes import find_gaps, gaps_give_label_away
 from rpcore.roles.proposal import Proposal
 
 # These traits also name genes and metabolites, whose typical values may be far higher.
@@ -28,16 +29,16 @@ _HIGHEST = {"sex": 2, "rin": 10, "bmi": 100, "age": 1000, "pmi": 1000, "race": 1
 def propose(proposal: Proposal) -> Roles:
     """Follow the rules. Raises a Question where two readings are likely and neither is safer."""
     proposal.check_classes()
-    for rule in find_design, _find_names, _find_measurements, _find_categories, _find_gaps:
+    for rule in find_design, _find_names, _find_measurements, _find_categories, find_gaps:
         check_cancelled()
         rule(proposal)
-    table = proposal.table
-    order = sorted(proposal.columns, key=table.headings.index.get_loc)
+    order = sorted(proposal.columns, key=proposal.table.headings.index.get_loc)
     columns = {name: proposal.columns[name] for name in order}
     roles = Roles(columns, proposal.set_aside, proposal.subject, proposal.same_subject)
     if not roles.subject and proposal.wishes.group is not False:
         roles = _with_dependence(proposal, roles)
-    return replace(roles, kind=proposal.kind, names=table.columns, questions=(*proposal.questions,))
+    names, questions = proposal.table.columns, tuple(proposal.questions)
+    return replace(roles, kind=proposal.kind, names=names, questions=questions)
 
 
 def find_design(proposal: Proposal) -> None:
@@ -59,8 +60,7 @@ def find_design(proposal: Proposal) -> None:
     if not isinstance(group, bool | None):
         proposal.subject = (group,) if isinstance(group, str) else tuple(group)
         proposal.give(proposal.subject, subjects.SUBJECT)
-    if isinstance(group, str):
-        proposal.same_subject = subjects.stems_in(table, table[group], is_chosen=True)
+        proposal.same_subject = subjects.stems_in(table, table[proposal.subject[0]], is_chosen=True)
     headed = table.named("batch", "batch_if_coded", "order", "clock")
     for field in proposal.without_role([*headed, *table.texts(200)]):
         if found := batches.batch_or_time(table, field):
@@ -165,22 +165,9 @@ def _find_categories(proposal: Proposal) -> None:
                 role = leaks.GIVES_LABEL
             elif proposal.is_assay and not field.is_numeric:
                 role = Column("describes", "text beside an assay's measurements")
-            elif leaks.gaps_give_label_away(field, proposal):
+            elif gaps_give_label_away(field, proposal):
                 role = leaks.GAPS_GIVE_LABEL
         proposal.give([field.name], role)
-
-
-def _find_gaps(proposal: Proposal) -> None:
-    """Look at the gaps in the columns of numbers, and at the codes that may stand for gaps."""
-    table = proposal.table
-    has_gaps = proposal.free & (table.grid.counts[NUMBER] < len(table)) & (not proposal.is_assay)
-    for name in table.names[has_gaps]:
-        if leaks.gaps_give_label_away(table[name], proposal):
-            proposal.give([name], leaks.GAPS_GIVE_LABEL)
-    gap_codes.find_gap_codes(proposal)
-    for name, codes in proposal.wishes.gaps.items():
-        proposal.give([name], Column("number", CHOSEN))
-        proposal.columns[name] = proposal.columns[name]._replace(gaps=tuple(map(float, codes)))
 
 
 def _with_dependence(proposal: Proposal, roles: Roles) -> Roles:
@@ -193,12 +180,9 @@ def _with_dependence(proposal: Proposal, roles: Roles) -> Roles:
     at = at[:: len(at) // max(20, min(1000, 2_000_000 // len(rows))) + 1]
     y = pd.factorize(proposal.labels.codes[rows])[0]
     found = find_dependence(table.grid[:, at][rows].numbers, y, strata, proposal.kind == "spectra")
-    if not found.description:
-        return roles
-    text = "The rows seem to depend on each other, and the verdict allows for that."
-    proposal.ask(text, {"Treat them as independent": {"group": False}})
-    names = table.index[rows]
-    aside = roles.set_aside | dict.fromkeys(names[found.interpolated], INTERPOLATED)
-    sets = {name: f"set {k + 1}" for name, k in zip(names, found.clusters, strict=False)}
-    roles = replace(roles, set_aside=aside, same_subject=sets, stretches=found.stretches)
-    return replace(roles, dependence=found.description)
+    if found.description:
+        text = "The rows seem to depend on each other, and the verdict allows for that."
+        proposal.ask(text, {"Treat them as independent": {"group": False}})
+    aside = roles.set_aside | dict.fromkeys(table.index[rows[found.interpolated]], INTERPOLATED)
+    sets = {table.index[i]: f"set {k + 1}" for i, k in zip(rows, found.clusters, strict=False)}
+    return Roles(roles.columns, aside, (), sets, found.stretches, found.description)

@@ -118,9 +118,8 @@ def _by_structure(proposal: Proposal) -> Iterator[Field]:
     coded = [f for f in coded if _MANY_CODES <= len(np.unique(f.numbers)) <= 0.75 * len(table)]
     for field in proposal.without_role([*named, *table.texts(50), *table.fields(sheet), *coded]):
         is_named, are_numbers = field in named, field.is_numeric
-        if (field.name == table.names_from and not is_named) or are_numbers != field.is_whole:
-            continue
-        if field.suggests("never_subject") or _names_kinds(table, field):
+        is_unfit = are_numbers != field.is_whole or field.suggests("never_subject")
+        if is_unfit or field.name == table.names_from or _names_kinds(table, field):
             continue
         codes, values = pd.factorize(field.values[used], sort=are_numbers)
         sizes, is_listed = np.bincount(codes[codes >= 0]), is_key(table, field)
@@ -132,20 +131,18 @@ def _by_structure(proposal: Proposal) -> Iterator[Field]:
         is_nested, are_small = per_class.sum() == len(sizes), len(sizes) ** 2 >= len(y)
         is_many = (sizes > 1).sum() >= _MANY_CODES and per_class.mean() >= 3 and mostly_repeats
         is_even = np.mean(sizes == np.median(sizes)) >= 0.9
+        fits = is_even and are_small
         if is_nested and not are_numbers:  # subtypes go by words, and have many rows each
             fits = are_small or _are_numbered(field)
         elif is_nested or is_named:  # subjects are numbered densely, and measurements tail off
             is_dense = not are_numbers or is_even or np.ptp(values) < 3 * len(sizes)
             fits = is_dense and sizes.max() <= 3 * np.median(sizes)
-        else:
-            fits = is_even and are_small
         # Animals that live together are alike, which passes as skill if they share their class.
-        if is_named and (is_nested or (is_listed and is_many and are_numbers)):
+        is_plain = is_named and (is_nested or (is_listed and is_many and are_numbers))
+        is_likely = is_many and (fits or (is_listed and are_small))
+        measures = are_numbers and not field.suggests("housing", "code")
+        if is_plain or (is_likely and _likeness(proposal, field, codes, are_numbers=measures) > 3):
             yield field
-        elif is_many and (fits or (is_listed and are_small)):
-            may_measure = are_numbers and not field.suggests("housing", "code")
-            if _likeness(proposal, field, codes, are_numbers=may_measure) > 3:
-                yield field
 
 
 def find_subjects(proposal: Proposal) -> None:
