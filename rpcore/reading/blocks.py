@@ -70,7 +70,7 @@ def mentions(block: Block, headings: Block) -> Block:
 
 def _crossed_blocks(headings: Block, body: Grid) -> dict[str, Block]:
     """Blocks under unknown words: each name has each ending, and the endings differ in scale."""
-    for pattern in r"(?P<name>.+)[\W_](?P<title>\D+?)", r"(?P<title>\D+?)[\W_](?P<name>.*\D.*)":
+    for pattern in WORDS["name_and_title"]:
         blocks: dict[str, Block] = defaultdict(dict)
         for j, heading in headings.items():
             if match := re.fullmatch(pattern, heading):

@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 
 from rpcore.data.dataset import DataError
 from rpcore.parallel import check_cancelled
-from rpcore.reading.grid import NUMBER, TEXT, Grid
+from rpcore.reading.grid import NUMBER, TEXT, Grid, make_grid
 from rpcore.reading.source import check_shape
-from rpcore.reading.spellings import make_grid
 
 _BLOCK = re.compile(r"(?s).{1,500000}[^\n]*\n?")  # whole lines, few enough for the cache
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")

@@ -12,9 +12,9 @@ import pandas as pd
 
 from rpcore.data.dataset import DataError
 from rpcore.data.roles import DESCRIBES, Column
-from rpcore.reading import blocks, long, orientation, spellings
+from rpcore.reading import blocks, long, orientation
 from rpcore.reading.annotations import annotate, describe
-from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered
+from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered, text_grid
 from rpcore.reading.header import closing_totals, find_frame, find_remarks
 from rpcore.reading.names import Headings, distinct, listing, short_names, suggests
 from rpcore.reading.page import Page
@@ -127,11 +127,11 @@ def _in_columns(page: Page, vendor: Vendor) -> Table:
     names, grid = _variable_names(rows, naming, header, vendor), rows[:, list(samples)].T
     titles = short_names(list(samples.values())) if vendor.title else list(samples.values())
     if titles != [header[j] for j in samples]:
-        grid = spellings.text_grid([titles]).beside(grid[:, 1:])
+        grid = text_grid([titles]).beside(grid[:, 1:])
     is_named = bool(heads) and not (names[0] and orientation.repeats(titles))  # else by its classes
     table = Table(page, [SAMPLE, *names[1:]] if is_named else names, grid)
     table.is_matrix = bool(layout.format or page.side or layout.blocks)
-    table.names_from = SAMPLE if is_named and (table.is_matrix or about) else None
+    table.names_from = SAMPLE if is_named else None
     table.stated = {} if layout.format else dict.fromkeys(_metadata_rows(table), DESCRIBES)
     at = np.flatnonzero(table.numeric & ~table.headings.index.isin([SAMPLE, *table.stated]))
     totals = closing_totals(grid[:, at].T, list(table.names[at]), need_proof=True)

@@ -86,16 +86,16 @@ def _readings(page: Page, table: Table) -> Iterator[tuple[tuple, Field, Field, l
         values = [f for f in fields if f.is_numeric and f is not variable]
         values = [f for f in values if not any(_is_constant(f, key.codes) for key in owners)]
         values = [f for f in values if not f.suggests("row_number") or f.n_distinct < n]
-        values.sort(key=_value_rank)
         is_named = variable.suggests("analyte")
-        is_many = n_variables >= _FEWEST_VARIABLES and not variable.suggests("occasion")
-        is_plain = is_many and values and (len(values) == 1 or _value_rank(values[0])[0] < np.inf)
+        is_many = n_variables >= _FEWEST_VARIABLES or sample.suggests("run")
+        has_value = len(values) == 1 or any(_value_rank(field)[0] < np.inf for field in values)
+        is_plain = is_many and has_value and not variable.suggests("occasion")
         if values and (is_told or is_known or is_named or is_plain):
             is_chosen = sample.name == expected.names_from
             in_sheet = expected.samples_among(list(sample.spellings[1])) > 1
             fits = sample.suggests("sample") + sample.suggests("identifier", "run")
             merit = is_chosen, is_known, in_sheet, is_named, fits, not sample.is_numeric, n_pairs
-            yield merit, sample, variable, values
+            yield merit, sample, variable, sorted(values, key=_value_rank)
 
 
 def _widened(page: Page, table: Table, sample: Field, variable: Field, value: Field) -> Table:

@@ -12,10 +12,9 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.data.roles import DESCRIBES, STATED, Column
 from rpcore.reading import delimited, matching, workbook
-from rpcore.reading.grid import Grid
+from rpcore.reading.grid import Grid, settle_decimal
 from rpcore.reading.names import fold_all
 from rpcore.reading.source import Source, name_of, read_bytes, read_text
-from rpcore.reading.spellings import settle_decimal
 from rpcore.reading.typed import Typed, frame_grid, read_typed
 
 NO_HEADER = 0
@@ -96,8 +95,8 @@ class Page:
     Attributes:
         widths: for a text file, the number of fields on each line.
         stated: the roles that the format gives to the columns, by their position.
-        variables: for a file that keeps its columns' types, what it says of them, by name.
-                is_typed: whether it is certain that the first row is the header and all others are data.
+        variables: what a file that keeps its columns' types says of them, by name.
+                is_typed: whether the first row is surely the header, and all the others are data.
         header: the columns' names, once `find_frame` has found them and the rest of the frame.
         names_at: the row that has the names of the columns of numbers, if any has.
         top: the other rows above the body, which begins at row `start`.

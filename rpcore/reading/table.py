@@ -9,8 +9,18 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.roles import DESCRIBES, Column
-from rpcore.reading import source, spellings
-from rpcore.reading.grid import EMPTY, GAP, NUMBER, TEXT, Grid, count_values, counts_up, is_whole
+from rpcore.reading import source
+from rpcore.reading.grid import (
+    EMPTY,
+    GAP,
+    NUMBER,
+    TEXT,
+    Grid,
+    count_values,
+    counts_up,
+    is_whole,
+    text_grid,
+)
 from rpcore.reading.names import Headings, distinct, fold, listing, suggests
 from rpcore.reading.page import Page
 
@@ -156,7 +166,7 @@ class Table:
 
     def add_text(self, columns: dict[str, list[str]], role: Column = DESCRIBES) -> None:
         if columns:
-            self.add(list(columns), spellings.text_grid(list(columns.values())), role)
+            self.add(list(columns), text_grid(list(columns.values())), role)
 
     def not_among(self, samples: Collection[str]) -> np.ndarray:
         """Which rows are none of these samples."""
@@ -218,8 +228,7 @@ def identifiers(table: Table, row_numbers: bool = True) -> list[Field]:
 def _rank(table: Table, field: Field, row_numbers: bool) -> int:
     """How plainly a column names the samples, from 1 for the plainest. 0 means not at all."""
     is_first, has_header = field.at == 0, bool(table.layout.header_row)
-    was_header = is_first and has_header and table.layout.samples_in == "columns"
-    if field.name == table.names_from or (was_header and not table.names_from):
+    if field.name == table.names_from:
         return 1
     is_named, is_serial = field.suggests("identifier"), field.suggests("serial")
     if field.is_numeric and not (field.is_whole or (is_named and is_first)):

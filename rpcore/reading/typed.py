@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rpcore.data.dataset import DataError
-from rpcore.reading.grid import Grid, as_slice
+from rpcore.reading.grid import Grid, as_slice, object_grid
 from rpcore.reading.names import VOCABULARY
 from rpcore.reading.source import Source, check_shape, check_size, open_binary, read_bytes
-from rpcore.reading.spellings import object_grid
 
 _EXACT = 2**53  # larger whole numbers are codes, and a float would change their last digits
 

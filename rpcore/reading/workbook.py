@@ -11,10 +11,9 @@ import python_calamine as calamine
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rpcore.data.dataset import DataError
-from rpcore.reading.grid import Grid
+from rpcore.reading.grid import Grid, object_grid
 from rpcore.reading.names import find, suggests
 from rpcore.reading.source import CHUNK, check_shape, check_size
-from rpcore.reading.spellings import object_grid
 
 _REFERENCE = re.compile(rb""" r=["']([A-Z]*)(\d+)""")
 _LONGEST_ROW = 2**26  # bytes: four thousand for each of a sheet's 16,384 columns

@@ -7,8 +7,8 @@ from typing import Any
 
 from rpcore.data.dataset import Call, DataError, Dataset
 from rpcore.data.roles import Roles
-from rpcore.reading import formats, sample_sheet
-from rpcore.reading.annotations import join_descriptions
+from rpcore.reading import formats
+from rpcore.reading.annotations import join, join_descriptions
 from rpcore.reading.names import alike, find, fold, fold_all, listing
 from rpcore.reading.orientation import doubt_about, where_are_the_samples
 from rpcore.reading.page import Expected, Layout, read_page
@@ -57,7 +57,7 @@ def load_table(
         is_wanted = labels_from is None and not is_used and not _has_label(table, label)
         if is_wanted and _has_label(other, label):
             with suppress(DataError):
-                sample_sheet.join(table, other)
+                join(table, other)
                 table.notes.append(f'The sheet "{other.layout.sheet}" is the sample sheet.')
     if names_from is not None:
         table.names_from = names_from = find(names_from, table.columns, "column")
@@ -90,7 +90,7 @@ def read_with_labels(path: Source, given: Layout, expected: Expected, sheet: Any
             other = formats.read_file(sheet, Layout(), expected)
         rest = expected.variables.difference(fold_all(other.columns))
         expected = expected._replace(variables=rest, samples=[f.text for f in identifiers(other)])
-        sample_sheet.join(table := formats.read_file(path, given, expected), other)
+        join(table := formats.read_file(path, given, expected), other)
     if given.block not in (None, "all") and not table.layout.blocks:
         raise DataError(f'There is no block of columns "{given.block}". Leave that choice open.')
     return table

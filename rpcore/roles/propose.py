@@ -19,7 +19,7 @@ from rpcore.reading.table import Field, identifiers
 from rpcore.roles import batches, leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
 from rpcore.roles.categories import as_category, category_values
-from rpcore.roles.gap_codes import find_gaps, gaps_give_label_away
+from rpcore.roles.leaks import find_gaps, gaps_give_label_away
 from rpcore.roles.proposal import Proposal
 
 # These traits also name genes and metabolites, whose typical values may be far higher.
@@ -115,9 +115,12 @@ def _find_measurements(proposal: Proposal) -> None:
     table, names = proposal.table, proposal.table.names
     for name, column in leaks.idle_columns(table, proposal.used).items():
         proposal.give([name], column)
+    # Beside a spectrum or a list of taxa, the few other numbers are about the samples.
     on_axis = matches(table.headings.text, r"-?\d+([.,]\d+)?") & proposal.free
-    if on_axis.sum() > max(20, 0.8 * proposal.free.sum()) and is_axis(names[on_axis]):
-        proposal.give(names[proposal.free & ~on_axis], DESCRIBES)
+    is_spectrum = on_axis.sum() > 20 and is_axis(names[on_axis])
+    block = on_axis if is_spectrum else matches(table.headings.text, PATTERNS["taxon"])
+    if block.sum() > max(5, 0.75 * proposal.free.sum()) and (is_spectrum or not table.is_matrix):
+        proposal.give(names[proposal.free & ~block], DESCRIBES)
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
     traits = [field.at for field in named if field.is_numeric and not _is_molecule(field)]
