@@ -57,9 +57,7 @@ def _applicable(draft: Draft, table: Table) -> tuple[Draft, tuple[str, ...]]:
             known = set(reading.class_names(table, label) if label else ())
         names = [given] if isinstance(given, str) else list(given)
         if absent := [name for name in names if name not in known]:
-            idle.append(
-                f"A choice no longer applies to {listing(absent, 8)}, which the file lacks."
-            )
+            idle.append(f"A choice no longer applies to {listing(absent, 8)}: the file lacks that.")
             rest: Any = [name for name in names if name in known and option != "group"]
             rest = {name: given[name] for name in rest} if isinstance(given, dict) else rest
             draft = draft.choosing(**{option: None}).choosing(**{option: rest})

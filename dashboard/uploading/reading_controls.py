@@ -32,9 +32,7 @@ def _columns(table: Table, *first: Any) -> list[str]:
 
 def _label(found: Reading) -> str | None:
     assert found.table
-    if found.data:
-        return found.data.label
-    return dict(found.usable.roles).get("label") or next(iter(found.table.label_candidates), None)
+    return found.usable.keywords.get("label") or next(iter(found.table.label_candidates), None)
 
 
 def pick(slot: str, name: str, label: str, titles: dict, detected: Any = None) -> None:
@@ -136,17 +134,15 @@ def ask_a_question() -> None:
         change(is_positive_chosen=True)
         address.write(keywords)
 
-    questions = [*_doubt_about_label(found), *found.data.roles.questions]
-    doubts = [question for question in questions if question.answers]
-    analysis, name = current.analysis(), literal(found.data.name)
-    is_open = analysis.choices.positive is None and not files.is_positive_chosen
-    data = analysis.plan.data
+    doubts = [q for q in (*_doubt_about_label(found), *found.data.roles.questions) if q.answers]
+    plan, name = current.analysis().plan, literal(found.data.name)
+    is_open = current.analysis().choices.positive is None and not files.is_positive_chosen
     with place:
         if found.is_sheet:
             st.warning(f"{name} looks like a sample sheet. Drop its table of measurements too.")
         elif doubts:
             ask(doubts[0], partial(choose, "study"))
-        elif is_open and (doubt := doubt_about_positive(data.classes, data.y)):
+        elif is_open and (doubt := doubt_about_positive(plan.data.classes, plan.data.y)):
             ask(doubt, detect)
 
 

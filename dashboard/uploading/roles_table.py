@@ -80,11 +80,8 @@ def draw(slot: str, found: Reading | None, roles: Roles) -> None:
     """Without a reading, as in a project, the roles are only shown."""
     rows, table = blocks(roles), found.table if found else None
     frame, key = overview(roles, table, rows), f"roles {slot} {session.tab().n_drops}"
-    columns: dict[str, Any] = {
-        "role": st.column_config.SelectboxColumn(options=ROLES, required=True, help=MEANING),
-        "values": st.column_config.TextColumn(width="medium"),
-        "codes for a gap": st.column_config.TextColumn(help="Numbers that mean 'missing'."),
-    }
+    role = st.column_config.SelectboxColumn(options=ROLES, required=True, help=MEANING)
+    columns = {"role": role, "values": st.column_config.TextColumn(width="medium")}
 
     look: dict[str, Any] = {"hide_index": True, "row_height": ROW_HEIGHT, "column_config": columns}
     look["height"] = ROW_HEIGHT * (min(len(rows), MOST_SHOWN) + 1) + 3
@@ -107,8 +104,7 @@ def draw_picker(slot: str, table: Table, roles: Roles | None) -> None:
 
     form = st.form("role of columns", clear_on_submit=True, border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
-        is_long = len(names) > MOST_LISTED
-        options: dict[str, Any] = {"accept_new_options": is_long, "select_all": False}
+        options: dict = {"accept_new_options": len(names) > MOST_LISTED, "select_all": False}
         st.multiselect("Give these columns", names[:MOST_LISTED], key="column to change", **options)
         st.selectbox("The role", ROLES, len(ROLES) - 1, key="its role", width=180)
         st.form_submit_button("Change", on_click=give)

@@ -107,11 +107,9 @@ def _take(key: str, slot: str) -> None:
             _take_other_data(project=upload)
         else:
             change(model=upload)
-            if session.tab().page not in ("predict", "validate"):
-                store.messages.append(f"{upload.name} is a saved model, for Predict and Validate.")
-    if tables and slot == "model":
+            store.messages.append(f"{upload.name} is a saved model, for Predict and Validate.")
+    if tables and slot == "model":  # these are no model files, so they are tables for the page
         slot = "cohort" if session.tab().page == "validate" else "new_samples"
-        store.messages.append(f"{tables[0].name} is no model file, so it is read as a table.")
     if tables and slot == "new_samples":  # these need no sheet, so the latest file is the one
         change(new_samples=Draft(tables[-1]), unused=(*store.files.unused, *tables[:-1]))
     elif tables:

@@ -6,18 +6,15 @@ from settings.navigation import open_button
 from state import address
 from uploading.uploads import draw_jobs, drop_zone
 
-WHAT_FOLLOWS = (
-    "You get a **verdict** on whether the classes can be told apart, a **tested list** of the "
-    "variables that differ, and a **report** with a model for your next samples.\n\n:gray[CSV, "
-    "Excel, SPSS, Stata, SAS, Parquet, an instrument's export, or a saved project or model. Your "
-    "files stay on this computer, in memory, and no other browser can see them.]"
-)
-
 
 def draw() -> None:
     st.header("Which of your variables tell the classes apart?", anchor=False)
     drop_zone("Your own file, as it was saved, and its sample sheet if it has one.", "study")
-    st.markdown(WHAT_FOLLOWS)
+    st.markdown(
+        "You get a **verdict** on whether the classes can be told apart, a **tested list** of the "
+        "variables that differ, and a **report** with a model for your next samples."
+    )
+    st.caption("Any table, export or saved project. No other computer or browser sees your files.")
     draw_jobs()
 
     open_button("No file at hand? Walk through a simulated study", "data", {"data": address.STUDY})

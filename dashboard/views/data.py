@@ -13,7 +13,6 @@ from rpcore.inspection.samples import SampleCheck
 from rpcore.variables.sentences import ranking_answer
 from settings import choices
 from settings.navigation import link, next_step
-from settings.sources import Source
 from state import address, current, session
 from state.waiting import is_finished, of_analysis
 from uploading import project, reading_controls, roles_table, uploads
@@ -55,12 +54,11 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
     if "level before" in check.table:
         levels = figures.levels_figure(check, colour_by)  # the figure before it has the legend
         drawn.append(("sample levels", levels.update_layout(showlegend=False, margin_t=25)))
-    for place, (name, figure) in enumerate(drawn):
-        if place % 2 == 0:
-            columns = st.columns(2, gap="medium")
-        with columns[place % 2]:
-            chart(with_height(figure, HEIGHT + 40 * (place > 1)), name, check.table)
-    with columns[1] if len(drawn) % 2 else st.container():
+    places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
+    for i, (name, figure) in enumerate(drawn):
+        with places[i]:
+            chart(with_height(figure, HEIGHT + 40 * (i > 1)), name, check.table)
+    with places[len(drawn)] if len(drawn) % 2 else st.container():
         n, p = analysis.plan.data.X.shape
         counts = ", ".join(f"{k:,} of '{name}'" for name, k in analysis.class_counts.items())
         heading("The samples, before any model")
@@ -69,13 +67,6 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
         if check.outliers and (found or is_project):
             label = "Leave out " + ("that sample" if len(check.outliers) == 1 else "those samples")
             st.button(label, on_click=leave_out, args=(list(map(str, check.outliers)),))
-
-
-def draw_preparation(source: Source, check: SampleCheck | None) -> None:
-    with st.container(horizontal=True):
-        if choices.adjustable(source):
-            choices.adjusting(source, tuple(check.going_with_class if check else ()), show=True)
-        choices.normalising(source, show=True)
 
 
 def draw_reading() -> None:
@@ -128,8 +119,11 @@ with st.container(gap="xsmall"):
         with st.container():
             if check:
                 draw_samples(analysis, check)
-        if current.source().test is None:
-            draw_preparation(current.source(), check)
+        with st.container(horizontal=True):
+            if (source := current.source()).test is None and choices.adjustable(source):
+                choices.adjusting(source, tuple(check.going_with_class if check else ()), show=True)
+            if source.test is None:
+                choices.normalising(source, show=True)
 
 if found:
     draw_reading()

@@ -7,21 +7,9 @@ from typing import Any
 import numpy as np
 
 from rpcore.data.dataset import DataError, Question
+from rpcore.data.words import WORD_LISTS
 
-# The plainest first: "normal tension glaucoma" is no control beside "healthy".
-_CONTROL_WORDS = (
-    r"controls?|ctrls?|ctl|ctr|healthy|hc|hv",
-    r"normal|nc|wt|wild ?type|unaffected|uninfected|unexposed|untreated|untrt|unstimulated"
-    r"|vehicle|dmso|placebo|mock|sham",
-    r"con|well|naive|benign|baseline|before|reference|ref|surviv\w+|alive|living",
-)
-_CONTROL_CODES = "0", "-1"
 _NOT = r"\b(?:non ?|(?:not?|never|without) )"
-_LACKING = r"neg(?:ative)?|absent|free"
-# "No" needs no counterpart: "no finding" is a control beside anything, unlike "non-Hodgkin".
-_BARE_NEGATION = rf"{_LACKING}|n|non|not|none|never|false|pre|(no|without)( .*)?"
-_BARE_NEGATION += r"|pre ?(treat|op|dos|test|interven|therap)\w*"
-_OPPOSITES = {_LACKING: r"pos(itive)?|present", r"pre\w*": r"post\w*|after"}
 _STEM = 5  # letters that "diabetic" shares with "diabetes"
 
 
@@ -35,20 +23,20 @@ def _has(word: str, words: str) -> bool:
 
 def _negates(words: str, other: str) -> bool:
     """As "non-smoker" does "smoker", and "ER negative" does "ER positive"."""
-    denied = re.findall(rf"{_NOT}(\w+)", words) + re.findall(rf"(\w+) (?:{_LACKING})\b", words)
+    denied = [word for pattern in WORD_LISTS["denials"] for word in re.findall(pattern, words)]
     stems = {word[:_STEM] for word in other.split()}
-    opposites = (_has(ours, words) and _has(theirs, other) for ours, theirs in _OPPOSITES.items())
+    opposites = (_has(a, words) and _has(b, other) for a, b in WORD_LISTS["opposites"])
     return any(word[:_STEM] in stems for word in denied) or any(opposites)
 
 
 def _control_likeness(name: object, other: object) -> tuple[bool, ...]:
     """Sorts the class that is named more like a control after the other."""
-    words = _words(name)
-    affirmed = re.sub(rf"{_NOT}({'|'.join(_CONTROL_WORDS)})\b", "", words)
-    plainest, plain, weak = (_has(word, affirmed) for word in _CONTROL_WORDS)
-    is_bare = _loosely(name) in _CONTROL_CODES or re.fullmatch(_BARE_NEGATION, words) is not None
+    words, controls = _words(name), WORD_LISTS["controls"]
+    affirmed = re.sub(rf"{_NOT}({'|'.join(controls)})\b", "", words)
+    plainest, plain, weak = (_has(word, affirmed) for word in controls)
+    is_bare = _loosely(name) in ("0", "-1") or re.fullmatch(WORD_LISTS["bare_negation"], words)
     # A "non-survivor" negates a control, and so is the case.
-    is_negation = affirmed == words and (is_bare or _negates(words, _words(other)))
+    is_negation = affirmed == words and bool(is_bare or _negates(words, _words(other)))
     return plainest, plain, is_negation, weak
 
 

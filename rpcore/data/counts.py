@@ -27,9 +27,7 @@ def are_scaled_counts(X: np.ndarray) -> bool:
 
     Values that were merely rounded all have one step.
     """
-    if not (X % 1 > 0).any():
-        return False
-    steps = np.array([_step(row) for row in X])
+    steps = np.array([_step(row) for row in X] if (X % 1 > 0).any() else [])
     found = steps[~np.isnan(steps)]
     return len(found) >= MOSTLY * len(X) and len(np.unique(found)) > min(LARGEST_LOWEST, len(X) / 2)
 
@@ -43,8 +41,7 @@ def count_steps(X: np.ndarray) -> np.ndarray:
 
 def are_counts(X: np.ndarray) -> bool:
     """Whether amounts are counts, as against intensities."""
-    detected = X[X > 0]
-    if not len(detected):
+    if not len(detected := X[X > 0]):
         return False
     is_whole = detected % 1 == 0
     if is_whole.mean() < WHOLE_IN_ESTIMATES:

@@ -11,12 +11,14 @@ import pandas as pd
 from scipy import stats
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from sklearn import metrics, neighbors
 
 from rpcore.data.kinds import column_means, evenly
 from rpcore.data.resampling import first_copies, independent_units, subjects_per_class
 
 NEIGHBOURS = 24
-DISTANCES_AT_ONCE = 2_000_000
+PROBES = 40  # rows, which show whether it is worth looking at all of them
+
 FEWEST_UNITS = 12  # fewer clusters are more often kinds of sample, and fewer stretches test little
 MOST_COMPARED = 50_000  # rows; comparing each of more rows with all the others would take hours
 
@@ -68,28 +70,17 @@ def _standardised(X: np.ndarray, reach: float = 4) -> np.ndarray:
     centre = np.nan_to_num(pd.DataFrame(some).median().to_numpy())
     spread = column_means(np.abs(some - centre))
     spread = column_means(np.minimum(np.abs(some - centre), 3 * spread)) + 1e-300
-    Z = X - centre
-    Z /= spread
-    Z[np.isnan(Z)] = 0
-    return Z.clip(-reach, reach, out=Z)
+    return np.nan_to_num((X - centre) / spread, copy=False).clip(-reach, reach)
 
 
 def _nearest(Z: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each of these rows, the nearest others and their distances, from near to far."""
-    norms, found = np.einsum("ij,ij->i", Z, Z), []
-    for part in np.array_split(rows, len(rows) * len(Z) // DISTANCES_AT_ONCE + 1):
-        squares = norms - 2 * Z[part] @ Z.T
-        squares[np.arange(len(part)), part] = np.inf
-        found.append(np.argpartition(squares, count - 1, axis=1)[:, :count])
-    near = np.vstack(found)
+    search = neighbors.NearestNeighbors(n_neighbors=count + 1, algorithm="brute").fit(Z)
+    near = search.kneighbors(Z[rows], return_distance=False)
+    near = np.take_along_axis(near, np.argsort(near == rows[:, None], stable=True)[:, :count], 1)
     distances = np.column_stack([np.linalg.norm(Z[each] - Z[rows], axis=1) for each in near.T])
     order = distances.argsort(axis=1)
     return np.take_along_axis(near, order, 1), np.take_along_axis(distances, order, 1)
-
-
-def _probes(n: int) -> np.ndarray:
-    """A few rows, which show whether it is worth looking at all of them."""
-    return evenly(n, int(np.clip(DISTANCES_AT_ONCE // n, 8, 40)))
 
 
 def _interpolated(X: np.ndarray, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -114,7 +105,7 @@ def _interpolated(X: np.ndarray, Z: np.ndarray, y: np.ndarray) -> np.ndarray:
         return is_on_line & (digits.sum(axis=1) - digits.max(axis=1) > 6)  # beyond chance
 
     classes = [rows for k in range(y.max() + 1) if len(rows := np.flatnonzero(y == k)) > 5]
-    shares = [are_between(rows, _probes(len(rows)), 0.1).mean() for rows in classes]
+    shares = [are_between(rows, evenly(len(rows), PROBES), 0.1).mean() for rows in classes]
     if X.shape[1] < 3 or len(shares) < 2 or min(shares) > 0:  # the largest class is never filled up
         return y[:0]
     is_made = np.zeros(len(y), bool)
@@ -134,7 +125,7 @@ def _clusters(Z: np.ndarray, y: np.ndarray) -> np.ndarray | None:
     where d[k] is the distance to the kth neighbour (Levina and Bickel, 2004).
     """
     count = min(NEIGHBOURS, len(Z) // 4)
-    for rows in _probes(len(Z)), np.arange(len(Z)):
+    for rows in evenly(len(Z), PROBES), np.arange(len(Z)):
         near, distances = _nearest(Z, rows, count)
         steps = np.diff(np.log(distances.clip(1e-9)), axis=1) * (distances[:, :-1] > 0)
         scores = steps * np.arange(1, count)
@@ -243,17 +234,15 @@ def _without_sorting(Z: np.ndarray, y: np.ndarray, strata: list, by_place: bool)
     return residuals[:, rising <= 0.6]
 
 
-def likeness(
-    codes: np.ndarray, y: np.ndarray, X: np.ndarray, are_numbers: bool = False, across: bool = False
-) -> float:
+def likeness(codes: np.ndarray, y: np.ndarray, X: np.ndarray, comparison: str = "codes") -> float:
     """By how many standard errors rows are closer to those of their code than to others.
 
     Class means are removed first, so a difference between the classes does not count.
 
     Args:
         codes: each row's code as 0, 1, 2 and so on, or -1 for none.
-        are_numbers: whether the codes stand for numbers in this order, which may be a measurement.
-        across: compare only rows of different classes.
+        comparison: "codes"; "numbers" if the codes stand for numbers in this order, which may be a
+            measurement; or "classes" to compare only rows of different classes.
     """
     repeated = np.flatnonzero(np.bincount(codes[codes >= 0]) > 1)
     chosen = np.isin(codes, repeated[:: len(repeated) // 100 + 1])
@@ -263,19 +252,19 @@ def likeness(
     codes, y = np.unique(codes[chosen], return_inverse=True)[1], y[chosen]
     ranks = pd.DataFrame(X[chosen]).rank()
     profiles = (ranks - ranks.groupby(y).transform("mean")).fillna(0).to_numpy()
-    products = profiles @ profiles.T
-    distances = products.diagonal() + products.diagonal()[:, None] - 2 * products
+    distances = metrics.euclidean_distances(profiles, squared=True)
     steps, is_same_class = np.abs(codes - codes[:, None]), y == y[:, None]
 
     def mean_distance(pairs: np.ndarray) -> pd.Series:
         sums = pd.Series(np.bincount(codes, (distances * pairs).sum(axis=1)))
         return sums / np.bincount(codes, pairs.sum(axis=1))
 
+    across = comparison == "classes"
     is_other = ~is_same_class if across else ~np.eye(len(codes), dtype=bool)
     own = mean_distance((steps == 0) & is_other)
     gain = mean_distance((steps > 0) & (is_same_class != across)) - own
     # Rows with the next value of a measurement are nearly as close as those with the same.
     is_gradual = (mean_distance((steps == 1) & is_same_class) - own).mean() < gain.mean() / 2
-    if (are_numbers and is_gradual) or not gain.sem() > 0:
+    if (comparison == "numbers" and is_gradual) or not gain.sem() > 0:
         return 0.0
     return float(stats.norm.isf(stats.t.sf(gain.mean() / gain.sem(), gain.count() - 1)))

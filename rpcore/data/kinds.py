@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rpcore.data.counts import are_counts
+from rpcore.data.words import WORD_LISTS
 
 NORMALISE = {
     "auto": "Decide from the data",
@@ -24,12 +25,6 @@ FEW_VARIABLES = 40  # fewer may well be in mixed units, so the size factors must
 MANY_VARIABLES = 200  # so many, over a wide range, come from one instrument
 MOST_NEGATIVE = 0.1  # subtracting a background leaves some, which are small
 _POSITION = r"^(?:[XA]|nm|wl)?[ _.]?(\d+(?:[.,]\d+)?) ?(?:nm|cm-1)?$"
-# Words for what no assay measures. A common gain in such readings is signal, not dilution.
-OTHER_FIELDS = re.compile(
-    r"(?<![a-z])(sensor|accel|gyro|rms|vibration|temp(erature)?|pressure|voltage|current|power"
-    r"|force|torque|speed|latency|reaction|duration|length|width|height|weight|diameter"
-    r"|price|cost|spend(ing)?|sales|income|item|question|trial)s?(?![a-z])"
-)
 
 
 def column_means(values: np.ndarray) -> np.ndarray:
@@ -144,7 +139,7 @@ def _are_spectra(X: np.ndarray, names: Sequence[object]) -> bool:
 
 def _are_from_another_field(names: Sequence[object]) -> bool:
     some = [str(names[j]).lower() for j in evenly(len(names), MANY_VARIABLES)]
-    return 2 * sum(bool(OTHER_FIELDS.search(name)) for name in some) > len(some)
+    return 2 * sum(bool(re.search(WORD_LISTS["other_fields"], name)) for name in some) > len(some)
 
 
 def measurement_kind(X: ArrayLike, normalise: str | bool = "auto", names: Sequence = ()) -> str:
@@ -167,8 +162,7 @@ def measurement_kind(X: ArrayLike, normalise: str | bool = "auto", names: Sequen
     names = getattr(X, "columns", names)
     if normalise == "auto" and _are_from_another_field(names):
         return "none"
-    values = np.asarray(X, dtype=np.float64)
-    n, p = values.shape
+    n, p = (values := np.asarray(X, dtype=np.float64)).shape
     # Runs of neighbouring columns, so that a curve still shows as one.
     columns = np.unique(evenly(p, MOST_COLUMNS // 10)[:, None] + np.arange(10))
     part = values[np.ix_(evenly(n, MOST_ROWS), columns[columns < p])]

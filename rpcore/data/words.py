@@ -1,6 +1,10 @@
-"""Names and counts, as a sentence holds them."""
+"""Names and counts as a sentence holds them, and the lists of words in `words.toml`."""
 
+import tomllib
 from collections.abc import Iterable
+from pathlib import Path
+
+WORD_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
 
 def listed(words: Iterable[object], last_link: str = "and") -> str:

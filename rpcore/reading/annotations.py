@@ -4,6 +4,7 @@ A sample sheet is joined by names, never by positions.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -29,13 +30,12 @@ _AS_MANY = 0.9  # a stray or absent name must not decide between two columns
 
 def annotate(table: Table, cells: Grid, headings: list[str], skip: int = 0) -> None:
     """Attach `cells`, whose last rows are about the table's columns after the first `skip`."""
-    names, found = table.names[skip:], {}
+    names, uses, found = table.names[skip:], Counter(headings), {}
     cells = cells[len(cells) - len(names) :]
     # A heading that repeats, such as "call", belongs to a sample.
-    for j in np.flatnonzero(~pd.Index(headings).duplicated(keep=False) & cells.kinds.any(axis=0)):
-        field = Field(headings[j], int(j), cells[:, [j]], cells.numeric[j])
-        if field.name:
-            found[field.name] = np.append([np.nan] * skip, field.values)
+    for j in (j for j, h in enumerate(headings) if h and uses[h] == 1 and cells.kinds[:, j].any()):
+        field = Field(headings[j], j, cells[:, [j]], cells.numeric[j])
+        found[field.name] = np.append([np.nan] * skip, field.values)
         for flag in filter(field.suggests, _FLAGS):
             if set(field.text) <= _YES | _NO:
                 flagged = names[np.isin(field.text, list(_YES))]

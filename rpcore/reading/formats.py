@@ -68,9 +68,9 @@ def _as_matrix(page: Page, title: str, grid: Grid, n_annotations: int = 0) -> Ta
     """Read a grid that has a header, the variables' names, their annotations and the samples."""
     layout = replace(page.layout, format=title, header_row=int(grid.lines[0]), samples_in="columns")
 
-    page.stated = dict.fromkeys(range(1 + n_annotations), DESCRIBES)
+    stated = dict.fromkeys(range(1 + n_annotations), DESCRIBES)
     if len(grid) > 1:
-        return framed.read_framed(replace(page, grid=grid, layout=layout))
+        return framed.read_framed(replace(page, grid=grid, layout=layout, stated=stated))
     table = Table(replace(page, layout=layout), [SAMPLE], grid[:, 1:].T)  # a sample sheet
     table.names_from = SAMPLE
     return table

@@ -21,7 +21,7 @@ from rpcore.reading.page import Page
 from rpcore.reading.table import SAMPLE, Table
 
 SUMS_UP = Column("left out", "sums up other rows")
-PLEX = Column("batch", "the plex of the TMT channels")
+
 _KNOWN = tomllib.loads(Path(__file__).with_name("vendors.toml").read_text("utf-8"))
 _MOST_LONG_COLUMNS = 120  # a wider table has its variables in columns already
 _METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
@@ -40,14 +40,13 @@ class Vendor(NamedTuple):
 
 def read_framed(page: Page) -> Table:
     """Find the header and the orientation, and put the samples in rows."""
-    vendor, layout = _recognise(page), page.layout
+    vendor, table = _recognise(page), None
     page = find_frame(page)
-    has_header, table = page.names_at is not None, None
+    layout, has_header = page.layout, page.names_at is not None
     is_open = not layout.samples_in and has_header and not page.side
-    if layout.samples_in == "long" or (is_open and page.grid.width <= _MOST_LONG_COLUMNS):
-        if wide := long.pivot(page, table := _in_rows(page, vendor)):
-            return _with_zero_gaps(wide, vendor)
-        table = table if table.grid.width == page.grid.width else None
+    may_be_long = layout.samples_in == "long" or (is_open and page.grid.width <= _MOST_LONG_COLUMNS)
+    if may_be_long and (wide := long.pivot(page, table := _in_rows(page, vendor))):
+        return _with_zero_gaps(wide, vendor)
     turned = page
     if has_header and not (page.stated or vendor.title) and orientation.has_names_last(page.body):
         order = np.roll(np.arange(page.grid.width), 1)
@@ -124,7 +123,7 @@ def _in_columns(page: Page, vendor: Vendor) -> Table:
     page.notes.append(f"Each column of the file is read as a sample{but}.")
 
     rows = page.grid[np.r_[np.array(heads, int), page.start : len(page.grid)]]
-    names, grid = _variable_names(rows, naming, header, vendor), rows[:, list(samples)].T
+    names, grid = _variable_names(rows, naming, header), rows[:, list(samples)].T
     titles = short_names(list(samples.values())) if vendor.title else list(samples.values())
     if titles != [header[j] for j in samples]:
         grid = text_grid([titles]).beside(grid[:, 1:])
@@ -143,7 +142,7 @@ def _in_columns(page: Page, vendor: Vendor) -> Table:
             table.stated |= dict.fromkeys(table.names[is_flagged], Column("left out", reason))
     table.add_text({name: [cells[j] for j in samples] for name, cells in about.items()})
     if layout.block and (plex := blocks.plexes(titles, layout.block)):
-        table.add_text({"plex": plex}, PLEX)
+        table.add_text({"plex": plex}, Column("batch", "the plex of the TMT channels"))
     return table
 
 
@@ -196,10 +195,8 @@ def _sample_columns(page: Page, vendor: Vendor) -> tuple[np.ndarray, int | None]
     return is_sample, max(options, key=merit) if len(options) > 1 else next(iter(options), None)
 
 
-def _variable_names(rows: Grid, naming: int | None, header: list[str], vendor: Vendor) -> list[str]:
-    if naming is None:
-        return [str(i) if vendor.title else "" for i in range(len(rows))]
-    names = rows.column(naming)
+def _variable_names(rows: Grid, naming: int | None, header: list[str]) -> list[str]:
+    names = [""] * len(rows) if naming is None else rows.column(naming)
     if naming and suggests(header[naming], "metabolite") and orientation.names_rows(rows, 0):
         # Many peaks are "Unknown". Their own codes tell them apart in any file, as counting cannot.
         for i in np.flatnonzero(pd.Index(names).duplicated(keep=False)):

@@ -8,7 +8,7 @@ import pandas as pd
 from rpcore.data.dataset import DataError
 from rpcore.reading.delimited import first_row_recurs
 from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered
-from rpcore.reading.names import VOCABULARY, fold, fold_all, suggests
+from rpcore.reading.names import VOCABULARY, fold, fold_all, suggests, words_of
 from rpcore.reading.page import NO_HEADER, Expected, Page
 
 _TOTALS = VOCABULARY["totals"]
@@ -30,10 +30,10 @@ def find_frame(page: Page) -> Page:
         filled = (grid.kinds != EMPTY).sum(axis=1)
         first = int(np.argmax((grid.kinds == NUMBER).any(axis=1) | (filled >= np.median(filled))))
     check_widths(page, grid[first:], has_header)
-    if first and layout.kind != "arff":
-        page.notes.append(f"The table starts on line {grid.lines[first]}, below other text.")
+    if (first or not has_header) and layout.kind != "arff":
+        how = "with its header" if has_header else "and has no header"
+        page.notes.append(f"The table starts on line {grid.lines[first]}, {how}.")
     if not has_header:
-        page.notes.append("The file is read as having no header, so its first row is data.")
         return replace(page, header=[""] * grid.width, start=first)
     return replace(page, header=grid.row(first), names_at=first, top=range(first), start=first + 1)
 
@@ -51,10 +51,8 @@ def _with_corner(page: Page) -> Page | None:
     is_data = 2 * (kinds[:, side:] == NUMBER).sum(axis=1) > filled[:, side:].sum(axis=1)
     data = np.flatnonzero(is_data & (begins < side - 1))
     top = np.flatnonzero(is_top & (begins == side - 1))
-    if not (data > top[-1]).any():
-        return None
-    start, keys = int(data[data > top[-1]][0]), grid[top].column(side - 1)
-    words = (kinds[:start, :side] >= TEXT).sum(axis=1)
+    start, keys = int(next(iter(data[data > top[-1]]), 0)), grid[top].column(side - 1)
+    words = np.append((kinds[:start, :side] >= TEXT).sum(axis=1), 0)
     at = int(words.argmax())  # the row that heads the columns at the side
     if set(data[data < start]) - {at} or len(set(keys)) < len(keys) or words[at] < max(2, side / 2):
         return None
@@ -138,13 +136,9 @@ def check_widths(page: Page, grid: Grid, has_header: bool) -> None:
     is_short &= (grid.kinds == NUMBER).any(axis=1)
     is_long = filled[:, grid.places > width].any(axis=1)
     for i in np.flatnonzero((is_short | is_long) & (filled.sum(axis=1) > 1)):
-        if _word(grid.cell(i, filled[i].argmax())) not in _TOTALS:
+        if words_of(grid.cell(i, filled[i].argmax())) not in _TOTALS:
             fault = f"Line {grid.lines[i]} has {widths[i]} cells where {width:.0f} are expected"
             raise DataError(f"{fault}. Mend it, or choose another separator or header row.")
-
-
-def _word(name: str) -> str:
-    return name.lower().removesuffix(":")
 
 
 def closing_totals(grid: Grid, names: list[str], need_proof: bool = False) -> list[int]:
@@ -153,7 +147,7 @@ def closing_totals(grid: Grid, names: list[str], need_proof: bool = False) -> li
     Short words such as Max are also names and initials, so the numbers must bear them out. With
     `need_proof` they must for every word, since a variable may well be called Total.
     """
-    words = enumerate(map(_word, names[-10:]), len(grid) - len(names[-10:]))
+    words = enumerate(map(words_of, names[-10:]), len(grid) - len(names[-10:]))
     last, found = {i: word for i, word in words if i and word in _TOTALS}, []
     for i, word in last.items():
         numbers = pd.DataFrame(grid.numbers[:, np.flatnonzero(grid.kinds[i] == NUMBER)[:20]])

@@ -1,6 +1,7 @@
 """Tables with several rows for each sample: one for each variable, or one for each form."""
 
 from collections.abc import Iterator
+from copy import copy
 from itertools import permutations
 
 import numpy as np
@@ -22,8 +23,10 @@ _UNIQUE = 0.9  # and this share of the rows are the only one of their pair
 
 def pivot(page: Page, table: Table) -> Table | None:
     """A table with a row for each sample, if this one has a row for each sample and variable."""
+    # A peptide has a row for each of its ions. The caller keeps its table without their column.
     if len(parts := [*table.named("peptide")[:1], *table.named("ion")]) > 1:
-        ions = zip(*(part.text for part in parts), strict=True)  # a peptide has a row for each
+        table, ions = copy(table), zip(*(part.text for part in parts), strict=True)
+
         table.add_text({"feature": [" ".join(filter(None, cells)) for cells in ions]})
     readings = sorted(_readings(page, table), key=lambda reading: reading[0], reverse=True)
     if not readings and page.layout.samples_in == "long":

@@ -140,9 +140,8 @@ def distinct(names: list[str]) -> list[str]:
 
 def alike(name: str | None, options: Sequence[str]) -> list[str]:
     """The option of that name, or else those that differ from it in case or spaces."""
-    if name is not None and name in options:
-        return [name]
-    return [each for each in options if fold(each) == fold(name)] if name else []
+    names = [each for each in options if each == name]
+    return names or [each for each in options if name and fold(each) == fold(name)]
 
 
 def find(name: object, options: Sequence[str], what: str) -> str:

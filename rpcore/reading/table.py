@@ -9,18 +9,8 @@ import numpy as np
 import pandas as pd
 
 from rpcore.data.roles import DESCRIBES, Column
-from rpcore.reading import source
-from rpcore.reading.grid import (
-    EMPTY,
-    GAP,
-    NUMBER,
-    TEXT,
-    Grid,
-    count_values,
-    counts_up,
-    is_whole,
-    text_grid,
-)
+from rpcore.reading import grid, source
+from rpcore.reading.grid import EMPTY, GAP, NUMBER, TEXT, Grid
 from rpcore.reading.names import Headings, distinct, fold, listing, suggests
 from rpcore.reading.page import Page
 
@@ -79,7 +69,7 @@ class Field:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.is_numeric and bool(is_whole(self.cells.numbers)[0])
+        return self.is_numeric and bool(grid.is_whole(self.cells.numbers)[0])
 
     def suggests(self, *kinds: str) -> bool:
         return suggests(self.name, *kinds)
@@ -166,7 +156,7 @@ class Table:
 
     def add_text(self, columns: dict[str, list[str]], role: Column = DESCRIBES) -> None:
         if columns:
-            self.add(list(columns), text_grid(list(columns.values())), role)
+            self.add(list(columns), grid.text_grid(list(columns.values())), role)
 
     def not_among(self, samples: Collection[str]) -> np.ndarray:
         """Which rows are none of these samples."""
@@ -189,7 +179,7 @@ def _numeric_columns(body: Grid) -> np.ndarray:
     """Which columns are measurements, although some of their cells may be words."""
     numeric, words, numbers = body.numeric.copy(), body.n_words, body.counts[NUMBER]
     mixed = np.flatnonzero((numbers > 0) & (~numeric | (words >= max(5, len(body) / 5))))
-    values = count_values(body.numbers[:, mixed])
+    values = grid.count_values(body.numbers[:, mixed])
     # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
     numeric[mixed] &= values > np.minimum(10, words[mixed])
     # Among varied numbers, one word stands for a non-detect, however often it occurs.
@@ -207,11 +197,8 @@ def preview(table: Table, rows: int = 8, columns: int = 8) -> pd.DataFrame:
     shown = [name for name in table.columns[: columns + 1] if name != table.names_from][:columns]
     if shown and table.label_candidates and table.label_candidates[0] not in shown:
         shown[-1] = table.label_candidates[0]
-    corner = {}
-    for field in table.fields(shown):
-        numbers = ["" if np.isnan(value) else f"{value:.10g}" for value in field.numbers[:rows]]
-        corner[field.name] = numbers if field.is_numeric else field.text[:rows]
-    return pd.DataFrame(corner, table.index[:rows])
+    values = pd.DataFrame({name: table[name].values[:rows] for name in shown}, table.index[:rows])
+    return values.map(lambda v: "" if pd.isna(v) else v if isinstance(v, str) else f"{v:.10g}")
 
 
 def identifiers(table: Table, row_numbers: bool = True) -> list[Field]:
@@ -227,13 +214,13 @@ def identifiers(table: Table, row_numbers: bool = True) -> list[Field]:
 
 def _rank(table: Table, field: Field, row_numbers: bool) -> int:
     """How plainly a column names the samples, from 1 for the plainest. 0 means not at all."""
-    is_first, has_header = field.at == 0, bool(table.layout.header_row)
     if field.name == table.names_from:
         return 1
-    is_named, is_serial = field.suggests("identifier"), field.suggests("serial")
+    is_named, is_first = field.suggests("identifier"), field.at == 0
     if field.is_numeric and not (field.is_whole or (is_named and is_first)):
         return 0
-    is_unique = field.n_distinct >= _UNIQUE * len(table)
+    is_unique, is_serial = field.n_distinct >= _UNIQUE * len(table), field.suggests("serial")
+
     if field.is_numeric and not field.is_whole:  # 309.1 and 309.2 may be names
         return 3 * (is_unique and all(re.fullmatch(r"(\d+\.\d\d?)?", c) for c in field.text))
     if not field.is_numeric:
@@ -241,13 +228,13 @@ def _rank(table: Table, field: Field, row_numbers: bool) -> int:
             return 2
         rank = 8 if field.suggests("remark", "order") else 3 if is_serial else 4 if is_first else 6
         return rank if is_unique else 0
-    if field.suggests("row_number") and counts_up(field.numbers) and field.numbers[0] <= 1:
+    if field.suggests("row_number") and grid.counts_up(field.numbers) and field.numbers[0] <= 1:
         return 7 if row_numbers else 0
     # Further right, "NO" is as likely to be nitric oxide.
     if is_named or (is_unique and is_serial and (is_first or field.suggests("tag"))):
         return 0 if np.isnan(field.numbers).all() else 3
     # An unnamed first column below a header's empty corner holds row names.
-    if is_unique and is_first and has_header and field.name.startswith("Column "):
+    if is_unique and is_first and table.layout.header_row and field.name.startswith("Column "):
         return 5
     return 7 if is_unique and not row_numbers else 0
 

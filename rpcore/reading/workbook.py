@@ -59,8 +59,7 @@ def _fill_merged(values: np.ndarray, ranges: list) -> None:
 
 def _numbers_held(sheet: calamine.CalamineSheet) -> tuple[float, int]:
     """An estimate from the top rows, and the sheet's size to settle a tie."""
-    if sheet.end is not None:
-        check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
+    check_shape(*(last + 1 for last in sheet.end or (0, 0)))
     top = sheet.to_python(nrows=100)
     numbers = sum(bool(re.match(r"-?\d[\d.,]*$", str(value))) for row in top for value in row)
     return numbers * sheet.height / max(len(top), 1), sheet.height * sheet.width

@@ -137,11 +137,11 @@ def choose_label(table: Table, label: str | None) -> str:
     """The column that the user names, or else the best guess."""
     if label is not None and (table.label_candidates or table.layout.samples_in == "rows"):
         return find(label, table.columns, "column or row")
-    if not table.label_candidates:
-        problem = f'The table has no label "{label}"' if label else "No column looks like a label"
-        advice = f"Add a sample sheet with the classes of the samples ({listing(table.index, 2)})"
-        raise DataError(f"{problem}. {advice}, or check whether samples are in rows or in columns.")
-    return table.label_candidates[0]
+    if table.label_candidates:
+        return table.label_candidates[0]
+    problem = f'The table has no label "{label}"' if label else "No column looks like a label"
+    advice = f"Add a sample sheet with the classes of the samples ({listing(table.index, 2)})"
+    raise DataError(f"{problem}. {advice}, or check whether samples are in rows or in columns.")
 
 
 def class_names(table: Table, label: str) -> list[str]:

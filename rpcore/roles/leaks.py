@@ -10,7 +10,7 @@ from scipy.stats.contingency import association
 
 from rpcore.data.dataset import Question
 from rpcore.data.roles import CHOSEN, Column
-from rpcore.reading.grid import count_values, is_whole
+from rpcore.reading.grid import NUMBER, count_values, is_whole
 from rpcore.reading.table import MOST_CLASSES, Field, Table
 from rpcore.roles.proposal import Proposal
 
@@ -93,10 +93,11 @@ def find_gaps(proposal: Proposal) -> None:
         proposal.give([name], Column("number", CHOSEN))
         proposal.columns[name] = proposal.columns[name]._replace(gaps=tuple(map(float, codes)))
     at = np.flatnonzero(proposal.free & (not proposal.is_assay))
-    numbers = table.grid[:, at].numbers
-    ends = np.fmin.reduce(numbers), np.fmax.reduce(numbers), np.isnan(numbers).any(axis=0)
-    for field, low, high, has_gaps in zip(table.fields(table.names[at]), *ends, strict=True):
-        if has_gaps and gaps_give_label_away(field, proposal):
+    lows, highs = (end.reduce(table.grid[:, at].numbers) for end in (np.fmin, np.fmax))
+    for field, low, high in zip(table.fields(table.names[at]), lows, highs, strict=True):
+        if table.grid.counts[NUMBER, field.at] < len(table) and gaps_give_label_away(
+            field, proposal
+        ):
             proposal.give([field.name], GAPS_GIVE_LABEL)
         elif low == 0 or _is_code(low) or _is_code(high):
             if codes := _codes(name := field.name, values := field.numbers[proposal.used]):

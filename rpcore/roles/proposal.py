@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,9 +51,9 @@ class Wishes:
 
     def spell_as(self, table: Table) -> None:
         """Replace each name by the one of the table that is meant, or refuse it."""
-        column, roles = partial(find, options=table.columns, what="column"), self.roles or {}
-        self.roles = {column(name): find(roles[name], ROLES, "role") for name in roles}
-        self.gaps = {column(name): list(codes) for name, codes in (self.gaps or {}).items()}
+        roles, gaps, columns = self.roles or {}, self.gaps or {}, table.columns
+        self.roles = {find(n, columns, "column"): find(roles[n], ROLES, "role") for n in roles}
+        self.gaps = {find(name, columns, "column"): list(gaps[name]) for name in gaps}
         self.leave_out, self.keep = (_exact(n, table.columns) for n in (self.leave_out, self.keep))
         self.leave_out_samples = _exact(self.leave_out_samples, table.index, "sample")
         self.label = next((n for n, role in self.roles.items() if role == "label"), self.label)

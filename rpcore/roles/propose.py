@@ -119,7 +119,7 @@ def _find_measurements(proposal: Proposal) -> None:
     on_axis = matches(table.headings.text, r"-?\d+([.,]\d+)?") & proposal.free
     is_spectrum = on_axis.sum() > 20 and is_axis(names[on_axis])
     block = on_axis if is_spectrum else matches(table.headings.text, PATTERNS["taxon"])
-    if block.sum() > max(5, 0.75 * proposal.free.sum()) and (is_spectrum or not table.is_matrix):
+    if block.sum() > max(5, 0.7 * proposal.free.sum()) and (is_spectrum or not table.is_matrix):
         proposal.give(names[proposal.free & ~block], DESCRIBES)
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
@@ -155,8 +155,7 @@ def _share_a_scale(values: np.ndarray) -> bool:
 
 def _find_categories(proposal: Proposal) -> None:
     """Text that repeats is a category, and so are whole numbers that are headed as codes."""
-    table = proposal.table
-    coded = [] if proposal.is_assay else table.named("code")
+    table, coded = proposal.table, [] if proposal.is_assay else proposal.table.named("code")
     stated = {field.name: Column("category", "codes") for field in coded if field.is_whole}
     stated |= {name: c for name, c in table.stated.items() if c.role in VARIABLE_ROLES}
     for field in proposal.without_role([*table.texts(), *table.fields(stated)]):

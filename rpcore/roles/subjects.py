@@ -36,8 +36,7 @@ def stems_in(table: Table, field: Field, is_chosen: bool = False) -> dict[str, s
     is_distinct = field.n_distinct >= 0.9 * np.count_nonzero(field.cells.kinds)
     is_text = not field.is_numeric or field.name == table.names_from
     stems = _shared_stems(field.text, is_chosen) if is_distinct and is_text else {}
-    samples = zip(table.index, field.text, strict=True) if stems else ()
-    return {sample: stems[cell] for sample, cell in samples if cell in stems}
+    return {table.index[i]: stems[c] for i, c in enumerate(field.text) if c in stems}
 
 
 def subject_columns(table: Table) -> Iterator[Field]:
@@ -101,13 +100,13 @@ def whole_numbers(proposal: Proposal) -> list[Field]:
     return [field for field in fields if field.is_whole]
 
 
-def _likeness(proposal: Proposal, field: Field, codes: np.ndarray, **how: bool) -> float:
+def _likeness(proposal: Proposal, field: Field, codes: np.ndarray, comparison: str) -> float:
     """`likeness` in the measurements: the free columns but for the identifiers and this one."""
     table = proposal.table
     others = [field.name, *table.stated, *(each.name for each in identifiers(table))]
     at = np.flatnonzero(proposal.free & ~table.headings.index.isin(others))
     X = table.grid.numbers[np.ix_(proposal.used, at[:: len(at) // _GLANCE + 1])]
-    return likeness(codes, proposal.y, X, **how)
+    return likeness(codes, proposal.y, X, comparison)
 
 
 def _by_structure(proposal: Proposal) -> Iterator[Field]:
@@ -140,8 +139,8 @@ def _by_structure(proposal: Proposal) -> Iterator[Field]:
         # Animals that live together are alike, which passes as skill if they share their class.
         is_plain = is_named and (is_nested or (is_listed and is_many and are_numbers))
         is_likely = is_many and (fits or (is_listed and are_small))
-        measures = are_numbers and not field.suggests("housing", "code")
-        if is_plain or (is_likely and _likeness(proposal, field, codes, are_numbers=measures) > 3):
+        comparison = "numbers" if are_numbers and not field.suggests("housing", "code") else "codes"
+        if is_plain or (is_likely and _likeness(proposal, field, codes, comparison) > 3):
             yield field
 
 
@@ -155,7 +154,7 @@ def find_subjects(proposal: Proposal) -> None:
             continue
         proposal.subject, proposal.same_subject = (name,), stems
         may_restart = not stems and _may_restart(groups, y)
-        if may_restart and _likeness(proposal, field, groups.factorize()[0], across=True) <= 4:
+        if may_restart and _likeness(proposal, field, groups.factorize()[0], "classes") <= 4:
             text = f'Every class has the same numbers in "{name}". Is a number the same subject '
             text += "in each class, or do the numbers restart?"
             answers: dict = {"The same subject": {"group": name}}
