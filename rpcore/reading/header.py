@@ -51,6 +51,7 @@ def _with_corner(page: Page) -> Page | None:
     is_data = 2 * (kinds[:, side:] == NUMBER).sum(axis=1) > filled[:, side:].sum(axis=1)
     data = np.flatnonzero(is_data & (begins < side - 1))
     top = np.flatnonzero(is_top & (begins == side - 1))
+    # With no data below the top rows, the start is 0, and no row heads the columns at the side.
     start, keys = int(next(iter(data[data > top[-1]]), 0)), grid[top].column(side - 1)
     words = np.append((kinds[:start, :side] >= TEXT).sum(axis=1), 0)
     at = int(words.argmax())  # the row that heads the columns at the side

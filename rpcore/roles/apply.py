@@ -32,8 +32,7 @@ def apply(table: Table, roles: Roles, text_as_indicators: bool = False) -> Datas
 
     others = {name: c for name, c in roles.columns.items() if c.role not in VARIABLE_ROLES}
     left_out = {name: column.reason for name, column in others.items() if name != roles.label}
-    shown = {name: reason for name, reason in left_out.items() if name != table.names_from}
-    reasons = [f"Left out ({why}): {listing(names)}." for why, names in _by_value(shown).items()]
+    reasons = [f"Left out ({why}): {listing(names)}." for why, names in _by_value(left_out).items()]
     at = pd.Series(range(len(table.columns)), table.headings.index).drop(list(others))
     if at.empty:
         advice = "Check the roles and the layout. A sample sheet needs its table of measurements."

@@ -90,7 +90,8 @@ def _find_names(proposal: Proposal) -> None:
             proposal.give([field.name], Column("name", "identifier"))
     for field in proposal.without_role(whole):
         is_key = subjects.is_key(table, field) and field.n_distinct >= 30
-        if _never_ties(field) or (is_key and field.n_distinct == n):
+        # Further right, whole numbers that never repeat are more often ranks.
+        if (field.at < 5 and _never_ties(field)) or (is_key and field.n_distinct == n):
             proposal.give([field.name], Column("name", "never repeats, as a serial number"))
         elif is_key and any(field.n_distinct <= table[s].n_distinct for s in proposal.subject[:1]):
             proposal.give([field.name], Column("describes", "groups the subjects"))

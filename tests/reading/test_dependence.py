@@ -88,3 +88,17 @@ def test_a_designed_experiment_whose_rows_repeat_can_still_be_analysed():
     cakes["setting"] = cakes["heat"] + 175
     data = read_table(cakes.assign(recipe=np.array([*"ABC"])[batch % 3]), "recipe")
     assert not rpcore.Analysis(data, NEAREST).evaluate().has_skill
+
+
+def test_equal_blocks_of_like_rows_are_the_units_and_no_recording():
+    rng, units = np.random.default_rng(0), np.repeat(np.arange(48), 3)
+    X = rng.normal(size=(48, 2))[units] + rng.normal(0, 0.3, (144, 2))
+    data = read_table(table(X, units // 8 % 2), "state")
+    assert list(pd.factorize(data.groups)[0]) == list(units)
+
+
+def test_rows_that_are_sorted_by_class_and_a_hidden_score_are_independent():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(240, 7)) + 1.5 * rng.normal(size=(240, 1)), np.arange(240) % 2
+    rows = np.lexsort([X.sum(axis=1), y])
+    assert not read_table(table(X[rows], y[rows]), "state").dependence

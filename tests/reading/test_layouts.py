@@ -197,3 +197,26 @@ def test_an_annotated_matrix(tmp_path):
             ["depth"],
             list(genes["symbol"]),
         )
+
+
+def test_a_few_variables_for_each_run_are_pivoted_without_their_decoys():
+    X, y, _ = made(2)
+    table = long_table(X.iloc[:, :4], y, ["filename", "transition", "Intensity", "class", "rt"])
+    table["decoy"] = (table["transition"] == X.columns[3]).astype(int)
+    check(read_table(as_file(table), "class"), X.iloc[:, :3], y)
+
+
+def test_numbers_beside_taxa_describe_the_samples():
+    X, y, _ = made(2)
+    X = X.add_prefix("k__Bacteria;p__")
+    data = read_table(X.assign(nitrogen=np.arange(len(X)) ** 1.5, state=y), "state")
+    check(data, X, y)
+    assert list(data.samples) == ["nitrogen"]
+
+
+def test_blocks_whose_unknown_titles_have_several_words_are_asked_about():
+    X, y, _ = made(0)
+    X.index = [f"run{i}" for i in range(len(X))]
+    table = X.T.add_suffix(" total ion").join((X.T / 900).add_suffix(" drift time"))
+    with pytest.raises(Question, match="total ion"):
+        read_table(table, "class", pd.DataFrame({"sample": X.index, "class": y}))

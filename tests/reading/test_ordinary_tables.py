@@ -175,3 +175,17 @@ def test_codes_that_the_rows_are_listed_by_are_subjects_if_their_rows_are_alike(
 def test_a_single_low_score_is_no_code(customers):
     customers.insert(1, "speed", np.r_[-1, np.arange(199) % 70 + 2])
     assert read_table(customers, customers.columns[-1]).X["speed"].min() == -1
+
+
+def test_whole_numbers_that_never_tie_are_codes_in_front_and_ranks_further_right(customers):
+    rng = np.random.default_rng(0)
+    customers.insert(1, "distrikt", 6000 + rng.choice(900, 200, replace=False))
+    data = read_table(customers.assign(wealth=rng.permutation(200)), "churn")
+    assert (data.roles["distrikt"], data.roles["wealth"]) == ("name", "number")
+    assert "distrikt" not in data.samples
+
+
+def test_an_uneven_time_that_the_rows_are_sorted_by_is_asked_about(customers):
+    customers["time"] = np.sort(np.random.default_rng(0).exponential(300, 200).round())
+    (question,) = read_table(customers, "churn").roles.questions
+    assert "time" in read_table(customers, "churn", **question.answers["Yes"]).X
