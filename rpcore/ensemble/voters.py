@@ -1,6 +1,7 @@
 """The winning projections with their fitted classifiers, and how they are found."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -97,6 +98,7 @@ class TrainedVoters(NamedTuple):
     votes: np.ndarray  # (rows, B1)
 
 
+@serial_blas()
 def fit_voters(
     X: np.ndarray,
     rows: Rows,
@@ -113,19 +115,18 @@ def fit_voters(
     """
     d, n_blocks, budgets = sizes
     centre, scale = _origin_and_scale(X) if base.is_compiled else (np.zeros(X.shape[1]), 1.0)
-    X = (X - centre) * scale
+    untaught = projection((X - centre) * scale, rows, d)  # each search's pilots teach a copy
     results: list[TrainedVoters] = []
     while pending := budgets[: len(budgets) - len(results)]:
-        with serial_blas():
-            sampler, rng = projection(X, rows, d), np.random.default_rng(seed)
-            search = BlockSearch(base, sampler, rows, pending[-1], rng, by_subject)
-            stops = pending[:-1] if sampler.begins_as_smaller_blocks(pending[-1]) else []
-            for groups in reversed(search.run_with_stops(n_blocks, stops, n_jobs)):
-                winners, states, votes, errors, candidates = map(list, zip(*groups, strict=True))
-                reference = sampler.training if base.needs_reference else None
-                fitted = base, sampler.space, centre, scale, d, winners, states, reference
-                voters = Voters(
-                    *fitted, sampler.sampling_bias, np.hstack(errors), np.vstack(candidates)
-                )
-                results.insert(0, TrainedVoters(voters, rows.y[search.judged], np.hstack(votes)))
+        sampler, rng = copy(untaught), np.random.default_rng(seed)
+        search = BlockSearch(base, sampler, rows, pending[-1], rng, by_subject)
+        stops = pending[:-1] if sampler.begins_as_smaller_blocks(pending[-1]) else []
+        for groups in reversed(search.run_with_stops(n_blocks, stops, n_jobs)):
+            winners, states, votes, errors, candidates = map(list, zip(*groups, strict=True))
+            reference = sampler.training if base.needs_reference else None
+            fitted = base, sampler.space, centre, scale, d, winners, states, reference
+            voters = Voters(
+                *fitted, sampler.sampling_bias, np.hstack(errors), np.vstack(candidates)
+            )
+            results.insert(0, TrainedVoters(voters, rows.y[search.judged], np.hstack(votes)))
     return results

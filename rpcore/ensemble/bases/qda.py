@@ -1,7 +1,5 @@
 """Quadratic discriminant analysis, judged by leave-one-out (section 4.2)."""
 
-import math
-
 import numpy as np
 
 from rpcore.compiling import kernel
@@ -32,10 +30,10 @@ def _classify(
                 reciprocal = load(factors, (g, r, a, a))
                 log_volume -= where(reciprocal > 0, 2 * log(reciprocal), 0)
                 rank = where(reciprocal > 0, rank + 1, rank)
-            store(offsets, (0, r), log_volume - 2 * math.log(sizes[r]))
+            store(offsets, (0, r), log_volume - 2 * np.log(sizes[r]))
             df = max(sizes[r] - 1, d + 1)
-            rescaling = rank * math.log(df / (df - 1))
-            store(offsets, (1, r), log_volume + rescaling - 2 * math.log(sizes[r] - 1))
+            rescaling = rank * np.log(df / (df - 1))
+            store(offsets, (1, r), log_volume + rescaling - 2 * np.log(sizes[r] - 1))
         for i in range(n):
             best, choice = splat(np.inf, Z), splat(0, Z)
             for r in range(len(sizes)):
