@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES
-from drawing.parts import literal
+from drawing.parts import GUIDES, literal
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import measures_table
 

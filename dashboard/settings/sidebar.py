@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from drawing.method_pages import GUIDES
+from drawing.parts import GUIDES
 from rpcore.analysis.choices import Model
 from rpcore.data.examples import EXAMPLES
 from rpcore.ensemble.recipe import BASE_NAMES, PROJECTION_NAMES, Recipe

@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES, auto_note, headline, opening, verdict
-from drawing.parts import answer, chart, how_to_read, note
+from drawing.method_pages import auto_note, headline, opening, verdict
+from drawing.parts import GUIDES, answer, chart, how_to_read, note
 from rpcore.analysis.views import EnsembleViews
 from rpcore.figures import ensemble_size_figure, size_map_figure
 from settings import controls

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from drawing import applying, explaining, measures
-from drawing.parts import answer, chart, heading, how_to_read, literal, note, say
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, literal, note, say
 from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note, shown
@@ -98,9 +98,5 @@ if is_complete:
         if using := applying.fitted(with_list=False):
             say(using.model.describe())
             draw_table(using.model.choices(), hide_index=True)
-how_to_read(
-    f"{measures.HOW_TO_READ} A threshold for balance, a cost or a sensitivity is chosen inside the "
-    "folds, and holds for the verdict, the predictions, the saved model and the report. On the "
-    "**calibration** plot's diagonal, a vote share can be read as a probability."
-)
+how_to_read(GUIDES["measures"], GUIDES["errors"])
 next_step("classify new samples")

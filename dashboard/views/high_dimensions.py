@@ -3,8 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from drawing.method_pages import GUIDES
-from drawing.parts import answer, bullets, chart, how_to_read, note
+from drawing.parts import GUIDES, answer, bullets, chart, how_to_read, note
 from rpcore.figures import high_dimensions as figures
 from rpcore.study import live, published
 from rpcore.study.rules import rules_of_thumb

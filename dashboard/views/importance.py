@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES, auto_note, verdict
-from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.method_pages import auto_note, verdict
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
 from drawing.tables import chosen_variable, shows_variable
 from rpcore.ensemble.importance import MEASURES
 from rpcore.figures import build_up_figure, importance_figure, winners_figure

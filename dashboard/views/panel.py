@@ -4,7 +4,7 @@ import streamlit as st
 
 from drawing import measures
 from drawing.downloads import download
-from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
 from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.analysis.outputs import PANEL
@@ -89,13 +89,5 @@ for column, draw in zip(
     with column:
         draw()
 note(current.model_note())
-how_to_read(
-    "Each fold chooses its own variables without its held-out samples, so the panel's error pays "
-    "for the choice. The curve is that error at each size, beside the **lasso**, the usual way to "
-    "choose; click a point to take its size. Trying many sizes for the lowest error would flatter "
-    "it, and so would including a variable because it did well in these very data. "
-    "The bars show how often a variable is chosen: a low one could be swapped for another. "
-    "**What the variables add** and the **learning curve** are about the whole model, not the "
-    "panel. The curve shows only what was measured, and foretells no error for a larger study."
-)
+how_to_read(GUIDES["panel"])
 next_step("where are the mistakes?")

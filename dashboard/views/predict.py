@@ -6,7 +6,7 @@ import streamlit as st
 from drawing import applying, explaining
 from drawing.downloads import download
 from drawing.opening import bad_verdict
-from drawing.parts import answer, bullets, how_to_read, note
+from drawing.parts import GUIDES, answer, bullets, how_to_read, note
 from rpcore.export.spreadsheets import csv_bytes, xlsx_bytes
 from rpcore.prediction.new_samples import predict_samples, prediction_answer
 from settings.navigation import next_step
@@ -66,12 +66,6 @@ with st.container():
     applying.draw_reading(SLOT, names_control, bool(failure(CLASSIFYING)))
     if using:
         applying.draw_card(using)
-how_to_read(
-    "Variables are matched by name, in any order, and extra columns are ignored. A sample that "
-    "lies far outside the training data, or lacks what the model relies on, is **withheld**, "
-    "with the reason in "
-    "its row. A class is called once its **vote share** reaches the **threshold**, which need not "
-    "be ½. The held-out error holds only for samples that are measured as the old ones were."
-)
+how_to_read(GUIDES["predict"])
 if session.tab().shown:
     next_step("does it hold in a second cohort?")

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from drawing.method_pages import GUIDES, auto_note, headline, opening, verdict
-from drawing.parts import answer, chart, heading, how_to_read, note, percent_columns
+from drawing.method_pages import auto_note, headline, opening, verdict
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, percent_columns
 from rpcore.figures import consensus_figure, distortion_figure, eigenvalues_figure
 from rpcore.figures.planes import candidates_figure, projections_figure
 from rpcore.inspection.gallery import PAPER_BASES, Gallery, axes_table, points_table

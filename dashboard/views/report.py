@@ -4,7 +4,7 @@ import streamlit as st
 
 from drawing import adding, applying
 from drawing.downloads import download
-from drawing.parts import answer, bullets, how_to_read, note, say
+from drawing.parts import GUIDES, answer, bullets, how_to_read, note, say
 from rpcore.analysis import outputs
 from rpcore.analysis.outputs import Output
 from rpcore.importance.sentences import importance_answer
@@ -69,9 +69,4 @@ with st.container(gap="xsmall"):
     offers = draw_summary()
     project.warn_of_lost_cohorts(analysis.validations)
 draw_offers(offers)
-how_to_read(
-    "The report holds whatever is finished for these settings. To add the comparison of methods, "
-    "the shuffled labels or the error on whole batches, let them run on their pages first. The "
-    "camera beside any figure, here and in the report, saves it as SVG at a journal's width. The "
-    "report shows sample names and the leading variables' values: share it as you would the data."
-)
+how_to_read(GUIDES["report"])

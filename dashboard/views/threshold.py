@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from drawing.method_pages import GUIDES, headline, opening, verdict
-from drawing.parts import answer, chart, how_to_read, literal
+from drawing.method_pages import headline, opening, verdict
+from drawing.parts import GUIDES, answer, chart, how_to_read, literal
 from rpcore.figures import confusion_figure, threshold_figure
 from settings import controls
 from state import address, current

@@ -4,7 +4,7 @@ import streamlit as st
 
 from drawing import applying
 from drawing.opening import bad_verdict
-from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
 from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note
@@ -68,11 +68,6 @@ with st.container():
         draw_unmatched(found.table)
     if using:
         applying.draw_card(using)
-how_to_read(
-    "The model and its threshold are used as they are. Cross-validation describes new subjects "
-    "that are measured like the old ones; another site, instrument or year often does worse, and "
-    "only a second cohort shows by how much. An effect **repeats** if it has the same direction "
-    "here, with a raw p-value of at most 0.05."
-)
+how_to_read(GUIDES["validate"])
 if session.tab().shown:
     next_step("take the results away")

@@ -6,7 +6,7 @@ import streamlit as st
 from drawing import adding
 from drawing.downloads import download
 from drawing.opening import bad_verdict
-from drawing.parts import answer, chart, heading, how_to_read, note, say
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
 from drawing.tables import chosen_variable, clicked_row, draw_table, shows_variable
 from rpcore import figures
 from rpcore.export.columns import titled
@@ -154,16 +154,5 @@ if ranking["selected"].any():
     if is_complete:
         draw_pairs()
         draw_near_copies()
-how_to_read(
-    "Each variable is tested for a difference in **average**, in **spread**, in being **detected** "
-    "at all, and in how it goes **together with others**, as far as there are subjects enough. At "
-    "a false discovery rate of 5%, about one in twenty of those that pass is expected to be luck; "
-    "at a family-wise rate of 5%, one *list* in twenty holds any. The **volcano** sets each effect "
-    "against its evidence. Point at a column's name to see what it means. A variable that passes "
-    "need not cause the class, and one that fails may matter too little for this number of "
-    "subjects to show. A variable **adds** if the model's predictions for held-out samples get "
-    "worse when it is replaced by what the other leading variables suggest. One that differs but "
-    "does not add may only go along with another variable; one that adds but does not differ helps "
-    "only beside another."
-)
+how_to_read(GUIDES["variables"])
 next_step("how few are enough?")
