@@ -13,7 +13,6 @@ from rpcore.variables import table
 from rpcore.variables.combining import TestResults, combined, passes, role_scores
 from rpcore.variables.interactions import ALL_SEARCHES, Interactions
 from rpcore.variables.measurements import Measurements
-from rpcore.variables.sentences import ranking_answer as ranking_answer
 from rpcore.variables.single_tests import SingleTests
 from rpcore.variables.stability import RESAMPLES, stability
 
