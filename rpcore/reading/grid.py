@@ -166,7 +166,7 @@ def make_grid(words: pa.Array, numbers: np.ndarray, at: Any = None) -> Grid:
     if at is None:
         numbers, kinds, codes = (array.reshape(numbers.shape) for array in found)
     else:
-        kinds, codes = np.uint8(NUMBER) * ~np.isnan(numbers), np.zeros(numbers.shape, np.int32)
+        kinds, codes = np.uint8(NUMBER) * ~np.isnan(numbers), np.zeros(numbers.shape, "i4", "F")
         numbers[at], kinds[at], codes[at] = found
     if (is_infinite := (numbers > _LARGEST) | (numbers < -_LARGEST)).any():
         numbers[is_infinite], kinds[is_infinite] = np.nan, MARK

@@ -152,18 +152,19 @@ def name_columns(body: Grid) -> list[int]:
 def doubt_about(table: Table, label: str | None) -> str | None:
     """A sentence that says why the table's rows may be no samples, if anything suggests that."""
     names, way, is_told = table.index[:200], table.layout.samples_in, alike(label, table.columns)
-    odd = [name for name in names if is_spelled(name, "feature_code", "peak_code")]
-    if way == "columns" and not table.sample_sheet:
-        odd += [name for name in names if suggests(name, "annotation", "any_trait")]
+
+    kinds = ("annotation", "any_trait") if way == "columns" and not table.sample_sheet else ()
+    odd = [n for n in names if is_spelled(n, "feature_code", "peak_code") or suggests(n, *kinds)]
     if 3 * len(odd) > len(names) and not (is_told and way == "rows"):
         return f"The samples would be named like variables: {listing(odd, 3)}."
     for field in table.fields(() if is_told else table.label_candidates[:1]):
         if field.suggests("adduct") or is_spelled(field.text[0], "ion_name"):
             return f'The label would be "{field.name}", which describes a molecule.'
-    # In a long table, most columns of numbers depend on the variable's name alone.
+    # In a long table, each file has many rows, or most numbers depend on the variable's name alone.
+    runs = [f for f in table.named("run") if f.suggests("sample") and 2 * f.n_distinct < len(table)]
     for field in set(table.named("analyte")) & set(table.texts(50) if way == "rows" else ()):
         numbers = pd.DataFrame(table.grid.numbers[:_GLANCE, np.flatnonzero(table.numeric)[:50]])
-        counts = numbers.groupby(codes := field.codes[:_GLANCE]).nunique().max()
-        if 5 <= codes.max() < len(codes) / 3 and 1 <= (counts > 1).sum() <= (counts == 1).sum():
-            return f'The same numbers repeat down the rows, for each "{field.name}".'
+        n = numbers.groupby(codes := field.codes[:_GLANCE]).nunique().max()
+        if runs or (5 <= codes.max() < len(codes) / 3 and 1 <= (n > 1).sum() <= (n == 1).sum()):
+            return f'The rows seem to be measurements of each "{field.name}", and no samples.'
     return None

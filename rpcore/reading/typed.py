@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rpcore.data.dataset import DataError
-from rpcore.reading.grid import Grid, as_slice, object_grid
+from rpcore.reading.grid import Grid, object_grid
 from rpcore.reading.names import VOCABULARY
 from rpcore.reading.source import Source, check_shape, check_size, open_binary, read_bytes
 
@@ -54,9 +54,10 @@ def frame_grid(frame: pd.DataFrame) -> Grid:
         names = ["" if name is None else str(name) for name in frame.index.names] + names
         frame = pd.concat([frame.index.to_frame(), frame], axis=1)
     kinds = np.array([dtype.kind for dtype in frame.dtypes])
-    at = as_slice(is_number := np.isin(kinds, list("fiu")))
     numbers = np.full((len(frame) + 1, len(names)), np.nan, order="F")
-    numbers[1:, at] = frame.iloc[:, at].to_numpy(float)
+    # A few columns at a time, so that pandas makes no second copy of them all.
+    for at in np.array_split(np.flatnonzero(is_number := np.isin(kinds, list("fiu"))), 20):
+        numbers[1:, at] = frame.iloc[:, at].to_numpy(float)
     others = np.flatnonzero(~is_number | ((kinds != "f") & (np.abs(numbers[1]) > _EXACT)))
     values = frame.iloc[:, others].astype(object).to_numpy()
     i, j = np.nonzero(pd.notna(values))

@@ -220,3 +220,10 @@ def test_blocks_whose_unknown_titles_have_several_words_are_asked_about():
     table = X.T.add_suffix(" total ion").join((X.T / 900).add_suffix(" drift time"))
     with pytest.raises(Question, match="total ion"):
         read_table(table, "class", pd.DataFrame({"sample": X.index, "class": y}))
+
+
+def test_several_peaks_for_each_file_and_peptide_are_asked_about():
+    X, y, _ = made(2)
+    table = long_table(X, y, ["File Name", "Peptide", "Intensity", "class", "rt"])
+    with pytest.raises(Question, match="Where are the samples"):
+        read_table(as_file(pd.concat([table, table.assign(Intensity=7.5)])), "class")
