@@ -1,7 +1,5 @@
 """What the method's pages share: their opening, the whole vote's result, and their guides."""
 
-import tomllib
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -9,11 +7,9 @@ from drawing.opening import bad_verdict
 from drawing.parts import literal
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.result import Evaluation
-from settings.navigation import VIEWS
 from state import address, current
 
 VERDICT_HEIGHT = 70  # pixels
-GUIDES = tomllib.loads((VIEWS / "guides.toml").read_text("utf-8"))
 
 
 def opening() -> tuple[DeltaGenerator, DeltaGenerator]:

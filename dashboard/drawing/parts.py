@@ -1,7 +1,9 @@
 """Pieces that every page is made of: `answer`, then `chart`, then `how_to_read`."""
 
 import re
+import tomllib
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,6 +14,7 @@ from drawing.downloads import download
 from rpcore.export.spreadsheets import csv_bytes
 from rpcore.figures.style import figure_config
 
+GUIDES = tomllib.loads(Path(__file__).with_name("guides.toml").read_text("utf-8"))
 LONG = 150  # signs: more would push the figure out of a small screen
 MOST_READY_CELLS = 100_000  # a larger table is not written anew in every run
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
@@ -59,9 +62,9 @@ def bullets(lines: Iterable[str]) -> None:
         st.markdown(text)
 
 
-def how_to_read(markdown: str) -> None:
+def how_to_read(*markdown: str) -> None:
     with st.expander("How to read this"):
-        st.markdown(markdown)
+        st.markdown("\n\n".join(markdown))
 
 
 def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options: Any) -> Any:
