@@ -11,7 +11,7 @@ from rpcore.export.columns import column_titled, rounded
 from rpcore.figures.names import told_apart
 from state import address, session
 
-MOST_ROWS = 10_000
+LONGEST_TABLE = 10_000
 LONG_NAME, NAME_WIDTH = 30, 200  # signs, and the pixels that hold them
 IN_VIEW = 8  # rows
 
@@ -23,9 +23,9 @@ def _width(names: pd.Index | pd.Series) -> int | None:
 
 def draw_table(table: pd.DataFrame, on_click: Any = None, **options: Any) -> Any:
     """`on_click` and the result are as `st.dataframe`'s `on_select` and its result."""
-    if len(table) > MOST_ROWS:
-        note(f"The first {MOST_ROWS:,} of {len(table):,} rows are shown.")
-    table, columns = table.head(MOST_ROWS).copy(), {}
+    if len(table) > LONGEST_TABLE:
+        note(f"The first {LONGEST_TABLE:,} of {len(table):,} rows are shown.")
+    table, columns = table.head(LONGEST_TABLE).copy(), {}
     for name, values in table.items():
         explained = column_titled(name).help
         if pd.api.types.is_float_dtype(values):

@@ -23,7 +23,7 @@ RULES = {
     "sensitivity": "Reach a sensitivity",
     "threshold": "Use my threshold",
 }
-LEVELS = 0.01, 0.05, 0.1, 0.2
+ERROR_RATE_LIMITS = 0.01, 0.05, 0.1, 0.2
 NO_CLASS = "*"
 MOST_ADJUSTABLE = 200  # variables; of more, only the categories are offered
 
@@ -148,7 +148,7 @@ def working_point(source: Source, analysis: Analysis, show: bool = False) -> dic
 def listing(source: Source, analysis: Analysis, show: bool = False) -> dict[str, Any]:
     given, classes = source.defaults, _classes(analysis)
     rate = controls.select("Error rate", ERROR_RATES, "error_rate", given.error_rate, show=show)
-    levels = {level: f"{100 * level:g}%" for level in sorted({*LEVELS, given.level})}
+    levels = {level: f"{100 * level:g}%" for level in sorted({*ERROR_RATE_LIMITS, given.level})}
     level = controls.select("At most", levels, "level", given.level, show=show)
     contrast: Any = given.contrast
     if len(classes) > 2:

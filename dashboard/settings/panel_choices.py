@@ -9,7 +9,7 @@ from settings import controls
 from settings.sources import Source
 from state import address
 
-MOST_OFFERED = 500
+LONGEST_MENU = 500
 WIDTHS = 0.02, 0.05, 0.1, 0.15, 0.2, 0.3
 
 
@@ -19,7 +19,7 @@ def _names(
     """Of the `known` columns, those that are chosen. Only the first few are offered."""
     wanted = address.read(key) or ()
     chosen = [*default, *(name for name in known if str(name) in wanted)] if wanted else default
-    names = {str(name): name for name in (*list(offered)[:MOST_OFFERED], *chosen)}
+    names = {str(name): name for name in (*list(offered)[:LONGEST_MENU], *chosen)}
     titles, usual = dict(zip(names, names, strict=True)), list(map(str, default))
     found = controls.several(label, titles, key, usual, show=show, placeholder="None")
     return tuple(names[name] for name in found)

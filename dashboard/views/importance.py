@@ -5,7 +5,7 @@ import streamlit as st
 from drawing.method_pages import auto_note, verdict
 from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
 from drawing.tables import chosen_variable, shows_variable
-from rpcore.ensemble.importance import MEASURES
+from rpcore.ensemble.importance import IMPORTANCE_MEASURES
 from rpcore.figures import build_up_figure, importance_figure, winners_figure
 from rpcore.inspection.winners import leaning_winners
 from settings import controls
@@ -18,7 +18,7 @@ RANKING_HEIGHT, N_LINES, MOST_DOWNLOADED = 400, 10, 2000
 analysis = current.analysis()
 views, relevant = analysis.views, analysis.data.relevant or ()
 verdict_slot, answer_slot, figure_slot = (st.container(gap=None) for _ in range(3))
-measure = controls.select("Measure", MEASURES, "measure", width=300)
+measure = controls.select("Measure", IMPORTANCE_MEASURES, "measure", width=300)
 with figure_slot:
     found = of_analysis(
         "Shuffling the labels", lambda job: views.ranking(measure, job.progress, job.early), measure

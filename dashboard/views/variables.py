@@ -21,7 +21,7 @@ from settings.navigation import next_step
 from state import address, current, session
 from state.waiting import is_finished, of_analysis, required
 
-MOST_ROWS = 2000
+LONGEST_LIST = 2000
 HEIGHT = 330
 VIEWS = {"axis": "Along the axis", "both": "Differs and adds", "volcano": "Volcano"}
 
@@ -64,7 +64,7 @@ def draw_overview() -> None:
 
 
 def draw_listed(listed: pd.DataFrame) -> None:
-    shown = listed.head(MOST_ROWS)
+    shown = listed.head(LONGEST_LIST)
     key = f"list {hash(tuple(shown.index))}"  # a selected row means nothing in another order
 
     def show() -> None:
@@ -76,7 +76,9 @@ def draw_listed(listed: pd.DataFrame) -> None:
     else:
         say(f"No variable's name holds '{search.strip()}'.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        part = f"The first {MOST_ROWS:,} of {len(listed):,} are shown." * (len(listed) > MOST_ROWS)
+        part = f"The first {LONGEST_LIST:,} of {len(listed):,} are shown." * (
+            len(listed) > LONGEST_LIST
+        )
         note("Click a row or a point to see that variable.", part)
         if is_finished(current.TESTING) and importance is not None:
             file = of_analysis(
@@ -107,7 +109,7 @@ def draw_near_copies() -> None:
     )
     if copies is not None and len(copies):
         say("Either of these could stand for the other.")
-        draw_table(copies.head(MOST_ROWS), hide_index=True, width="content", height=250)
+        draw_table(copies.head(LONGEST_LIST), hide_index=True, width="content", height=250)
     elif copies is not None:
         say("None of the listed variables is a near copy of another.")
 

@@ -206,7 +206,7 @@ class Analysis:
         """
         variables = self.plan.data.variables
         named = None if groups is None else named_groups(groups, self.data, variables)
-        return self.steps.importance(named, progress).at_level(self.choices.level)
+        return self.steps.importance(named, progress).at_error_rate(self.choices.level)
 
     def effects(self) -> pd.DataFrame:
         """How the predicted `probability` of a `class` moves with each leading `variable`.

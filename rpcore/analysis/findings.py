@@ -19,7 +19,7 @@ def _what_matters(analysis: Analysis) -> WhatMatters:
     return WhatMatters(
         analysis.variables(),
         analysis.importance(),
-        [each.at_level(analysis.choices.level) for each in tested],
+        [each.at_error_rate(analysis.choices.level) for each in tested],
         analysis.effects(),
         analysis.axis(),
         analysis.panel(),

@@ -30,7 +30,7 @@ from rpcore.preparation.encoding import (
     numbers_of,
     possible_codes,
 )
-from rpcore.preparation.normalising import Normaliser, differing_levels
+from rpcore.preparation.normalising import Normaliser, differing_size_factors
 from rpcore.preparation.scaling import Preprocessor
 
 
@@ -74,8 +74,8 @@ class Plan:
         table = labelled(X, data.y, data.groups)
         folds = Holdout.cross_validation(table, seed, covariates, data.dependence)
         measurement = kind_of_numbers(table, choices.normalise)
-        levels = differing_levels(numbers_of(table).X, table.y, measurement)
-        folds = holdout = replace(folds, levels=levels)
+        size_factors = differing_size_factors(numbers_of(table).X, table.y, measurement)
+        folds = holdout = replace(folds, size_factors=size_factors)
         if test is not None:
             if covariates:
                 raise DataError("A test set cannot be adjusted for batches. Use `validate` for it.")

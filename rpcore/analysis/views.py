@@ -10,7 +10,7 @@ from rpcore.auto.classifier import AutoRPClassifier
 from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import fit_rows, fresh_copy, last_step, prepare_rows
 from rpcore.evaluation.working_point import WorkingPoint
-from rpcore.importance.selection import N_SHUFFLES, Ranking, Selection
+from rpcore.importance.selection import RANKING_SHUFFLES, Ranking, Selection
 from rpcore.inspection.consensus import ConsensusMap, consensus_map, selective
 from rpcore.inspection.distances import Distortion, distortion
 from rpcore.inspection.ensemble_size import SizeCurves, SizeMap, n_ensembles, size_curves, size_map
@@ -138,7 +138,7 @@ class EnsembleViews:
             ranking = self.importances().importances(measure)
             if early:
                 early(ranking)
-            shuffles = range(0 if ranking.keeps_all else N_SHUFFLES)
+            shuffles = range(0 if ranking.keeps_all else RANKING_SHUFFLES)
             leaders = run_tasks(leader, shuffles, steps.n_jobs, progress, local=True)
             return replace(ranking, shuffled=np.array(leaders))
 

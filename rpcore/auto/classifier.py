@@ -159,12 +159,12 @@ class AutoRPClassifier(ClassifierMixin, AcceptsMissing):
 
     def choices(self) -> pd.DataFrame:
         """List the members in use and their shares of the weight, the heaviest first."""
-        names = [member.design.describe() for member in self.members_]
+        names = [member.spec.describe() for member in self.members_]
         return pd.DataFrame({"member": names, "weight": self.weights_})
 
     def describe_weights(self) -> str:
         """Say how the weight is shared among the kinds of member."""
-        shares = pd.Series(self.weights_).groupby([m.design.family for m in self.members_]).sum()
+        shares = pd.Series(self.weights_).groupby([m.spec.family for m in self.members_]).sum()
         first = f"{ENSEMBLES.capitalize()} have {shares.get(ENSEMBLES, 0):.0%} of the weight"
         others = [f"{name} {share:.0%}" for name, share in shares.items() if name != ENSEMBLES]
         return "; ".join([first, *others]) + "."

@@ -116,7 +116,7 @@ def specs_for(n_rows: int) -> list[MemberSpec]:
 class Member:
     """A fitted member. Members that see rows alike share one `View`. Trees need none."""
 
-    design: MemberSpec
+    spec: MemberSpec
     view: View | None
     classifier: Voters | FittedRidge | BoostedTrees
 

@@ -14,7 +14,7 @@ from rpcore.data.resampling import independent_units, subjects_per_class
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
-MOST_CLASSES = 127  # a vote is one byte
+MOST_VOTED_CLASSES = 127  # a vote is one byte
 
 
 def plain_labels(y: Any) -> Any:
@@ -30,8 +30,10 @@ def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"The labels hold only one class, {classes[0]}. At least two are needed.")
-    if len(classes) > MOST_CLASSES:
-        raise ValueError(f"The labels hold {len(classes)} classes. The limit is {MOST_CLASSES}.")
+    if len(classes) > MOST_VOTED_CLASSES:
+        raise ValueError(
+            f"The labels hold {len(classes)} classes. The limit is {MOST_VOTED_CLASSES}."
+        )
     return classes, codes.astype(np.int8)
 
 

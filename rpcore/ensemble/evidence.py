@@ -15,7 +15,7 @@ ALONE = np.zeros((1, 0), int)
 """The one empty context. A context is the set of other variables that a test is given."""
 
 
-def surprise(explained: np.ndarray, terms: int, df: int | np.ndarray) -> np.ndarray:
+def neg_log_p(explained: np.ndarray, terms: int, df: int | np.ndarray) -> np.ndarray:
     """Give −log p of an F test, from the share of the remaining variance that `terms` explain."""
     explained = np.clip(explained.astype(np.float64), 0, 1 - 1e-6)
     tail = special.betainc(df / 2, terms / 2, 1 - explained)
@@ -104,4 +104,4 @@ def class_evidence(
     row_weights = [weights[y == r].astype(np.float32) for r in classes]
     batches = class_gains(rows, contexts, tested, row_weights, margin=0.001)
     best = np.max([gains.max(axis=0) for gains in batches], axis=0, initial=0)
-    return surprise(best, width - shared, n - width)
+    return neg_log_p(best, width - shared, n - width)

@@ -13,7 +13,7 @@ from rpcore.ensemble.rows import Arrays
 from rpcore.ensemble.voters import Voters
 from rpcore.parallel import serial_blas
 
-MEASURES = {
+IMPORTANCE_MEASURES = {
     "default": "Best for these settings",
     "frequency": "Selection frequency (Gataric)",
     "vip": "VIP (Anderlucci et al.)",
@@ -94,9 +94,11 @@ def _loadings(voters: Voters) -> np.ndarray:
 
 @serial_blas()
 def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray:
-    """Score each variable by one of the `MEASURES`. `spreads` are the standard deviations."""
-    if measure not in MEASURES:
-        raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {measure!r}.")
+    """Score each variable by one of the `IMPORTANCE_MEASURES`. `spreads` are the standard deviations."""
+    if measure not in IMPORTANCE_MEASURES:
+        raise ValueError(
+            f"measure must be one of {', '.join(IMPORTANCE_MEASURES)}, not {measure!r}."
+        )
     if measure == "vip":
         return vip(voters, spreads)
     if measure == "frequency":

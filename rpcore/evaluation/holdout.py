@@ -52,7 +52,7 @@ class Holdout:
         data: every row, training and held out.
         splits: all the splits, in rounds of `round_size`. A round holds no row out twice.
         scheme: names the held-out rows, with `{repeats}` where the number of rounds is told.
-        levels: each row's overall level, where that is removed and the classes differ in it.
+        size_factors: each row's, where they are removed and the classes differ in them.
         dependence: in words, how the rows depend on each other, where only their values show it.
     """
 
@@ -62,7 +62,7 @@ class Holdout:
     scheme: str
     seed: int
     covariates: Covariates = field(default_factory=Covariates)
-    levels: np.ndarray | None = None
+    size_factors: np.ndarray | None = None
     dependence: str = ""
 
     @classmethod

@@ -243,24 +243,32 @@ class Evaluation:
         return table.iloc[np.argsort(-against, kind="stable")].query("misclassified > 0")
 
     @cached_property
-    def follows_level(self) -> bool:
+    def follows_size_factors(self) -> bool:
         """Whether the votes go with the samples' size factors even within a class.
 
         Then normalising has left a trace, such as more noise in weak samples, and the test of
         skill must allow for the size factors. Otherwise that would only cost power.
         """
-        if self.holdout.levels is None:
+        if self.holdout.size_factors is None:
             return False
-        levels = self.holdout.levels[self.holdout.held_out]
-        typical = pd.Series(self.holdout.levels).groupby(self.holdout.data.y).mean().to_numpy()
-        return goes_with_within_classes(self.shares @ typical, levels, self.truth, self.subjects)
+        size_factors = self.holdout.size_factors[self.holdout.held_out]
+        typical = (
+            pd.Series(self.holdout.size_factors).groupby(self.holdout.data.y).mean().to_numpy()
+        )
+        return goes_with_within_classes(
+            self.shares @ typical, size_factors, self.truth, self.subjects
+        )
 
     def skill_of(self, shares: np.ndarray, *, adjusted: bool = True) -> float:
         """The p-value that these shares for the held-out rows would get."""
         covariates, rows = self.holdout.covariates, self.holdout.held_out
         known = covariates.matrix[rows] if covariates and adjusted else np.zeros((len(rows), 0))
-        if adjusted and self.follows_level and (levels := self.holdout.levels) is not None:
-            known = np.c_[known, levels[rows]]
+        if (
+            adjusted
+            and self.follows_size_factors
+            and (size_factors := self.holdout.size_factors) is not None
+        ):
+            known = np.c_[known, size_factors[rows]]
         return skill_p_value(shares, self.truth, self.subjects, known, not self.holdout.is_fresh)
 
     @cached_property

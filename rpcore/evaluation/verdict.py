@@ -24,7 +24,7 @@ MEASURE_TITLES = {
 }
 # A study that gets so far, and still cannot rule out luck, is too small to say no.
 PROMISING_AUC, PROMISING_P = 0.75, 0.05
-ROUNDING = 1e-9
+TIE = 1e-9
 
 
 def _classes(result: Evaluation) -> str:
@@ -44,13 +44,13 @@ def headline(result: Evaluation) -> str:
     if result.has_skill:
         # The test vouches for a balanced gain, unless the threshold throws all of it away.
         error = result.balanced_error if result.is_judged_balanced else result.interval[1]
-        if error < result.guessing_error - ROUNDING:
+        if error < result.guessing_error - TIE:
             return f"Better than guessing: {classes} can be told apart{beyond}."
         return (
             f"Some signal: {classes} can be told apart{beyond}, but the model does not clearly "
             "make fewer mistakes than guessing."
         )
-    if result.follows_level and result.skill_of(result.shares, adjusted=False) <= TAIL:
+    if result.follows_size_factors and result.skill_of(result.shares, adjusted=False) <= TAIL:
         also = f" and {known}" * bool(known)
         return (
             f"Cannot be told from depth or dilution: {classes} differ in the samples' total "
@@ -156,7 +156,7 @@ def shuffle_verdict(result: Evaluation) -> str | None:
 def methods_sentence(result: Evaluation) -> str:
     holdout, errors = result.holdout, result.shuffled_errors
     given = [f"'{name}'" for name in holdout.covariates.names]
-    given += ["the samples' size factors"] * result.follows_level
+    given += ["the samples' size factors"] * result.follows_size_factors
     has_folds = not holdout.is_fresh
     sentences = [
         f"Errors were measured on {holdout.description}.",

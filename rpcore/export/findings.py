@@ -18,7 +18,7 @@ from rpcore.panel.selection import Panel
 from rpcore.planning.added_value import AddedValue
 from rpcore.planning.learning_curve import LearningCurve
 from rpcore.prediction.validation import Validation
-from rpcore.variables.sentences import level_finding, near_copies, ranking_answer
+from rpcore.variables.sentences import near_copies, ranking_answer, size_factor_finding
 
 
 def with_adds(ranking: pd.DataFrame, importance: pd.DataFrame | None) -> pd.DataFrame:
@@ -39,7 +39,7 @@ def ranking_remarks(ranking: pd.DataFrame) -> list[str]:
     effects, large = ranking["effect"][ranking["selected"]].abs(), None
     if ranking.attrs["is_log2"] and len(effects) > 1:  # a precise study also lists tiny changes
         large = f"The change is at least twofold for {sum(effects >= 1):,} of the {len(effects):,}."
-    return list(filter(None, [level_finding(ranking), large, technical_finding(ranking)]))
+    return list(filter(None, [size_factor_finding(ranking), large, technical_finding(ranking)]))
 
 
 def batch_remark(by_batch: Evaluation) -> str:

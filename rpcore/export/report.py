@@ -16,7 +16,7 @@ from rpcore.figures.names import told_apart
 from rpcore.figures.style import figure_config
 from rpcore.importance.sentences import EFFECTS_NOTE, MEANINGS, groups_answer
 
-FEWEST_ROWS, MOST_ROWS = 10, 200
+FEWEST_REPORTED, MOST_REPORTED = 10, 200
 
 
 def draw(name: str, figure: go.Figure) -> Markup:
@@ -29,7 +29,9 @@ def draw(name: str, figure: go.Figure) -> Markup:
 def leaders(matters: WhatMatters) -> pd.DataFrame:
     """The top of the list, without the columns that are empty there."""
     ranking = with_adds(matters.ranking, matters.importance)
-    shown = titled(ranking.head(min(max(FEWEST_ROWS, sum(ranking["selected"])), MOST_ROWS)), REPORT)
+    shown = titled(
+        ranking.head(min(max(FEWEST_REPORTED, sum(ranking["selected"])), MOST_REPORTED)), REPORT
+    )
     return shown.loc[:, shown.ne("").any()]
 
 
@@ -46,7 +48,7 @@ def report_html(findings: Findings) -> str:
         figures=rpcore.figures,
         meanings=MEANINGS,
         effects_note=EFFECTS_NOTE,
-        most_rows=MOST_ROWS,
+        most_rows=MOST_REPORTED,
         paragraphs=paragraphs,
         references=references,
         plotly=Markup(get_plotlyjs()),

@@ -15,7 +15,7 @@ from rpcore.figures.chart import Chart
 from rpcore.figures.style import ACCENT, NEUTRAL, class_title, full_names, literal, name_axis
 from rpcore.preparation.normalising import Normaliser, log2_detected
 from rpcore.variables.categories import level_counts
-from rpcore.variables.measurements import zeros_as_gaps
+from rpcore.variables.measurements import zeros_as_missing
 
 SHOWN = 20  # variables of a heat map
 MOST_POINTS = 2000
@@ -80,7 +80,7 @@ def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) 
     values = as_codes(chosen, categories).to_numpy(float)
     if kind == "none" and (values == 0).any():
         known = categories_of(dataset.X)
-        whole = zeros_as_gaps(
+        whole = zeros_as_missing(
             as_codes(dataset.X, known).to_numpy(float), ~dataset.X.columns.isin(list(known))
         )
         return whole[:, dataset.X.columns.get_indexer(chosen.columns)]

@@ -36,7 +36,7 @@ class Importance:
     table: pd.DataFrame
     curves: pd.DataFrame = field(default_factory=NO_CURVES.copy)
 
-    def at_level(self, level: float) -> pd.DataFrame:
+    def at_error_rate(self, level: float) -> pd.DataFrame:
         """Mark what `adds` at this false discovery rate, and put that first."""
         table = self.table.copy()
         table.insert(4, "adds", table["q_value"] <= level)

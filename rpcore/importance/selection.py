@@ -15,7 +15,7 @@ from rpcore.evaluation.fitting import last_step
 from rpcore.importance.sentences import first_few
 from rpcore.preparation.encoding import classifier_columns
 
-N_SHUFFLES = 19  # the fewest at which standing above them all has a chance of 5%
+RANKING_SHUFFLES = 19  # the fewest at which standing above them all has a chance of 5%
 N_SIZES = 14
 
 

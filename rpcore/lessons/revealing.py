@@ -16,7 +16,7 @@ CONTROLS = (
 )
 EXERCISE = Setting(1, 200, 100, page="importance").with_recipe(projection="axis", n_estimators=500)
 RUNS, BUDGETS = 10, (1, 2, 5, 10, 50)
-MEASURES = {"default": "The default ranking", "frequency": "Plain selection frequency"}
+RANKINGS = {"default": "The default ranking", "frequency": "Plain selection frequency"}
 
 
 def successes(setting: Setting) -> pd.DataFrame:
@@ -26,13 +26,13 @@ def successes(setting: Setting) -> pd.DataFrame:
         data = replace(setting, seed=seed).data()
         ensemble = replace(setting.recipe, n_candidates=BUDGETS[-1]).classifier(seed)
         return [
-            [(values := each.importances(m))[:2].min() > values[2:].max() for m in MEASURES]
+            [(values := each.importances(m))[:2].min() > values[2:].max() for m in RANKINGS]
             for each in ensemble.fit_with_smaller_blocks(data.X, data.y, None, BUDGETS)
         ]
 
     seeds = [(setting.seed + run) % 2**31 for run in range(RUNS)]
     counts = np.sum(run_tasks(run_once, seeds, -1, local=True), axis=0)
-    return pd.DataFrame(counts, pd.Index(BUDGETS, name=B2_TITLE), list(MEASURES))
+    return pd.DataFrame(counts, pd.Index(BUDGETS, name=B2_TITLE), list(RANKINGS))
 
 
 def run(seed: int, p: int, projection: str) -> Finding:
@@ -49,7 +49,7 @@ def run(seed: int, p: int, projection: str) -> Finding:
     elif plain != default:
         takeaway += f" Counting all winners alike, and not by their gain, makes that {plain}."
     title = f"{PROJECTION_NAMES[projection]} projections, p = {p}"
-    exhibit = panels({title: counts.rename(columns=MEASURES) / RUNS}, "Runs with X1 and X2 first")
+    exhibit = panels({title: counts.rename(columns=RANKINGS) / RUNS}, "Runs with X1 and X2 first")
     return Finding(takeaway, exhibit, setting)
 
 
@@ -57,7 +57,7 @@ def solve(setting: Setting) -> str:
     blocks = 1 - (1 - 2 / (setting.p * (setting.p - 1))) ** setting.recipe.n_candidates
     selection = setting.analysis().views.importances()
     both = (selection.winners("X1")["share"] * selection.winners("X2")["share"] > 0).sum()
-    default, plain = (selection.importances(m).truth_in_words(["X1", "X2"]) for m in MEASURES)
+    default, plain = (selection.importances(m).truth_in_words(["X1", "X2"]) for m in RANKINGS)
     return (
         f"About {blocks:.1%} of the blocks should draw the pair; here {both} of "
         f"{setting.recipe.n_estimators} kept it. Weighted by gain: {default} By frequency: {plain}"

@@ -19,7 +19,7 @@ from rpcore.preparation import encoding
 from rpcore.variables.measurements import Measurements
 
 SIZES = 1, 2, 3, 5, 8, 12, 20
-METHODS = SCORE, CURVED, LASSO = "score", "curved", "lasso"
+PANEL_METHODS = SCORE, CURVED, LASSO = "score", "curved", "lasso"
 ROUND_BUDGET, LEAST_ROW_COST = 2_500_000, 3000  # cells; a smaller table gets more rounds of folds
 
 Votes = dict[tuple[int, str], FoldVotes]
@@ -89,7 +89,7 @@ class PanelSearch:
         (train, test), found = self.holdout.splits[split], {}
         for size in sizes:
             ours, lassos = (self.columns(orders, size, m, train) for m in (SCORE, LASSO))
-            for method, columns in zip(METHODS, (ours, ours, lassos), strict=True):
+            for method, columns in zip(PANEL_METHODS, (ours, ours, lassos), strict=True):
                 shares = self._shares(columns, (train, test), curved=method == CURVED)
                 found[size, method] = as_votes(shares)
         return found

@@ -68,7 +68,7 @@ def differ_by_class(size_factors: np.ndarray, y: ArrayLike | None) -> bool:
     return bool(is_testable and stats.f_oneway(*parts).pvalue <= SIZE_FACTORS_DIFFER_P)
 
 
-def differing_levels(X: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray | None:
+def differing_size_factors(X: np.ndarray, y: np.ndarray, kind: str) -> np.ndarray | None:
     """Return each row's size factor, if the classes differ in it."""
     if kind in AS_MEASURED:
         return None

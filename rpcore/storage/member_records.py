@@ -126,20 +126,20 @@ def _read_member(stored: Document, views: list[View], known: Known) -> Member:
     view = views[stored["view"]]
     known = known | {"p": view.width}
     if "limit" not in stored:
-        design = MemberSpec(RecipeRecord.read(stored["recipe"], known), emphasis)
-        return Member(design, view, VotersRecord.read(stored["voters"], known))
+        spec = MemberSpec(RecipeRecord.read(stored["recipe"], known), emphasis)
+        return Member(spec, view, VotersRecord.read(stored["voters"], known))
     fitted = _ridge_record(stored["limit"]).read(stored, known)
     settings = Ridge(fitted.kind, view.preprocessor.method, np.ndim(fitted.mapping) == 2)
     return Member(MemberSpec(settings, emphasis), view, fitted)
 
 
 def _write_member(member: Member, views: list[View]) -> Document:
-    fitted, design = member.classifier, member.design
-    stored = {"view": member.view and views.index(member.view), "emphasis": design.emphasis}
+    fitted, spec = member.classifier, member.spec
+    stored = {"view": member.view and views.index(member.view), "emphasis": spec.emphasis}
     if isinstance(fitted, BoostedTrees):
         return stored | {"trees": TreesRecord.write(fitted)}
     if isinstance(fitted, Voters):
-        recipe = RecipeRecord.write(design.settings)
+        recipe = RecipeRecord.write(spec.settings)
         return stored | {"recipe": recipe, "voters": VotersRecord.write(fitted)}
     return stored | _ridge_record(fitted.kind).write(fitted)
 

@@ -17,7 +17,7 @@ from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.result import NO_CURVES, UNTESTED, Importance
-from rpcore.panel.search import METHODS
+from rpcore.panel.search import PANEL_METHODS
 from rpcore.panel.selection import Panel
 from rpcore.panel.winners_curse import Discounted
 from rpcore.prediction.validation import Validation
@@ -152,7 +152,7 @@ class PanelRecord(Record):
     luck: float = Field(0.0, ge=0, le=1)
     model: Estimator
     curve: Table
-    method: Annotated[str, one_of(("", *METHODS))] = ""
+    method: Annotated[str, one_of(("", *PANEL_METHODS))] = ""
 
     def build(self, known: Known) -> Panel:
         frequency = self.frequency["share"].rename(None)

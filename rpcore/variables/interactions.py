@@ -18,7 +18,7 @@ from scipy import stats
 
 from rpcore.data.resampling import subsample
 from rpcore.ensemble.bases import BASES
-from rpcore.ensemble.evidence import class_gains, surprise
+from rpcore.ensemble.evidence import class_gains, neg_log_p
 from rpcore.ensemble.projections.sparse import Axis
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.search import BlockSearch
@@ -143,7 +143,7 @@ class Interactions:
         df = max(sum(map(len, classes)) - k * (n_terms + 1), 1)
         searched = len(self.candidates) if size == 1 else min(self.Z.shape[1], SEARCH_POOL)
         penalty = np.log(searched) + FURTHER_PARTNER_COST * (size - 1)
-        return surprise(r_squared, max(k - 1, 1) * n_terms, df) - penalty
+        return neg_log_p(r_squared, max(k - 1, 1) * n_terms, df) - penalty
 
     def best_scores(self, sets: np.ndarray, is_used: np.ndarray | bool = True) -> np.ndarray:
         """Return each variable's best score over `sets` of partners of one size, in some units."""
@@ -186,10 +186,10 @@ class Interactions:
         for batch in range(FIRST_SEARCHES), range(FIRST_SEARCHES, ALL_SEARCHES):
             searches += run_tasks(self.search, batch, n_jobs, partial(report, batch.start))
             found, *null = (each.scores for each in searches)
-            neg_log_p = against_permutations(found, np.array(null))
-            if not passes(neg_log_p, PROMISING_RATE).any():
+            scores = against_permutations(found, np.array(null))
+            if not passes(scores, PROMISING_RATE).any():
                 break
-        return Searched(searches[0].partner_sets, neg_log_p)
+        return Searched(searches[0].partner_sets, scores)
 
     def best_partners(self, tried: list[np.ndarray], columns: np.ndarray) -> dict[int, np.ndarray]:
         """Find the set of partners, among those `tried`, that gave each column its score."""

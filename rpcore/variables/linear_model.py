@@ -7,7 +7,7 @@ import numpy as np
 from scipy import optimize, special
 
 from rpcore.data.kinds import column_means, evenly
-from rpcore.ensemble.evidence import surprise
+from rpcore.ensemble.evidence import neg_log_p
 from rpcore.parallel import check_cancelled
 from rpcore.variables.design import ExperimentalDesign
 
@@ -164,7 +164,7 @@ class FTest:
     @property
     def neg_log_p(self) -> np.ndarray:
         """The test's result if the errors are normal."""
-        return surprise(self._r_squared, max(self.design.class_df, 1), self.df)
+        return neg_log_p(self._r_squared, max(self.design.class_df, 1), self.df)
 
     def _permuted_contrasts(self, seed: int) -> np.ndarray:
         """Keep the half of the permutations least like the labels: effects leak into the rest."""
@@ -183,7 +183,7 @@ class FTest:
         Pooling, as in SAM (Tusher et al., 2001), lets a hundred permutations reach far into the
         tail. Beyond their largest result, the p-value falls as the likelihood ratio rises.
         """
-        neg_log_p, contrasts = self.neg_log_p, self._permuted_contrasts(seed)
+        scores, contrasts = self.neg_log_p, self._permuted_contrasts(seed)
         found = _log_likelihood_ratio(self._r_squared, self.df).astype(np.float32) * (1 - 1e-4)
         is_heavy = kurtosis(self.adjusted) > HEAVY_TAILED
         for pool in map(np.flatnonzero, (is_heavy, ~is_heavy)):
@@ -196,5 +196,5 @@ class FTest:
             n_larger = len(null) - np.searchsorted(null, found[pool])
             beyond = np.log(PERMUTATIONS * len(some)) + found[pool] - null[-1]
             pooled = np.where(n_larger, np.log(len(null) / n_larger.clip(1)), beyond)
-            neg_log_p[pool] = np.minimum(neg_log_p[pool], pooled)
-        return neg_log_p
+            scores[pool] = np.minimum(scores[pool], pooled)
+        return scores

@@ -54,7 +54,7 @@ def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     return (units.cumcount() < most).to_numpy()
 
 
-def zeros_as_gaps(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
+def zeros_as_missing(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:
     """Treat zeros as missing in a whole matrix of logarithms, which otherwise lie far above 0."""
     is_zero = (X == 0) & is_number
     if is_number.sum() < FEWEST_LOGARITHMS or not is_zero.any():
@@ -120,7 +120,7 @@ class Measurements:
 
         if kind == "spectra":  # once corrected, they are readings like any others
             X = np.asarray(normalising.Normaliser(kind, categorical).fit_transform(X))
-        self.values = X = X if self.is_log2 else zeros_as_gaps(X, ~is_category)
+        self.values = X = X if self.is_log2 else zeros_as_missing(X, ~is_category)
         self.detected, self.is_censored = ~np.isnan(X), np.zeros(X.shape[1], bool)
         self.tested, self.size_difference = np.arange(X.shape[1]), dict[str, Any]()
         if self.is_log2:

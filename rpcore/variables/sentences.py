@@ -91,7 +91,7 @@ def why_no_pairs(table: pd.DataFrame) -> str:
     return "Pairs were not tested: that takes more subjects or variables than there are here."
 
 
-def level_finding(table: pd.DataFrame) -> str | None:
+def size_factor_finding(table: pd.DataFrame) -> str | None:
     """Report a clear difference between the classes' size factors, if there is one."""
     found = table.attrs["level_difference"]
     if not found or found["p_value"] > NOTABLE_P or found["ratio"] < NOTABLE_RATIO:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rpcore import rank_variables
-from rpcore.variables.sentences import level_finding, methods_sentence, ranking_answer
+from rpcore.variables.sentences import methods_sentence, ranking_answer, size_factor_finding
 
 Y = np.arange(24) % 2
 
@@ -34,7 +34,7 @@ def test_depth_is_one_finding_and_no_variable(typical, size):
         )
         alarms += table["selected"].any()
         assert table.attrs["level_difference"]["ratio"] == pytest.approx(2, rel=0.2)
-        assert "times as high in 1 as in 0" in level_finding(table)
+        assert "times as high in 1 as in 0" in size_factor_finding(table)
     assert alarms <= 1
 
 
@@ -52,7 +52,7 @@ def test_many_changes_in_one_direction_do_not_drag_the_others():
     X = amounts(np.random.default_rng(0), 300)
     X[Y == 1, :90] *= 2.5
     assert_finds(passed(X), range(90), false=9)
-    assert level_finding(rank_variables(X, Y, random_state=0)) is None
+    assert size_factor_finding(rank_variables(X, Y, random_state=0)) is None
 
 
 def test_among_plain_readings_a_zero_is_a_value():
