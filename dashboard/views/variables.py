@@ -76,10 +76,8 @@ def draw_listed(listed: pd.DataFrame) -> None:
     else:
         say(f"No variable's name holds '{search.strip()}'.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        part = f"The first {LONGEST_LIST:,} of {len(listed):,} are shown." * (
-            len(listed) > LONGEST_LIST
-        )
-        note("Click a row or a point to see that variable.", part)
+        part = f"The first {len(shown):,} of {len(listed):,} are shown."
+        note("Click a row or a point to see that variable.", part * (len(shown) < len(listed)))
         if is_finished(current.TESTING) and importance is not None:
             file = of_analysis(
                 "Writing the list", lambda _: csv_bytes(titled(ranking)), patience=0.3

@@ -23,7 +23,10 @@ from rpcore.preparation.scaling import Preprocessor
 
 
 def added_value(steps: Steps, names: list[str], progress: Progress | None) -> AddedValue:
-    """All that is adjusted for joins the baseline, so that the variables get no credit for it."""
+    """Cross-validate the baseline alone and with the variables, on the same folds.
+
+    All that is adjusted for joins the baseline, so that the variables get no credit for it.
+    """
     if not names:
         raise DataError("Name the baseline's columns, such as age and sex.")
     if unknown := [name for name in names if name not in (*steps.data.samples, *steps.data.X)]:

@@ -104,7 +104,7 @@ class Analysis:
         )
 
     def with_choices(self, **changes: Any) -> Self:
-        """Another analysis of the same data. It shares the results that are still valid."""
+        """Make another analysis of the same data. It shares the results that are still valid."""
         other, choices = copy(self), replace(self.choices, **changes)
         is_same = choices.for_plan == self.choices.for_plan
         plan = self.plan if is_same else Plan.of(self.data, choices.for_plan, self.test)
@@ -139,7 +139,7 @@ class Analysis:
         return EnsembleViews(self.steps)
 
     def check(self) -> SampleCheck:
-        """The samples before any model: principal components, size factors and outliers."""
+        """Look at the samples before any model: principal components, size factors and outliers."""
         return self.steps.sample_check()
 
     def evaluate(
@@ -150,7 +150,7 @@ class Analysis:
         progress: Progress | None = None,
         early: Early[Evaluation] = None,
     ) -> Evaluation:
-        """The held-out result, with its `verdict`.
+        """Measure the classifier on held-out samples. The result's `verdict` sums it up.
 
         Args:
             n_shuffles: how many times to repeat it with labels shuffled within their batches.
@@ -166,7 +166,7 @@ class Analysis:
     def variables(
         self, *, progress: Progress | None = None, early: Early[pd.DataFrame] = None
     ) -> pd.DataFrame:
-        """The tested list, as `rank_variables` gives it.
+        """Test which variables differ between the classes, as `rank_variables` does.
 
         `projection_importance` is added: each variable's share of the `feature_importances_` of
         the analysis's ensemble. So are `full_name` and `qc_spread` (in the QC pools), if known.
@@ -189,7 +189,9 @@ class Analysis:
     def importance(
         self, groups: Groups | None = None, *, progress: Progress | None = None
     ) -> pd.DataFrame:
-        """Which variables add to the others, by a test of the model on held-out rows.
+        """Test which variables add to the others, by the projected covariance measure.
+
+        The test is that of Lundborg et al. (2024), made on each fold's held-out rows.
 
         Args:
             groups: test these in place of single variables: a column of `data.variables`, a GMT
@@ -209,7 +211,7 @@ class Analysis:
         return self.steps.importance(named, progress).at_error_rate(self.choices.level)
 
     def effects(self) -> pd.DataFrame:
-        """How the predicted `probability` of a `class` moves with each leading `variable`.
+        """Trace how the predicted `probability` of a `class` moves with each leading `variable`.
 
         A row is for one `value` (in log2 where the samples are normalised), or one `level` of a
         category. `slope` is that of the log odds, where they are about straight.
@@ -225,11 +227,11 @@ class Analysis:
         return curves
 
     def axis(self) -> pd.Series | None:
-        """Each variable's place, if they lie along an axis such as wavelength or time."""
+        """Return each variable's place, if they lie along an axis such as wavelength or time."""
         return axis_positions(self.plan.data.variables, self.plan.data.X)
 
     def explain(self, new: Samples, **options: Any) -> pd.DataFrame:
-        """Why each new sample got its vote share: a Shapley value for each variable.
+        """Explain each new sample's vote share, by a Shapley value for each variable.
 
         A row's pushes are towards the positive class or, of more than two, the predicted one. They
         add up to its share less `attrs["average"]`, each class's mean share in the training rows.
@@ -249,7 +251,7 @@ class Analysis:
         *,
         progress: Progress | None = None,
     ) -> Panel | None:
-        """A few named variables, their model and its held-out error. In noise there is none.
+        """Choose a few variables that classify by themselves. In noise there are none.
 
         Args:
             size: by default, the smallest that is about as good as any.
@@ -264,24 +266,24 @@ class Analysis:
         return replace(found, full_names=known.dropna().to_dict())
 
     def panel_answer(self) -> str:
-        """The panel in a sentence, or why there is none."""
+        """Describe the panel in a sentence, or say why there is none."""
         panel = self.panel()
         return panel.answer if panel else str(self.steps.panel())
 
     def panel_formula(self) -> str | None:
-        """The panel's score at its saved model's threshold, if it can be worked out by hand."""
+        """Write out the panel's score and threshold, if they can be worked out by hand."""
         panel = self.panel()
         return panel.formula(self.panel_model().threshold_in_use) if panel else None
 
     def added_value(
         self, baseline: Sequence[str] | None = None, *, progress: Progress | None = None
     ) -> AddedValue:
-        """What the variables add to these columns, and to any that are adjusted for."""
+        """Measure what the variables add to these columns, and to any that are adjusted for."""
         chosen = self if baseline is None else self.with_choices(baseline=baseline)
         return added_value(chosen.steps, chosen.baseline, progress)
 
     def learning_curve(self, *, progress: Progress | None = None) -> LearningCurve:
-        """The error against the number of training subjects, and the size of a validation."""
+        """Measure the error with fewer training subjects, and size a validation study."""
         schemes: dict[float, str | float] = {share: share for share in SHARES} | {1: "folds"}
         evaluation = partial(self.steps.evaluation, CURRENT, progress=progress)
         return LearningCurve({share: evaluation(scheme) for share, scheme in schemes.items()})
@@ -294,7 +296,7 @@ class Analysis:
         progress: Progress | None = None,
         early: Early[Comparison] = None,
     ) -> Comparison:
-        """This classifier beside other methods, with the same folds, preparation and working point.
+        """Compare this classifier with others, on the same folds, preparation and working point.
 
         Args:
             methods: by default, Auto and eighteen peers.
@@ -310,7 +312,7 @@ class Analysis:
     def fitted_model(
         self, *, with_list: bool = True, progress: Progress | None = None
     ) -> FittedModel:
-        """The classifier fitted to all samples, for `save_model`.
+        """Fit the classifier to all samples, for `save_model`.
 
         Args:
             with_list: record the listed variables, so that a second cohort can test them again.
@@ -319,7 +321,7 @@ class Analysis:
         return models.fitted_model(self.steps, self.variables() if with_list else None)
 
     def panel_model(self) -> FittedModel:
-        """The panel's classifier, for `save_model`. It needs only the panel's variables."""
+        """Return the panel's classifier, for `save_model`. It needs only the panel's variables."""
         if (panel := self.panel()) is None:
             raise ValueError(self.panel_answer())
         return models.panel_model(self.steps, panel)
@@ -335,7 +337,7 @@ class Analysis:
         return result
 
     def findings(self, with_list: bool = True) -> Findings:
-        """The error, the variables and the panel, and any other results that are finished."""
+        """Gather the error, the variables, the panel, and any other results that are finished."""
         return gather(self, with_list)
 
     def report(self, path: FilePath, *, with_list: bool = True) -> None:
@@ -348,7 +350,7 @@ class Analysis:
         return report_html(self.findings(with_list))
 
     def to_bytes(self) -> bytes:
-        """The project file."""
+        """Return the content of the project file."""
         if isinstance(self.choices.model, BaseEstimator):  # it is stored as it was fitted
             self.steps.estimator()
         return project_bytes(self)

@@ -43,7 +43,7 @@ class PlanChoices(NamedTuple):
     random_state: int
 
     def covariates(self, data: Dataset) -> Covariates:
-        """The batches, and the named columns. These may be among the variables, as age often is."""
+        """Collect the batches and the named columns, which may be variables, as age often is."""
         given = self.adjust_for or ["none"]
         named = [given] if isinstance(given, str) else list(given)
         batches = batches_of(data)
@@ -126,6 +126,7 @@ class Choices:
         self._check()
 
     def _check(self) -> None:
+        """Refuse a choice that no table could make sense of."""
         model, seed, width = self.model, self.random_state, self.interval_width
         is_model = isinstance(model, Recipe) or hasattr(model, "fit") or model == "auto"
         _require(is_model, "model", "'auto', a Recipe or a classifier", model)
@@ -151,6 +152,7 @@ class Choices:
         return PlanChoices(self.adjust_for, self.normalise, self.random_state)
 
     def working_point(self, data: Labelled) -> WorkingPoint:
+        """Turn the choices about mistakes into a rule for this table's threshold."""
         positive = positive_class(data.classes, data.y, self.positive)
         is_rare = len(data.classes) == 2 and np.bincount(data.y).min() < RARE_SHARE * len(data.y)
         is_balanced = is_rare if self.balance == "auto" else self.balance

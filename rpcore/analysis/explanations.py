@@ -13,6 +13,7 @@ from rpcore.prediction.new_samples import Samples, new_samples
 
 
 def _explained(steps: Steps, split: int | None, row: np.ndarray, predicted: int) -> Explanation:
+    """Compute one row's Shapley values, by the model of a split or of all rows."""
     data, explainer = steps.plan.data, steps.explainer(split)
     towards = predicted if len(data.classes) > 2 else steps.point.positive or 0
     values = pd.Series(row, data.variables, object)
@@ -25,7 +26,7 @@ def _explained(steps: Steps, split: int | None, row: np.ndarray, predicted: int)
 def of_new_samples(
     steps: Steps, model: FittedModel, new: Samples, rows: slice = slice(None), **options: Any
 ) -> tuple[pd.Index, list[Explanation | None]]:
-    """The samples' names and their explanations. One that is withheld has none."""
+    """Return the samples' names and their explanations. A withheld sample has none."""
     samples = new_samples(model, new, **options)
     predicted, _, reasons = model.examine(samples.X, samples.missing)
     X, predicted = samples.X.iloc[rows], np.where(reasons.astype(bool), -1, predicted)[rows]
@@ -38,7 +39,10 @@ def of_new_samples(
 
 
 def of_held_out_sample(steps: Steps, sample: object) -> Explanation:
-    """By the model of the first split that held it out. The model of all rows knows its class."""
+    """Explain a training sample by the first split that held it out.
+
+    The model of all rows has seen its class, and would flatter it.
+    """
     result = steps.evaluation()
     data, held_out = result.holdout.data, result.holdout.held_out
     row = held_out[data.samples[held_out] == sample][0]

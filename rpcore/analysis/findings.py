@@ -29,7 +29,7 @@ def _what_matters(analysis: Analysis) -> WhatMatters:
 
 
 def gather(analysis: Analysis, with_list: bool) -> Findings:
-    """The main results are computed if need be. The others are taken only if they are finished."""
+    """Compute the main results if need be, and take the others only if they are finished."""
     steps, choices, plan = analysis.steps, analysis.choices, analysis.plan
     evaluation, finished = analysis.evaluate(), steps.finished()
     if shuffles := [each.result for each in finished if each.kind == "shuffles"]:

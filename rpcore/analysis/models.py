@@ -36,7 +36,7 @@ def panel_model(steps: Steps, panel: Panel) -> FittedModel:
 
 
 def _roles(data: Dataset) -> Roles:
-    """What new samples are read by. A model file holds no sample's name."""
+    """Keep the roles by which new samples are read. A model file holds no sample's name."""
     roles = data.roles or Roles({})
     columns = dict(roles.columns)
     for name, dtype in categories_of(data.X).items():
@@ -54,6 +54,7 @@ def _equipped(
     method: str,
     ranking: pd.DataFrame | None,
 ) -> FittedModel:
+    """Give a fitted estimator its threshold, its training range and its card."""
     threshold = None
     if (point := result.working_point).rule != "error":
         # The figures that are quoted come from the folds' thresholds, so the model takes theirs.

@@ -35,7 +35,7 @@ from rpcore.preparation.scaling import Preprocessor
 
 
 def _digest(holdout: Holdout, kind: str) -> str:
-    """Of every cell: a sample of them would miss a correction."""
+    """Hash the table and its splits. Every cell counts, since a sample would miss a correction."""
     data, covariates = holdout.data, holdout.covariates
     digest = hashlib.sha256(np.ascontiguousarray(data.X).data)
     for part in data.y, data.classes, data.subjects, data.samples, data.variables:
@@ -48,7 +48,7 @@ def _digest(holdout: Holdout, kind: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """All that the fits depend on, but for the classifier.
+    """A plan holds all that the fits depend on, except for the classifier.
 
     Attributes:
         folds: the cross-validation of the table's own rows.
@@ -65,6 +65,7 @@ class Plan:
 
     @classmethod
     def of(cls, data: Dataset, choices: PlanChoices, test: Dataset | None) -> Self:
+        """Check the table, take its covariates out, find its kind of values, and draw its folds."""
         covariates, seed = choices.covariates(data), seed_from(choices.random_state)
         X = data.X
         if taken := [name for name in covariates.names if name in X.columns]:
@@ -89,30 +90,30 @@ class Plan:
 
     @cached_property
     def encoder(self) -> CategoryEncoder | None:
-        """Unfitted; None where no column can hold codes."""
+        """The unfitted one-hot encoder, or None where no column can hold a category."""
         nominal = np.flatnonzero(is_nominal(self.data)).tolist()
         may_hold_codes = self.measurement == "none" and len(possible_codes(self.data.X))
         return CategoryEncoder(nominal) if nominal or may_hold_codes else None
 
     @cached_property
     def n_columns(self) -> int:
-        """How many the classifier sees, where it is fitted to all rows."""
+        """How many columns the classifier sees, where it is fitted to all rows."""
         if self.encoder is None:
             return len(self.data.variables)
         return len(clone(self.encoder).fit(self.data.X, self.data.y).sources())
 
     def as_fitted(self, recipe: Recipe) -> Recipe:
-        """A projection has no more dimensions than the classifier has columns."""
+        """Lower d where it is larger than the number of columns, as the fit does."""
         return replace(recipe, d=min(recipe.d, self.n_columns))
 
     def classifier(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
-        """Unfitted. `draw` numbers ensembles that are alike but for their random projections."""
+        """Make the unfitted classifier. Ensembles of another `draw` get other projections."""
         if isinstance(model, Recipe):
             return model.estimator(self.seed + draw, n_jobs)
         return AutoRPClassifier(n_jobs, self.seed + draw) if isinstance(model, str) else model
 
     def preparation(self) -> list[tuple[str, BaseEstimator]]:
-        """The unfitted steps that give a classifier its columns. They leave the batches in."""
+        """Make the unfitted steps that give a classifier its columns. Batches stay in."""
         steps: list[tuple[str, BaseEstimator]] = []
         if self.measurement != "none":
             categorical = np.flatnonzero(is_category(self.data)).tolist()
@@ -122,7 +123,7 @@ class Plan:
         return steps
 
     def pipeline(self, model: Model, n_jobs: int | None = None, draw: int = 0) -> BaseEstimator:
-        """The `classifier`, after the steps that the table needs."""
+        """Make the classifier, after the steps that the table needs."""
         model, steps = self.classifier(model, n_jobs, draw), self.preparation()
         if self.holdout.covariates:
             steps.append(("remove batches", BatchRemover()))
@@ -134,7 +135,7 @@ class Plan:
     def method(
         self, name: str, model: Model, holdout: Holdout, n_jobs: int | None
     ) -> BaseEstimator:
-        """The pipeline of `model`, of Auto, or of a peer."""
+        """Make the pipeline of `model`, of Auto, or of a peer, whichever `name` stands for."""
         n_jobs = n_jobs if holdout.is_fresh else None  # else the workers share the splits
         if name in (CURRENT, AUTO):
             return self.pipeline(model if name == CURRENT else "auto", n_jobs)
@@ -146,7 +147,7 @@ class Plan:
         )
 
     def splits(self, scheme: str | float) -> Holdout:
-        """By "folds", "rows" or "batches", or into training sets of a size or of a share."""
+        """Split by "folds", "rows" or "batches", or into training sets of a size or of a share."""
         if scheme == "rows":
             return self.folds.row_wise()
         if isinstance(scheme, float):
@@ -170,7 +171,7 @@ def model_key(model: Model) -> str | Recipe:
 
 
 def is_larger(one: object, other: object) -> bool:
-    """Whether one ensemble begins with all the other's voters."""
+    """Tell whether one ensemble begins with all the other's voters."""
     if not isinstance(one, Recipe) or not isinstance(other, Recipe):
         return False
     is_alike = replace(one, n_estimators=other.n_estimators) == other

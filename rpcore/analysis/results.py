@@ -15,7 +15,7 @@ POLL_SECONDS = 0.1
 
 
 class Results:
-    """Analyses that share one of these share their work, on any number of threads.
+    """A store of finished results. Analyses that share one share their work, on any threads.
 
     Args:
         limit, size_of: the results' total size at which the least recently used are dropped, and
@@ -41,13 +41,13 @@ class Results:
             return list(self._finished.items())
 
     def keep(self, key: Hashable, result: object) -> None:
-        """Unless there is a result for this key already, or this one alone is over the limit."""
+        """Store a result, unless its key has one already, or it alone is over the limit."""
         with self._changed:
             if self._finished.getsizeof(result) <= self._finished.maxsize:
                 self._finished.setdefault(key, result)
 
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """The result, computed only if no one has done so, or is doing so now."""
+        """Return the result. It is computed only if no one has done so, or is doing so now."""
         while True:
             with self._changed:
                 if key in self._finished:

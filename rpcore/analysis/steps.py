@@ -63,7 +63,7 @@ class Finished(NamedTuple):
 
 
 class Steps:
-    """Computes on demand, and keeps the results in `results`."""
+    """The slow steps of one analysis. Each is computed on demand, and kept in `results`."""
 
     def __init__(
         self, data: Dataset, choices: Choices, plan: Plan, n_jobs: int | None, results: Results
@@ -74,6 +74,7 @@ class Steps:
         self.contrast = self._resolved_contrast(choices.contrast)
 
     def _resolved_contrast(self, contrast: object) -> Hashable:
+        """Spell the contrast's classes as the data do, so that equal ones share a key."""
         classes = self.plan.data.classes
         if contrast is None:
             return classes.tolist()[self.point.positive or 0] if len(classes) == 2 else None
@@ -83,7 +84,7 @@ class Steps:
 
     @cached_property
     def _known_of_samples(self) -> str:
-        """A digest of what the plan's does not cover."""
+        """A digest of what is known of the samples, which the plan's leaves out."""
         return joblib.hash((self.data.samples, self.data.quality_controls, self.data.subject))
 
     @property
@@ -99,7 +100,10 @@ class Steps:
 
     @property
     def point_for_others(self) -> WorkingPoint:
-        """A fixed threshold means nothing on another classifier's scale, so those balance."""
+        """The peers' and the panel's working point.
+
+        A fixed threshold means nothing on another classifier's scale, so those balance the classes.
+        """
         if self.point.rule != "threshold":
             return self.point
         return WorkingPoint("balanced", positive=self.point.positive)
@@ -122,7 +126,7 @@ class Steps:
         return Key(kind, arguments, self.plan.digest, model, choices)
 
     def has_model_of(self, other: "Steps") -> bool:
-        """Whether the two fitted models would give every sample the same class."""
+        """Tell whether the two fitted models would give every sample the same class."""
         ours, theirs, data = self.point, other.point, self.plan.data
         if self.key("estimator") != other.key("estimator") or ours.rule != theirs.rule:
             return False
@@ -136,7 +140,7 @@ class Steps:
             return self.results.once(self.key(kind, *arguments), compute)
 
     def finished(self) -> list[Finished]:
-        """The results that are at hand for these very choices."""
+        """List the results that are at hand for these very choices."""
         return [
             Finished(key.kind, key.arguments, result)
             for key, result in self.results.items()
@@ -174,7 +178,7 @@ class Steps:
         progress: Progress | None = None,
         early: Early[list[FoldVotes]] = None,
     ) -> Evaluation:
-        """The cross-validation itself, at the classifier's own threshold."""
+        """Cross-validate a method, at the classifier's own threshold."""
         method = self._name(method)
         wanted = self.key("votes", method, scheme)
 
@@ -198,6 +202,7 @@ class Steps:
         progress: Progress | None = None,
         early: Early[Evaluation] = None,
     ) -> Evaluation:
+        """Judge a method's cross-validated votes at the working point."""
         is_current = self._name(method) == self.name_of_current
         point = self.point if is_current else self.point_for_others
 
@@ -221,6 +226,8 @@ class Steps:
     def shuffled_errors(
         self, n_shuffles: int, progress: Progress | None = None
     ) -> np.ndarray | None:
+        """Repeat one round of the evaluation on each of these many shuffles of the labels."""
+
         def compute() -> np.ndarray | None:
             estimator = self.plan.pipeline(self.model)
             test = with_shuffle_test(
@@ -231,7 +238,7 @@ class Steps:
         return self.once("shuffles", compute, n_shuffles)
 
     def _compared(self, method: str, scheme: str | float, progress: Progress) -> Evaluation:
-        """At the working point that all the methods can share."""
+        """Judge a method at the working point that all the methods can share."""
         result = self.evaluation(method, scheme, progress)
         if result.working_point != self.point_for_others:
             votes = self.votes(method, scheme, progress)
@@ -245,6 +252,7 @@ class Steps:
         progress: Progress | None = None,
         early: Early[Comparison] = None,
     ) -> Comparison:
+        """Evaluate each method on the same splits. One that cannot be fitted gets the reason."""
         names = list(dict.fromkeys([self._name(CURRENT), *methods]))
         entries: dict[str, Evaluation | str] = {}
         is_rebalanced = self.point != self.point_for_others
@@ -268,6 +276,8 @@ class Steps:
         progress: Progress | None = None,
         early: Early[pd.DataFrame] = None,
     ) -> pd.DataFrame:
+        """Test which variables differ between the classes of this contrast."""
+
         def compute() -> pd.DataFrame:
             data, covariates = self.plan.data, self.plan.folds.covariates
             return rank_variables(
@@ -287,6 +297,7 @@ class Steps:
             return self.results.once(self.key("variables")._replace(choices=contrast), compute)
 
     def panel(self, progress: Progress | None = None) -> Panel | str:
+        """Choose the panel, or say why there is none."""
         size, include = self.choices.panel_size, self.choices.panel_include
         check_request(self.plan.data.variables, size, include)
 
@@ -308,7 +319,7 @@ class Steps:
         return self.once("panel", compute, *((size, *include) if size or include else ()))
 
     def reliance(self, progress: Progress | None = None) -> pd.Series:
-        """The ensemble's own importances. The list does not depend on there being one."""
+        """Sum the ensemble's own importances by variable. They are NaN if it has none."""
         data, own = self.plan.data, AutoRPClassifier | RPEnsembleClassifier
         shares = None
         if isinstance(self.model, str | Recipe) or isinstance(last_step(self.model), own):
@@ -317,13 +328,14 @@ class Steps:
         return pd.Series(shares, data.variables, float)
 
     def split_model(self, number: int) -> BaseEstimator:
-        """The model of one split of the cross-validation, fitted again."""
+        """Fit the model of one split of the cross-validation again."""
         votes = self.votes()
         return refit(self.plan.pipeline(self.model), votes.holdout, votes.folds, number)
 
     def importance(
         self, groups: Mapping[str, tuple[int, ...]] | None = None, progress: Progress | None = None
     ) -> Importance:
+        """Test which variables or groups add to the others, if the model has shown skill."""
         data = self.plan.data
         names = (
             data.variables.rename("variable")
@@ -343,7 +355,7 @@ class Steps:
         return self.once("group importance", compute, *groups.items())
 
     def explainer(self, split: int | None = None) -> Explainer:
-        """Of the model of all rows, or of one split's."""
+        """Prepare Shapley values for the model of all rows, or for that of one split."""
         holdout = self.plan.holdout if split is None else self.votes().holdout
 
         def compute() -> Explainer:
@@ -354,7 +366,7 @@ class Steps:
         return self.once("explainer", compute, split)
 
     def estimator(self, progress: Progress | None = None) -> BaseEstimator:
-        """Fitted to all the table's rows."""
+        """Fit the pipeline to all rows. Auto reuses its members' cross-validated votes."""
 
         def compute() -> BaseEstimator:
             estimator, holdout = self.plan.pipeline(self.model, self.n_jobs), self.plan.holdout

@@ -14,30 +14,30 @@ from rpcore.data.resampling import independent_units, subjects_per_class
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
-MOST_VOTED_CLASSES = 127  # a vote is one byte
+CLASS_LIMIT = 127  # a vote is one byte
 
 
 def plain_labels(y: Any) -> Any:
-    """scikit-learn would turn pandas' nullable booleans into floats, and refuse boxed integers."""
+    """Unbox pandas' labels, which scikit-learn would turn into floats or refuse."""
     if isinstance(y, pd.Series) and not y.hasnans:
         return y.infer_objects().to_numpy()
     return y
 
 
 def encode_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted classes, and each row's position among them."""
+    """Return the sorted classes, and each row's position among them."""
     check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"The labels hold only one class, {classes[0]}. At least two are needed.")
-    if len(classes) > MOST_VOTED_CLASSES:
-        raise ValueError(
-            f"The labels hold {len(classes)} classes. The limit is {MOST_VOTED_CLASSES}."
-        )
+    if len(classes) > CLASS_LIMIT:
+        raise ValueError(f"The labels hold {len(classes)} classes. The limit is {CLASS_LIMIT}.")
     return classes, codes.astype(np.int8)
 
 
 class Labelled(NamedTuple):
+    """A checked table as arrays, which is what every method works on."""
+
     X: np.ndarray  # a category is its position among `categories`
     y: np.ndarray  # positions in `classes`
     classes: np.ndarray
@@ -64,13 +64,14 @@ class Labelled(NamedTuple):
         return np.arange(len(self.y))
 
     def table(self, rows: np.ndarray) -> pd.DataFrame | np.ndarray:
-        """Some rows, with the variables' names if they have any."""
+        """Return some rows, with the variables' names if they have any."""
         if self.variables.inferred_type != "string":
             return self.X[rows]
         return pd.DataFrame(self.X[rows], columns=self.variables, copy=False)
 
 
 def labelled(X: Any, y: Any, groups: Any) -> Labelled:
+    """Check a table and its labels, and turn them into arrays."""
     if pd.isna(np.asarray(y, dtype=object)).any():
         raise DataError("Some rows have no label. Set them aside first, as read_table does.")
     categories = {}

@@ -12,7 +12,7 @@ Split = tuple[np.ndarray, np.ndarray]
 
 
 def subject_numbers(groups: object, n_rows: int) -> np.ndarray:
-    """0, 1, … for the subjects, in order of appearance. A row without one is its own subject."""
+    """Number the subjects in order of appearance. A row without one is its own subject."""
     if groups is None:
         return np.arange(n_rows)
     names = np.asarray(groups, dtype=object)
@@ -25,14 +25,14 @@ def subject_numbers(groups: object, n_rows: int) -> np.ndarray:
 
 
 def first_copies(X: np.ndarray) -> np.ndarray:
-    """For each row, the first row that is identical to it. Gaps equal gaps."""
+    """Find for each row the first row that is identical to it. Gaps equal gaps."""
     first: dict[bytes, int] = {}
     tidy = np.where(np.isnan(X), np.nan, X + 0.0)  # one spelling of NaN, and of zero
     return np.array([first.setdefault(row.tobytes(), i) for i, row in enumerate(tidy)])
 
 
 def _repeat_by_chance(X: np.ndarray, first: np.ndarray) -> bool:
-    """With a few coarse variables, such as yes or no, most rows are alike without being copies."""
+    """Tell whether equal rows are chance, as with a few yes-or-no variables, and no copies."""
 
     def share_of_equal_pairs(values: np.ndarray) -> float:
         counts = np.unique(values, return_counts=True)[1]
@@ -62,19 +62,19 @@ def independent_units(X: np.ndarray, groups: object) -> np.ndarray:
 
 
 def subjects_per_class(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    """How many subjects have a row of each class 0, 1, …"""
+    """Count the subjects that have a row of each class 0, 1, …"""
     return np.array([len(np.unique(subjects[y == r])) for r in range(int(y.max()) + 1)])
 
 
 def class_of_each_subject(y: np.ndarray, subjects: np.ndarray) -> np.ndarray | None:
-    """None where some subject has rows of several classes. Subjects are numbered 0, 1, …"""
+    """Return each subject's class, or None if some subject has rows of several."""
     classes = np.zeros(subjects.max() + 1, y.dtype)
     classes[subjects] = y
     return classes if (classes[subjects] == y).all() else None
 
 
 def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[Split]:
-    """Stratified folds: subjects are dealt out in turn, sorted by their rarest class.
+    """Draw stratified folds, by dealing the subjects out in turn, sorted by their rarest class.
 
     Dealing, unlike scikit-learn's StratifiedGroupKFold, gives new folds for each seed when
     subjects differ in size, and spreads even the smallest class over as many folds as it can.
@@ -93,7 +93,7 @@ def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[
 def subsample(
     y: np.ndarray, subjects: np.ndarray, share: float, rng: np.random.Generator
 ) -> np.ndarray:
-    """The rows of a stratified share of the subjects, with no class missing."""
+    """Draw the rows of a stratified share of the subjects, with no class missing."""
     chosen = np.zeros(subjects.max() + 1, bool)
     seen = chosen.copy()
     for r in np.unique(y):
@@ -106,7 +106,7 @@ def subsample(
 
 
 def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Labels that have lost their link to the data, but not their link to the subjects.
+    """Permute the labels, so that they lose their link to the data but not to the subjects.
 
     Subjects of one class each trade classes. Otherwise labels are shuffled within each subject,
     and subjects with equally many rows trade their lists.

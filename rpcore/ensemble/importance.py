@@ -94,7 +94,7 @@ def _loadings(voters: Voters) -> np.ndarray:
 
 @serial_blas()
 def importances(voters: Voters, spreads: np.ndarray, measure: str) -> np.ndarray:
-    """Score each variable by one of the `IMPORTANCE_MEASURES`. `spreads` are the standard deviations."""
+    """Score each variable by the given measure. `spreads` are the standard deviations."""
     if measure not in IMPORTANCE_MEASURES:
         raise ValueError(
             f"measure must be one of {', '.join(IMPORTANCE_MEASURES)}, not {measure!r}."

@@ -28,7 +28,7 @@ def vote(
     progress: Progress | None = None,
     early: Callable[[list[FoldVotes]], object] | None = None,
 ) -> list[FoldVotes]:
-    """The votes of all splits. `early` is given those so far after each round but the last."""
+    """Cross-validate. `early` is given the votes so far after each round but the last."""
     for folds in cross_validate(estimator, holdout, n_jobs, progress):
         if early and len(folds) < len(holdout.splits):
             early(folds)
@@ -38,7 +38,7 @@ def vote(
 def judge(
     holdout: Holdout, folds: list[FoldVotes], point: WorkingPoint, label: str | None = None
 ) -> Evaluation:
-    """The evaluation of the rounds that `folds` covers, at a working point."""
+    """Evaluate the rounds that `folds` covers, at a working point."""
     holdout = holdout.first_rounds(len(folds) // holdout.round_size)
     return Evaluation(holdout, point.apply(holdout, folds), point, label)
 

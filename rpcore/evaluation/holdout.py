@@ -35,6 +35,7 @@ def _repeats(data: Labelled) -> int:
 
 
 def _rows_in_words(data: Labelled, rows: np.ndarray, kind: str, units: str = "subjects") -> str:
+    """Count the rows in words, and their subjects too if some have several rows."""
     _, firsts, owners = np.unique(data.subjects[rows], return_index=True, return_inverse=True)
     later = firsts[owners] != np.arange(len(rows))
     are_copies = np.array_equal(data.X[rows[later]], data.X[rows[firsts[owners][later]]], True)
@@ -69,7 +70,7 @@ class Holdout:
     def cross_validation(
         cls, data: Labelled, seed: int, covariates: Covariates | None = None, dependence: str = ""
     ) -> Self:
-        """Repeated stratified folds, which keep a subject's rows together."""
+        """Draw repeated stratified folds, which keep a subject's rows together."""
         n_folds = int(np.clip(subjects_per_class(data.y, data.subjects).min(), 2, MOST_FOLDS))
         rounds = [folds(data.y, data.subjects, n_folds, seed + r) for r in range(_repeats(data))]
         splits = [split for one_round in rounds for split in one_round]
@@ -111,7 +112,7 @@ class Holdout:
 
     @classmethod
     def without_training(cls, data: Labelled) -> Self:
-        """Every row is new: a second cohort."""
+        """Hold every row out, as for a second cohort."""
         rows = data.rows
         return cls(data, [(rows[:0], rows)], 1, _rows_in_words(data, rows, "new"), 0)
 
@@ -120,17 +121,17 @@ class Holdout:
         return bool(self.dependence) and self.data.has_repeats
 
     def with_values(self, X: np.ndarray) -> Self:
-        """The same rows and splits, with these numbers in place of the variables and covariates."""
+        """Keep the rows and splits, but put these numbers in place of variables and covariates."""
         data = self.data._replace(X=X, variables=pd.RangeIndex(X.shape[1]), categories={})
         return replace(self, data=data, covariates=Covariates())
 
     def row_wise(self) -> Self:
-        """One round of folds that take no notice of the dependence."""
+        """Draw one round of folds that take no notice of the dependence between rows."""
         data = self.data._replace(subjects=self.data.rows)
         return self.cross_validation(data, self.seed, self.covariates).first_rounds()
 
     def with_training_size(self, n: int, repeats: int = 10) -> Self:
-        """Random training sets of about n rows, as in the paper's tables."""
+        """Draw random training sets of about n rows, as the paper's tables do."""
         if self.has_dependent_rows:
             return self.row_wise().with_training_size(n, repeats)
         y, rng = self.data.y, np.random.default_rng(self.seed)
@@ -142,7 +143,7 @@ class Holdout:
         return replace(self, splits=splits, round_size=1, scheme=scheme)
 
     def by_batch(self) -> Self:
-        """Whole batches held out, as a later batch would be."""
+        """Hold whole batches out, to see how the model would do on a later one."""
         (y, subjects), batches = (self.data.y, self.data.subjects), self.covariates.batches
         if batches is None:
             raise DataError("There is no batch column, so no batch can be held out.")
@@ -188,7 +189,7 @@ class Holdout:
         return float(1 - counts.max() / counts.sum())
 
     def shuffled(self, shuffle: int) -> Self:
-        """The same kind of holdout, after the labels have been shuffled within each batch."""
+        """Shuffle the labels within each batch, and draw the same kind of splits again."""
         y, subjects = self.data.y.copy(), self.data.subjects
         strata = self.covariates.batches
         if self.is_fresh:  # the classes keep their sizes in the training rows

@@ -29,7 +29,7 @@ SUBJECTS_TO_A_BIN = 12
 
 
 def confusion_table(truth: np.ndarray, predicted: np.ndarray, classes: np.ndarray) -> pd.DataFrame:
-    """Counts, with true classes in rows and predicted ones in columns."""
+    """Count the predictions, with true classes in rows and predicted ones in columns."""
     k, order = len(classes), natural_order(classes)
     counts = np.bincount(truth.astype(int) * k + predicted, minlength=k * k).reshape(k, k)
     axes = (pd.Index(classes, name=name) for name in ("true", "predicted"))
@@ -37,7 +37,7 @@ def confusion_table(truth: np.ndarray, predicted: np.ndarray, classes: np.ndarra
 
 
 def _mean(values: np.ndarray | list[float]) -> float:
-    """A second cohort may lack a class, and then has no such measure."""
+    """Average some values, or give NaN for none: a second cohort may lack a class."""
     return float(np.mean(values)) if len(values) else np.nan
 
 
@@ -109,7 +109,7 @@ class Evaluation:
 
     @property
     def interval(self) -> Interval:
-        """For the error."""
+        """Clopper and Pearson's interval for the error."""
         return rate_interval(self.error, effective_size(self.subjects))
 
     @property
@@ -119,7 +119,7 @@ class Evaluation:
 
     @cached_property
     def balancing_weights(self) -> np.ndarray:
-        """Of the held-out rows, so that each class counts equally. They sum to 1."""
+        """The held-out rows' weights that count each class equally. They sum to 1."""
         return 1 / np.bincount(self.truth)[self.truth] / len(np.unique(self.truth))
 
     @property
@@ -128,7 +128,7 @@ class Evaluation:
 
     @property
     def confusion(self) -> pd.DataFrame:
-        """True classes in rows. Counts are the mean over the repeats."""
+        """The confusion matrix, with true classes in rows, as a mean over the repeats."""
         return confusion_table(self.truth, self.predicted, self.classes) / self.repeats
 
     @property
@@ -146,6 +146,8 @@ class Evaluation:
 
     @cached_property
     def auc(self) -> float:
+        """The area under the ROC curve, from the Mann–Whitney statistic."""
+
         def area(r: int) -> float:
             ranks = stats.rankdata(self.shares[:, r])[self.truth == r]
             rest = len(self.truth) - len(ranks)
@@ -155,7 +157,7 @@ class Evaluation:
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
-        """For "error", "balanced_error", "sensitivity", "specificity" and "auc"."""
+        """The intervals of "error", "balanced_error", "sensitivity", "specificity" and "auc"."""
         found = rest = balanced = effective_size(self.subjects, self.balancing_weights)
         sides = found / len(self._detected), found * (1 - 1 / len(self._detected))
         if (position := self.working_point.positive) is not None:
@@ -184,7 +186,7 @@ class Evaluation:
         return {name: getattr(self, name) for name in order}
 
     def predictive_values(self, prevalence: float) -> tuple[float, float]:
-        """How often a positive call and a negative one are right, at this share of positives."""
+        """Return the positive and the negative predictive value at this prevalence."""
         if self.positive is None or not 0 < prevalence < 1:
             raise ValueError("Predictive values need a positive class, and a prevalence in (0, 1).")
         hits, cleared = prevalence * self.sensitivity, (1 - prevalence) * self.specificity
@@ -197,6 +199,7 @@ class Evaluation:
 
     @property
     def roc(self) -> pd.DataFrame:
+        """The points of the ROC curve of each class that is detected."""
         curves = []
         for r in self._detected if not np.isnan(self.auc) else ():
             false, true, _ = roc_curve(self.truth == r, self.shares[:, r])
@@ -206,7 +209,7 @@ class Evaluation:
 
     @property
     def calibration(self) -> pd.DataFrame:
-        """In bins of the positive (else the likeliest) class's share: how often it is the class."""
+        """The calibration curve of the positive class or, without one, of the likeliest."""
         position, rows = self.working_point.positive, np.arange(len(self.truth))
         claimed = self.shares.argmax(axis=1) if position is None else position
         shares, is_right = self.shares[rows, claimed], self.truth == claimed
@@ -249,31 +252,23 @@ class Evaluation:
         Then normalising has left a trace, such as more noise in weak samples, and the test of
         skill must allow for the size factors. Otherwise that would only cost power.
         """
-        if self.holdout.size_factors is None:
+        if (sizes := self.holdout.size_factors) is None:
             return False
-        size_factors = self.holdout.size_factors[self.holdout.held_out]
-        typical = (
-            pd.Series(self.holdout.size_factors).groupby(self.holdout.data.y).mean().to_numpy()
-        )
-        return goes_with_within_classes(
-            self.shares @ typical, size_factors, self.truth, self.subjects
-        )
+        scores = self.shares @ pd.Series(sizes).groupby(self.holdout.data.y).mean().to_numpy()
+        sizes = sizes[self.holdout.held_out]
+        return goes_with_within_classes(scores, sizes, self.truth, self.subjects)
 
     def skill_of(self, shares: np.ndarray, *, adjusted: bool = True) -> float:
-        """The p-value that these shares for the held-out rows would get."""
+        """Return the p-value of the test of skill, for these shares of the held-out rows."""
         covariates, rows = self.holdout.covariates, self.holdout.held_out
         known = covariates.matrix[rows] if covariates and adjusted else np.zeros((len(rows), 0))
-        if (
-            adjusted
-            and self.follows_size_factors
-            and (size_factors := self.holdout.size_factors) is not None
-        ):
-            known = np.c_[known, size_factors[rows]]
+        if adjusted and self.follows_size_factors:
+            known = np.c_[known, np.asarray(self.holdout.size_factors)[rows]]
         return skill_p_value(shares, self.truth, self.subjects, known, not self.holdout.is_fresh)
 
     @cached_property
     def p_value(self) -> float:
-        """One-sided, for the classes being told apart beyond any batches, covariates and depth."""
+        """The one-sided p-value for the classes being told apart, given covariates and depth."""
         return self.skill_of(self.shares)
 
     @property

@@ -19,13 +19,13 @@ likeness counts twice. Without any signal, that doubles the variance of a held-o
 
 
 def effective_size(subjects: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """The number of subjects, less for unequal weights (Kish). Repeats add nothing."""
+    """Return Kish's effective number of subjects. Repeats of a subject add nothing."""
     totals = np.bincount(subjects, weights)
     return float(totals.sum() ** 2 / (totals**2.0).sum()) if totals.any() else 0.0
 
 
 def rate_interval(rate: float, size: float) -> Interval:
-    """Clopper and Pearson's interval, for a number of trials that need not be whole."""
+    """Return Clopper and Pearson's (1934) interval. The number of trials need not be whole."""
     if np.isnan(rate):
         return np.nan, np.nan
     count = rate * size
@@ -35,7 +35,7 @@ def rate_interval(rate: float, size: float) -> Interval:
 
 
 def auc_interval(auc: float, m: float, n: float, is_cross_validated: bool) -> Interval:
-    """Newcombe's (2006) score interval, for m and n subjects. It stays open at an AUC of 1."""
+    """Return Newcombe's (2006) score interval, for classes of m and n subjects."""
     if np.isnan(auc):
         return np.nan, np.nan
 
@@ -56,7 +56,7 @@ def auc_interval(auc: float, m: float, n: float, is_cross_validated: bool) -> In
 def goes_with_within_classes(
     scores: np.ndarray, values: np.ndarray, y: np.ndarray, subjects: np.ndarray
 ) -> bool:
-    """Whether there is a hint that subjects with higher values have higher scores."""
+    """Look for a rank correlation of over one standard error, within the classes."""
     cells = pd.DataFrame(np.c_[scores, values]).groupby([y, subjects]).mean()
     ranks = cells.groupby(level=0).rank(pct=True)
     one, other = (ranks - ranks.groupby(level=0).transform("mean")).to_numpy().T

@@ -32,6 +32,7 @@ def _classes(result: Evaluation) -> str:
 
 
 def headline(result: Evaluation) -> str:
+    """Say whether the classes can be told apart or, if not, what stands in the way."""
     covariates, classes = result.holdout.covariates, _classes(result)
     known = quoted(covariates.names) if covariates else ""
     beyond = f", beyond what {known} can explain" if covariates else ""
@@ -75,7 +76,7 @@ def headline(result: Evaluation) -> str:
 
 
 def warning_in(verdict: str) -> str | None:
-    """A verdict's first sentence, unless it finds skill. A saved model has only this text."""
+    """Return a verdict's first sentence, unless it finds skill. A saved model has only text."""
     is_bad = verdict.startswith(("No better", "Too few", "Cannot be told"))
     return re.split(r"(?<=\.) (?=The error|With each|Of new)", verdict)[0] if is_bad else None
 
@@ -85,13 +86,13 @@ def interval_in_words(interval: Interval) -> str:
 
 
 def error_in_words(result: Evaluation) -> str:
-    """The judged error, as a clause."""
+    """Give the error that the result is judged by, as a clause."""
     span = interval_in_words(result.judged_interval)
     return f"the {result.judged_name} is {result.judged_error:.1%} {span}"
 
 
 def _how_well(result: Evaluation) -> str:
-    """The error that the result is judged by, beside that of guessing."""
+    """Give the error that the result is judged by, beside that of guessing."""
     if not result.is_judged_balanced or np.isnan(result.auc):
         return (
             f"The error on new samples is {result.error:.1%} {interval_in_words(result.interval)}, "
@@ -110,6 +111,7 @@ def _how_well(result: Evaluation) -> str:
 
 
 def details(result: Evaluation) -> str:
+    """Say how well the classes are told apart, and what the figure allows for."""
     sentences = [_how_well(result), result.working_point.describe(result.classes)]
     covariates = result.holdout.covariates
     sentences.append(result.holdout.dependence)
@@ -139,6 +141,7 @@ def details(result: Evaluation) -> str:
 
 
 def shuffle_verdict(result: Evaluation) -> str | None:
+    """Set the error beside those under shuffled labels, if there are any."""
     errors, p_value = result.shuffled_errors, result.shuffled_p_value
     if errors is None or p_value is None:
         return None
@@ -154,6 +157,7 @@ def shuffle_verdict(result: Evaluation) -> str | None:
 
 
 def methods_sentence(result: Evaluation) -> str:
+    """Say how the errors, their intervals and the test of skill were computed."""
     holdout, errors = result.holdout, result.shuffled_errors
     given = [f"'{name}'" for name in holdout.covariates.names]
     given += ["the samples' size factors"] * result.follows_size_factors
@@ -184,7 +188,7 @@ def methods_sentence(result: Evaluation) -> str:
 
 
 def measure_title(measure: str, positive: object) -> str:
-    """A sensitivity always says which class it is for."""
+    """Give a measure its title. A sensitivity always says which class it is for."""
     is_for_a_class = measure == "sensitivity" and positive is not None
     return MEASURE_TITLES[measure] + f" for '{positive}'" * is_for_a_class
 
@@ -194,7 +198,7 @@ def shown(measure: str, value: float) -> str:
 
 
 def measures_table(result: Evaluation) -> pd.DataFrame:
-    """The measures as text, as they are shown everywhere: "value" and "95% interval"."""
+    """Write the measures as they are shown everywhere: "value" and "95% interval"."""
     rows = {}
     for name, value in result.summary.items():
         ends = [shown(name, end) for end in result.intervals.get(name, ()) if not np.isnan(end)]

@@ -20,7 +20,7 @@ RARE_SHARE = 0.25  # below it, the fewest mistakes are often made by never findi
 
 
 def _steady_cut(shares: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
-    """The middle of the cuts that are about as good as the best, which hangs on a few cases."""
+    """Take the middle of the cuts that are about as good as the best, which is noisy."""
     values = np.unique(np.r_[0, shares, 1])
     cuts = (values[:-1] + values[1:]) / 2
     costs = objective(shares, y == 1, weights, cuts).clip(0, 1)
@@ -52,13 +52,13 @@ class WorkingPoint:
         return self.rule != "error" and not self.is_plain
 
     def weights(self, y: np.ndarray, n_classes: int) -> np.ndarray:
-        """What misclassifying each row costs. They sum to 1."""
+        """Return what misclassifying each row costs. The weights sum to 1."""
         priors = np.ones(n_classes) if self.rule == "balanced" else None
         costs = self.value if self.rule == "costs" else None
         return mistake_weights(y, n_classes, priors, costs)
 
     def choose(self, shares: np.ndarray, y: np.ndarray) -> Threshold:
-        """The threshold for these shares, of rows that the classifier did not train on."""
+        """Choose the threshold from the shares of rows that the classifier did not train on."""
         k = shares.shape[1]
         if self.rule in ("sensitivity", "threshold"):
             assert self.positive is not None and not isinstance(self.value, tuple)  # noqa: PT018
@@ -71,7 +71,10 @@ class WorkingPoint:
         return best_threshold(shares, y, self.weights(y, k))
 
     def _cut_for_sensitivity(self, shares: np.ndarray, wanted: float) -> float:
-        """A new case falls below the j-th lowest of m known ones with chance j / (m + 1)."""
+        """Find the cut that this share of new cases will reach.
+
+        A new case falls below the j-th lowest of m known ones with chance j / (m + 1).
+        """
         own = shares[:, self.positive]
         own = np.sort(own / (own + np.delete(shares, self.positive or 0, axis=1).max(axis=1)))
         # Between two of them, so that the aim does not depend on how many cases there are.
@@ -96,7 +99,7 @@ class WorkingPoint:
         return moved
 
     def describe(self, classes: np.ndarray) -> str:
-        """A sentence, or nothing for the plain rule."""
+        """Say how the threshold is set, or nothing for the plain rule."""
         name = "" if self.positive is None else f"'{classes[self.positive]}'"
         if isinstance(self.value, tuple):
             costs = ", ".join(f"'{c}' {v:g}" for c, v in zip(classes, self.value, strict=True))
@@ -112,7 +115,7 @@ class WorkingPoint:
 
 
 def threshold_from_cut(cut: float, positive: int, n_classes: int) -> Threshold:
-    """The threshold that calls `positive` once its share against its best rival reaches `cut`."""
+    """Make the threshold that calls `positive` from a share of `cut` against its best rival."""
     if n_classes == 2:
         return cut if positive == 1 else 1 - cut + TIE_MARGIN
     cut = float(np.clip(cut - TIE_MARGIN, TIE_MARGIN, 1))
@@ -121,7 +124,7 @@ def threshold_from_cut(cut: float, positive: int, n_classes: int) -> Threshold:
 
 
 def cut_of(threshold: Threshold, positive: int) -> float:
-    """The share against its best rival from which `positive` is called; for two, its vote share."""
+    """Find the share against its best rival from which `positive` is called."""
     if np.ndim(threshold) == 0:
         return float(threshold if positive == 1 else 1 - threshold)
     weights = np.asarray(threshold)

@@ -11,7 +11,7 @@ TERMINAL, REPORT, EVERYTHING = 1, 2, 3
 
 
 @dataclass(frozen=True)
-class Column:
+class ShownColumn:
     """One entry of columns.toml, which says what the fields mean."""
 
     title: str
@@ -23,13 +23,13 @@ class Column:
 
 
 _DECLARED = tomllib.loads(Path(__file__).with_name("columns.toml").read_text("utf-8"))
-COLUMNS = {name: Column(**{"title": name} | entry) for name, entry in _DECLARED.items()}
+COLUMNS = {name: ShownColumn(**{"title": name} | entry) for name, entry in _DECLARED.items()}
 _BY_TITLE = {column.title: column for column in COLUMNS.values()}
 
 
-def column_titled(title: object) -> Column:
+def column_titled(title: object) -> ShownColumn:
     """The declaration of a shown column. One that has none, such as a user's, gets the defaults."""
-    return _BY_TITLE.get(str(title), Column(str(title)))
+    return _BY_TITLE.get(str(title), ShownColumn(str(title)))
 
 
 def titled(table: pd.DataFrame, detail: int = EVERYTHING) -> pd.DataFrame:

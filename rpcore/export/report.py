@@ -29,9 +29,8 @@ def draw(name: str, figure: go.Figure) -> Markup:
 def leaders(matters: WhatMatters) -> pd.DataFrame:
     """The top of the list, without the columns that are empty there."""
     ranking = with_adds(matters.ranking, matters.importance)
-    shown = titled(
-        ranking.head(min(max(FEWEST_REPORTED, sum(ranking["selected"])), MOST_REPORTED)), REPORT
-    )
+    count = min(max(FEWEST_REPORTED, sum(ranking["selected"])), MOST_REPORTED)
+    shown = titled(ranking.head(count), REPORT)
     return shown.loc[:, shown.ne("").any()]
 
 

@@ -119,7 +119,7 @@ class FittedModel:
 
     @property
     def categories(self) -> Categories:
-        """Of those of its variables that are no numbers."""
+        """The categories of each of its variables that is not a number."""
         roles, names = self.card and self.card.roles, set(getattr(self, "feature_names_in_", ()))
         return {
             name: pd.CategoricalDtype(column.categories, column.role == "ordered")
@@ -128,7 +128,7 @@ class FittedModel:
         }
 
     def _coded(self, X: ArrayLike) -> ArrayLike:
-        """A DataFrame holds its categories by name, and an array by their position."""
+        """Turn a DataFrame's categories into codes. An array holds the codes already."""
         return as_codes(X, self.categories) if isinstance(X, pd.DataFrame) else X
 
     def _at_working_point(self, estimator: Any, X: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -139,7 +139,7 @@ class FittedModel:
         return self.classes_[self._at_working_point(self.estimator, self._coded(X))[0]]
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Rescaled so that the class with the largest is the one that `predict` gives."""
+        """Return the vote shares, rescaled so that the largest is the predicted class's."""
         if self.threshold is None:
             return self.estimator.predict_proba(self._coded(X))
         return class_scores(self.vote_shares(X), self.threshold)
@@ -153,7 +153,7 @@ class FittedModel:
     def examine(
         self, X: pd.DataFrame, absent: list[str]
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's class (a position), its shares, and the reason, if any, to withhold them.
+        """Return each row's class (a position), its shares, and any reason to withhold them.
 
         X holds categories as their codes. The `absent` variables were not measured,
         which is not the same as not being detected.
@@ -201,6 +201,8 @@ class FittedModel:
 
 
 def _reason(missing: pd.Index, far: pd.Index) -> str:
+    """Say which missing or wild values a sample is withheld for."""
+
     def some(names: pd.Index) -> str:
         return quoted(names) if len(names) <= 3 else f"{len(names):,} variables"
 

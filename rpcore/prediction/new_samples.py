@@ -44,6 +44,7 @@ class NewSamples:
 
 
 def _from_dataset(data: Dataset, variables: pd.Index, categories: Categories) -> NewSamples:
+    """Take the model's variables from a Dataset. Those that it lacks become gaps."""
     absent = variables.difference(data.X.columns, sort=False).tolist()
     if 2 * len(absent) > len(variables):
         raise DataError(
@@ -59,7 +60,7 @@ def _from_dataset(data: Dataset, variables: pd.Index, categories: Categories) ->
 
 
 def new_samples(model: FittedModel, new: Samples, **reading: Any) -> NewSamples:
-    """Variables are matched by name or, for an array or a model without names, by position."""
+    """Match a new table to the model's variables: by name, or else by position."""
     names = getattr(model, "feature_names_in_", None)
     if isinstance(new, np.ndarray) or names is None:
         values = new.X if isinstance(new, Dataset) else new
@@ -126,6 +127,7 @@ def predict_samples(
 
 
 def prediction_answer(table: pd.DataFrame) -> str:
+    """Say in a sentence how the samples of `predict_samples` were classified."""
     counts, withheld = table["predicted"].value_counts(), int(table["predicted"].isna().sum())
     opening = f"Of {counted(len(table), 'new sample')}"
     if not len(counts):

@@ -28,7 +28,7 @@ def _contrasts(values: np.ndarray) -> np.ndarray:
 
 
 def _summaries(values: np.ndarray, typical: np.ndarray, z_scores: np.ndarray) -> np.ndarray:
-    """The logarithms (rows, 4). Each is relative to the variables that the row has."""
+    """Compute the logarithms of each row's four summaries, over the variables that it has."""
     size = column_means((np.abs(values) / typical[SIZE]).T)
     expected = np.isfinite(values) @ np.nan_to_num(typical[CONTRAST])
     contrast = np.sqrt(np.nansum(_contrasts(values), axis=1) / expected.clip(1e-300))
@@ -37,13 +37,13 @@ def _summaries(values: np.ndarray, typical: np.ndarray, z_scores: np.ndarray) ->
 
 
 def gaps_of(as_read: np.ndarray, measurement: str, is_code: np.ndarray) -> np.ndarray:
-    """Where there is no value. Among intensities, a zero is a gap."""
+    """Mark where there is no value. Among intensities, a zero is a gap."""
     is_zero_a_gap = ~is_code & (measurement in ("intensities", "logged"))
     return np.isnan(as_read) | ((as_read == 0) & is_zero_a_gap)
 
 
 def _profiles(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """For each class, a low or a high value of each variable at random, and then the opposite."""
+    """Make plausible rows for each class, with a low or a high value of each variable."""
     is_high, rows = np.random.default_rng(0).random(values.shape[1]) < 0.5, []
     for own in (np.flatnonzero(y == k) for k in range(y.max() + 1)):
         ordered = np.sort(values[own[evenly(len(own), 500)]], axis=0)
@@ -55,14 +55,14 @@ def _profiles(values: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def fingerprints(values: np.ndarray) -> np.ndarray:
-    """A number for each row, by which it can be recognised but not rebuilt."""
+    """Give each row a checksum, by which it can be recognised but not rebuilt."""
     tidy = np.where(np.isnan(values), np.nan, values + 0.0).astype("<f4")
     digests = (hashlib.sha256(row.tobytes()).digest()[:8] for row in tidy)
     return np.frombuffer(b"".join(digests), "<i8")
 
 
 def too_many_gaps(gaps: np.ndarray, usual: float = 0) -> np.ndarray:
-    """A reason for each share of missing values that is too large, and None for the others."""
+    """Give a reason for each share of missing values that is too large, or else None."""
     limit = usual + MOST_GAPS * (1 - usual)
     reasons = [
         f"{share:.0%} of its values are missing." if share > limit else None for share in gaps
@@ -97,7 +97,7 @@ class TrainingRange:
 
     @classmethod
     def of(cls, values: np.ndarray, data: Labelled, measurement: str) -> Self:
-        """From the training rows: `values` after any normalising, and `data` before it."""
+        """Learn from the training rows, of which `values` are normalised and `data` as read."""
         is_gap = gaps_of(data.X, measurement, is_category(data))
         profiles = _profiles(values, data.y)
         values = np.where(is_gap | is_category(data), np.nan, values)  # a code has no range
@@ -135,7 +135,7 @@ class TrainingRange:
         return cls(typical, unit, centre, spread, limits, gaps, seen, repeated, shares, profiles)
 
     def count_seen(self, as_read: np.ndarray) -> int:
-        """How many rows are training rows. With coarse values, many are alike by mere chance."""
+        """Count the rows that were training rows, unless chance explains that many matches."""
         count = int(np.isin(fingerprints(as_read), self.seen).sum())
         by_chance = stats.binom.sf(count - 1, len(as_read), self.repeated)
         return count if by_chance < 0.001 or self.repeated < 1 - ORDINARY else 0
@@ -153,14 +153,14 @@ class TrainingRange:
         return self.unit * np.sinh(self.centre + z_scores)
 
     def unusual_gaps(self, is_gap: np.ndarray) -> np.ndarray:
-        """The gaps that the model has not learned to read, and all those of a nearly empty row."""
+        """Mark the gaps that training seldom had, and all those of a nearly empty row."""
         shares = self.usual_gaps if self.gap_shares is None else self.gap_shares
         chances = shares ** np.where(is_gap.all(axis=0), len(is_gap), 1)
         is_empty = too_many_gaps(is_gap.mean(axis=1), self.usual_gaps).astype(bool)
         return is_gap & ((chances < UNUSUAL_GAP) | is_empty[:, None])
 
     def inspect(self, values: np.ndarray, is_gap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The single values that lie far out; and for a row that does as a whole, the reason."""
+        """Mark single values that lie far out, and give a reason where a whole row does."""
         values = np.where(is_gap, np.nan, values)
         z_scores = np.abs(np.arcsinh(values / self.unit) - self.centre) / self.spread
         farthest = np.exp(self.limits[1, FARTHEST])

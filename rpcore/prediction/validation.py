@@ -62,7 +62,7 @@ class Validation(Evaluation):
 
     @property
     def carries_over(self) -> bool | None:
-        """None where the cohort cannot tell, or the model had nothing to carry."""
+        """Whether the cohort's error bears out the model's own; None if that is unclear."""
         value, (low, high) = self.judged_error, self.judged_interval
         guessing = self.guessing_error
         expected, _, expected_high = self.expected.get(self.judged_measure, (np.nan,) * 3)
@@ -76,6 +76,7 @@ class Validation(Evaluation):
 
     @property
     def answer(self) -> str:
+        """Whether the model carries over, in words."""
         figures = error_in_words(self)
         if expected := self.expected.get(self.judged_measure):
             source = "in cross-validation" if self.is_cross_validated else "on the test set"
@@ -119,7 +120,7 @@ class Validation(Evaluation):
         return f"The model was fitted to all samples and, unchanged, {scored}."
 
     def supersedes(self, other: "Validation") -> bool:
-        """Whether both are of one cohort. Tables that have no name are known by their votes."""
+        """Tell whether both are of one cohort. Tables without a name are known by their votes."""
         is_named = self.cohort not in (UNNAMED, Dataset.name)
         is_same = is_named or np.array_equal(self.shares, other.shares)
         return self.cohort == other.cohort and is_same
@@ -134,6 +135,7 @@ class Validation(Evaluation):
 
 
 def _outcome(before: pd.Series, after: pd.Series) -> str:
+    """Say whether one variable's effect repeats, from its rows in the two lists."""
     if pd.isna(after["raw_p_value"]):
         return "not measured"
     is_clear = after["raw_p_value"] <= REPEAT_P
@@ -147,6 +149,7 @@ def _outcome(before: pd.Series, after: pd.Series) -> str:
 def _replication(
     model: FittedModel, data: Labelled, batches: pd.DataFrame, absent: list[str], n_jobs: int | None
 ) -> pd.DataFrame:
+    """Test the model's listed variables again in the cohort, within its own batches."""
     card, sizes = model.card, subjects_per_class(data.y, data.subjects)
     if not card or card.listed.empty or len(sizes) < len(data.classes):
         return pd.DataFrame()
@@ -176,7 +179,7 @@ def _replication(
 def _class_codes(
     labels: list[Any], classes: np.ndarray, renames: Mapping[str, str]
 ) -> tuple[np.ndarray, list[str]]:
-    """Each label's position among the model's classes, or −1, and notes on the latter."""
+    """Give each label its position among the model's classes, or −1 with a note."""
     codes, strangers = {}, []
     for label in dict.fromkeys(each for each in labels if not pd.isna(each)):
         try:
