@@ -51,9 +51,9 @@ def draw_samples(analysis: Analysis, check: SampleCheck) -> None:
     colour_by = "batch" if "batch" in check.table else "class"
     if colour_by == "batch":
         drawn.append(("samples by batch", figures.components_figure(check, "batch")))
-    if "level before" in check.table:
-        levels = figures.levels_figure(check, colour_by)  # the figure before it has the legend
-        drawn.append(("sample levels", levels.update_layout(showlegend=False, margin_t=25)))
+    if "mean log2 as read" in check.table:
+        sizes = figures.size_factors_figure(check, colour_by)  # the figure before it has the legend
+        drawn.append(("size factors", sizes.update_layout(showlegend=False, margin_t=25)))
     places = [*st.columns(2, gap="medium"), *st.columns(2, gap="medium")]
     for i, (name, figure) in enumerate(drawn):
         with places[i]:

@@ -19,7 +19,7 @@ NORMALISE = {
     "none": "Leave the values as they are",
 }
 
-MOST_ROWS, MOST_COLUMNS = 400, 3000  # enough to judge a table by
+SAMPLED_ROWS, SAMPLED_COLUMNS = 400, 3000  # enough to judge a table by
 FEWEST_VARIABLES = 20  # a median over fewer is no size factor
 FEW_VARIABLES = 40  # fewer may well be in mixed units, so the size factors must be plain to see
 MANY_VARIABLES = 200  # so many, over a wide range, come from one instrument
@@ -164,8 +164,8 @@ def measurement_kind(X: ArrayLike, normalise: str | bool = "auto", names: Sequen
         return "none"
     n, p = (values := np.asarray(X, dtype=np.float64)).shape
     # Runs of neighbouring columns, so that a curve still shows as one.
-    columns = np.unique(evenly(p, MOST_COLUMNS // 10)[:, None] + np.arange(10))
-    part = values[np.ix_(evenly(n, MOST_ROWS), columns[columns < p])]
+    columns = np.unique(evenly(p, SAMPLED_COLUMNS // 10)[:, None] + np.arange(10))
+    part = values[np.ix_(evenly(n, SAMPLED_ROWS), columns[columns < p])]
     if normalise is not True and _are_spectra(part, names):
         return "spectra"
     if normalise is not True and not _are_abundances(part):

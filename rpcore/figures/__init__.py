@@ -19,6 +19,6 @@ from rpcore.figures.performance import (
 from rpcore.figures.planes import projections_figure, winners_figure
 from rpcore.figures.projections import consensus_figure, distortion_figure, eigenvalues_figure
 from rpcore.figures.rankings import build_up_figure, explanation_figure, importance_figure
-from rpcore.figures.samples import components_figure, levels_figure
+from rpcore.figures.samples import components_figure, size_factors_figure
 from rpcore.figures.variables import distribution_figure, pair_figure, volcano_figure
 from rpcore.figures.voting import ensemble_size_figure, size_map_figure, threshold_figure

@@ -51,12 +51,12 @@ def components_figure(check: SampleCheck, colour_by: str = "class") -> Chart:
     return chart.finish(x, y, 400, legend_rows=2)
 
 
-def levels_figure(check: SampleCheck, colour_by: str = "class") -> Chart:
+def size_factors_figure(check: SampleCheck, colour_by: str = "class") -> Chart:
     """Draw each sample's mean log2 value before and after normalising, in the file's order."""
     table = check.table.assign(place=np.arange(1, len(check.table) + 1))
     shared = {"shared_xaxes": True, "shared_yaxes": "all", "vertical_spacing": 0.1}
     chart = Chart().set_subplots(2, 1, subplot_titles=["As read", "Normalised"], **shared)
-    for row, column in enumerate(["level before", "level after"], 1):
+    for row, column in enumerate(["mean log2 as read", "mean log2 normalised"], 1):
         _add_groups(chart, table, colour_by, "place", column, marker_size=7, row=row, col=1)
     chart.update_xaxes(title="Sample", row=2).update_yaxes(title="Mean log2")
     return chart.update_annotations(font_size=13).finish(height=400, margin_t=70)

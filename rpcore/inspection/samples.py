@@ -36,7 +36,7 @@ class SampleCheck:
     Attributes:
         table: for each sample and QC pool: "class", "QC", any "batch", "PC1", "PC2", "distance"
             (from the centre, in typical distances), "outlying" and, where size factors are
-            removed, the mean log2 value as "level before" and "level after".
+            removed, "mean log2 as read" and "mean log2 normalised".
         explained: the two components' shares of the variance.
         preparation: sentences on what is done to the values before any model.
         going_with_class: the columns of `Dataset.samples` that differ between the classes.
@@ -175,7 +175,8 @@ def check_samples(
     if is_logged:
         is_detected = np.nan_to_num(raw) != 0
         after = (np.where(is_detected, Z, 0).sum(axis=1)) / is_detected.sum(axis=1).clip(1)
-        table["level before"], table["level after"] = after + normaliser.size_factors(raw), after
+        table["mean log2 as read"] = after + normaliser.size_factors(raw)
+        table["mean log2 normalised"] = after
 
     firsts = np.unique(data.subjects * len(data.classes) + data.y, return_index=True)[1]
     reasons = {leak.reason for leak in LEAKS}

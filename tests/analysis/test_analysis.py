@@ -170,7 +170,7 @@ def test_the_report_names_each_figure_and_cites_what_it_uses(tmp_path):
     body = (tmp_path / "r.html").read_text(encoding="utf-8").partition("<body>")[2]
     names = [part.partition('"')[0] for part in body.split('"format": "svg", "filename": "')[1:]]
     assert len(set(names)) == len(names) == body.count("Plotly.newPlot")
-    assert {"volcano", "panel", "sample levels", "comparison", "cohort 1 effects"} <= set(names)
+    assert {"volcano", "panel", "size factors", "comparison", "cohort 1 effects"} <= set(names)
     for work in "Anders and Huber, 2010", "Friedman, 1989", "Benjamini and Hochberg, 1995":
         assert body.count(work) == 2  # in the methods, and among the references
 

@@ -20,7 +20,11 @@ def test_depth_is_no_skill_and_is_reported_once():
     assert not analysis.evaluate().has_skill
     assert analysis.panel() is None
     assert "as high in case" in ranking_remarks(analysis.variables())[0]
-    levels = analysis.check().table.groupby("class")[["level before", "level after"]].mean()
+    levels = (
+        analysis.check()
+        .table.groupby("class")[["mean log2 as read", "mean log2 normalised"]]
+        .mean()
+    )
     assert levels.diff().iloc[1].tolist() == pytest.approx([-1, 0], abs=0.25)
 
 
