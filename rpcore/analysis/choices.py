@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
+from rpcore.data.categories import as_word
 from rpcore.data.classes import position_of, positive_class
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import DataError, Dataset
@@ -56,7 +57,7 @@ class PlanChoices(NamedTuple):
                 raise DataError(f"There is no column '{name}' to adjust for.{known}")
             column = source[name].reset_index(drop=True)
             if name in batches or not pd.api.types.is_numeric_dtype(column):
-                column = column.astype(object).map(_as_category, na_action="ignore").astype(object)
+                column = column.astype(object).map(as_word, na_action="ignore").astype(object)
                 if 2 * column.nunique() > len(column) + 1:
                     raise DataError(f"'{name}' has too many different values to adjust for.")
             columns[name] = column
@@ -169,10 +170,6 @@ class Choices:
                 return WorkingPoint("sensitivity", float(self.sensitivity), positive)
             return WorkingPoint("threshold", float(self.threshold or 0), positive, not is_balanced)
         return WorkingPoint("balanced" if is_balanced else "error", positive=positive)
-
-
-def _as_category(value: object) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
 def _require(condition: bool, name: str, kind: str, value: object) -> None:

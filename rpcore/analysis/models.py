@@ -1,11 +1,10 @@
 """An analysis's classifiers, with all that is needed to use them on other samples."""
 
-import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
 from rpcore.analysis.steps import Steps
-from rpcore.data.categories import categories_of
+from rpcore.data.categories import as_word, categories_of
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
 from rpcore.data.roles import Roles
@@ -40,7 +39,7 @@ def _roles(data: Dataset) -> Roles:
     roles = data.roles or Roles({})
     columns = dict(roles.columns)
     for name, dtype in categories_of(data.X).items():
-        role, names = "ordered" if dtype.ordered else "category", map(str, dtype.categories)
+        role, names = "ordered" if dtype.ordered else "category", map(as_word, dtype.categories)
         columns[name] = roles.column(name)._replace(role=role, categories=tuple(names))
     subject = () if roles.same_subject else roles.subject
     return Roles(columns, subject=subject, kind=roles.kind)
@@ -55,10 +54,6 @@ def _equipped(
     ranking: pd.DataFrame | None,
 ) -> FittedModel:
     """Give a fitted estimator its threshold, its training range and its card."""
-    threshold = None
-    if (point := result.working_point).rule != "error":
-        # The figures that are quoted come from the folds' thresholds, so the model takes theirs.
-        threshold = np.median([fold.threshold for fold in result.folds], axis=0)
     listed = pd.DataFrame()
     if ranking is not None:
         listed = ranking.loc[ranking["selected"], ["role", "higher_in", "effect"]]
@@ -68,4 +63,5 @@ def _equipped(
     reading = {"names_from": X.index.name, "decimal": X.attrs.get("decimal")}
     facts = steps.data.label, steps.data.name, method, result.verdict, result.holdout.description
     card = ModelCard(*facts, figures, steps.plan.measurement, listed, reading, _roles(steps.data))
-    return FittedModel(estimator, threshold, point, training_range, card)
+    point = result.working_point
+    return FittedModel(estimator, result.model_threshold, point, training_range, card)

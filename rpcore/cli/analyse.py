@@ -115,7 +115,7 @@ def _work(analysis: Analysis, args: argparse.Namespace) -> None:
 
     if args.variable_groups:
         run("Testing groups", analysis.importance, groups=args.variable_groups)
-    if analysis.baseline:
+    if args.baseline:
         run("Adding to the baseline", analysis.added_value)
     if args.by_batch:
         run("Holding out batches", analysis.evaluate, by_batch=True)

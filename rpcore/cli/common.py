@@ -65,8 +65,7 @@ def add_reading_options(parser: argparse.ArgumentParser, with_labels: bool) -> N
             gap = {"dest": "gaps", "metavar": "COLUMN=CODES", "help": "codes for a gap: age=99,999"}
             pairs: dict[str, Any] = {"action": Pairs}
             add_options(labels, {"role": pairs | role, "gap": pairs | gap | {"const": _codes}})
-        alone = {"dest": "group", "action": "store_false", "help": "every row is independent"}
-        add_options(labels, {"no_group": alone})
+        labels.add_argument("--no-group", action="store_true", help="every row is independent")
     add_options(parser.add_argument_group("the file's layout (detected unless given)"), _LAYOUT)
 
 
@@ -76,7 +75,8 @@ def given(args: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords of `read_table` that the command line gives."""
-    return given(args, [*_LAYOUT, *_LABELS, "roles", "gaps"])
+    alone = {"group": False} if getattr(args, "no_group", False) else {}
+    return alone | given(args, [*_LAYOUT, *_LABELS, "roles", "gaps"])
 
 
 @contextmanager

@@ -18,13 +18,18 @@ def categories_of(X: pd.DataFrame) -> dict[str, pd.CategoricalDtype]:
     }
 
 
+def as_word(value: object) -> str:
+    """Spell a category in one way, so that 7 and 7.0 are the same."""
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
 def as_codes(X: pd.DataFrame, categories: Categories) -> pd.DataFrame:
     """Replace each category by its position. A gap is NaN, as is an unseen ordered category."""
     codes = {}
     for name, dtype in categories.items():
         values = X[name].astype(object)
         if dtype.categories.inferred_type == "string":  # pandas reads the code 7 as a number
-            values = values.map(lambda v: f"{v:.15g}" if isinstance(v, float) else str(v))
+            values = values.map(as_word)
         positions = dtype.categories.get_indexer(values)
         unknown = np.where(X[name].isna() | bool(dtype.ordered), np.nan, UNSEEN)
         codes[name] = np.where(positions < 0, unknown, positions)

@@ -73,7 +73,7 @@ def doubt_about_positive(classes: np.ndarray, y: np.ndarray) -> Question | None:
     if _control_likeness(*classes) != _control_likeness(*classes[::-1]):
         return None
     text = f"Neither '{classes[0]}' nor '{classes[1]}' is plainly the control. Which class is to "
-    text += "be detected? The sensitivity and the effects' signs follow it, and the error does not."
+    text += "be detected? The sensitivity and the effects' signs follow it."
     return Question(text, {str(name): {"positive": str(name)} for name in classes})
 
 

@@ -9,6 +9,7 @@ from scipy import stats
 from sklearn.metrics import roc_curve
 
 from rpcore.data.classes import natural_order
+from rpcore.ensemble.threshold import Threshold
 from rpcore.evaluation import verdict
 from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.fitting import share_columns
@@ -55,6 +56,7 @@ class Evaluation:
         baseline: the same for a classifier that knows only the batches.
         shuffled_errors: the errors under shuffled labels, if they were asked for.
         row_wise_error: where rows depend on each other, the judged error if they are parted.
+        fixed_threshold: the one that an earlier release gave the model, in an opened project.
     """
 
     holdout: Holdout
@@ -64,6 +66,7 @@ class Evaluation:
     baseline: "Evaluation | None" = None
     shuffled_errors: np.ndarray | None = None
     row_wise_error: float | None = None
+    fixed_threshold: Threshold | None = None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.verdict}>"
@@ -98,6 +101,16 @@ class Evaluation:
     def repeats(self) -> float:
         """How often each row was held out."""
         return len(self.truth) / len(np.unique(self.holdout.held_out))
+
+    @property
+    def model_threshold(self) -> Threshold | None:
+        """The threshold for new samples, or None for the classifier's own.
+
+        It is the median of the folds' thresholds, so that the quoted figures describe the model.
+        """
+        if self.working_point.rule == "error" or self.fixed_threshold is not None:
+            return self.fixed_threshold
+        return np.median([fold.threshold for fold in self.folds], axis=0)
 
     @property
     def mistakes(self) -> np.ndarray:

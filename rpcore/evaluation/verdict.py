@@ -105,8 +105,8 @@ def _how_well(result: Evaluation) -> str:
     if result.positive is None:
         return balanced
     return (
-        f"Of new samples, the model finds {result.sensitivity:.1%} of '{result.positive}', and "
-        f"rightly clears {result.specificity:.1%} of the rest (AUC {result.auc:.2f}). {balanced}"
+        f"Of new samples, the model detects {result.sensitivity:.1%} of '{result.positive}', and "
+        f"rules out {result.specificity:.1%} of the rest (AUC {result.auc:.2f}). {balanced}"
     )
 
 
@@ -120,7 +120,7 @@ def details(result: Evaluation) -> str:
             f"With rows shuffled into the folds, the {result.judged_name} would seem to be "
             f"{result.row_wise_error:.1%}."
         )
-    if result.baseline and covariates.are_batches:
+    if result.baseline:
         sentences.append(
             f"From {quoted(covariates.names)} alone, the {result.judged_name} is "
             f"{result.baseline.judged_error:.1%}."

@@ -7,7 +7,8 @@ import tomllib
 from importlib.metadata import version
 from pathlib import Path
 
-from rpcore.data.words import quoted
+from rpcore.data.words import counted, quoted
+from rpcore.ensemble.recipe import Recipe
 from rpcore.evaluation.fitting import steps_of
 from rpcore.export.findings import Findings
 from rpcore.importance.result import Importance
@@ -23,8 +24,8 @@ def _data(findings: Findings) -> list[str]:
     columns = data.roles.columns if data.roles else {}
     coded = [name for name, column in columns.items() if column.gaps]
     return [
-        f"The data were {len(table.y):,} samples of {len(table.variables):,} variables, with "
-        f"'{data.label}' as the class ({counts}).",
+        f"The data were {len(table.y):,} samples of {counted(len(table.variables), 'variable')}, "
+        f"with '{data.label}' as the class ({counts}).",
         f"Codes for a missing value were read as such in {quoted(coded)}." * bool(coded),
         data.dependence,
         f"The analysis was adjusted for {quoted(covariates.names)}." * bool(covariates),
@@ -32,11 +33,11 @@ def _data(findings: Findings) -> list[str]:
 
 
 def _classifier(findings: Findings) -> list[str]:
-    """A step of the user's own has no sentence, and is named as Python prints it."""
+    """A classifier of the user's own is also given as Python prints it, with all its settings."""
     steps = [step for _, step in steps_of(findings.estimator)]
     sentences = [step.methods_sentence() for step in steps if hasattr(step, "methods_sentence")]
-    is_complete = len(sentences) == len(steps)
-    return [*sentences, f"Samples were classified by {findings.method}." * (not is_complete)]
+    is_own = not isinstance(findings.keywords.get("model", "auto"), str | Recipe)
+    return [*sentences, f"The classifier was {findings.method}." * is_own]
 
 
 def methods(findings: Findings) -> tuple[list[str], list[str]]:

@@ -29,5 +29,6 @@ def panel_size_figure(panel: Panel) -> Chart:
     interval = whiskers(error, *result.judged_interval)
     chart.add_diamond([len(panel.variables)], error, "This panel", error_y=interval)
     chart.add_reference([sizes[0], sizes[-1]], result.guessing_error, "Guessing")
-    chart.update_xaxes(type="log", tickvals=sizes).update_yaxes(rangemode="tozero")
+    ticks = [size for size in sizes if size * 1.15 < sizes[-1]] + sizes[-1:]  # 12 would touch 13
+    chart.update_xaxes(type="log", tickvals=ticks).update_yaxes(rangemode="tozero")
     return chart.finish("Variables", f"Held-out {result.judged_name}", 320, "y")

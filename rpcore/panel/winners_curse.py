@@ -1,6 +1,6 @@
 """Correct a panel's figures for the winner's curse: only a panel that passes a test is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
@@ -42,7 +42,7 @@ class Discounted(Evaluation):
 
     @classmethod
     def of(cls, result: Evaluation, luck: float) -> Self:
-        return cls(result.holdout, result.folds, result.working_point, result.label, luck=luck)
+        return cls(**{f.name: getattr(result, f.name) for f in fields(Evaluation)}, luck=luck)
 
     def _call_rate(self, classes: np.ndarray | list[int]) -> float:
         """Average, over these classes, the share of all predictions that go to each."""

@@ -176,7 +176,7 @@ class FittedModel:
 
         if known is None:
             return *call(values), too_many_gaps(gaps.mean(axis=1))
-        is_far, reasons = known.inspect(values, gaps)
+        is_far, reasons = known.inspect(values, gaps | is_code)  # a code has no range
         # Without a Normaliser, a gap among intensities would be read as a non-detect.
         is_replaced = is_far | (is_absent & ~is_code & (rest is self.estimator and kind != "none"))
         values = np.where(is_replaced, known.typical_values, values)

@@ -275,6 +275,8 @@ class Normaliser(OneToOneFeatureMixin, TransformerMixin, AcceptsMissing):
             lowest = ", repeated lowest values" if "stand_in" in learned else ""
             yield f"Zeros{lowest} and missing values were treated as non-detects."
             yield f"A sample's size factor was its {ratio} (Dieterle et al., 2006)."
+            if self.kind_ == "logged":
+                yield "The table held the intensities' log2, so it was not logged again."
             yield "Intensities were analysed as log2(value / size factor)."
             yield "For classification, values that a dilute sample would not show were censored."
             yield "Non-detects were then replaced by half of the variable's minimum."

@@ -16,7 +16,7 @@ from rpcore.storage.archive import pack
 from rpcore.storage.estimator_records import estimator_from, estimator_record
 from rpcore.storage.member_records import RecipeRecord
 from rpcore.storage.model_file import TrainingRangeRecord
-from rpcore.storage.schema import Document, Many, Record, Stored, as_record, one_of
+from rpcore.storage.schema import Document, Known, Many, Record, Stored, as_record, one_of
 from rpcore.storage.table_records import DatasetRecord, TableRecord
 
 # The other kinds of result are pictures, which are quick to make again.
@@ -28,21 +28,28 @@ _RESULTS = {
     "variables": as_record(TableRecord),
     "panel": as_record(records.PanelRecord),
     "importance": as_record(records.ImportanceRecord),
+    "group importance": as_record(records.ImportanceRecord),
     "estimator": Stored(lambda document, _: estimator_from(document), estimator_record),
     "training range": as_record(TrainingRangeRecord),
 }
 StoredData: TypeAlias = Annotated[Dataset, as_record(DatasetRecord)]
 
 
+def _as_tuples(value: Any, known: Known) -> Any:
+    """JSON turns tuples into lists, which could not be part of a key."""
+    return tuple(_as_tuples(each, known) for each in value) if isinstance(value, list) else value
+
+
 class ResultRecord(Record):
     kind: Annotated[str, one_of(_RESULTS)]
-    arguments: tuple[Any, ...]
+    arguments: Annotated[tuple[Any, ...], Stored(_as_tuples)]
     result: Document
 
 
 class Project(Record):
     """An opened project file. The results are read last, since they refer to its rows."""
 
+    version: int
     written_by: str
     data: StoredData
     test: StoredData | None
@@ -66,6 +73,7 @@ class Project(Record):
 
     def finished(self, table: Holdout) -> list[tuple[str, tuple[Any, ...], Any]]:
         known = records.about(table) | {
+            "version": self.version,
             "p": len(table.data.variables),
             "is_another_release": self.written_by != version("rpcore"),
         }

@@ -12,6 +12,7 @@ from pydantic import Field, PositiveInt
 
 from rpcore.data.labelled import Labelled
 from rpcore.data.resampling import Split
+from rpcore.ensemble.threshold import TIE_MARGIN
 from rpcore.evaluation.cross_validation import FoldVotes
 from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.result import Evaluation
@@ -92,6 +93,18 @@ class FoldRecord(Record):
         return vars(fold) | {"training_rows": train, "held_out_rows": test}
 
 
+def _with_pooled_threshold(result: Evaluation) -> Evaluation:
+    """Keep the threshold that a project of format 1 predicted with: it came from all the votes."""
+    point = result.working_point
+    if point.rule == "error" or result.holdout.is_fresh:
+        return result
+    if point.rule == "sensitivity":  # it lay at a known case's vote, and never between two
+        places = np.sum(result.truth == point.positive) + 1
+        place = np.clip(np.floor(places * np.subtract(1, point.value) + TIE_MARGIN), 1, places - 1)
+        point = replace(point, value=float(1 - place / places))
+    return replace(result, fixed_threshold=point.choose(result.shares, result.truth))
+
+
 StoredEvaluation: TypeAlias = Annotated[
     Evaluation,
     Stored(lambda d, k: EvaluationRecord.read(d, k), lambda e: EvaluationRecord.write(e)),
@@ -106,13 +119,15 @@ class EvaluationRecord(Record):
     label: str | None
     baseline: StoredEvaluation | None
     row_wise_error: float | None = None
+    fixed_threshold: StoredThreshold | None = None
 
     def build(self, known: Known) -> Evaluation:
         require(self.folds and len(self.folds) % self.round_size == 0, "number of folds")
         fields = dict(self)
         splits, folds = map(list, zip(*fields.pop("folds"), strict=True))
         layout = {name: fields.pop(name) for name in ("round_size", "scheme")}
-        return Evaluation(replace(known["table"], splits=splits, **layout), folds, **fields)
+        result = Evaluation(replace(known["table"], splits=splits, **layout), folds, **fields)
+        return _with_pooled_threshold(result) if known.get("version") == 1 else result
 
     @classmethod
     def derive(cls, result: Evaluation) -> Document:
@@ -138,7 +153,7 @@ class ImportanceRecord(Record):
     curves: Table
 
     def build(self, known: Known) -> Importance:
-        require({*UNTESTED, "group"} <= set(self.table) and "obstacle" in self.table.attrs, "table")
+        require(set(UNTESTED) <= set(self.table) and "obstacle" in self.table.attrs, "table")
         require(set(self.curves) == set(NO_CURVES), "table")
         return super().build(known)
 

@@ -9,6 +9,7 @@ from scipy import sparse, special, stats
 from rpcore.preparation.encoding import MISSING, LevelNames, level_name, pooled_levels
 from rpcore.variables.design import RANK_TOLERANCE, ExperimentalDesign
 
+FEWEST_QUOTED_ROWS = 5
 MOST_QUOTED = 6  # levels; of more, those with the highest and the lowest shares
 
 
@@ -32,7 +33,9 @@ def _quoted_class(counts: np.ndarray) -> int:
 def shares_in_words(counts: pd.DataFrame, classes: np.ndarray) -> str:
     """Put a table from `level_counts` in words: "churned: 43% of 'monthly', 11% of 'yearly'"."""
     r = _quoted_class(counts.to_numpy())
-    shares = (counts[r] / counts.sum(axis=1)).sort_values(ascending=False, kind="stable")
+    sizes = counts.sum(axis=1)  # the share of a handful of rows would stand out, and mean nothing
+    shares = (counts[r] / sizes)[sizes >= min(FEWEST_QUOTED_ROWS, sizes.median())]
+    shares = shares.sort_values(ascending=False, kind="stable")
     parts = [f"{share:.0%} of '{level}'" for level, share in shares.items()]
     if len(parts) > MOST_QUOTED:
         parts[MOST_QUOTED // 2 : -MOST_QUOTED // 2] = ["…"]

@@ -120,3 +120,17 @@ def test_a_class_is_the_same_as_1_and_as_1_0():
     data = study(p=4, shift=2)
     analysis = Analysis(replace(data, y=(data.y == "case") * 1.0), QUICK, positive="1")
     assert analysis.validate(data.X.assign(group=(data.y == "case") * 1)).error < 0.2
+
+
+def test_a_covariate_that_is_no_baseline_stops_only_those_who_name_it():
+    data = replace(study(p=4, shift=2), samples=pd.DataFrame({"sex": ["f"] * 40}))
+    assert Analysis(data, QUICK, adjust_for="sex").findings(with_list=False).added is None
+    with pytest.raises(DataError, match="cannot be a baseline"):
+        Analysis(data, QUICK, baseline="sex").findings(with_list=False)
+
+
+def test_the_methods_give_every_setting_of_a_users_own_classifier():
+    model = rpcore.RPEnsembleClassifier(n_estimators=16, n_candidates=2, threshold=0.2)
+    text = methods_of(Analysis(study(p=4, shift=2), model))
+    assert "threshold=0.2" in text
+    assert text.count("Samples were classified by") == 1

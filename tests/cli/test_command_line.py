@@ -191,3 +191,11 @@ def test_bad_input_gets_one_line(arguments, cause, awkward_file, capsys, monkeyp
     code, out, err = run(capsys, *arguments.split())
     assert (code, out, err.count("\n")) == (1, "", 1)
     assert cause in err
+
+
+def test_a_named_subject_column_overrules_no_group(cages, tmp_path, capsys):
+    cages.to_csv(path := tmp_path / "cages.csv", index=False)
+    options = "--label Group --b1 16 --b2 2 --no-ranking --json --no-group"
+    for more, subjects in ([], 48), (["--group", "Rack"], 12):
+        assert main(["analyse", str(path), *options.split(), *more]) == 0
+        assert json.loads(capsys.readouterr().out)["subjects"] == subjects

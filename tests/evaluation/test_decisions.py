@@ -51,7 +51,7 @@ def rare():
 def test_a_rare_class_is_found_by_default_and_everywhere(rare, tmp_path):
     result = rare.evaluate()
     assert result.verdict.startswith("Better than guessing: the classes of 'group'")
-    assert f"finds {result.sensitivity:.1%} of 'case'" in result.verdict
+    assert f"detects {result.sensitivity:.1%} of 'case'" in result.verdict
     assert "balances" in result.verdict
     assert min(result.sensitivity, result.specificity) > 0.55
     assert rare.with_choices(balance=False).evaluate().sensitivity < 0.4

@@ -167,3 +167,16 @@ def test_a_cohort_may_lack_a_class_or_have_another(sensors, tmp_path):
     with pytest.raises(DataError, match="12 variables"):
         analysis.predict(np.zeros((3, 5)))
     assert isinstance(analysis.predict(new.X.to_numpy()), pd.DataFrame)
+
+
+@pytest.mark.parametrize("categories", [list("abcde"), [0.5, 1.0, 2.0]])
+def test_a_category_among_small_numbers_is_no_reason_to_withhold(categories):
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = pd.DataFrame(rng.normal(y[:, None] / 100, 0.01, (120, 8))).add_prefix("v")
+    X["kind"] = pd.Categorical(rng.choice(categories, 120))
+    data = Dataset(X, y)
+    analysis = Analysis(data, QUICK)
+    table = analysis.predict(data)
+    assert table["reason"].isna().all()
+    shares = analysis.steps.estimator().predict_proba(analysis.plan.data.table(np.arange(120)))
+    np.testing.assert_allclose(analysis.fitted_model().predict_proba(X), shares)

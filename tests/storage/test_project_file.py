@@ -128,3 +128,10 @@ def test_a_damaged_field_of_a_models_analysis_gives_one_line_or_does_no_harm(fin
             assert len(rpcore.predict_samples(model, finished.data)) == 20
             assert rpcore.validate_model(model, finished.data).answer
     assert harmless <= MAY_BE_ANYTHING
+
+
+def test_a_project_keeps_the_tests_of_named_groups():
+    analysis = Analysis(study(60, 4, shift=2), QUICK)
+    tested = analysis.importance({"pair": analysis.data.X.columns[:2]})
+    (opened,) = Analysis.from_bytes(analysis.to_bytes()).findings().matters.groups
+    pd.testing.assert_frame_equal(opened, tested)

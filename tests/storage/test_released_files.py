@@ -60,6 +60,13 @@ def test_a_project_of_format_1_opens_with_its_results(monkeypatch):
     np.testing.assert_allclose(shares, expected["model"], atol=1e-6)
 
 
+def test_a_project_of_format_1_keeps_its_models_thresholds_when_it_is_saved_again():
+    opened = Analysis.load(SECOND / "project.rpcore")
+    for analysis in opened, Analysis.from_bytes(opened.to_bytes()):
+        for name, model in ("model", analysis.fitted_model()), ("panel", analysis.panel_model()):
+            assert model.threshold == pytest.approx(load_model(SECOND / f"{name}.rpcore").threshold)
+
+
 @pytest.mark.parametrize("name", ["model", "panel", "project"])
 def test_a_model_of_format_3_and_a_project_of_format_2_give_the_same_votes(name, monkeypatch):
     expected = json.loads((THIRD / "expected.json").read_text())
