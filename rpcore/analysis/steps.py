@@ -19,7 +19,7 @@ from rpcore.data.classes import position_of
 from rpcore.data.dataset import Dataset
 from rpcore.ensemble.classifier import RPEnsembleClassifier
 from rpcore.ensemble.recipe import Recipe
-from rpcore.evaluation.assessment import judge, vote, with_baseline, with_shuffle_test
+from rpcore.evaluation.assessment import judge, shuffled_errors, vote, with_baseline
 from rpcore.evaluation.comparison import AUTO, CURRENT, Comparison, always_the_largest_class
 from rpcore.evaluation.cross_validation import FoldVotes, refit
 from rpcore.evaluation.fitting import last_step
@@ -112,12 +112,12 @@ class Steps:
         """A result depends on its arguments, the plan and the model, unless it is listed here."""
         model: Hashable = self._model_key
         choices: Hashable = None
-        is_other = kind in ("votes", "evaluation") and arguments[0] != self.name_of_current
         if kind in ("votes", "evaluation") and arguments[0] != CURRENT:
             model = None if arguments[0] == AUTO else peer_scaling(self.model)
         if kind in ("variables", "panel", "panel search", "training range", "samples"):
             model = None
         if kind in ("evaluation", "shuffles", "panel"):
+            is_other = kind == "evaluation" and arguments[0] != self.name_of_current
             choices = self.point_for_others if is_other else self.point, self.data.label
         if kind == "variables":
             choices = self.contrast
@@ -223,17 +223,12 @@ class Steps:
 
         return self.once("evaluation", compute, self._name(method), scheme)
 
-    def shuffled_errors(
-        self, n_shuffles: int, progress: Progress | None = None
-    ) -> np.ndarray | None:
+    def shuffled_errors(self, n_shuffles: int, progress: Progress | None = None) -> np.ndarray:
         """Repeat one round of the evaluation on each of these many shuffles of the labels."""
 
-        def compute() -> np.ndarray | None:
+        def compute() -> np.ndarray:
             estimator = self.plan.pipeline(self.model)
-            test = with_shuffle_test(
-                self.evaluation(), estimator, n_shuffles, self.n_jobs, progress
-            )
-            return test.shuffled_errors
+            return shuffled_errors(self.evaluation(), estimator, n_shuffles, self.n_jobs, progress)
 
         return self.once("shuffles", compute, n_shuffles)
 

@@ -61,19 +61,18 @@ def _shuffled_error(
     return judge(holdout, vote(estimator, holdout, 1), point).judged_error
 
 
-def with_shuffle_test(
+def shuffled_errors(
     result: Evaluation,
     estimator: BaseEstimator,
     n_shuffles: int,
     n_jobs: int | None = None,
     progress: Progress | None = None,
-) -> Evaluation:
-    """Add the errors under shuffled labels. One round of folds each is conservative."""
+) -> np.ndarray:
+    """Measure the error under shuffled labels. One round of folds each is conservative."""
     if n_shuffles < 1:
         raise ValueError(f"n_shuffles must be a whole number from 1, not {n_shuffles!r}.")
     task = partial(_shuffled_error, estimator, result.holdout, result.working_point)
-    errors = run_tasks(task, range(n_shuffles), n_jobs, progress)
-    return replace(result, shuffled_errors=np.array(errors))
+    return np.array(run_tasks(task, range(n_shuffles), n_jobs, progress))
 
 
 def evaluate(
@@ -118,4 +117,5 @@ def evaluate(
     point = WorkingPoint(positive=positive_class(data.classes, known, positive))
     label = y.name if isinstance(y, pd.Series) and isinstance(y.name, str) else None
     result = judge(holdout, vote(estimator, holdout, n_jobs), point, label)
-    return with_shuffle_test(result, estimator, n_shuffles, n_jobs) if n_shuffles else result
+    errors = shuffled_errors(result, estimator, n_shuffles, n_jobs) if n_shuffles else None
+    return replace(result, shuffled_errors=errors)
