@@ -21,9 +21,7 @@ from rpcore.reading.names import WORDS, distinct, fold, fold_all, positions, sug
 from rpcore.reading.table import FROM_SHEET, Field, Table, identifiers
 
 FULL_NAME = "full name"
-_FLAGS = "contaminant", "reverse or decoy hit", "identified only by site"
 _YES, _NO = {"+", "1", "True", "TRUE"}, {"", "0", "NA", "False", "FALSE"}  # "-" is a strand
-
 _SERIAL_ENDING = re.compile(r"(?<=\w\w)[\W_]*(id|identifier|no|nr|number|code|name)\W*$")
 _AS_MANY = 0.9  # a stray or absent name must not decide between two columns
 
@@ -36,7 +34,7 @@ def annotate(table: Table, cells: Grid, headings: list[str], skip: int = 0) -> N
     for j in (j for j, h in enumerate(headings) if h and uses[h] == 1 and cells.kinds[:, j].any()):
         field = Field(headings[j], j, cells[:, [j]], cells.numeric[j])
         found[field.name] = np.append([np.nan] * skip, field.values)
-        for flag in filter(field.suggests, _FLAGS):
+        for flag in filter(field.suggests, WORDS["flag"]):
             if set(field.text) <= _YES | _NO:
                 flagged = names[np.isin(field.text, list(_YES))]
                 table.stated |= dict.fromkeys(flagged, Column("left out", flag))
@@ -68,10 +66,8 @@ def describe(table: Table, found: dict[str, np.ndarray]) -> None:
         known = table.variables.drop(columns=FULL_NAME, errors="ignore").reindex(table.names)
         frame = pd.concat([known, pd.DataFrame(found, table.names)], axis=1)
         frame.columns = distinct(list(frame))
-        full = _full_names(frame)
-        table.variables = frame.drop(columns=FULL_NAME, errors="ignore")
-        if full.notna().any():
-            table.variables.insert(0, FULL_NAME, full.infer_objects())
+        frame[FULL_NAME] = _full_names(frame).infer_objects()
+        table.variables = frame[[FULL_NAME, *frame.columns.drop(FULL_NAME)]]
 
 
 def _full_names(frame: pd.DataFrame) -> pd.Series:

@@ -14,7 +14,6 @@ from rpcore.reading.page import Page
 ALL_BLOCKS = "all"
 _WORD = f"(?:{'|'.join(WORDS['amount'][1:] + WORDS['qualifier'])})(?![a-z])"
 _PHRASE = re.compile(rf"(?i)(?<![a-z]){_WORD}(?:[\W_]+{_WORD})*\)?")
-_CHANNEL = re.compile(r"(?i)^\d\d?(?= .)|(?<![a-z\d])1(2[6-9]|3[0-5])[nc]?(?![a-z\d])")
 _UNLIKE = 5  # two blocks whose typical values differ by this factor hold different quantities
 
 Block = dict[int, str]  # the position and the name of each sample's column
@@ -122,7 +121,7 @@ def _resembles(body: Grid, j: int, others: list[int]) -> bool:
 
 def plexes(names: list[str], title: str) -> list[str] | None:
     """Where TMT channels repeat, each sample's plex: what stands before its channel, or after."""
-    found = [match for name in names if (match := _CHANNEL.search(name))]
+    found = [match for name in names if (match := re.search(PATTERNS["channel"], name, re.I))]
     is_tmt = "reporter" in title.lower() or any(match[0][-1] in "NC" for match in found)
     if not is_tmt or len(found) < len(names) or len({match[0] for match in found}) == len(names):
         return None

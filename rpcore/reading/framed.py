@@ -1,10 +1,8 @@
 """A block of numbers in a frame of headings and metadata. A plain table is the simplest such."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +14,12 @@ from rpcore.reading import blocks, long, orientation
 from rpcore.reading.annotations import annotate, describe
 from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered, text_grid
 from rpcore.reading.header import closing_totals, find_frame, find_remarks
-from rpcore.reading.names import Headings, distinct, listing, short_names, suggests
+from rpcore.reading.names import VENDORS, Headings, distinct, listing, short_names, suggests
 from rpcore.reading.page import Page
 from rpcore.reading.table import SAMPLE, Table
 
-SUMS_UP = Column("left out", "sums up other rows")
+SUMS_UP = Column("left out", "sums up the others")
 
-_KNOWN = tomllib.loads(Path(__file__).with_name("vendors.toml").read_text("utf-8"))
 _MOST_LONG_COLUMNS = 120  # a wider table has its variables in columns already
 _METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
 
@@ -70,7 +67,7 @@ def _recognise(page: Page) -> Vendor:
     """The program that is known by a row of its headings, unless the user's choices overrule it."""
     layout, top = page.layout, page.grid[:6, :200]
     for line, header in zip(top.lines[:-1].tolist(), map(top.row, range(5)), strict=False):
-        for vendor in (Vendor(**entry) for entry in _KNOWN["vendors"]):
+        for vendor in (Vendor(**entry) for entry in VENDORS["vendors"]):
             is_allowed = layout.samples_in != "rows" or not vendor.in_columns
             fits = all(_fitting(mark, header) for mark in vendor.marks)
             if fits and is_allowed and layout.header_row in (None, line):
@@ -83,7 +80,11 @@ def _recognise(page: Page) -> Vendor:
 def _in_rows(page: Page, vendor: Vendor) -> Table:
     """The table of a page that has a row for each sample."""
     is_remark = np.zeros(len(page.body), bool) if page.is_typed else find_remarks(page)
-    table = Table(page, page.header, page.body[~is_remark] if is_remark.any() else page.body)
+    header = pd.Series(page.header, dtype=object)
+    if page.top and (is_repeated := header.duplicated(keep=False) & (header != "")).mean() > 0.5:
+        # Where headings such as Area repeat, the title above them tells the variable.
+        header[is_repeated] = (_spanning(page.grid.row(page.top[-1])) + " " + header).str.strip()
+    table = Table(page, header.tolist(), page.body[~is_remark] if is_remark.any() else page.body)
     if is_remark.any():
         starts = (next(filter(None, page.body.row(i))) for i in np.flatnonzero(is_remark))
         table.notes.append(f"Set aside as units, remarks or totals: the rows {listing(starts)}.")
@@ -137,7 +138,7 @@ def _in_columns(page: Page, vendor: Vendor) -> Table:
     table.stated |= dict.fromkeys(table.names[at[totals]], SUMS_UP)
     annotate(table, rows[:, others], [header[j] for j in others], skip=len(heads))
     for j in Headings(header).where("protein") if vendor.title else ():
-        for reason, prefixes in _KNOWN["prefixes"].items():
+        for reason, prefixes in VENDORS["prefixes"].items():
             is_flagged = np.array([name.startswith(tuple(prefixes)) for name in rows.column(j)])
             table.stated |= dict.fromkeys(table.names[is_flagged], Column("left out", reason))
     table.add_text({name: [cells[j] for j in samples] for name, cells in about.items()})
@@ -205,16 +206,20 @@ def _variable_names(rows: Grid, naming: int | None, header: list[str]) -> list[s
 
 
 def _rows_about(page: Page, is_sample: np.ndarray) -> dict[str, list[str]]:
-    """The rows above the header that describe the samples. A title holds until the next one."""
+    """The rows above the header that describe the samples."""
     first, found = int(is_sample.argmax()), dict[str, list[str]]()
     for i in page.top:
         filled, cells = page.grid.kinds[i] != EMPTY, page.grid.row(i)
         has_titles = filled.argmax() == first > 0 and filled.sum() > 1
         if has_titles or filled[is_sample].all() or page.side:
             name = next(filter(None, cells[:first][::-1]), f"Row {page.grid.lines[i]}")
-            cells = pd.Series(cells).where(filled).ffill().tolist() if has_titles else cells
-            found[distinct([*found, name])[-1]] = cells
+            found[distinct([*found, name])[-1]] = list(_spanning(cells)) if has_titles else cells
     return found
+
+
+def _spanning(titles: list[str]) -> pd.Series:
+    """Each column's title, where a title holds until the next one."""
+    return pd.Series([title or None for title in titles], dtype=str).ffill().fillna("")
 
 
 def _metadata_rows(table: Table) -> list[str]:

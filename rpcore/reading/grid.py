@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -175,7 +174,7 @@ def make_grid(words: pa.Array, numbers: np.ndarray, at: Any = None) -> Grid:
 
 def text_grid(columns: list[list[str]]) -> Grid:
     """The grid of some columns of text."""
-    words = pa.array(list(chain(*columns)), pa.string())
+    words = pa.array([cell for column in columns for cell in column], pa.string())
     grid = make_grid(words, np.empty((len(columns), len(columns[0])))).T
     settle_decimal(grid, ".", None, None)
     return grid

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rpcore.data.dataset import DataError
+from rpcore.data.dataset import DataError, Question
 from rpcore.reading.delimited import first_row_recurs
 from rpcore.reading.grid import EMPTY, NUMBER, TEXT, Grid, is_ordered
 from rpcore.reading.names import VOCABULARY, fold, fold_all, suggests, words_of
@@ -182,6 +182,11 @@ def find_remarks(page: Page) -> np.ndarray:
     for i in odd[2 * (body.kinds[odd][:, numeric] >= TEXT).sum(axis=1) > numeric.sum()]:
         is_repeat = (header == "") | (body[[i], :_LOOK_ACROSS].row(0) == header)
         is_remark[i] |= is_repeat.all() and any(header)
+        # Plate readers write a table for each quantity. Read as one, each sample would count twice.
+        restarts = is_remark[i] and body[i + 1 : i + 3, :1].column(0) == body[:2, :1].column(0)
+        if restarts and not numeric[0] and page.layout.block != "all":
+            text = f"Line {body.lines[i]} heads a second table of these samples. Save one alone."
+            raise Question(text, {"Or read all as one": {"block": "all"}})
     first = int(body.kinds[-10:].any(axis=0).argmax())  # the column that names the last rows
     for i in closing_totals(body, body[-10:].column(first))[::-1]:
         names = body.column(first)

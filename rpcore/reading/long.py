@@ -55,9 +55,7 @@ def _value_rank(field: Field) -> tuple[float, bool, int]:
 
 def _is_constant(field: Field, within: np.ndarray) -> bool:
     """Whether the rows that share a code of `within` also share their value of the field."""
-    some = np.zeros(within.max() + 1, field.codes.dtype)
-    some[within] = field.codes
-    return bool((some[within] == field.codes).all())
+    return bool(_pairs(within, field.codes).max() == within.max())
 
 
 def _pairs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -76,14 +74,16 @@ def _readings(page: Page, table: Table) -> Iterator[tuple[tuple, Field, Field, l
         if variable in labels or (variable.is_numeric and not is_told):
             continue
         n_samples, n_variables = sample.n_distinct, variable.n_distinct
-        if n_variables < 3 - is_told or not _UNIQUE * n <= n_samples * n_variables <= n / _DENSE:
+        # A laboratory test, such as qPCR, may have several wells for each sample.
+        fewest = 0 if is_told and variable.suggests("test") else _UNIQUE * n
+        if n_variables < 3 - is_told or not fewest <= n_samples * n_variables <= n / _DENSE:
             continue
         may_be_new = n_samples >= 4 or sample.suggests("identifier")
         is_known = may_be_new and expected.variables_among(list(variable.spellings[1])) > 1
         if not (is_told or is_known or n_samples >= 4):
             continue
         n_pairs = _pairs(sample.codes, variable.codes).max() + 1
-        if n_pairs < _UNIQUE * n or not all(_is_constant(f, sample.codes) for f in labels):
+        if n_pairs < fewest or not all(_is_constant(f, sample.codes) for f in labels):
             continue
         owners = [sample, variable] if n_samples > 1 else [sample]
         values = [f for f in fields if f.is_numeric and f is not variable]

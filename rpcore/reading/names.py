@@ -1,6 +1,7 @@
 """Names: what they say of their columns, and how they are compared and told apart.
 
-`vocabulary.toml` lists the words for each kind of column or cell.
+`vocabulary.toml` lists the words for each kind of column or cell, and `vendors.toml` the headings
+of particular programs.
 """
 
 import difflib
@@ -21,6 +22,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.words import listing
 
 VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+VENDORS = tomllib.loads(Path(__file__).with_name("vendors.toml").read_text("utf-8"))
 WORDS: dict[str, list[str]] = VOCABULARY["headings"] | VOCABULARY["spellings"]
 
 PATTERNS: dict[str, str] = {}

@@ -161,7 +161,8 @@ def doubt_about(table: Table, label: str | None) -> str | None:
         if field.suggests("adduct") or is_spelled(field.text[0], "ion_name"):
             return f'The label would be "{field.name}", which describes a molecule.'
     # In a long table, each file has many rows, or most numbers depend on the variable's name alone.
-    runs = [f for f in table.named("run") if f.suggests("sample") and 2 * f.n_distinct < len(table)]
+    keys = table.named("sample" if table.named("value") else "run")
+    runs = [key for key in keys if key.suggests("sample") and 2 * key.n_distinct < len(table)]
     for field in set(table.named("analyte")) & set(table.texts(50) if way == "rows" else ()):
         numbers = pd.DataFrame(table.grid.numbers[:_GLANCE, np.flatnonzero(table.numeric)[:50]])
         n = numbers.groupby(codes := field.codes[:_GLANCE]).nunique().max()

@@ -217,12 +217,10 @@ def _rank(table: Table, field: Field, row_numbers: bool) -> int:
     if field.name == table.names_from:
         return 1
     is_named, is_first = field.suggests("identifier"), field.at == 0
-    if field.is_numeric and not (field.is_whole or (is_named and is_first)):
-        return 0
-    is_unique, is_serial = field.n_distinct >= _UNIQUE * len(table), field.suggests("serial")
-
     if field.is_numeric and not field.is_whole:  # 309.1 and 309.2 may be names
-        return 3 * (is_unique and all(re.fullmatch(r"(\d+\.\d\d?)?", c) for c in field.text))
+        may_name = is_named and is_first and field.n_distinct >= _UNIQUE * len(table)
+        return 3 * (may_name and all(re.fullmatch(r"(\d+\.\d\d?)?", c) for c in field.text))
+    is_unique, is_serial = field.n_distinct >= _UNIQUE * len(table), field.suggests("serial")
     if not field.is_numeric:
         if is_named and field.n_distinct > min(2, len(table) - 1):
             return 2

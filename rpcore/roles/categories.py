@@ -98,9 +98,8 @@ def label_candidates(table: Table, label: str | None = None) -> tuple[str, ...]:
     ends = [*inner[: bool(table.layout.header_row)], table.columns[-1 - len(sheet)]]
     texts = table.texts(_MOST_CANDIDATES)
     stated = {name: column.role for name, column in table.stated.items()}
-    described = table.fields(name for name in stated if stated[name] == "describes")
     options = {*texts, *table.named("label")[:_MOST_CANDIDATES], *_coded(table, ends, most)}
-    options |= {field for field in described if field.is_whole}
+    options |= {table[n] for n in stated if stated[n] == "describes" and table[n].is_whole}
     counts = {f: len({*usual_spellings(f)} - {""}) for f in options if f.n_distinct < 1000}
 
     def merit(field: Field) -> tuple:
@@ -109,7 +108,9 @@ def label_candidates(table: Table, label: str | None = None) -> tuple[str, ...]:
         heading = field.suggests("outcome") + field.suggests("label")
         is_telling = field in texts and (len(texts) <= 3 or bool(sheet))  # among many it is not
         place = (1, -counts[field]) if field.name in ends else (0, 0), field.name == ends[-1]
-        return field.name in sheet, is_fit, heading, is_telling, place, -field.at
+        # Samples and their calibrators are not two classes.
+        classes = {c for c in usual_spellings(field) if not is_spelled(fold(c), "no_class")}
+        return len(classes) > 1, field.name in sheet, is_fit, heading, is_telling, place, -field.at
 
     found = [f for f in counts if 2 <= counts[f] <= most and stated.get(f.name) != "left out"]
     ranked = alike(label, table.columns) + [name for name in stated if stated[name] == "label"]

@@ -95,9 +95,8 @@ def find_gaps(proposal: Proposal) -> None:
     at = np.flatnonzero(proposal.free & (not proposal.is_assay))
     lows, highs = (end.reduce(table.grid[:, at].numbers) for end in (np.fmin, np.fmax))
     for field, low, high in zip(table.fields(table.names[at]), lows, highs, strict=True):
-        if table.grid.counts[NUMBER, field.at] < len(table) and gaps_give_label_away(
-            field, proposal
-        ):
+        has_gaps = table.grid.counts[NUMBER, field.at] < len(table)
+        if has_gaps and gaps_give_label_away(field, proposal):
             proposal.give([field.name], GAPS_GIVE_LABEL)
         elif low == 0 or _is_code(low) or _is_code(high):
             if codes := _codes(name := field.name, values := field.numbers[proposal.used]):

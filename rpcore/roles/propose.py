@@ -14,22 +14,18 @@ from rpcore.data.roles import CHOSEN, DESCRIBES, INTERPOLATED, VARIABLE_ROLES, C
 from rpcore.parallel import check_cancelled
 from rpcore.reading.framed import SUMS_UP
 from rpcore.reading.grid import as_slice, counts_up, is_whole
-from rpcore.reading.names import PATTERNS, listing, matches, words_of
+from rpcore.reading.names import PATTERNS, VOCABULARY, listing, matches, words_of
 from rpcore.reading.table import Field, identifiers
 from rpcore.roles import batches, leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
 from rpcore.roles.categories import as_category, category_values
-from rpcore.roles.leaks import find_gaps, gaps_give_label_away
 from rpcore.roles.proposal import Proposal
-
-# These traits also name genes and metabolites, whose typical values may be far higher.
-_HIGHEST = {"sex": 2, "rin": 10, "bmi": 100, "age": 1000, "pmi": 1000, "race": 1000}
 
 
 def propose(proposal: Proposal) -> Roles:
     """Follow the rules. Raises a Question where two readings are likely and neither is safer."""
     proposal.check_classes()
-    for rule in find_design, _find_names, _find_measurements, _find_categories, find_gaps:
+    for rule in find_design, _find_names, _find_measurements, _find_categories, leaks.find_gaps:
         check_cancelled()
         rule(proposal)
     order = sorted(proposal.columns, key=proposal.table.headings.index.get_loc)
@@ -122,6 +118,9 @@ def _find_measurements(proposal: Proposal) -> None:
     block = on_axis if is_spectrum else matches(table.headings.text, PATTERNS["taxon"])
     if block.sum() > max(5, 0.7 * proposal.free.sum()) and (is_spectrum or not table.is_matrix):
         proposal.give(names[proposal.free & ~block], DESCRIBES)
+    if len(beside := [field.name for field in proposal.without_role(table.named("companion"))]) > 2:
+        text = f"Do {listing(beside)} only tell how other columns were measured?"
+        proposal.ask(text, {"Yes": {"leave_out": beside}, "No": {"keep": beside}})
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
     traits = [field.at for field in named if field.is_numeric and not _is_molecule(field)]
@@ -142,7 +141,7 @@ def _find_measurements(proposal: Proposal) -> None:
 
 def _is_molecule(field: Field) -> bool:
     """Whether a column that is headed like a trait is a gene's or a metabolite's."""
-    highest = _HIGHEST.get(words_of(field.name), np.inf)
+    highest = VOCABULARY["highest"].get(words_of(field.name), np.inf)
     return field.suggests("molecule") or row_medians(field.numbers[None])[0] > highest
 
 
@@ -168,7 +167,7 @@ def _find_categories(proposal: Proposal) -> None:
                 role = leaks.GIVES_LABEL
             elif proposal.is_assay and not field.is_numeric:
                 role = Column("describes", "text beside an assay's measurements")
-            elif gaps_give_label_away(field, proposal):
+            elif leaks.gaps_give_label_away(field, proposal):
                 role = leaks.GAPS_GIVE_LABEL
         proposal.give([field.name], role)
 
