@@ -105,7 +105,7 @@ def label_candidates(table: Table, label: str | None = None) -> tuple[str, ...]:
     def merit(field: Field) -> tuple:
         is_design = field.suggests("covariate", "replicate") or is_batch(field.name, field.values)
         is_fit = not field.suggests("identifier"), 2 * counts[field] <= len(table), not is_design
-        heading = field.suggests("outcome") + field.suggests("label")
+        heading = field.suggests("outcome") + field.suggests("label", "trait")
         is_telling = field in texts and (len(texts) <= 3 or bool(sheet))  # among many it is not
         place = (1, -counts[field]) if field.name in ends else (0, 0), field.name == ends[-1]
         # Samples and their calibrators are not two classes.

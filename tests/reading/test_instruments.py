@@ -49,6 +49,7 @@ def test_repeated_wells_get_a_question_whose_answer_pivots_them(targets, upload)
 
 def test_the_guessed_label_has_two_classes_besides_controls(clean):
     table = clean.rename(columns={"status": "Sex"}).assign(SampleType="Sample")
+    table.insert(1, "Subarray", [1, 2, 3] * 4)
     table.loc[11, "SampleType"] = "Calibrator"
     assert read_table(table).label == "Sex"
 
