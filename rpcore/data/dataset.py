@@ -47,7 +47,7 @@ def _as_options(keywords: dict[str, Any]) -> str:
             words += (word for column in value for word in (option, column))
         else:
             words += [option, *([] if isinstance(value, bool) else np.atleast_1d(value).tolist())]
-    return shlex.join(words)
+    return shlex.join(map(str, words))
 
 
 class Call(NamedTuple):
