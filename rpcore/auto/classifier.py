@@ -189,12 +189,14 @@ class AutoRPClassifier(ClassifierMixin, AcceptsMissing):
             return (
                 "Samples were classified by rpcore's Auto. With too few subjects to choose "
                 f"({FALLBACK_REASON}), it gave equal weight to one random-projection ensemble with "
-                "LDA (Cannings and Samworth, 2017) and to two ridge regressions."
+                "LDA (Cannings and Samworth, 2017) and to two ridge regressions. Any missing value "
+                "was replaced by the variable's median."
             )
         return (
             "Samples were classified by rpcore's Auto, a stack of random-projection ensembles "
             "(Cannings and Samworth, 2017), ridge and kernel ridge regressions and, from 100 rows "
             "on, gradient-boosted trees (Friedman, 2001), each with its own scaling. They were "
             "weighted by logistic regression on their votes in other folds, or alike where no "
-            f"weights did clearly better than luck. {self.describe_weights()}"
+            f"weights did clearly better than luck. {self.describe_weights()} Any missing value "
+            "was replaced by the variable's median, except that the trees set common ones apart."
         )
