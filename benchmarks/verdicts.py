@@ -12,7 +12,7 @@ import pandas as pd
 
 from artefacts import ARTEFACTS as ALL_ARTEFACTS
 from artefacts import N, P, with_artefact
-from common import FIRST_SEED, print_table, resume
+from common import FIRST_SEED, RESULTS, print_table, resume
 from rpcore import Analysis, Dataset, Recipe, evaluate, read_table
 
 FRESH, VARIABLES = 2000, 200
@@ -88,9 +88,11 @@ if __name__ == "__main__":
         runs = resume("honest_error", honest_error, tasks, args.jobs).drop(columns="seed")
         runs["optimism"] = runs["fresh"] - runs["reported"]
         cells = runs.groupby(["signal", "n"], sort=False)
-        print_table(cells.mean().assign(**{"s.e.": cells["optimism"].sem()}).reset_index(), 1)
+        table = cells.mean().assign(**{"s.e.": cells["optimism"].sem()}).reset_index()
         print(runs.iloc[:, 2:].agg(["mean", "sem"]).round(2).to_string())
     else:
         tasks = [{"kind": kind, "seed": seed} for seed in seeds for kind in ARTEFACTS]
         runs = resume("false_claim", false_claim, tasks, args.jobs).drop(columns="seed")
-        print_table(runs.groupby("kind", sort=False).mean().reset_index(), 1)
+        table = runs.groupby("kind", sort=False).mean().reset_index()
+    print_table(table, 1)
+    table.to_csv(RESULTS / f"verdict_{args.part}.csv", index=False, float_format="%.1f")
