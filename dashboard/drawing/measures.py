@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from drawing.parts import GUIDES, literal
+from drawing.parts import literal
 from rpcore.evaluation.result import Evaluation
 from rpcore.evaluation.verdict import measures_table
-
-HOW_TO_READ = GUIDES["measures"]
 
 
 def draw_measures(result: Evaluation) -> None:

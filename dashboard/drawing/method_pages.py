@@ -1,4 +1,4 @@
-"""What the method's pages share: their opening, the whole vote's result, and their guides."""
+"""What the method's pages share: their opening, the whole vote's result, and Auto's note."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator

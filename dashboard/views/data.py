@@ -4,7 +4,7 @@ import streamlit as st
 
 from drawing import measures
 from drawing.downloads import download
-from drawing.parts import answer, bullets, chart, heading, how_to_read, literal, note, say
+from drawing.parts import GUIDES, answer, bullets, chart, heading, how_to_read, literal, note, say
 from rpcore import Analysis, figures
 from rpcore.data.example_study import example_study
 from rpcore.evaluation.verdict import measures_note
@@ -131,7 +131,7 @@ elif shown:
     draw_facts(analysis)
 if shown:
     how_to_read(
-        f"{measures.HOW_TO_READ} If you try many settings and report the best, the error flatters "
+        f"{GUIDES['measures']} If you try many settings and report the best, the error flatters "
         "it; Auto does not have that flaw. The **principal components** are the two directions in "
         "which the samples differ most, whatever their classes."
     )

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator
 from rpcore.data.categories import as_word
 from rpcore.data.classes import position_of, positive_class
 from rpcore.data.covariates import Covariates
-from rpcore.data.dataset import DataError, Dataset
+from rpcore.data.dataset import DataError, Dataset, require_valid
 from rpcore.data.kinds import NORMALISE
 from rpcore.data.labelled import Labelled
 from rpcore.data.words import quoted
@@ -130,20 +130,22 @@ class Choices:
         """Refuse a choice that no table could make sense of."""
         model, seed, width = self.model, self.random_state, self.interval_width
         is_model = isinstance(model, Recipe) or hasattr(model, "fit") or model == "auto"
-        _require(is_model, "model", "'auto', a Recipe or a classifier", model)
+        require_valid(is_model, "model", "'auto', a Recipe or a classifier", model)
         is_width = isinstance(width, Real) and 0.001 <= width < 1
-        _require(is_width, "The interval's width", "a share such as 0.2", width)
+        require_valid(is_width, "The interval's width", "a share such as 0.2", width)
         is_seed = isinstance(seed, Integral) and 0 <= seed < 2**31
-        _require(is_seed, "The seed", "a whole number from 0 to 2147483647", seed)
-        _require(self.balance in ("auto", True, False), "balance", "'auto' or a bool", self.balance)
+        require_valid(is_seed, "The seed", "a whole number from 0 to 2147483647", seed)
+        require_valid(
+            self.balance in ("auto", True, False), "balance", "'auto' or a bool", self.balance
+        )
         is_mapping = self.costs is None or isinstance(self.costs, Mapping)
-        _require(is_mapping, "costs", "a dict, such as {'case': 5}", self.costs)
+        require_valid(is_mapping, "costs", "a dict, such as {'case': 5}", self.costs)
         is_names = not self.adjust_for or isinstance(self.adjust_for, Iterable)
-        _require(is_names, "adjust_for", "'auto', None or names of columns", self.adjust_for)
+        require_valid(is_names, "adjust_for", "'auto', None or names of columns", self.adjust_for)
         check_error_rate(self.error_rate, self.level)
         for name, value in ("sensitivity", self.sensitivity), ("threshold", self.threshold):
             is_share = value is None or (isinstance(value, Real) and 0 <= float(value) <= 1)
-            _require(is_share, name, "a number from 0 to 1", value)
+            require_valid(is_share, name, "a number from 0 to 1", value)
         rules = self.costs, self.sensitivity, self.threshold, self.balance is True or None
         if sum(rule is not None for rule in rules) > 1:
             raise ValueError("Give only one of balance, costs, sensitivity and threshold.")
@@ -160,7 +162,9 @@ class Choices:
         if self.costs is not None:
             costs = [1.0] * len(data.classes)
             for name, cost in self.costs.items():
-                _require(isinstance(cost, Real) and 0 < cost < np.inf, "A cost", "positive", cost)
+                require_valid(
+                    isinstance(cost, Real) and 0 < cost < np.inf, "A cost", "positive", cost
+                )
                 costs[position_of(name, data.classes)] = float(cost)
             return WorkingPoint("costs", tuple(costs), positive)
         if self.sensitivity is not None or self.threshold is not None:
@@ -170,8 +174,3 @@ class Choices:
                 return WorkingPoint("sensitivity", float(self.sensitivity), positive)
             return WorkingPoint("threshold", float(self.threshold or 0), positive, not is_balanced)
         return WorkingPoint("balanced" if is_balanced else "error", positive=positive)
-
-
-def _require(condition: bool, name: str, kind: str, value: object) -> None:
-    if not condition:
-        raise ValueError(f"{name} must be {kind}, not {value!r}.")

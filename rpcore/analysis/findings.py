@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING
 
+from rpcore.analysis.steps import Finished
 from rpcore.data.classes import doubt_about_positive
 from rpcore.evaluation.comparison import METHODS
 from rpcore.export.findings import Findings, WhatMatters
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     from rpcore.analysis.analysis import Analysis
 
 
-def _what_matters(analysis: Analysis) -> WhatMatters:
-    tested = [each.result for each in analysis.steps.finished() if each.kind == "group importance"]
+def _what_matters(analysis: Analysis, finished: list[Finished]) -> WhatMatters:
+    tested = [each.result for each in finished if each.kind == "group importance"]
     return WhatMatters(
         analysis.variables(),
         analysis.importance(),
@@ -67,7 +68,7 @@ def gather(analysis: Analysis, with_list: bool) -> Findings:
         notes,
         analysis.check(),
         evaluation,
-        _what_matters(analysis) if with_list else None,
+        _what_matters(analysis, finished) if with_list else None,
         by_batch=analysis.evaluate(by_batch=True) if "batches" in own else None,
         comparison=analysis.compare(peers) if set(peers) - {steps.name_of_current} else None,
         added=_added_value(analysis),

@@ -13,6 +13,7 @@ from rpcore.importance.black_box import BlackBox
 from rpcore.panel.selection import Panel
 from rpcore.prediction.model import FittedModel, ModelCard
 from rpcore.prediction.training_range import TrainingRange
+from rpcore.preparation.encoding import only
 
 
 def _training_range(steps: Steps, estimator: BaseEstimator, data: Labelled) -> TrainingRange:
@@ -28,8 +29,7 @@ def fitted_model(steps: Steps, ranking: pd.DataFrame | None) -> FittedModel:
 
 def panel_model(steps: Steps, panel: Panel) -> FittedModel:
     data = steps.plan.data
-    columns = data.variables.get_indexer(panel.variables)
-    data = data._replace(X=data.X[:, columns], variables=data.variables[columns])
+    data = only(data, data.variables.get_indexer(panel.variables))
     known = _training_range(steps, panel.model, data)
     return _equipped(steps, panel.model, panel.evaluation, known, "A panel", None)
 

@@ -66,8 +66,8 @@ class EnsembleViews:
         plan, recipe = self.steps.plan, self.recipe()
 
         def compute() -> Distortion:
-            rows = np.arange(len(plan.data.y))
-            X = prepare_rows(fresh_copy(plan.pipeline(recipe), plan.folds), plan.folds, rows)
+            model = fresh_copy(plan.pipeline(recipe), plan.folds)
+            X = prepare_rows(model, plan.folds, plan.data.rows)
             return distortion(np.asarray(X), recipe.d, plan.seed)
 
         return self.steps.once("distortion", compute)
@@ -116,8 +116,7 @@ class EnsembleViews:
         steps, plan, recipe = self.steps, self.steps.plan, self.recipe(progress)
         if recipe == steps.model:
             return Selection(steps.estimator(), plan.data)
-        rows = np.arange(len(plan.data.y))
-        fit = partial(fit_rows, plan.pipeline(recipe, steps.n_jobs), plan.folds, rows)
+        fit = partial(fit_rows, plan.pipeline(recipe, steps.n_jobs), plan.folds, plan.data.rows)
         return Selection(steps.once("selection", fit, recipe), plan.data)
 
     def ranking(
@@ -131,7 +130,7 @@ class EnsembleViews:
 
         def leader(shuffle: int) -> float:
             holdout = plan.folds.shuffled(shuffle)
-            model = fit_rows(plan.pipeline(recipe), holdout, np.arange(len(plan.data.y)))
+            model = fit_rows(plan.pipeline(recipe), holdout, plan.data.rows)
             return Selection(model, holdout.data).importances(measure).values.iloc[0]
 
         def compute() -> Ranking:

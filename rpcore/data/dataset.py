@@ -15,6 +15,12 @@ class DataError(ValueError):
     """The data cannot be used as given. The message names the cause and the way out."""
 
 
+def require_valid(is_valid: object, name: str, expected: str, value: object) -> None:
+    """Refuse a setting, in words that say what it must be."""
+    if not is_valid:
+        raise ValueError(f"{name} must be {expected}, not {value!r}.")
+
+
 class Question(DataError):
     """Two readings are both likely, and give different results.
 

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import fft, stats
 from scipy.special import expit, gammaln, logit
 
-from rpcore.data.dataset import Call, Dataset
+from rpcore.data.dataset import Call, Dataset, require_valid
 
 BAYES_SAMPLE_CELLS = 4_000_000
 MOST_ROTATED_VARIABLES = 2000
@@ -31,8 +31,8 @@ class SimulatedModel:
 
 
 def require_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    is_count = isinstance(value, Integral) and value >= least
+    require_valid(is_count, name, f"a whole number of at least {least}", value)
 
 
 def simulated_dataset(

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from rpcore.data.dataset import require_valid
 from rpcore.data.labelled import encode_classes, plain_labels
 from rpcore.data.resampling import subject_numbers
 from rpcore.data.words import counted
@@ -31,17 +32,12 @@ BASES_IN_WORDS = BASE_NAMES | {
 }
 
 
-def _require(is_valid: object, name: str, expected: str, value: object) -> None:
-    if not is_valid:
-        raise ValueError(f"{name} must be {expected}, not {value!r}.")
-
-
 def _proportions(name: str, value: Any, n_classes: int) -> np.ndarray:
     """Check that there is a positive number for each class, and scale them to sum to 1."""
     numbers = np.asarray(value)
     is_numeric = numbers.shape == (n_classes,) and numbers.dtype.kind in "iuf"
     is_valid = is_numeric and (np.isfinite(numbers) & (numbers > 0)).all()
-    _require(is_valid, name, f"{n_classes} positive numbers", value)
+    require_valid(is_valid, name, f"{n_classes} positive numbers", value)
     return numbers / numbers.sum()
 
 
@@ -138,13 +134,13 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
         counts += [("n_estimators", self.n_estimators), ("n_candidates", self.n_candidates)]
         for name, value in counts:
             is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-            _require(is_whole and value >= 1, name, "a whole number of at least 1", value)
+            require_valid(is_whole and value >= 1, name, "a whole number of at least 1", value)
         choices = {"projection": list(PROJECTIONS), "vote_weights": ["equal", "error"]}
         if not hasattr(self.base, "predict"):
             choices["base"] = list(BASES)
         for name, options in choices.items():
             value = getattr(self, name)
-            _require(value in options, name, f"one of {', '.join(map(repr, options))}", value)
+            require_valid(value in options, name, f"one of {', '.join(map(repr, options))}", value)
 
     def _given_threshold(self) -> Threshold | None:
         """Check the priors, costs and threshold against the classes. None stands for "auto"."""
@@ -159,7 +155,7 @@ class RPEnsembleClassifier(ClassifierMixin, BaseEstimator):
             name = f"With {n_classes} classes, a threshold other than 'auto' or 0.5"
             return _proportions(name, np.ones(n_classes) if is_plurality else given, n_classes)
         is_share = isinstance(given, Real) and 0 <= float(given) <= 1
-        _require(is_share, "threshold", "'auto' or a number from 0 to 1", given)
+        require_valid(is_share, "threshold", "'auto' or a number from 0 to 1", given)
         return float(given)
 
     def _voter_weights(self, errors: np.ndarray) -> np.ndarray | None:

@@ -155,7 +155,7 @@ def refit(
     Auto weighs its members by their votes on those rows, if `folds` holds them.
     """
     data, is_whole = holdout.data, split is None and not holdout.is_fresh
-    rows = np.arange(len(data.y)) if is_whole else holdout.splits[split or 0][0]
+    rows = data.rows if is_whole else holdout.splits[split or 0][0]
     each = [fold.member_votes for fold in folds if fold.member_votes is not None]
     if not each:
         return fitting.fit_rows(estimator, holdout, rows)

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 from sklearn import config_context
 from sklearn.base import BaseEstimator, is_classifier
@@ -25,6 +26,12 @@ def steps_of(model: BaseEstimator) -> list[tuple[str, Any]]:
 
 def last_step(model: BaseEstimator) -> Any:
     return steps_of(model)[-1][1]
+
+
+def with_fitted_names(model: BaseEstimator, X: np.ndarray) -> np.ndarray | pd.DataFrame:
+    """Name the columns, if the model's first step was fitted to named ones."""
+    names = getattr(steps_of(model)[0][1], "feature_names_in_", None)
+    return X if names is None else pd.DataFrame(X, columns=names, copy=False)
 
 
 def as_last_step_sees(model: BaseEstimator, X: Any) -> Any:

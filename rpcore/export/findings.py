@@ -1,6 +1,6 @@
 """All that an analysis has found. The report, the tables and the terminal show the same of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -134,12 +134,12 @@ class Findings:
     check: SampleCheck
     evaluation: Evaluation
     matters: WhatMatters | None
-    by_batch: Evaluation | None = None
-    comparison: Comparison | None = None
-    added: AddedValue | None = None
-    curve: LearningCurve | None = None
-    study_size: str | None = None
-    validations: list[Validation] = field(default_factory=list)
+    by_batch: Evaluation | None
+    comparison: Comparison | None
+    added: AddedValue | None
+    curve: LearningCurve | None
+    study_size: str | None
+    validations: list[Validation]
 
     @property
     def evaluation_remarks(self) -> list[str]:

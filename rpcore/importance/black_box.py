@@ -3,21 +3,14 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rpcore.data.labelled import Labelled
-from rpcore.evaluation.fitting import classify, last_step, steps_of
+from rpcore.evaluation.fitting import classify, last_step, steps_of, with_fitted_names
 from rpcore.parallel import check_cancelled
 from rpcore.preparation.encoding import classifier_columns
 from rpcore.preparation.normalising import Normaliser
 
 CELLS_AT_ONCE = 2_000_000
-
-
-def _as_fitted(model: Any, X: np.ndarray) -> np.ndarray | pd.DataFrame:
-    """Name the columns, if the model's first step was fitted to named ones."""
-    names = getattr(steps_of(model)[0][1], "feature_names_in_", None)
-    return X if names is None else pd.DataFrame(X, columns=names, copy=False)
 
 
 class BlackBox:
@@ -34,14 +27,14 @@ class BlackBox:
     def normalised(self, X: np.ndarray) -> np.ndarray:
         if self.normaliser is None:
             return X
-        return np.asarray(self.normaliser.transform(_as_fitted(self.normaliser, X)))
+        return np.asarray(self.normaliser.transform(with_fitted_names(self.normaliser, X)))
 
     def shares(self, values: np.ndarray) -> np.ndarray:
         """Return the vote shares (..., classes) of normalised rows (..., variables)."""
         rows, found = values.reshape(-1, values.shape[-1]), []
         for chunk in np.array_split(rows, min(rows.size // CELLS_AT_ONCE + 1, len(rows))):
             check_cancelled()
-            found.append(classify(self.rest, _as_fitted(self.rest, chunk))[1])
+            found.append(classify(self.rest, with_fitted_names(self.rest, chunk))[1])
         return np.vstack(found).reshape(*values.shape[:-1], -1)
 
 

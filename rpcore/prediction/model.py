@@ -15,7 +15,7 @@ from rpcore.data.roles import Roles
 from rpcore.data.words import counted, quoted
 from rpcore.ensemble.threshold import Threshold, class_scores, decide
 from rpcore.evaluation.cross_validation import plurality
-from rpcore.evaluation.fitting import classify, fills_gaps, last_step, steps_of
+from rpcore.evaluation.fitting import classify, fills_gaps, last_step, with_fitted_names
 from rpcore.evaluation.verdict import measure_title, shown, warning_in
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.black_box import BlackBox
@@ -168,11 +168,9 @@ class FittedModel:
         kind, rest = self.card.measurement if self.card else "none", model.rest
         gaps = gaps_of(as_read, kind, is_code)
         values = np.where(is_absent, np.nan, model.normalised(as_read))
-        has_names = hasattr(steps_of(rest)[0][1], "feature_names_in_")
 
         def call(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            table = pd.DataFrame(rows, columns=X.columns, copy=False) if has_names else rows
-            return self._at_working_point(rest, table)
+            return self._at_working_point(rest, with_fitted_names(rest, rows))
 
         if known is None:
             return *call(values), too_many_gaps(gaps.mean(axis=1))

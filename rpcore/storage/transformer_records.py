@@ -8,6 +8,7 @@ from pydantic import Field
 from sklearn.preprocessing import StandardScaler
 
 from rpcore.data.kinds import NORMALISE
+from rpcore.evaluation.fitting import with_fitted_names
 from rpcore.preparation.batches import BatchRemover
 from rpcore.preparation.encoding import CategoryEncoder, Indicators
 from rpcore.preparation.normalising import Normaliser
@@ -76,10 +77,9 @@ class EstimatorRecord(Record):
         return {"parameters": parameters, "variables": variables}
 
 
-def trial_row(model: Any) -> pd.DataFrame:
+def trial_row(model: Any) -> Array | pd.DataFrame:
     """For arrays whose shapes depend on the data, and which NumPy alone uses: a row tries them."""
-    names = getattr(model, "feature_names_in_", None)
-    return pd.DataFrame(np.ones((1, model.n_features_in_)), columns=names)
+    return with_fitted_names(model, np.ones((1, model.n_features_in_)))
 
 
 class PreprocessorRecord(EstimatorRecord):
