@@ -21,6 +21,7 @@ with st.container(gap="xsmall"):  # always there, so that the page keeps its pla
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         bar = st.container(width="content").empty()
         waiting.corner.set(st.container())
+        waiting.has_cancel.set(False)
     if not page.url_path and not address.is_own() and not address.read("rule"):  # the first screen
         navigation.draw_welcome()
     above = st.container(gap="xsmall")

@@ -134,7 +134,7 @@ class Tab:
         return self.settle()
 
     def cancel_button(self):
-        """The only one. It is there twice for a moment, as it moves to the top of the page."""
+        """A page has one, but the browser shows it twice for a moment as it moves to the top."""
         buttons = self.page.get_by_role("button", name="Cancel")
         expect(buttons).to_have_count(1)
         return buttons.last

@@ -21,7 +21,7 @@ class App:
         self.test.query_params["data"] = (
             "own"  # the first run finds the pages, and computes nothing
         )
-        self._run()
+        self.run()
         self.test.query_params.clear()
         self.go(page, **query)
 
@@ -29,7 +29,7 @@ class App:
     def tab(self):
         return self.test.session_state["tab"]
 
-    def _run(self):
+    def run(self):
         # Streamlit makes the script `__main__`, which later tests' worker processes would run.
         main = sys.modules["__main__"]
         try:
@@ -39,18 +39,22 @@ class App:
         assert not self.test.exception, self.test.exception[0].stack_trace
 
     def settle(self):
-        self._run()
+        self.run()
         while any(button.label == "Cancel" for button in self.test.button):
             for request in self.tab.requests.values():
                 request.job.wait(120)
-            self._run()
+            self.run()
         return self
 
-    def go(self, page, **query):
+    def begin(self, page, **query):
+        """Ask for a page, which the next run draws."""
         self.tab.outdated.clear()
         self.test.switch_page(f"views/{page.replace('-', '_')}.py")
         self.test.query_params.update({key: str(value) for key, value in query.items()})
-        return self.settle()
+        return self
+
+    def go(self, page, **query):
+        return self.begin(page, **query).settle()
 
     @property
     def query(self):

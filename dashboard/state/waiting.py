@@ -35,6 +35,8 @@ EARLY_SECONDS = 0.4  # for which an early result is held back, in case the final
 
 corner: ContextVar[DeltaGenerator] = ContextVar("corner")
 """Where progress goes while an early result is shown, so that it covers and moves nothing."""
+has_cancel: ContextVar[bool] = ContextVar("has_cancel")
+"""Whether this run has drawn the page's one Cancel button."""
 
 
 def _duration(seconds: float) -> str:
@@ -73,10 +75,16 @@ def _watch(name: str, n_shown: int, shown_at: float, is_compact: bool) -> None:
     if job.n_early > n_shown and (not n_shown or is_due):
         st.rerun()
     left = "" if job.seconds_left is None else f"{_duration(job.seconds_left)} left"
+    st.progress(job.share_done, (left or None) if is_compact else f"{name}… {left}")
+
+
+def _draw_progress(name: str, n_shown: int, is_compact: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        st.progress(job.share_done, (left or None) if is_compact else f"{name}… {left}")
-        hint = name if is_compact else None
-        st.button("Cancel", f"cancel {name}", hint, _stop, size="small")
+        _watch(name, n_shown, time.monotonic(), is_compact)
+        if not has_cancel.get():
+            has_cancel.set(True)
+            # Its key is fixed and it is in no fragment, so a click counts even as it moves.
+            st.button("Cancel", "cancel", name if is_compact else None, _stop, size="small")
 
 
 def result_in(
@@ -121,7 +129,7 @@ def result_in(
                 st.button("Continue", key=f"continue {name}", on_click=_resume)
     elif is_running:
         with slot if value is None else corner.get():
-            _watch(name, n_early, time.monotonic(), value is not None)
+            _draw_progress(name, n_early, value is not None)
     elif job.error:
         if not quiet:
             with slot:
