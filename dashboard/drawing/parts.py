@@ -82,7 +82,3 @@ def chart(figure: go.Figure, name: str, numbers: pd.DataFrame | None, **options:
         ):
             download(":gray[These numbers]", f"{name}.csv", csv_bytes(numbers), **style)
     return event
-
-
-def percent_columns(*names: str) -> dict[str, Any]:
-    return {name: st.column_config.NumberColumn(format="percent") for name in names}

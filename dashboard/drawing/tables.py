@@ -1,5 +1,6 @@
 """Tables on screen. Their columns have the names that they have in the downloads."""
 
+from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
@@ -53,15 +54,22 @@ def clicked_row(event: Any) -> int | None:
     return next((row for row, _ in event["selection"]["cells"]), None)
 
 
-def shows_variable(key: str) -> dict[str, Any]:
-    """The keywords of `chart` that make a click on a point or a bar choose its variable."""
+def _variable_of(point: dict[str, Any]) -> dict[str, Any]:
+    name = point.get("customdata")
+    return {"variable": name["0" if isinstance(name, dict) else 0]} if name else {}
 
-    def show() -> None:
+
+def clickable(key: str, changes: Callable[[dict], dict] = _variable_of) -> dict[str, Any]:
+    """Return the keywords of `chart` that let a click on a point or a bar set controls.
+
+    `changes` gives them for the point. By default, the click chooses the point's variable.
+    """
+
+    def clicked() -> None:
         for point in session.widget(key)["selection"]["points"][:1]:
-            if name := point.get("customdata"):
-                address.write({"variable": name["0" if isinstance(name, dict) else 0]})
+            address.write(changes(point))
 
-    return {"key": key, "on_select": show, "selection_mode": "points"}
+    return {"key": key, "on_select": clicked, "selection_mode": "points"}
 
 
 def chosen_variable(names: pd.Index) -> Any:

@@ -31,11 +31,8 @@ MOST_ADJUSTABLE = 200  # variables; of more, only the categories are offered
 def normalising(source: Source, show: bool = False) -> dict[str, Any]:
     given = source.defaults.normalise
     default = given if isinstance(given, str) else "auto" if given else "none"
-    return {
-        "normalise": controls.select(
-            "Kind of values", NORMALISE, "normalise", default, show=show, width=300
-        )
-    }
+    kind = controls.select("Kind of values", NORMALISE, "normalise", default, show=show, width=300)
+    return {"normalise": kind}
 
 
 def adjustable(source: Source) -> list[str]:
@@ -50,11 +47,9 @@ def adjustable(source: Source) -> list[str]:
 
 def adjusting(source: Source, going: tuple[str, ...] = (), show: bool = False) -> dict[str, Any]:
     """`going` are the columns that go with the class."""
-    titles = {
-        name: name + " (goes with the class)" * (name in going) for name in adjustable(source)
-    }
     default = source.defaults.for_plan.covariates(source.data).names
-    titles = {name: name for name in default} | titles
+    names = *default, *adjustable(source)
+    titles = {name: name + " (goes with the class)" * (name in going) for name in names}
     chosen = controls.several(
         "Adjust for", titles, "adjust", default, show=show, placeholder="Nothing"
     )

@@ -30,10 +30,8 @@ def panel(
 ) -> dict[str, Any]:
     """They are drawn if some variables are `offered`."""
     given, variables, show = source.defaults, analysis.plan.data.variables, offered is not None
-    sizes = {0: "As few as do well"} | {
-        size: str(size) for size in range(1, min(SIZES[-1], len(variables)) + 1)
-    }
-    sizes |= {given.panel_size: str(given.panel_size)} if given.panel_size else {}
+    counts = *range(1, min(SIZES[-1], len(variables)) + 1), given.panel_size
+    sizes = {0: "As few as do well"} | {count: str(count) for count in counts if count}
     size = controls.select(
         "Number of variables", sizes, "panel_size", given.panel_size, show=show, width=200
     )
@@ -56,11 +54,8 @@ def interval_width(source: Source, show: bool = False) -> dict[str, Any]:
     given = source.defaults.interval_width
     widths = {width: f"{100 * width:g} points" for width in sorted({*WIDTHS, given})}
     label = "Width of the validation's interval"
-    return {
-        "interval_width": controls.select(
-            label, widths, "interval_width", given, show=show, width=260
-        )
-    }
+    width = controls.select(label, widths, "interval_width", given, show=show, width=260)
+    return {"interval_width": width}
 
 
 def unseen(source: Source, analysis: Analysis) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from drawing.opening import bad_verdict
-from drawing.parts import answer, bullets, chart, heading, how_to_read, note
+from drawing.parts import GUIDES, answer, bullets, chart, heading, how_to_read, note
 from drawing.tables import draw_table
 from rpcore.data.examples import published_for
 from rpcore.figures import comparison_figure
@@ -52,9 +52,4 @@ if len(paper := published[published["n"] == size]):
     note("Means of 100 training sets, with the peers' R packages. RP-QDA5 is QDA with d = 5.")
 elif data.call and data.call.function == "simulate":
     note("The paper's own figures appear here at p = 100, equal classes, and n = 50, 200 or 1000.")
-how_to_read(
-    "Every method learns from the same rows, and is tested on the same others. Go by the note in "
-    "the table, even where two intervals overlap: it compares the methods sample by sample. "
-    "Among so many, one may look clearly better or worse by luck alone. The other methods get "
-    "the sidebar's preprocessing, and tune themselves without seeing the test rows."
-)
+how_to_read(GUIDES["compare"])

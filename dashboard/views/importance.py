@@ -4,7 +4,7 @@ import streamlit as st
 
 from drawing.method_pages import auto_note, verdict
 from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
-from drawing.tables import chosen_variable, shows_variable
+from drawing.tables import chosen_variable, clickable
 from rpcore.ensemble.importance import IMPORTANCE_MEASURES
 from rpcore.figures import build_up_figure, importance_figure, winners_figure
 from rpcore.inspection.winners import leaning_winners
@@ -30,19 +30,15 @@ leaders, variable = ranking.values.index[:N_LINES], chosen_variable(ranking.valu
 left, right = figure_slot.columns([3, 2], gap="medium")
 with left:
     figure = importance_figure(ranking, relevant).update_layout(height=RANKING_HEIGHT)
-    chart(
-        figure,
-        "importance",
-        ranking.values.head(MOST_DOWNLOADED).to_frame(),
-        **shows_variable("bars"),
-    )
+    numbers = ranking.values.head(MOST_DOWNLOADED).to_frame()
+    chart(figure, "importance", numbers, **clickable("bars"))
 with right:
     sizes = of_analysis(
         "Adding up the blocks", lambda _: views.importances().build_up(leaders, measure), measure
     )
     if sizes is not None:
         figure = build_up_figure(sizes, ranking).update_layout(height=RANKING_HEIGHT)
-        chart(figure, "build-up", sizes, **shows_variable("lines"))
+        chart(figure, "build-up", sizes, **clickable("lines"))
 note("Click a variable's bar to see its winners below.", auto_note() or current.model_note())
 
 heading(f"The winners that lean most on {variable}")

@@ -5,14 +5,14 @@ import streamlit as st
 from drawing import measures
 from drawing.downloads import download
 from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
-from drawing.tables import draw_table
+from drawing.tables import clickable, draw_table
 from rpcore import figures
 from rpcore.analysis.outputs import PANEL
 from rpcore.evaluation.verdict import measures_note
 from rpcore.panel.selection import Panel
 from settings import panel_choices
 from settings.navigation import next_step
-from state import address, current, session
+from state import current
 from state.waiting import of_analysis, required
 
 HEIGHT = 330
@@ -20,23 +20,12 @@ HEIGHT = 330
 analysis, source = current.analysis(), current.source()
 
 
-def take_size() -> None:
-    for point in session.widget("sizes")["selection"]["points"][:1]:
-        address.write({"panel_size": round(point["x"])})
-
-
 def draw_panel(panel: Panel) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         figure = figures.panel_size_figure(panel).update_layout(height=HEIGHT)
-        chart(
-            figure,
-            "panel size",
-            panel.curve,
-            key="sizes",
-            on_select=take_size,
-            selection_mode="points",
-        )
+        takes_size = clickable("sizes", lambda point: {"panel_size": round(point["x"])})
+        chart(figure, "panel size", panel.curve, **takes_size)
     with right:
         chart(figures.panel_figure(panel).update_layout(height=HEIGHT), "panel", panel.table)
     with st.container(horizontal=True):

@@ -6,7 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from drawing.method_pages import auto_note, headline, opening, verdict
-from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, percent_columns
+from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note
+from drawing.tables import draw_table
 from rpcore.figures import consensus_figure, distortion_figure, eigenvalues_figure
 from rpcore.figures.planes import candidates_figure, projections_figure
 from rpcore.inspection.gallery import PAPER_BASES, Gallery, axes_table, points_table
@@ -81,10 +82,7 @@ def single() -> None:
     how_to_read(GUIDES["single"])
     if len(weights := axes_table(shown)):
         with st.expander("The variables on each axis"):
-            note("Weights are per standard deviation, and a share is a squared weight.")
-            formats = {"weight": st.column_config.NumberColumn(format="%.2f")}
-            formats |= percent_columns("share")
-            st.dataframe(weights, hide_index=True, column_config=formats)
+            draw_table(weights, hide_index=True)
     heading("The candidates that each winner beat")
     errors = pd.DataFrame({block.title: block.candidate_errors for block in shown})
     chart(candidates_figure(shown), "candidates", errors.rename_axis("candidate"))

@@ -7,7 +7,7 @@ from drawing import adding
 from drawing.downloads import download
 from drawing.opening import bad_verdict
 from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
-from drawing.tables import chosen_variable, clicked_row, draw_table, shows_variable
+from drawing.tables import chosen_variable, clickable, clicked_row, draw_table
 from rpcore import figures
 from rpcore.export.columns import titled
 from rpcore.export.findings import leading_groups, ranking_remarks, with_adds
@@ -60,7 +60,7 @@ def draw_overview() -> None:
         figure = figures.adds_figure(importance, ranking)
     with slot:
         numbers = None if view == "volcano" else titled(leading_groups(importance))
-        chart(figure.update_layout(height=HEIGHT), view, numbers, **shows_variable(view))
+        chart(figure.update_layout(height=HEIGHT), view, numbers, **clickable(view))
 
 
 def draw_listed(listed: pd.DataFrame) -> None:
@@ -88,13 +88,11 @@ def draw_listed(listed: pd.DataFrame) -> None:
 
 def draw_pairs() -> None:
     heading("Pairs that work together")
-    if pairs := {" and ".join(map(str, pair)): pair for pair in ranking.attrs.get("pairs", [])}:
-        titles = dict(enumerate(pairs, 1))
+    if pairs := ranking.attrs.get("pairs"):
+        titles = {number: f"{a} and {b}" for number, (a, b) in enumerate(pairs, 1)}
         with st.container(width=600):
-            pair = pairs[
-                titles[controls.select("Pair", titles, "pair", label_visibility="collapsed")]
-            ]
-            chart(figures.pair_figure(data, pair[0], pair[1], ranking), "pair", with_class(*pair))
+            a, b = pairs[controls.select("Pair", titles, "pair", label_visibility="collapsed") - 1]
+            chart(figures.pair_figure(data, a, b, ranking), "pair", with_class(a, b))
     else:
         say(why_no_pairs(ranking))
 

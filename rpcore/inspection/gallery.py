@@ -121,5 +121,5 @@ def axes_table(views: Sequence[BlockView]) -> pd.DataFrame:
         for side, axis in zip(("across", "up"), plane.axes, strict=False)
         for variable, weight in axis.weights.items()
     ]
-    columns = ["block", "projection", "axis", "variable", "weight", "share"]
+    columns = ["block", "projection", "axis", "variable", "loading", "share"]
     return pd.DataFrame(rows, columns=columns)
