@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from rpcore.data.dataset import Dataset
+from rpcore.data.dataset import Dataset, require_valid
 from rpcore.data.simulation import require_count, simulated_dataset
 
 ERRORS_PATH = Path(__file__).with_name("discussion_errors.csv")
@@ -44,8 +44,7 @@ def make_kent(
     """
     require_count("n", n, 1)
     require_count("p", p, 2)
-    if not 0 <= correlation < 1:
-        raise ValueError(f"correlation must be at least 0 and below 1, not {correlation!r}.")
+    require_valid(0 <= correlation < 1, "correlation", "at least 0 and below 1", correlation)
     rng = np.random.default_rng(random_state)
     y = (rng.random(n) < 0.5).astype(np.int64)
     X = rng.standard_normal((n, p))
@@ -81,8 +80,7 @@ def make_hennig_viroli(
     """
     require_count("n", n, 1)
     require_count("p", p, 2)
-    if not 0 < signal_share <= 1:
-        raise ValueError(f"signal_share must be above 0 and at most 1, not {signal_share!r}.")
+    require_valid(0 < signal_share <= 1, "signal_share", "above 0 and at most 1", signal_share)
     rng, n_signals = np.random.default_rng(random_state), max(round(signal_share * p), 1)
     y = (rng.random(n) < 0.5).astype(np.int64)
     X = rng.lognormal(size=(n, p))

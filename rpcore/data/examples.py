@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rpcore.data.dataset import Call, Dataset
+from rpcore.data.dataset import Call, Dataset, require_valid
 
 _PACKAGE = Path(__file__).parents[1]
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
@@ -34,8 +34,7 @@ EXAMPLES = {
 
 def load_example(name: str) -> Dataset:
     """Load "ionosphere", "sonar", "golub", "wine" or "breast_cancer"."""
-    if name not in EXAMPLES:
-        raise ValueError(f"name must be one of {', '.join(EXAMPLES)}, not {name!r}.")
+    require_valid(name in EXAMPLES, "name", f"one of {', '.join(EXAMPLES)}", name)
     table = pd.read_csv(_FOLDER / f"{name}.csv.gz")
     y = table.pop("class").to_numpy(object)
     X = pd.DataFrame(table.to_numpy(float), pd.RangeIndex(1, len(y) + 1), table.columns)

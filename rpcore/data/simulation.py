@@ -175,12 +175,10 @@ def simulate(
     keywords = {"model": model, "n": n, "p": p, "prior": prior, "random_state": random_state}
     keywords |= {name: value for name, value in options.items() if value != 1}
     keywords |= {"shuffle_labels": True} if shuffle_labels else {}
-    if model not in MODELS:
-        raise ValueError(f"model must be 1, 2, 3 or 4, not {model!r}.")
+    require_valid(model in MODELS, "model", "1, 2, 3 or 4", model)
     require_count("n", n, 1)
     require_count("p", p, 2)
-    if not 0 < prior < 1:
-        raise ValueError(f"prior must lie between 0 and 1, not {prior!r}.")
+    require_valid(0 < prior < 1, "prior", "between 0 and 1", prior)
     rng = np.random.default_rng(random_state)
     y = (rng.random(n) < prior).astype(np.int64)
     X = np.empty((n, p))

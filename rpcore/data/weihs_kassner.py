@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from rpcore.data.dataset import Call, Dataset
+from rpcore.data.dataset import Call, Dataset, require_valid
 from rpcore.data.simulation import require_count
 
 CASES = {
@@ -41,22 +41,17 @@ class BlockModel:
     n_noise: int = 0
 
     def __post_init__(self) -> None:
-        if self.case not in CASES:
-            raise ValueError(f"The case must be one of {', '.join(CASES)}, not {self.case!r}.")
+        require_valid(self.case in CASES, "The case", f"one of {', '.join(CASES)}", self.case)
         require_count("p", self.p, 1)
         require_count("The block size", self.block_size, 1)
         require_count("The number of noise variables", self.n_noise, 0)
         if self.p % self.block_size:
             raise ValueError(f"The block size ({self.block_size}) must divide p ({self.p}).")
-        if not 0 <= self.correlation < 1:
-            raise ValueError(f"The correlation must be from 0 to below 1, not {self.correlation}.")
-        if not 0 < self.prior <= 0.5:
-            raise ValueError(f"The prior must be above 0 and at most 0.5, not {self.prior}.")
-        if not 0 < self.block_error < self.prior:
-            raise ValueError(
-                f"The block error must be above 0 and below the prior ({self.prior}), which always "
-                f"predicting the larger class attains; it is {self.block_error}."
-            )
+        correlation, prior, error = self.correlation, self.prior, self.block_error
+        require_valid(0 <= correlation < 1, "The correlation", "from 0 to below 1", correlation)
+        require_valid(0 < prior <= 0.5, "The prior", "above 0 and at most 0.5", prior)
+        limits = f"above 0 and below the prior ({prior}), which guessing attains"
+        require_valid(0 < error < prior, "The block error", limits, error)
 
     @cached_property
     def distance(self) -> float:

@@ -48,10 +48,8 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     keys = [pd.factorize(groups, sort=row == 0)[0] for row, (_, groups) in enumerate(strips)]
     rows = np.lexsort(keys[::-1])[evenly(len(dataset.y), MOST_COLUMNS_DRAWN)]
     Z, classes = drawn_values(dataset, variables, table).copy(), dataset.y.astype(str)
-    named, x_title = (
-        (table.attrs.get("contrast") or np.unique(classes)[-1:])[0],
-        "Samples, by class",
-    )
+    named = (table.attrs.get("contrast") or np.unique(classes)[-1:])[0]
+    x_title = "Samples, by class"
     for j in np.flatnonzero([is_drawn_as_category(dataset, name, table) for name in variables]):
         Z[:, j] = pd.Series(classes == named).groupby(pooled_levels(Z[:, j])).transform("mean")
         x_title = f"Samples, by class (a category is red where '{literal(named, 20)}' is common)"

@@ -23,7 +23,8 @@ def axis_title(axis: PlaneAxis) -> str:
     """Name the leading variables, each with its share of the axis."""
     if axis.n_variables == 1:
         return literal(axis.weights.index[0] if axis.column is None else axis.column, 26)
-    notable = axis.shares[axis.shares >= NOTABLE_SHARE].iloc[:2]
+    shares = axis.weights**2
+    notable = shares[shares >= NOTABLE_SHARE].iloc[:2]
     if notable.empty:
         return f"{axis.n_variables:,} variables mixed"
     parts = [f"{literal(name, 20)} {share:.0%}" for name, share in notable.items()]

@@ -12,9 +12,7 @@ NEARBY = 0.3  # the Bayes risk is drawn if it stretches the axis by no more than
 PATTERNS = "", "/", ".", "x", "-", "\\", "|", "+"
 
 
-def ensemble_size_figure(
-    curves: SizeCurves, bayes_risk: float | None = None, height: int = 420
-) -> Chart:
+def ensemble_size_figure(curves: SizeCurves, bayes_risk: float | None = None) -> Chart:
     """Draw the held-out error against B1, for independent ensembles and for the analysis's own.
 
     Example:
@@ -33,10 +31,10 @@ def ensemble_size_figure(
         chart.add_reference([1, sizes[-1]], bayes_risk if is_near else np.nan, name, "dot")
     ticks = [*(step for step in STEPS if 1.3 * step < sizes[-1]), sizes[-1]]
     chart.update_xaxes(type="log", tickvals=ticks)  # most happens among the first few voters
-    return chart.finish("Ensemble size (B1)", f"Held-out {curves.measure}", height, "y")
+    return chart.finish("Ensemble size (B1)", f"Held-out {curves.measure}", percent="y")
 
 
-def size_map_figure(found: SizeMap, height: int = 420) -> Chart:
+def size_map_figure(found: SizeMap) -> Chart:
     """Draw three grids over B1 and B2, with a frame around the analysis's own sizes.
 
     Example:
@@ -65,7 +63,7 @@ def size_map_figure(found: SizeMap, height: int = 420) -> Chart:
     (rows, columns), common = grid.shape, {"type": "category", "showgrid": False}
     chart.update_xaxes(common, title="Ensemble size (B1)", range=[-0.55, columns - 0.45])
     chart.update_yaxes(common, range=[-0.55, rows - 0.45]).update_annotations(font_size=14)
-    return chart.finish(None, "Candidates per block (B2)", height, margin_t=30)
+    return chart.finish(None, "Candidates per block (B2)", margin_t=30)
 
 
 def threshold_figure(curves: ThresholdCurves, tried: float) -> Chart:

@@ -35,6 +35,7 @@ from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.inspection.planes import MOST_TRAINING_ROWS, without_far_rows
 from rpcore.parallel import Progress, run_tasks
 from rpcore.preparation.encoding import classifier_columns
+from rpcore.variables.surrogate_variables import leading_eigenvectors
 
 N_EIGENVALUES = 10
 MOST_DIRECTIONS = 100
@@ -51,23 +52,10 @@ def selective(recipe: Recipe, p: int) -> Recipe:
     return replace(recipe, d=d, n_candidates=n_candidates, n_estimators=200)
 
 
-def _leading(M: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the `count` largest eigenvalues of MᵀM, and their eigenvectors, padded with zeros."""
-    is_wide = M.shape[1] > len(M)
-    gram = M @ M.T if is_wide else M.T @ M
-    wanted = max(len(gram) - count, 0), len(gram) - 1
-    values, vectors = scipy.linalg.eigh(gram, subset_by_index=wanted)
-    values, vectors = values[::-1].clip(0), vectors[:, ::-1]
-    if is_wide:
-        vectors = M.T @ vectors / np.sqrt(values.clip(1e-300))
-    vectors = vectors * (values > 1e-10 * values[0])
-    return values, np.pad(vectors, ((0, 0), (0, count - len(values))))
-
-
 def _principal_plane(X: np.ndarray) -> np.ndarray:
     """Return the first two principal components (p, 2)."""
     Z = without_far_rows(X)
-    return _leading(Z - Z.mean(axis=0), 2)[1]
+    return leading_eigenvectors(Z - Z.mean(axis=0), 2)[1]
 
 
 def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +70,7 @@ def _pooled_plane(voters: Voters, X: np.ndarray) -> tuple[np.ndarray, np.ndarray
     spreads = (Z - Z[0]).std(axis=0)
     scales = 1 / np.where(spreads > 0, spreads, np.inf)
     Z = (Z - Z.mean(axis=0)) * scales / np.sqrt(len(Z) * len(voters))
-    values, vectors = _leading(Z, N_EIGENVALUES)
+    values, vectors = leading_eigenvectors(Z, N_EIGENVALUES)
     return values, rows.T @ (vectors[:, :2] * scales[:, None])
 
 
@@ -108,7 +96,7 @@ def consensus_plane(
         whitening = whitener(inside[order], Rows(y[order], order), X.shape[1])
         weights = np.linalg.inv(whitening) @ weights
     projectors = np.hstack(list(np.linalg.qr(weights)[0])).T / np.sqrt(len(voters))
-    values, vectors = _leading(projectors, MOST_DIRECTIONS)
+    values, vectors = leading_eigenvectors(projectors, MOST_DIRECTIONS)
     # The second eigenvector is often barely above the rest, and so mostly luck. All directions
     # count, by how far they exceed an unselected projection's share, and the rows' spread decides.
     excess = (values - voters.d / weights.shape[1]).clip(1e-9)

@@ -37,10 +37,6 @@ class PlaneAxis:
     n_variables: int
     column: object = None
 
-    @property
-    def shares(self) -> pd.Series:
-        return self.weights**2
-
 
 @dataclass(frozen=True, eq=False)
 class Plane:
@@ -132,20 +128,14 @@ def winning_planes(
     A projection of more than two dimensions is shown in its `separating_plane`.
     """
     voters, rng = last_step(model).voters_, np.random.default_rng(0)
-    n_new = int(
-        np.clip(len(train), FEWEST_HELD_OUT, POINTS_IN_A_PLANE // 2)
-    )  # more would hide the rest
+    # More held-out rows would hide the rest.
+    n_new = int(np.clip(len(train), FEWEST_HELD_OUT, POINTS_IN_A_PLANE // 2))
     train, test = rng.permutation(train)[:MOST_TRAINING_ROWS], rng.permutation(test)[:n_new]
     rows, n = np.r_[train, test], len(train)
-    X, shown = (
-        as_last_step_sees(model, data.table(rows)),
-        np.r_[: min(n, POINTS_IN_A_PLANE), n : len(rows)],
-    )
-    known = {
-        "sample": data.samples[rows[shown]],
-        "class": data.y[rows[shown]],
-        "held out": shown >= n,
-    }
+    X = as_last_step_sees(model, data.table(rows))
+    shown = np.r_[: min(n, POINTS_IN_A_PLANE), n : len(rows)]
+    known = pd.DataFrame({"sample": data.samples[rows[shown]], "class": data.y[rows[shown]]})
+    known["held out"] = shown >= n
     planes = []
     for block in blocks:
         Z = voters.project(block, X)
@@ -156,9 +146,7 @@ def winning_planes(
             lift = np.linalg.lstsq(np.c_[Z[:n] @ plane, np.ones(n)], Z[:n])[0]
         x, y = (_jittered(values, rng) for values in (Z[shown] @ plane).T)
         y = y if voters.d > 1 else rng.random(len(x))
-        points = pd.DataFrame(known).assign(
-            x=x, y=y, vote=voters.classify_projected(block, Z[shown])
-        )
+        points = known.assign(x=x, y=y, vote=voters.classify_projected(block, Z[shown]))
         grid = [np.linspace(*plot_range(values), GRID_SIZE) for values in (x, y)]
         nodes = np.dstack([*np.meshgrid(*grid), np.ones((GRID_SIZE, GRID_SIZE))]).reshape(-1, 3)
         regions = voters.classify_projected(block, nodes @ lift).reshape(GRID_SIZE, GRID_SIZE)

@@ -11,11 +11,11 @@ from sklearn.preprocessing import OneHotEncoder
 from rpcore.data.covariates import Covariates
 from rpcore.data.dataset import Dataset
 from rpcore.data.labelled import Labelled
-from rpcore.data.words import counted, quoted
+from rpcore.data.words import counted, listing, quoted
+from rpcore.importance.sentences import first_few
 from rpcore.preparation.encoding import is_category, numbers_of
 from rpcore.preparation.normalising import AS_MEASURED, Normaliser
 from rpcore.preparation.scaling import Preprocessor
-from rpcore.reading.names import listing
 from rpcore.roles.leaks import LEAKS
 
 OUTLYING_SPREADS = 4  # robust standard deviations beyond the typical sample's distance
@@ -62,11 +62,8 @@ class SampleCheck:
         names = self.outliers
         if not names:
             return "No sample lies far from the others."
-        listed = (
-            quoted(names) if len(names) <= MOST_OUTLIERS else f"most of all {quoted(names[:3])}"
-        )
         count = "One sample lies" if len(names) == 1 else f"{len(names):,} samples lie"
-        return f"{count} far from the others: {listed}."
+        return f"{count} far from the others: {first_few(names)}."
 
     @property
     def remarks(self) -> list[str]:

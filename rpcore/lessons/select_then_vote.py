@@ -16,11 +16,8 @@ def run(seed: int, model: int, base: str) -> Finding:
     setting = Setting(model, 100, 20, seed=seed).with_recipe(base=base)
     analysis = setting.analysis()
     unselected = varied(analysis, n_candidates=1)
-    vote, single, both = (
-        vote_error(unselected),
-        measures.best_single_error(analysis),
-        vote_error(analysis),
-    )
+    vote, both = vote_error(unselected), vote_error(analysis)
+    single = measures.best_single_error(analysis)
     errors = {
         "One random projection": measures.winners_errors(unselected)[0].mean(),
         "Vote without selection": vote,

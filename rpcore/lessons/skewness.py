@@ -24,11 +24,8 @@ def run(seed: int, share: float, base: str) -> Finding:
     setting = setting.with_recipe(base=base, preprocessing="log")
     analysis = setting.analysis()
     as_given = varied(analysis, preprocessing="none")
-    single, raw, logged = (
-        measures.best_single_error(as_given),
-        vote_error(as_given),
-        vote_error(analysis),
-    )
+    single = measures.best_single_error(as_given)
+    raw, logged = vote_error(as_given), vote_error(analysis)
     effect = "brings the vote down to" if raw - logged >= CURE else "is no cure here, with"
     takeaway = (
         f"The lowest possible error is {analysis.data.bayes_risk:.1%}, yet the best of 25,000 "

@@ -55,6 +55,5 @@ def reweighted(holdout: Holdout) -> tuple[Holdout, np.ndarray]:
     if counts.max() > 1:
         scheme += f", weighted so that the classes are alike in {quoted(covariates.names)}"
     splits = [(a.repeat(counts[a]), b.repeat(counts[b])) for a, b in holdout.splits]
-    return replace(holdout, splits=splits, scheme=scheme, size_factors=None), data.rows.repeat(
-        counts
-    )
+    weighted = replace(holdout, splits=splits, scheme=scheme, size_factors=None)
+    return weighted, data.rows.repeat(counts)

@@ -12,13 +12,14 @@ from sklearn.utils import Tags, get_tags
 from rpcore.data.categories import UNSEEN, Categories, as_codes
 from rpcore.data.dataset import DataError
 from rpcore.data.roles import Roles
-from rpcore.data.words import counted, quoted
+from rpcore.data.words import counted
 from rpcore.ensemble.threshold import Threshold, class_scores, decide
 from rpcore.evaluation.cross_validation import plurality
 from rpcore.evaluation.fitting import classify, fills_gaps, last_step, with_fitted_names
 from rpcore.evaluation.verdict import measure_title, shown, warning_in
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.importance.black_box import BlackBox
+from rpcore.importance.sentences import first_few
 from rpcore.prediction.training_range import TrainingRange, gaps_of, too_many_gaps
 
 # How far a sample's missing values may sway its vote, against what all variables together can.
@@ -201,12 +202,9 @@ class FittedModel:
 def _reason(missing: pd.Index, far: pd.Index) -> str:
     """Say which missing or wild values a sample is withheld for."""
 
-    def some(names: pd.Index) -> str:
-        return quoted(names) if len(names) <= 3 else f"{len(names):,} variables"
-
-    troubles = [f"its values of {some(missing)} are missing"] * bool(len(missing))
-    troubles += [f"it lies outside the training samples in {some(far)}"] * bool(len(far))
-    return f"The model relies on what is unknown of it: {', and '.join(troubles)}."
+    faults = {"missing": missing, "far outside the training samples' range": far}
+    found = (f"{fault} ({first_few(names)})" for fault, names in faults.items() if len(names))
+    return f"The model relies on values that are {' or '.join(found)}."
 
 
 def as_fitted_model(model: FittedModel | BaseEstimator) -> FittedModel:

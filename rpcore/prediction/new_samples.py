@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator
 
 from rpcore.data.categories import Categories, as_codes
 from rpcore.data.dataset import DataError, Dataset
-from rpcore.data.words import counted, quoted
+from rpcore.data.words import counted
 from rpcore.evaluation.fitting import share_columns
 from rpcore.evaluation.working_point import cut_of
+from rpcore.importance.sentences import first_few
 from rpcore.prediction.model import FittedModel, as_fitted_model
 from rpcore.reading.source import Source
 from rpcore.roles.batches import batches_of
@@ -46,13 +47,11 @@ class NewSamples:
 def _from_dataset(data: Dataset, variables: pd.Index, categories: Categories) -> NewSamples:
     """Take the model's variables from a Dataset. Those that it lacks become gaps."""
     absent = variables.difference(data.X.columns, sort=False).tolist()
+    names = first_few(absent, MOST_NAMED)
     if 2 * len(absent) > len(variables):
-        raise DataError(
-            f"The new data lack {len(absent):,} of the model's {len(variables):,} variables, such "
-            f"as {quoted(absent[:3])}."
-        )
-    more = " and more" * (len(absent) > MOST_NAMED)
-    note = f"The new data lack {quoted(absent[:MOST_NAMED])}{more}, so those count as gaps."
+        share = f"{len(absent):,} of the model's {len(variables):,} variables"
+        raise DataError(f"The new data lack {share}: {names}.")
+    note = f"The new data lack {names}, so those count as gaps."
     X = as_codes(data.X.reindex(columns=variables), categories)
     groups = None if data.groups is None else list(data.groups)
     batches = {name: list(map(str, data.samples[name])) for name in batches_of(data)}

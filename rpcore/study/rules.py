@@ -1,15 +1,17 @@
 """Weihs and Kassner's rules of thumb (section 7), for the data that they apply to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 
 # The study's mildest high-dimensional setting is p = 10 n, and its small classes suffer up to 0.3.
 VARIABLES_PER_ROW = 10
 SMALL_CLASS_RATIO = 0.3 / 0.7
 
 
-def rules_of_thumb(n: int, p: int, class_counts: Iterable[int] | Mapping[object, int]) -> list[str]:
-    """Advise on `n` rows of `p` variables, if p is far above n or a class is small."""
-    counts = list(class_counts.values() if isinstance(class_counts, Mapping) else class_counts)
+def rules_of_thumb(n: int, p: int, counts: Collection[int]) -> list[str]:
+    """Advise on `n` rows of `p` variables, if p is far above n or a class is small.
+
+    `counts` are the sizes of the classes.
+    """
     rules = []
     if p >= VARIABLES_PER_ROW * n:
         rules += [

@@ -35,11 +35,7 @@ def relief(X: np.ndarray, y: np.ndarray, neighbours: int = 5) -> np.ndarray:
     return scores / len(y)
 
 
-def _ranking(X: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
-    return score_variables(X, y, random_state=seed)
-
-
 SELECTORS = {
     "relief": Selector("RELIEF", lambda X, y, seed: relief(X, y)),
-    "ranking": Selector("rpcore's ranking", _ranking, min_class_size=2),
+    "ranking": Selector("rpcore's ranking", score_variables, min_class_size=2),
 }

@@ -20,12 +20,17 @@ CONTROL_P = 0.05  # a variable with a smaller p-value is no control
 CONFOUNDED_P = 0.01  # below this, the surrogates hold the class itself
 
 
-def _components(Z: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the leading principal components' sums of squares, and their unit-length scores."""
-    is_wide = Z.shape[1] >= len(Z)
-    gram = (Z @ Z.T if is_wide else Z.T @ Z).astype(float)
-    sizes, vectors = linalg.eigh(gram, subset_by_index=(max(len(gram) - count, 0), len(gram) - 1))
-    return sizes, vectors if is_wide else Z @ vectors / np.sqrt(np.maximum(sizes, 1e-12))
+def leading_eigenvectors(M: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `count` largest eigenvalues of MᵀM, and their eigenvectors, padded with zeros."""
+    is_wide = M.shape[1] > len(M)
+    gram = (M @ M.T if is_wide else M.T @ M).astype(float)
+    wanted = max(len(gram) - count, 0), len(gram) - 1
+    values, vectors = linalg.eigh(gram, subset_by_index=wanted)
+    values, vectors = values[::-1].clip(0), vectors[:, ::-1]
+    if is_wide:
+        vectors = M.T @ vectors / np.sqrt(values.clip(1e-300))
+    vectors = vectors * (values > 1e-10 * values[0])
+    return values, np.pad(vectors, ((0, 0), (0, count - len(values))))
 
 
 def _unit_length(Z: np.ndarray) -> np.ndarray:
@@ -35,12 +40,12 @@ def _unit_length(Z: np.ndarray) -> np.ndarray:
 def _n_above_noise(Z: np.ndarray, design: ExperimentalDesign) -> int:
     """Count the residuals' components above the Tracy–Widom bound for independent columns."""
     df, p = design.residual_df, Z.shape[1]
-    if not (
-        most := int(min(MOST_SURROGATES, df / DF_TO_A_SURROGATE, p / VARIABLES_TO_A_SURROGATE))
-    ):
+    most = int(min(MOST_SURROGATES, df / DF_TO_A_SURROGATE, p / VARIABLES_TO_A_SURROGATE))
+    if not most:
         return 0
     residuals = _unit_length(design.residuals(Z).T).T  # a sample that is merely noisy is no factor
-    sizes, roots = _components(_unit_length(design.residuals(residuals)), most)[0], np.sqrt([df, p])
+    sizes = leading_eigenvectors(_unit_length(design.residuals(residuals)).T, most)[0]
+    roots = np.sqrt([df, p])
     bound = roots.sum() * (roots.sum() + TRACY_WIDOM * np.cbrt((1 / roots).sum())) / df
     return int((sizes > bound).sum())
 
@@ -74,5 +79,5 @@ def surrogate_variables(test: FTest) -> np.ndarray:
         is_control = _is_control(Z, test.design, surrogates)
         if is_control.sum() < count * VARIABLES_TO_A_SURROGATE / 2:
             return none
-        surrogates = _components(Z[:, is_control], count)[1]
+        surrogates = leading_eigenvectors(Z[:, is_control].T, count)[1]
     return none if _differ_by_class(surrogates, test.design) else surrogates

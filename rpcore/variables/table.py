@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from rpcore.data.dataset import require_valid
 from rpcore.variables.categories import level_counts, shares_in_words
 from rpcore.variables.combining import TestResults, combined, p_values, strongest_roles
 from rpcore.variables.design import group_means
@@ -27,10 +28,8 @@ UNTESTED_VARIABLE = (
 
 def check_error_rate(error_rate: str, level: float) -> None:
     """Refuse an unknown kind of error rate, or an impossible significance level."""
-    if error_rate not in ERROR_RATES:
-        raise ValueError(f"error_rate must be one of {', '.join(ERROR_RATES)}: {error_rate!r}.")
-    if not isinstance(level, Real) or not 0 < level < 1:
-        raise ValueError(f"level must lie between 0 and 1: {level!r}.")
+    require_valid(error_rate in ERROR_RATES, "error_rate", "'discovery' or 'family'", error_rate)
+    require_valid(isinstance(level, Real) and 0 < level < 1, "level", "between 0 and 1", level)
 
 
 def reselect(table: pd.DataFrame, error_rate: str, level: float) -> pd.DataFrame:

@@ -108,7 +108,7 @@ def test_every_source_on_the_analysts_pages(source, monkeypatch):
 def test_the_simulated_study_walks_the_whole_path():
     app = App("data", data="study", **SMALL | {"B1": 50, "B2": 20})
     assert "beyond what 'Batch' can explain" in app.answer
-    assert all(words in app.text for words in ("also differ in 'Age'", "9 pooled", "'S41'"))
+    assert all(words in app.text for words in ("also differ in 'Age'", "9 pooled", ": S41."))
     assert len(app.press("Leave out that sample").analysis.data.y) == 71
     assert app.set("Adjust for", ["Batch", "Age"]).analysis.plan.folds.covariates.names == [
         "Batch",

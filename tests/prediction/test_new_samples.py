@@ -58,7 +58,7 @@ def test_a_faulty_variable_is_a_reason_as_far_as_the_model_relies_on_it(factor):
 
     analysis, new = Analysis(sensors(0), QUICK), sensors(1)
     key, idle = (analysis.predict(new.X.assign(**{v: new.X[v] * factor})) for v in ("v0", "v7"))
-    assert all("'v0'" in reason for reason in key["reason"])
+    assert all("(v0)" in reason for reason in key["reason"])
     assert np.mean(idle["predicted"] == new.y) > 0.9
 
 

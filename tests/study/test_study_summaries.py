@@ -78,7 +78,7 @@ def test_the_noise_summaries_match_the_single_repeats():
 def test_rules_of_thumb_appear_only_where_they_apply():
     assert rules_of_thumb(200, 100, [100, 100]) == []
     assert rules_of_thumb(300, 100, [100, 100, 100]) == []
-    wide = " ".join(rules_of_thumb(62, 2000, {"tumour": 40, "normal": 22}))
+    wide = " ".join(rules_of_thumb(62, 2000, [40, 22]))
     assert "2,000 variables" in wide
     assert "35%" in wide
     assert "smallest class" not in wide
