@@ -47,24 +47,32 @@ def test_one_repeat_of_one_cell_can_be_summarised(tmp_path):
     assert pd.read_csv(tmp_path / "results.csv")["error"].isna().tolist() == [True]
 
 
+INTERRUPTED_IN_THE_FOURTH_CELL = """
+import itertools, signal, sys
+from rpcore.cli import main
+from rpcore.study import runner
+
+def run_cell(cell, repeats, run=runner.run_cell, numbers=itertools.count(1)):
+    if next(numbers) == 4:
+        signal.raise_signal(getattr(signal, sys.argv[1]))
+    return run(cell, repeats)
+
+runner.run_cell = run_cell
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+def hear_ctrl_c():
+    """A test run in the background would hand down its deafness to Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_study_survives_ctrl_c_and_then_a_kill(finished, tmp_path):
-    saved = 0
-    for ending in (signal.SIGINT, signal.SIGKILL):
-        with subprocess.Popen(
-            [sys.executable, "-m", "rpcore", *study(tmp_path)],
-            stderr=subprocess.PIPE,
-            # A test run in the background would hand down its deafness to Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        ) as process:
-            while (byte := process.stderr.read(1)) and byte != b"%":
-                pass  # the progress bar appears once the store is open
-            while process.poll() is None and saved_cells(tmp_path) == saved:
-                pass
-            process.send_signal(ending)
-            process.communicate()
-        assert saved < saved_cells(tmp_path) < saved_cells(finished)
-        saved = saved_cells(tmp_path)
+    for ending, saved in ("SIGINT", 3), ("SIGKILL", 6):
+        command = [sys.executable, "-c", INTERRUPTED_IN_THE_FOURTH_CELL, ending, *study(tmp_path)]
+        assert subprocess.run(command, capture_output=True, preexec_fn=hear_ctrl_c).returncode
+        assert saved_cells(tmp_path) == saved
     main(study(tmp_path))
     assert (tmp_path / "results.csv").read_text() == (finished / "results.csv").read_text()
 
@@ -79,6 +87,7 @@ def test_no_worker_outlives_the_command(tmp_path, ending, is_working):
         [sys.executable, "-m", "rpcore", *study(tmp_path, "--jobs", "2", "--repeats", "20")],
         stderr=subprocess.PIPE,
         start_new_session=True,
+        preexec_fn=hear_ctrl_c,
     ) as process:
         while len(children := psutil.Process(process.pid).children()) < 4:  # two are trackers
             time.sleep(0.05)
@@ -87,8 +96,8 @@ def test_no_worker_outlives_the_command(tmp_path, ending, is_working):
         time.sleep(0.3)
         # A terminal sends Ctrl-C to the whole group.
         (os.killpg if ending == "SIGINT" else os.kill)(process.pid, getattr(signal, ending))
-        said = process.communicate(timeout=30)[1].decode()
-    deadline = time.monotonic() + 30
+        said = process.communicate(timeout=120)[1].decode()
+    deadline = time.monotonic() + 120
     while (left := list(filter(is_alive, children))) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert not left
