@@ -4,7 +4,7 @@ import streamlit as st
 
 from drawing import measures
 from drawing.downloads import download
-from drawing.parts import GUIDES, answer, chart, heading, how_to_read, note, say
+from drawing.parts import GUIDES, answer, bullets, chart, heading, how_to_read, literal, note, say
 from drawing.tables import clickable, draw_table
 from rpcore import figures
 from rpcore.analysis.outputs import PANEL
@@ -31,7 +31,7 @@ def draw_panel(panel: Panel) -> None:
     with st.container(horizontal=True):
         panel_choices.panel(source, analysis, analysis.variables().index.tolist())
     measures.draw_measures(panel.evaluation)
-    note(measures_note(panel.evaluation), panel.methods_sentence())
+    note(measures_note(panel.evaluation))
     draw_table(panel.table.head(len(panel.variables)).drop(columns="in the panel"), width="content")
     if written := of_analysis(
         "Writing the panel's model",
@@ -39,7 +39,7 @@ def draw_panel(panel: Panel) -> None:
     ):
         if written[1]:
             heading("To work it out by hand")
-            say(written[1])
+            bullets(written[1].splitlines())
         download("Save the panel as a model", PANEL.file_name, written[0])
         note("It needs only these variables. Open it on the Predict or Validate page.")
 
@@ -48,9 +48,7 @@ def draw_added_value() -> None:
     heading("What the variables add")
     panel_choices.baseline(source, show=True)
     if not analysis.baseline:
-        say(
-            "Choose what is known anyway, such as age and sex, to see whether the others add to it."
-        )
+        say("Choose what is known anyway, such as age and sex, to see whether the rest adds to it.")
     elif added := of_analysis(
         "Adding to the baseline", lambda job: analysis.added_value(progress=job.progress)
     ):
@@ -78,5 +76,5 @@ for column, draw in zip(
     with column:
         draw()
 note(current.model_note())
-how_to_read(GUIDES["panel"])
+how_to_read(GUIDES["panel"], literal(panel.methods_sentence() if panel else ""))
 next_step("where are the mistakes?")

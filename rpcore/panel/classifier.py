@@ -47,10 +47,13 @@ def _unscaled(values: np.ndarray, learned: Learned) -> np.ndarray:
 def _learn_terms(values: np.ndarray, kind: str, is_amount: np.ndarray) -> Learned:
     """Put a non-detect at half the smallest value, and weigh the amounts into a reference."""
     is_logged = is_amount & (kind in ("counts", "intensities"))
-    undetected = np.where(is_amount & (kind != "spectra"), 0, -np.inf)
-    smallest = np.nan_to_num(np.fmin.reduce(np.where(values > 0, values, np.nan)), nan=1)
+    # Logarithms that reach below 0 are values like any others.
+    is_positive = kind != "spectra" and not (kind == "logged" and (values < 0).any())
+    undetected = np.where(is_amount & is_positive, 0, -np.inf)
+    is_seen = values > undetected
+    smallest = np.nan_to_num(np.fmin.reduce(np.where(is_seen, values, np.nan)), nan=1)
     # A model cannot know what the absence of a variable means if no training sample lacked it.
-    can_lack = (undetected == 0) & (~(values > 0).all(axis=0) | (kind == "counts"))
+    can_lack = is_amount & (kind != "spectra") & (~is_seen.all(axis=0) | (kind == "counts"))
     lowest = np.where(is_logged, smallest / 2, smallest - 1)
     fill = np.where(can_lack, lowest, row_medians(values.T))
     learned = {"undetected": undetected, "fill": fill, "is_logged": is_logged}

@@ -18,7 +18,10 @@ def _number(value: float) -> str:
 def score_formula(
     model: BaseEstimator, data: Labelled, threshold: Threshold, positive: int | None
 ) -> str:
-    """Write out the scores and the rule that give the model's calls. `data` has its variables."""
+    """Write out the scores and the rule that give the model's calls, a sentence to a line.
+
+    `data` has the model's variables.
+    """
     learned, names = last_step(model).learned_, classifier_columns(model, data).index
     slopes = learned["slopes"] / learned["moments"][1][:, None]
     weights = np.array([threshold, 1 - threshold]) if np.ndim(threshold) == 0 else threshold
@@ -51,8 +54,12 @@ def score_formula(
         sentences.append("Call the class with the highest score.")
     if is_indicator.any():
         sentences.append("A term in square brackets is 1 if it holds, and otherwise 0.")
+    for name, dtype in data.categories.items():
+        if name in names:  # an ordered category enters by its place in the order
+            codes = (f"'{level}' as {code}" for code, level in enumerate(dtype.categories))
+            sentences.append(f"For {name}, count {listed(codes)}.")
     if (can_lack := ~(values > learned["undetected"]).all(axis=0)).any():
         fills = (f"{names[j]} as {_number(learned['fill'][j])}" for j in np.flatnonzero(can_lack))
         what = "zero or missing" if np.isfinite(learned["undetected"]).any() else "missing"
         sentences.append(f"Where it is {what}, take {listed(fills)}.")
-    return " ".join(sentences)
+    return "\n".join(sentences)

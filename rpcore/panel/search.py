@@ -38,9 +38,8 @@ def unfitted(data: Labelled, curved: bool, kind: str) -> BaseEstimator:
     nominal = np.flatnonzero(is_coded(data)).tolist()
     model = PanelClassifier(curved, kind, len(data.variables) - len(nominal))
     if nominal or (kind == "none" and len(encoding.possible_codes(data.X))):
-        return Pipeline(
-            [("encode categories", encoding.CategoryEncoder(nominal)), ("panel", model)]
-        )
+        encoder = encoding.CategoryEncoder(nominal)
+        return Pipeline([("encode categories", encoder), ("panel", model)])
     return model
 
 

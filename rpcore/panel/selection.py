@@ -26,6 +26,7 @@ from rpcore.panel.search import CURVED, LASSO, SCORE, PanelSearch, unfitted
 from rpcore.panel.winners_curse import CRITICAL_Z, Discounted, lucky_share, z_score
 from rpcore.parallel import Progress
 from rpcore.preparation.encoding import only
+from rpcore.preparation.normalising import AS_MEASURED
 from rpcore.variables.sentences import in_a_sentence
 
 # In the Brier score: what a method must gain over the simple score, and a doubling of the size.
@@ -92,18 +93,20 @@ class Panel:
         count, result = len(self.variables), self.evaluation
         titles = [self.title(name) for name in self.variables]
         names = quoted(titles) if count <= NAMED_IN_A_SENTENCE else f"led by {quoted(titles[:3])}"
-        found = "a class on average" if result.positive is None else f"'{result.positive}'"
+        opening, found = "It", f"'{result.positive}'"
+        if result.positive is None:
+            opening, found = "Averaged over the classes, it", "each"
         answer = (
             f"A panel of {counted(count, 'variable')}, {names}, has {result.judged_error:.1%} "
             f"{result.judged_name} in held-out samples {interval_in_words(result.judged_interval)}"
-            f", against {result.guessing_error:.1%} for guessing. It detects "
+            f", against {result.guessing_error:.1%} for guessing. {opening} detects "
             f"{result.sensitivity:.1%} of {found} (sensitivity) and rules out "
             f"{result.specificity:.1%} of the rest (specificity)."
         )
         if count == len(result.holdout.data.variables) > 1:
             answer += " It has every variable."
         if self.luck >= NOTABLE_LUCK:
-            answer += " It only just passed its test, so these figures allow for some luck."
+            answer += " The evidence for it is slim, so these figures are corrected for luck."
         return answer + " Treat it as no more than a lead." if self.luck >= MOSTLY_LUCK else answer
 
     def formula(self, threshold: Threshold) -> str | None:
@@ -130,8 +133,11 @@ class Panel:
         yield f"It uses regularised {shape} discriminant analysis (Friedman, 1989){kernel}."
         if "reference" in model.learned_:
             contrasts = "differences" if model.measurement == "spectra" else "ratios"
-            yield f"It depends only on the {contrasts} among the variables."
+            yield f"Of the measured values, it uses only their {contrasts} within a sample."
             yield "The last variable was replaced by a stable reference if that fitted better."
+        if self.method and model.measurement not in AS_MEASURED:
+            yield "It works on the log scale, with a non-detect at half the variable's minimum."
+            yield "If the classes' size factors differed, they were first made alike."
         yield f"Errors were measured on {folds}; each training fold chose its variables anew."
         if self.method:
             yield "The Brier score in those folds chose the method and, unless given, the size."

@@ -96,7 +96,7 @@ def test_the_formula_gives_the_saved_models_calls(kind):
     analysis = Analysis(data, QUICK, sensitivity=0.9, panel_size=2)
     panel, model = analysis.panel(), analysis.panel_model()
     table = data.X[panel.variables]
-    code = re.match(r"Score = (.*?)\. Call 'case'", analysis.panel_formula())[1]
+    code = re.match(r"Score = (.*?)\.\nCall 'case'", analysis.panel_formula())[1]
     code = re.sub(r"\[(\w+) = (\w+)]", r"(\1 == '\2')", code).replace("−", "-").replace("×", "*")
     scores = eval(code, {"log2": lambda x: np.log2(x.clip(0.5))}, dict(data.X.items()))
     assert ((scores > 0) == (model.predict(table) == "case"))[scores.abs() > 0.01].all()
@@ -157,3 +157,23 @@ def test_a_long_name_keeps_its_ends_in_a_sentence_and_is_whole_in_the_table():
     assert short in analysis.panel().answer
     assert short in ranking_answer(analysis.variables())
     assert long in analysis.panel().table.index
+
+
+def test_the_formula_says_how_to_count_an_ordered_category():
+    data = study(200, 2, shift=1.5)
+    grade = pd.cut(data.X["v0"], [-np.inf, 0, 1.5, np.inf], labels=["low", "mid", "high"])
+    analysis = Analysis(Dataset(data.X.assign(v0=grade), data.y), QUICK, panel_size=2)
+    score, _, counting = analysis.panel_formula().splitlines()
+    assert counting == "For v0, count 'low' as 0, 'mid' as 1 and 'high' as 2."
+    code = score.removeprefix("Score = ").rstrip(".").replace("−", "-").replace("×", "*")
+    scores = eval(code, {"v0": grade.cat.codes, "v1": data.X["v1"]})
+    calls = analysis.panel_model().predict(analysis.data.X[analysis.panel().variables])
+    assert ((scores > 0) == (calls == "case"))[scores.abs() > 0.01].all()
+
+
+@pytest.mark.parametrize("curved", [False, True])
+def test_negative_logarithms_are_values_and_no_non_detects(curved):
+    data = study(60, 4, shift=2)
+    X = data.X.mask(np.eye(60, 4, dtype=bool))
+    high, low = (PanelClassifier(curved, "logged").fit(X + by, data.y) for by in (20, -3))
+    np.testing.assert_allclose(low.predict_proba(X - 3), high.predict_proba(X + 20), atol=1e-4)
