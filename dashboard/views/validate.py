@@ -36,8 +36,10 @@ def draw_result(result: Validation, model_name: str) -> None:
     if result.replication_answer:
         heading("Do the effects repeat?")
         say(result.replication_answer)
-        chart(figures.replication_figure(result), "cohort effects", titled(result.replication))
-        draw_table(titled(result.replication), height=290)
+        table = titled(result.replication)
+        if len(result.paired_effects):
+            chart(figures.replication_figure(result), "cohort effects", table)
+        draw_table(table, height=290)
 
 
 def role_controls(found: Reading) -> None:
@@ -55,9 +57,7 @@ with st.container(gap="xsmall"):
     if using and (result or saved):
         draw_result(result or saved[-1], using.name)
     elif using and uploads.draft_in(SLOT).table is None:
-        answer(
-            "A second cohort is the real test: labelled samples that played no part in the model."
-        )
+        answer("The real test is a second cohort: labelled samples that the model has never seen.")
         note(f"Model: {using.name}.")
     if session.tab().shown:
         project.warn_of_lost_cohorts([*saved, result] if result else saved)

@@ -37,7 +37,7 @@ def learning_curve_figure(curve: LearningCurve) -> Chart:
 
 def replication_figure(validation: Validation) -> Chart:
     """Draw each listed variable's effect in the second cohort against that in the first."""
-    table, chart = validation.replication.dropna(subset="cohort_effect"), Chart()
+    table, chart = validation.paired_effects, Chart()
     for outcome, part in table.groupby("outcome"):
         colour, symbol = OUTCOME_MARKERS.get(outcome, (NEUTRAL, "circle-open"))
         marks = {"marker_symbol": symbol, "customdata": hover_names(part.index)}

@@ -95,9 +95,7 @@ class FittedModel:
         classes = ", ".join(f"'{name}'" for name in self.classes_)
         count = counted(self.n_features_in_, "variable")
         if (card := self.card) is None:
-            return (
-                f"The model tells {classes} apart by {count}. Its file records no held-out error."
-            )
+            return f"The model tells {classes} apart by {count}. No held-out error is recorded."
         figures = ", ".join(
             f"{measure_title(name, self.positive)}: {shown(name, card.figures[name][0])}"
             for name in ("error", "sensitivity", "specificity", "auc")

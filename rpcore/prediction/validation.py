@@ -117,7 +117,11 @@ class Validation(Evaluation):
 
     def methods_sentence(self) -> str:
         scored = f"scored on {self.holdout.description} from {self.cohort}"
-        return f"The model was fitted to all samples and, unchanged, {scored}."
+        retested = (
+            " The listed variables were tested again there, and counted as repeated if "
+            f"they differed in the same way, with an unadjusted p-value of at most {REPEAT_P}."
+        ) * (not self.replication.empty)
+        return f"The model was fitted to all samples and, unchanged, {scored}.{retested}"
 
     def supersedes(self, other: "Validation") -> bool:
         """Tell whether both are of one cohort. Tables without a name are known by their votes."""
@@ -126,15 +130,21 @@ class Validation(Evaluation):
         return self.cohort == other.cohort and is_same
 
     @property
+    def paired_effects(self) -> pd.DataFrame:
+        """The rows of `replication` with an effect in both cohorts. A category has none."""
+        return self.replication.dropna(subset=["effect", "cohort_effect"])
+
+    @property
     def replication_answer(self) -> str | None:
         if self.replication.empty:
             return None
         counts = self.replication["outcome"].value_counts()
         parts = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
-        return f"The {counted(len(self.replication), 'listed variable')} in this cohort: {parts}."
+        listed = counted(len(self.replication), "variable")
+        return f"The training data showed a difference in {listed}. In this cohort: {parts}."
 
 
-def _outcome(before: pd.Series, after: pd.Series) -> str:
+def _outcome(before: pd.Series, after: pd.Series, has_two_sides: bool) -> str:
     """Say whether one variable's effect repeats, from its rows in the two lists."""
     if pd.isna(after["raw_p_value"]):
         return "not measured"
@@ -143,7 +153,8 @@ def _outcome(before: pd.Series, after: pd.Series) -> str:
         return "repeated" if is_clear and before["role"] == after["role"] else "not shown again"
     if str(before["higher_in"]) == str(after["higher_in"]):
         return "repeated" if is_clear else "in the same direction only"
-    return "reversed" if is_clear else "not shown again"
+    changed = "reversed" if has_two_sides else "highest in another class"
+    return changed if is_clear else "not shown again"
 
 
 def _replication(
@@ -168,12 +179,14 @@ def _replication(
         normalise=card.measurement if can_normalise else "none",
         contrast=card.listed.attrs.get("contrast"),
     ).reindex(card.listed.index)
-    is_confounded, again.attrs = again.attrs["is_confounded"], {}
+    facts, again.attrs = again.attrs, {}
     table = card.listed[["higher_in", "effect"]].join(
         again[["effect", "effect_low", "effect_high", "raw_p_value"]].add_prefix("cohort_")
     )
-    outcomes = [_outcome(card.listed.loc[name], again.loc[name]) for name in table.index]
-    return table.assign(outcome="not separable from the batch" if is_confounded else outcomes)
+    if facts["is_confounded"]:
+        return table.assign(outcome="not separable from the batch")
+    rows = ((card.listed.loc[name], again.loc[name]) for name in table.index)
+    return table.assign(outcome=[_outcome(*pair, len(facts["classes"]) == 2) for pair in rows])
 
 
 def _class_codes(

@@ -93,6 +93,7 @@ class Measurements:
         kind: a kind of `Normaliser`.
         tested: the columns' positions among the variables of `data`.
         values: NaN where missing or not detected.
+        zeros_are_missing: whether `zeros_as_missing` has changed them.
         detected: the share of a unit's rows in which the variable has a value.
         is_censored: whether a column's missing values lie below a limit of detection.
         factors: the columns that are tested as categories, by position.
@@ -120,7 +121,8 @@ class Measurements:
 
         if kind == "spectra":  # once corrected, they are readings like any others
             X = np.asarray(normalising.Normaliser(kind, categorical).fit_transform(X))
-        self.values = X = X if self.is_log2 else zeros_as_missing(X, ~is_category)
+        self.values = X if self.is_log2 else zeros_as_missing(X, ~is_category)
+        self.zeros_are_missing, X = self.values is not X, self.values
         self.detected, self.is_censored = ~np.isnan(X), np.zeros(X.shape[1], bool)
         self.tested, self.size_difference = np.arange(X.shape[1]), dict[str, Any]()
         if self.is_log2:

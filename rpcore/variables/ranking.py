@@ -105,7 +105,7 @@ def rank_variables(
         role: its strongest test: "level" (the mean), "spread", "detection", "category" or
             "interaction"; or "untested". It is "interaction" only if the variable would not pass
             alone, and "detection" wherever the classes differ by half in the share detected.
-        higher_in: the class with the highest adjusted mean; empty for the last two roles.
+        higher_in: the class with the highest adjusted mean; empty for the last three roles.
         class_shares: a class's share at each level. Only a table with categories has this column.
         effect, effect_low, effect_high: the positive class less the other, or the `contrast`,
             or of more classes `higher_in` less the others, with a 95% interval. It is a log2 fold

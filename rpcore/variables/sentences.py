@@ -99,7 +99,7 @@ def size_factor_finding(table: pd.DataFrame) -> str | None:
     cause = "overall depth" if table.attrs["kind"] == "counts" else "dilution"
     p = "p < 0.001" if found["p_value"] < 0.001 else f"p = {found['p_value']:.3f}"
     ratio = f"{found['ratio']:.1f} times as high in {found['higher_in']} as in {found['lower_in']}"
-    return f"All values are about {ratio} ({p}). This is taken for {cause}, and taken out."
+    return f"All values are about {ratio} ({p}). This is treated as {cause}, and removed."
 
 
 def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
@@ -110,6 +110,8 @@ def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
     if facts["is_log2"]:
         yield "The list of variables was made on the log2 scale, after removing the size factors."
         yield "Any median ratios were first recentred, if the modal fold change was clearly not 1."
+    if facts.get("zeros_are_missing"):  # an older project does not record it
+        yield "For the list, zeros were treated as missing, since all other values lay far above 0."
     if (found := facts["level_difference"]) and found["p_value"] < SIZE_FACTORS_DIFFER_P:
         step = "thinned at random" if facts["kind"] == "counts" else "censored"
         yield f"As the classes' size factors differed, the stronger were first {step} to match."
@@ -124,7 +126,7 @@ def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
     """Yield a sentence for each test and adjustment that was made."""
     facts, tests = table.attrs, table.attrs["tests"]
     terms = ["class", *["subject"] * facts["is_paired"], *facts["covariates"]]
-    yield f"Each variable's mean was tested in a linear model of {listed(terms)}."
+    yield f"Each numeric variable's mean was tested in a linear model of {listed(terms)}."
     if facts["shares_variances"]:
         has_trend = facts["is_log2"] and facts["n_tested"] >= FEWEST_FOR_TREND
         trend = ", towards a trend in the variables' means" if has_trend else ""
@@ -133,7 +135,7 @@ def _testing_steps(table: pd.DataFrame) -> Iterator[str]:
         surrogates = f"{counted(count, 'surrogate variable')} (compare Leek and Storey, 2007)"
         yield f"The test was repeated with {surrogates}, and effects come from that model."
     if others := [words for name, words in OTHER_TESTS.items() if name in tests]:
-        yield f"Each variable was also tested for a difference in {listed(others)}."
+        yield f"Each was also tested for a difference in {listed(others)}."
     yield "The F statistics were deflated if a smaller class was clearly the noisier."
     yield f"They were also referred to up to {PERMUTATIONS} permutations, pooled over variables."
     yield "Of the parametric and the permutation p-value, the larger was used."

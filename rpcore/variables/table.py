@@ -34,7 +34,6 @@ def check_error_rate(error_rate: str, level: float) -> None:
 
 def reselect(table: pd.DataFrame, error_rate: str, level: float) -> pd.DataFrame:
     """Copy a table from `rank_variables`, with `selected` marked at another error rate."""
-    check_error_rate(error_rate, level)
     adjusted = table["q_value" if error_rate == "discovery" else "p_value"]
     marked = table.assign(selected=adjusted <= level)
     marked.attrs = table.attrs | {"error_rate": error_rate, "level": float(level)}
@@ -77,6 +76,7 @@ def design_facts(measurements: Measurements, covariates: Any) -> dict[str, Any]:
     return {
         "kind": measurements.kind,
         "is_log2": measurements.is_log2,
+        "zeros_are_missing": measurements.zeros_are_missing,
         "classes": classes,
         "contrast": classes[::-1] if len(classes) == 2 else None,
         "n_tested": len(measurements.tested) if measurements.can_be_tested else 0,

@@ -180,3 +180,26 @@ def test_a_category_among_small_numbers_is_no_reason_to_withhold(categories):
     assert table["reason"].isna().all()
     shares = analysis.steps.estimator().predict_proba(analysis.plan.data.table(np.arange(120)))
     np.testing.assert_allclose(analysis.fitted_model().predict_proba(X), shares)
+
+
+def test_an_effect_is_not_called_reversed_where_two_high_classes_trade_places():
+    def cohort(means):
+        y = np.arange(60) % 3
+        X = np.random.default_rng(0).normal(size=(60, 2)) + np.outer(np.take(means, y), [1, 0])
+        return Dataset(pd.DataFrame(X).add_prefix("v"), y)
+
+    analysis = Analysis(cohort([0, 5, 4]), QUICK)
+    assert analysis.validate(cohort([0, 5, 4])).replication["outcome"]["v0"] == "repeated"
+    result = analysis.validate(cohort([0, 4, 5]))
+    assert result.replication["outcome"]["v0"] == "highest in another class"
+    assert "counted as repeated" in result.methods_sentence()
+
+
+def test_a_cohort_of_categories_gets_no_empty_figure_of_effects():
+    def cohort(seed):
+        data = study(60, 1, shift=3, seed=seed)
+        return replace(data, X=pd.qcut(data.X["v0"], 3, [*"abc"]).cat.as_unordered().to_frame())
+
+    analysis = Analysis(cohort(0), QUICK)
+    assert analysis.validate(cohort(1)).replication["outcome"].tolist() == ["repeated"]
+    assert "cohort 1 effects" not in analysis.report_html(with_list=False)

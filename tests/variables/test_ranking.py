@@ -210,3 +210,12 @@ def test_in_noise_the_selector_keeps_the_best_variable():
     selector = VariableSelector(random_state=0).fit(X.iloc[:, 2:], y)
     assert not selector.ranking_["selected"].any()
     assert selector.get_feature_names_out().tolist() == [selector.ranking_.index[0]]
+
+
+@pytest.mark.parametrize("mean", [0, 20])
+def test_the_methods_say_when_zeros_were_treated_as_missing(mean):
+    X, y = shifted(12)
+    X = (X + mean).mask(np.eye(12, 30, dtype=bool), 0)
+    table = rank_variables(X, y, random_state=0, normalise="none")
+    assert ("detection" in table.attrs["tests"]) == bool(mean)
+    assert ("zeros were treated as missing" in methods_sentence(table)) == bool(mean)
