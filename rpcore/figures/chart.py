@@ -19,6 +19,7 @@ LAYOUT = {
     "barmode": "overlay",
     "legend": {"y": 1, "yanchor": "top", "traceorder": "normal", "tracegroupgap": 0},
 }
+AXIS = {"automargin": True, "exponentformat": "power", "minexponent": 5}  # not "20µ" or "2×10⁴"
 LEGEND_ABOVE = {"orientation": "h", "yref": "container", "x": 0}
 LEGEND_BESIDE = {"orientation": "v", "xref": "container", "x": 1, "xanchor": "right"}
 SIGNS_IN_A_ROW, SIGNS_OF_A_SYMBOL = 75, 8  # of a legend above the plot
@@ -131,9 +132,8 @@ class Chart(go.Figure):
         else:
             self.update_layout(legend=LEGEND_ABOVE)
         for side, title in ("x", x_title), ("y", y_title):
-            settings = {"automargin": True, "exponentformat": "power"}  # not "20µ"
             for axis in self.select_xaxes() if side == "x" else self.select_yaxes():
-                axis.update(settings | (PERCENT if side in percent else {}))
+                axis.update(AXIS | (PERCENT if side in percent else {}))
             if title:
                 self.layout[f"{side}axis"].title.text = title
         return style.with_height(self.update_layout(layout), height)

@@ -15,8 +15,11 @@ MOST_COLUMNS_DRAWN = 300
 MOST_NAMED_BATCHES = 6
 
 
-def _add_strip(chart: Chart, title: str, groups: np.ndarray, row: int) -> None:
-    """Draw each sample's group above the map: its class in row 0, or its batch in greys."""
+def _add_strip(chart: Chart, title: str, groups: np.ndarray, shown: np.ndarray, row: int) -> None:
+    """Draw each sample's group above the map: its class in row 0, or its batch in greys.
+
+    The groups are those of all samples, so that a class that is not `shown` keeps its colour.
+    """
     codes, names = pd.factorize(groups, sort=row == 0, use_na_sentinel=False)
     for r, name in enumerate(names):
         colour, label = style.class_colour(r), style.class_title(name)
@@ -24,7 +27,7 @@ def _add_strip(chart: Chart, title: str, groups: np.ndarray, row: int) -> None:
             colour = style.pale("#323232", 1 - 0.85 * r / max(len(names) - 1, 1))
             label = f"{literal(title, 20)} {literal(name, 30)}"
         is_listed = row == 0 or len(names) <= MOST_NAMED_BATCHES
-        x, marker = np.flatnonzero(codes == r), {"color": colour, "line_width": 0}
+        x, marker = np.flatnonzero(codes[shown] == r), {"color": colour, "line_width": 0}
         cells = {"y": [0.85] * len(x), "base": row, "width": 1, "yaxis": "y2", "marker": marker}
         cells |= {"hovertemplate": f"{label}<extra></extra>", "legendgroup": f"{row} {r}"}
         chart.add_bar(x=x, name=label if is_listed else None, **cells)
@@ -61,7 +64,7 @@ def heat_map_figure(dataset: Dataset, table: pd.DataFrame, batch: str | None = N
     chart.update_traces(text=texts, hovertemplate="%{text}: %{z}<extra></extra>", hoverongaps=False)
     chart.data[0].colorbar = {"title": "SDs from<br>the mean", "thickness": 12}
     for row, (title, groups) in enumerate(strips):
-        _add_strip(chart, title, groups[rows], row)
+        _add_strip(chart, title, groups, rows, row)
     if np.isnan(Z[rows]).any():  # left blank, a missing value would look like one at the mean
         x_title += f" (grey: {'not detected' if table.attrs.get('is_log2') else 'missing'})"
         frame = {"xref": "x domain", "yref": "y domain", "x0": 0, "x1": 1, "y0": 0, "y1": 1}

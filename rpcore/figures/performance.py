@@ -48,7 +48,7 @@ def roc_figure(evaluation: Evaluation) -> Chart:
     chart = Chart()
     for name, curve in evaluation.roc.groupby("class", sort=False):
         x, y = curve["false positive rate"], curve["sensitivity"]
-        r, title = list(evaluation.classes).index(name), f"Detecting {literal(name, 30)}"
+        r, title = list(evaluation.classes).index(name), f"Detecting '{literal(name, 30)}'"
         chart.add_line(x, y, title, class_colour(r), legendgroup=str(r))
     if evaluation.positive is not None:
         chart.add_diamond(
@@ -67,10 +67,9 @@ def calibration_figure(evaluation: Evaluation) -> Chart:
     name = "Held out, with 95% intervals"
     chart = Chart().add_points(table["vote share"], table["observed"], name, ACCENT, **marks)
     chart.add_reference([0, 1], [0, 1], "Calibrated")
-    whose = "the leading class" if evaluation.positive is None else literal(evaluation.positive, 24)
-    return chart.finish(
-        f"Vote share of {whose}", "Really of that class", 320, "xy", legend_rows=1.4
-    )
+    positive = evaluation.positive
+    title = "Highest vote share" if positive is None else f"Vote share of '{literal(positive, 24)}'"
+    return chart.finish(title, "Really of that class", 320, "xy", legend_rows=1.4)
 
 
 def comparison_figure(comparison: Comparison, bayes_risk: float | None = None) -> Chart:

@@ -45,7 +45,8 @@ def consensus_figure(
     chart, points = Chart(), consensus.points
     x, y = (np.abs(plot_range(points[side].to_numpy())).max() for side in "xy")
     points = points.assign(x=points["x"].clip(-x, x), y=points["y"].clip(-y, y))
-    add_samples(chart, points, consensus.classes, votes, marker_size=7 if len(points) > 150 else 10)
+    size = 7 if len(points) > 150 else 10
+    add_samples(chart, points, consensus.evaluation.classes, votes, marker_size=size)
     _add_arrows(chart, consensus.arrows, x, y)
     chart.update_xaxes(BARE, range=[-x, x]).update_yaxes(BARE, range=[-y, y])
     titles = "First consensus direction", "Second consensus direction"
@@ -65,12 +66,10 @@ def eigenvalues_figure(consensus: ConsensusMap, height: int = 420) -> Chart:
 
 def distortion_figure(distortion: Distortion, height: int = 420) -> Chart:
     """Draw how much distances change against d, beside Johnson and Lindenstrauss's bound."""
-    table, chart = distortion.table, Chart()
-    for column, colour in ("worst pair", ACCENT), ("typical pair", SECOND):
-        chart.add_line(
-            table.index, table[column], column.capitalize(), colour, mode="lines+markers"
-        )
-    chart.add_reference(table.index, table.iloc[:, 2], table.columns[2])
+    table, chart = distortion.table.rename(columns=str.capitalize), Chart()
+    for name, colour in ("Worst pair", ACCENT), ("Typical pair", SECOND):
+        chart.add_line(table.index, table[name], name, colour, mode="lines+markers")
+    chart.add_reference(table.index, table.iloc[:, 2], distortion.table.columns[2])
     chart.update_xaxes(type="log", tickvals=table.index)
     # The range is fixed, so that curves that do not move are seen not to.
     chart.update_yaxes(type="log", tickvals=[0.03, 0.1, 0.3, 1, 3, 10], range=[-1.8, 1.25])

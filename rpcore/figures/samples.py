@@ -18,9 +18,8 @@ BATCH_COLOURS = ACCENT, "#B5835A", "#44AA99", "#CC6677", "#999933", "#56B4E9", "
 def _add_groups(chart: Chart, table: pd.DataFrame, by: str, x: str, y: str, **trace: Any) -> None:
     """Draw two columns of a check's table, coloured `by` a third, and the QC pools in grey."""
     names = np.unique(table[by][~table["QC"]].to_numpy())
-    table = table[
-        (np.arange(len(table)) % (len(table) // MOST_SAMPLES_DRAWN + 1) == 0) | table["outlying"]
-    ]
+    is_sampled = np.arange(len(table)) % (len(table) // MOST_SAMPLES_DRAWN + 1) == 0
+    table = table[is_sampled | table["outlying"]]
 
     def add(rows: pd.DataFrame, position: int, name: str, **marks: Any) -> None:
         marks |= {"text": list(map(literal, rows.index)), "hovertemplate": "Sample %{text}"}

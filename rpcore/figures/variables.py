@@ -75,24 +75,18 @@ def drawn_values(dataset: Dataset, names: Collection[str], table: pd.DataFrame) 
 
     A category is given by its codes, and a missing or undetected value by NaN.
     """
-    kind, chosen = table.attrs.get("kind", "none"), dataset.X[list(names)]
-    categories = categories_of(chosen)
-    values = as_codes(chosen, categories).to_numpy(float)
-    if kind == "none" and (values == 0).any():
-        known = categories_of(dataset.X)
-        whole = zeros_as_missing(
-            as_codes(dataset.X, known).to_numpy(float), ~dataset.X.columns.isin(list(known))
-        )
-        return whole[:, dataset.X.columns.get_indexer(chosen.columns)]
+    covariates = [name for name in table.attrs.get("covariates", ()) if name not in table.index]
+    frame = dataset.X.drop(columns=covariates, errors="ignore")
+    kind, categories = table.attrs.get("kind", "none"), categories_of(frame)
+    X, is_number = as_codes(frame, categories).to_numpy(float), ~frame.columns.isin([*categories])
+    columns = frame.columns.get_indexer(list(names))
     if kind == "none":
-        return values
-    numbers = dataset.X.select_dtypes(exclude="category")
-    normaliser = Normaliser(kind).fit(X := numbers.to_numpy(float))
+        return zeros_as_missing(X, is_number)[:, columns]
+    normaliser = Normaliser(kind, np.flatnonzero(~is_number).tolist()).fit(X)
     if kind == "spectra":
-        logs = np.asarray(normaliser.transform(X))[:, numbers.columns.get_indexer(chosen.columns)]
-    else:
-        logs = log2_detected(values, kind) - normaliser.size_factors(X)[:, None]
-    return np.where(chosen.columns.isin(list(categories)), values, logs)
+        return np.asarray(normaliser.transform(X))[:, columns]
+    logs = log2_detected(X[:, columns], kind) - normaliser.size_factors(X)[:, None]
+    return np.where(is_number[columns], logs, X[:, columns])
 
 
 def is_drawn_as_category(dataset: Dataset, variable: str, table: pd.DataFrame) -> bool:
@@ -125,11 +119,8 @@ def _add_classes(chart: Chart, dataset: Dataset, x: Any, y: Any, **trace: Any) -
     shown = shown[np.isfinite(x + y)[shown]]
     for r, name in enumerate(np.unique(dataset.y)):
         rows = shown[dataset.y[shown] == name]
-        hover = {
-            "text": list(map(literal, dataset.X.index[rows])),
-            "hovertemplate": "Sample %{text}",
-        }
-        chart.add_class(x[rows], y[rows], r, class_title(name), **hover, **trace)
+        trace |= {"text": [*map(literal, dataset.X.index[rows])], "hovertemplate": "Sample %{text}"}
+        chart.add_class(x[rows], y[rows], r, class_title(name), **trace)
     return chart
 
 
@@ -155,17 +146,15 @@ def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) ->
     """Draw one variable by class, as it was tested for `table` (from `rank_variables`).
 
     Missing and undetected values lie in a strip of their own, and lines join a subject's paired
-    samples. A category is drawn as the classes' shares at each of its levels.
+    samples. A category, or a column of 0 and 1, is drawn as the classes' shares at each level.
     """
-    if is_drawn_as_category(dataset, variable, table):
+    is_as_read = table.attrs.get("kind", "none") == "none"
+    is_yes_or_no = dataset.X[variable].dropna().isin([0, 1]).all()
+    if is_drawn_as_category(dataset, variable, table) or (is_yes_or_no and is_as_read):
         return _shares_figure(dataset, variable, table)
     (values, axis), chart = _on_axis(dataset, variable, table), Chart()
     classes, codes = np.unique(dataset.y, return_inverse=True)
     x = codes + (np.arange(len(values)) * GOLDEN_RATIO % 1 - 0.5) * 0.44
-    for r, seen in pd.Series(values).dropna().groupby(pd.Series(codes)):
-        marks = np.quantile(seen, [[0], [0.25], [0.5], [0.75], [1]])
-        box = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), marks, strict=True))
-        chart.add_box(x=[r], **box, line_color=style.class_colour(int(r)), opacity=0.45, width=0.6)
     if table.attrs.get("is_paired") and not table.attrs["has_repeats"] and len(x) <= MOST_JOINED:
         subjects = subject_numbers(dataset.groups, len(x))
         order = np.lexsort((codes, subjects))
@@ -173,13 +162,19 @@ def distribution_figure(dataset: Dataset, variable: str, table: pd.DataFrame) ->
         across, up = (np.insert(each[order], breaks, np.nan) for each in (x, values))
         chart.add_line(across, up, None, NEUTRAL, line_width=1, opacity=0.5)
     _add_classes(chart.update_traces(hoverinfo="skip"), dataset, x, values)
+    # The boxes are hollow and in front, since many points would hide them.
+    outline = {"line_color": NEUTRAL, "fillcolor": "rgba(0,0,0,0)", "width": 0.6, "zorder": 1}
+    for r, seen in pd.Series(values).dropna().groupby(pd.Series(codes)):
+        marks = np.quantile(seen, [[0], [0.25], [0.5], [0.75], [1]])
+        box = dict(zip(("lowerfence", "q1", "median", "q3", "upperfence"), marks, strict=True))
+        chart.add_box(x=[r], **box, **outline, hoverinfo="skip")
     if np.isnan(values).any():
         heights = np.where(np.isnan(values), np.arange(len(x)) % 5 / 4 - 0.5, np.nan)
         _add_classes(chart, dataset, x, heights, yaxis="y2")
         word = "Not<br>detected" if table.attrs.get("is_log2") else "Missing"
         strip = name_axis([""]) | {"ticktext": [word], "range": [-1, 1], "domain": [0, 0.12]}
         chart.update_layout(yaxis_domain=[0.17, 1], yaxis2=strip, xaxis_anchor="y2")
-    axis["title"] = "Value" if table.attrs.get("kind", "none") == "none" else "Normalised value"
+    axis["title"] = "Value" if is_as_read else "Normalised value"
     chart.update_xaxes(
         name_axis(classes, 20), tickangle=-90 if len(classes) > MOST_SLANTED else None
     )

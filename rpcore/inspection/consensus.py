@@ -164,7 +164,7 @@ class ConsensusMap:
     """The held-out samples in the winners' plane. `Analysis.views.consensus` returns it.
 
     Attributes:
-        points: sample, x, y and class (a position in `classes`), for up to 600 samples.
+        points: sample, x, y and class (a position in `evaluation.classes`), for up to 600 samples.
         leaders: the x and y loadings of the leading variables, and the "column" that they are of.
         eigenvalues: of the mean projector, of the "winners" and "without selection".
         judged: how nearest neighbours do in the plane of the "winners", in that "without
@@ -196,14 +196,10 @@ class ConsensusMap:
     @property
     def table(self) -> pd.DataFrame:
         """The points and the arrows' tips."""
-        points = self.points.assign(**{"class": self.classes[self.points["class"]]})
+        points = self.points.assign(**{"class": self.evaluation.classes[self.points["class"]]})
         parts = {"sample": points.set_index("sample")}
         parts |= {"variable": self.arrows} if self.is_separated else {}
         return pd.concat(parts, names=["kind", "name"])
-
-    @property
-    def classes(self) -> np.ndarray:
-        return self.evaluation.classes
 
     @property
     def is_separated(self) -> bool:
