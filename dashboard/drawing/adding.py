@@ -30,13 +30,13 @@ def draw_shapes(importance: pd.DataFrame, variable: str) -> None:
         importance["adds"][curves["variable"]].to_numpy() | (curves["variable"] == variable)
     ]
     if len(shown):
-        heading("How the prediction moves with each")
+        heading("How the prediction moves with each variable")
         shown = shown.sort_values("variable", key=lambda names: names != variable, kind="stable")
         chart(figures.effects_figure(shown), "effect curves", shown.set_index("variable"))
         note(EFFECTS_NOTE)
     with st.expander("The test of what adds, in numbers"):
         draw_table(titled(leading_groups(importance)))
-        note("The other variables led in no training fold, so they were not tested.")
+        note("A variable is tested only if it was among the leaders in some training fold.")
 
 
 def draw_groups() -> None:

@@ -59,7 +59,5 @@ def draw_new(table: pd.DataFrame, new: Samples, key: Hashable, **options: Any) -
 def draw_held_out(table: pd.DataFrame) -> None:
     """`table` has some rows of the evaluation's `votes`."""
     steps = current.analysis().steps
-    remark = (
-        "This model was fitted anew without the sample, so its share can differ from the table's."
-    )
+    remark = "The model was refitted without this sample, so its vote can differ from the table's."
     _draw(table, lambda row, _: of_held_out_sample(steps, table.index[row]), "held out", remark)

@@ -43,9 +43,8 @@ def panel(
 
 def baseline(source: Source, show: bool = False) -> dict[str, Any]:
     data = source.data
-    known = data.samples.columns.drop([data.subject, data.label], errors="ignore").append(
-        data.X.columns
-    )
+    descriptions = data.samples.columns.drop([data.subject, data.label], errors="ignore")
+    known = descriptions.append(data.X.columns)
     label, given = "Known without the variables (the baseline)", source.defaults.baseline
     return {"baseline": _names(label, "baseline", given, known, known if show else (), show)}
 

@@ -76,6 +76,11 @@ def block_model_controls(prefix: str) -> tuple[str, str, float, float, float]:
     return case, blocks, round(correlation, 1), round(prior, 1), error
 
 
+def _block_data(blocks: str, p: int, **keywords: Any) -> Dataset:
+    """The block size is found as part of the work, so that a p which has none gets a message."""
+    return SIMULATORS["blocks"](p=p, block_size=block_size(blocks, p), **keywords)
+
+
 def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], dict[str, Any]]:
     """Draw a simulated model's controls. Return the function that makes it, and its keywords."""
     left, right = st.columns(2, gap="xsmall")
@@ -87,8 +92,8 @@ def simulation_controls(name: str, seed: int) -> tuple[Callable[..., Dataset], d
     if name == "blocks":
         with st.expander("Blocks and correlation"):
             case, blocks, correlation, prior, error = block_model_controls("data_")
-        keywords |= {"case": case, "block_size": block_size(blocks, p), "correlation": correlation}
-        return SIMULATORS[name], keywords | {"prior": prior, "block_error": error}
+        keywords |= {"case": case, "blocks": blocks, "correlation": correlation}
+        return _block_data, keywords | {"prior": prior, "block_error": error}
     if name in SLIDERS:
         label, low, high, key, default = SLIDERS[name]
         return SIMULATORS[name], keywords | {key: controls.slider(label, low, high, key, default)}

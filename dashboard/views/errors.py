@@ -8,6 +8,7 @@ from drawing.tables import draw_table
 from rpcore import figures
 from rpcore.evaluation.verdict import measures_note, shown
 from rpcore.export.findings import batch_remark
+from rpcore.figures.performance import FEW_CLASSES
 from rpcore.figures.style import with_height
 from settings import controls
 from settings.navigation import link, next_step
@@ -17,15 +18,14 @@ from state.waiting import failure, is_finished, of_analysis, required
 N_SHUFFLES = 39  # the fewest that can give p = 0.025
 BY_BATCH = "Holding whole batches out"
 HEIGHT = 320
-FEW_CLASSES = 5  # more need the page's whole width
 
 analysis = current.analysis()
 with st.container(gap="xsmall"):
     result = required(current.evaluation(early=True))
     is_complete = is_finished(current.EVALUATING)
-    answer("So far: " * (not is_complete) + (result.verdict if result.warning else result.details))
+    answer(result.verdict if result.warning else result.details, "" if is_complete else "So far")
     measures.draw_measures(result)
-    is_large = len(result.classes) > FEW_CLASSES
+    is_large = len(result.classes) > FEW_CLASSES  # then each figure needs the page's whole width
     left, right = (st.container(), st.container()) if is_large else st.columns(2, gap="medium")
     with left:
         figure = figures.confusion_figure(result.confusion, 400 if is_large else HEIGHT)

@@ -31,10 +31,8 @@ def classify() -> tuple[pd.DataFrame, bytes, bytes]:
 
 def names_control(found: Reading) -> None:
     facts = table.attrs if table is not None else {}
-    names = facts.get("name_candidates") or (
-        [f.name for f in found.table.texts(50)] if found.table else []
-    )
-    titles = {name: name for name in names}
+    texts = [column.name for column in found.table.texts(50)] if found.table else []
+    titles = {name: name for name in facts.get("name_candidates") or texts}
     pick(SLOT, "names_from", "Column that names the samples", titles, facts.get("names_from"))
 
 

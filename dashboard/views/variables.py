@@ -104,7 +104,7 @@ def draw_near_copies() -> None:
         lambda _: near_copies(data.X[analysis.plan.data.variables], ranking),
     )
     if copies is not None and len(copies):
-        say("Either of these could stand for the other.")
+        say("The two variables in a row are so alike that either could replace the other.")
         draw_table(copies.head(LONGEST_LIST), hide_index=True, width="content", height=250)
     elif copies is not None:
         say("None of the listed variables is a near copy of another.")

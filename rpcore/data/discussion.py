@@ -53,7 +53,7 @@ def make_kent(
     X = np.sqrt(1 - correlation) * X + np.sqrt(correlation) * rng.standard_normal((n, 1))
     keywords = {"n": n, "p": p, "correlation": correlation, "random_state": random_state}
     name = "Kent's correlated normals"
-    return simulated_dataset(X, y, name, KENT_RISK, len(direction), "make_kent", keywords)
+    return simulated_dataset(X, y, name, KENT_RISK, slice(len(direction)), "make_kent", keywords)
 
 
 @lru_cache(maxsize=16)
@@ -88,4 +88,4 @@ def make_hennig_viroli(
     keywords = {"n": n, "p": p, "signal_share": signal_share, "random_state": random_state}
     risk = _skewed_risk(min(n_signals, SURE_SIGNALS))
     name = "Hennig and Viroli's skewed data"
-    return simulated_dataset(X, y, name, risk, n_signals, "make_hennig_viroli", keywords)
+    return simulated_dataset(X, y, name, risk, slice(n_signals), "make_hennig_viroli", keywords)

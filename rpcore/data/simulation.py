@@ -36,15 +36,15 @@ def require_count(name: str, value: int, least: int) -> None:
 
 
 def simulated_dataset(
-    X: np.ndarray, y: Any, name: str, risk: float, n_relevant: int, function: str, keywords: dict
+    X: np.ndarray, y: Any, name: str, risk: float, relevant: Any, function: str, keywords: dict
 ) -> Dataset:
     """Name the rows and variables, and record the call that can draw more of them.
 
-    The first `n_relevant` variables carry the signal, and `risk` is the Bayes risk.
+    `relevant` indexes the variables that carry the signal, and `risk` is the Bayes risk.
     """
-    names = [f"X{j + 1}" for j in range(X.shape[1])]
+    names = pd.Index(f"X{j + 1}" for j in range(X.shape[1]))
     table = pd.DataFrame(X, pd.RangeIndex(1, len(y) + 1), names, copy=False)
-    data = Dataset(table, y, name=name, bayes_risk=risk, relevant=tuple(names[:n_relevant]))
+    data = Dataset(table, y, name=name, bayes_risk=risk, relevant=tuple(names[relevant]))
     return data.made_by(Call.if_repeatable(function, keywords))
 
 
@@ -194,4 +194,4 @@ def simulate(
     if shuffle_labels:
         y, risk, n_relevant = rng.permutation(y), min(prior, 1 - prior), 0
         name += ", with shuffled labels"
-    return simulated_dataset(X, y, name, risk, n_relevant, "simulate", keywords)
+    return simulated_dataset(X, y, name, risk, slice(n_relevant), "simulate", keywords)

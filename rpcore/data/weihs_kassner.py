@@ -4,12 +4,11 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from rpcore.data.dataset import Call, Dataset, require_valid
-from rpcore.data.simulation import require_count
+from rpcore.data.dataset import Dataset, require_valid
+from rpcore.data.simulation import require_count, simulated_dataset
 
 CASES = {
     "A": "Every block adds signal, so the Bayes risk falls as p grows",
@@ -135,11 +134,5 @@ def make_weihs_kassner(
     rng = np.random.default_rng(random_state)
     X, y = model.sample(n, rng)
     order = rng.permutation(n)
-    names = [f"X{j + 1}" for j in range(p + n_noise)]
-    return Dataset(
-        X=pd.DataFrame(X[order], columns=names),
-        y=y[order],
-        name=f"Weihs and Kassner, Case {case}",
-        bayes_risk=model.bayes_risk,
-        relevant=tuple(names[j] for j in np.flatnonzero(model.shift)),
-    ).made_by(Call.if_repeatable("make_weihs_kassner", keywords))
+    facts = f"Weihs and Kassner, Case {case}", model.bayes_risk, np.flatnonzero(model.shift)
+    return simulated_dataset(X[order], y[order], *facts, "make_weihs_kassner", keywords)

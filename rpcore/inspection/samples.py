@@ -61,7 +61,7 @@ class SampleCheck:
     def answer(self) -> str:
         names = self.outliers
         if not names:
-            return "No sample lies far from the others."
+            return "No sample is flagged as an outlier."
         count = "One sample lies" if len(names) == 1 else f"{len(names):,} samples lie"
         return f"{count} far from the others: {first_few(names)}."
 

@@ -59,9 +59,8 @@ class ThresholdCurves:
         result = self.evaluation
         if tried == self.chosen:
             return result.judged_error, result.confusion
-        counts = confusion_table(
-            result.truth, self._predicted(self.held_out, tried), result.classes
-        )
+        predicted = self._predicted(self.held_out, tried)
+        counts = confusion_table(result.truth, predicted, result.classes)
         return self.error_at(tried), counts / result.repeats
 
     @cached_property
@@ -91,9 +90,7 @@ class ThresholdCurves:
                 f"{result.judged_name}, where ½ finds {by_half:.1%} with {plain:.1%}."
             )
         if result.folds[0].member_votes is not None:
-            return (
-                f"Auto weighs its votes so that ½ is the threshold, which gives {ours:.1%} error."
-            )
+            return f"Auto scales its votes to suit a threshold of ½, which gives {ours:.1%} error."
         outcome = "beats" if ours < plain else "here does worse than"
         if abs(ours - plain) < max(TIE, 2 * result.repeats / len(result.truth)):  # two samples
             outcome = "does about as well as"

@@ -51,7 +51,7 @@ def run(seed: int, model: int, n_candidates: int) -> Finding:
     takeaway = (
         f"The vote gets {result.error:.1%} wrong. Read as probabilities, its shares miss the true "
         f"ones by {100 * before:.0f} points on average. Calibration {effect} {100 * after:.0f}. "
-        f"It takes 70% of the votes to mean a probability of {calibrate(0.7):.0%}."
+        f"After it, 70% of the votes mean a probability of {calibrate(0.7):.0%}."
     )
     tables = {}
     for title, name, claimed in (
@@ -60,9 +60,8 @@ def run(seed: int, model: int, n_candidates: int) -> Finding:
     ):
         table = pd.DataFrame({"A fresh point": truth, "Exactly right": claimed}, claimed)
         tables[title] = table.head(N_DRAWN).sort_index().rename_axis(name)
-    return Finding(
-        takeaway, panels(tables, "True probability", "points", ["Exactly right"]), setting
-    )
+    exhibit = panels(tables, "True probability", "points", ["Exactly right"])
+    return Finding(takeaway, exhibit, setting)
 
 
 def solve(setting: Setting) -> str:

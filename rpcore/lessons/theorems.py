@@ -52,9 +52,8 @@ def terms(analysis: Analysis) -> pd.DataFrame:
 
 def run(seed: int, n: int, p: int) -> Finding:
     """Draw the theorems' bounds and terms against B2."""
-    setting = Setting(1, n, p, seed=seed).with_recipe(
-        projection="haar", n_candidates=CANDIDATES[-1]
-    )
+    setting = Setting(1, n, p, seed=seed)
+    setting = setting.with_recipe(projection="haar", n_candidates=CANDIDATES[-1])
     analysis = setting.analysis()
     table = terms(analysis)
     first, last = table.iloc[0], table.iloc[-1]

@@ -55,9 +55,8 @@ def run_study(
         finished = {position for (position,) in store.execute("SELECT position FROM cells")}
         pending = {k: cell for k, cell in enumerate(cells) if k not in finished}
         progress(len(finished), len(cells))
-        results = stream_tasks(
-            partial(run_cell, repeats=design.repeats), [*pending.values()], n_jobs
-        )
+        run = partial(run_cell, repeats=design.repeats)
+        results = stream_tasks(run, list(pending.values()), n_jobs)
         for position, rows in zip(pending, results, strict=True):
             # A second run on the same file computes the same rows.
             store.execute("INSERT OR IGNORE INTO cells VALUES (?, ?)", (position, _to_json(rows)))

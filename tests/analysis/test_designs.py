@@ -138,4 +138,4 @@ def test_outliers_are_named_and_qc_pools_give_each_variable_its_spread():
     listed = analysis.variables()
     assert listed["qc_spread"]["g1"] == pytest.approx(0.1)
     assert f"1 of the {listed['selected'].sum()} listed" in ranking_remarks(listed)[-1]
-    assert Analysis(data, QUICK).check().answer == "No sample lies far from the others."
+    assert Analysis(data, QUICK).check().answer == "No sample is flagged as an outlier."

@@ -136,6 +136,7 @@ def test_what_a_control_cannot_take_leaves_the_address():
     bad = {"d": 99, "n": "many", "B1": 7, "prior": "nan", "positive": "x", "shuffled": "perhaps"}
     assert App("data", **bad, B2=2, p=3).query == {"B2": "2", "p": "3"}
     assert "Lower" in App("data", n=100_000, p=20_000).test.error[0].value
+    assert "need an even p" in App("data", data="blocks", p=11).test.error[0].value
 
 
 def test_shuffled_labels_and_a_rescaled_variable_are_settings():

@@ -204,7 +204,7 @@ def skewness(text, exhibit, opened):
 
 def probabilities(text, exhibit, opened):
     shares, calibrated = (panel(exhibit, f"{w} calibration").index for w in ("Before", "After"))
-    text, _, meaning = text.partition(" It takes 70%")
+    text, _, meaning = text.partition(" After it, 70%")
     assert calibrated[shares <= 0.7].max() <= percents(meaning)[0] + 0.005
     assert not (calibrated[shares >= 0.7] < percents(meaning)[0] - 0.005).any()
     assert_states(text, opened.evaluate().error)
