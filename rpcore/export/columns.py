@@ -39,6 +39,9 @@ def titled(table: pd.DataFrame, detail: int = EVERYTHING) -> pd.DataFrame:
         for name, column in COLUMNS.items()
         if name in table and column.detail <= detail
     }
+    if "partners" in table:  # the q-value may owe far more to the interaction than to the role
+        has_both = table["partners"].ne("") & table["role"].ne("interaction")
+        shown[COLUMNS["role"].title] += has_both.map({True: " and interaction", False: ""})
     return pd.DataFrame(shown, table.index)
 
 
@@ -62,6 +65,5 @@ def as_text(table: pd.DataFrame) -> pd.DataFrame:
             return pd.Series([pattern % number for number in numbers], column.index)
         return column.map({True: "yes", False: "no"} if column.dtype == bool else str)
 
-    return pd.DataFrame({name: cells(column) for name, column in table.items()}).mask(
-        table.isna(), ""
-    )
+    texts = pd.DataFrame({name: cells(column) for name, column in table.items()})
+    return texts.mask(table.isna(), "")

@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 
 from rpcore import DataError, VariableSelector, rank_variables, simulate
-from rpcore.export.columns import COLUMNS
+from rpcore.export.columns import COLUMNS, titled
 from rpcore.variables.ranking import score_variables
 from rpcore.variables.sentences import methods_sentence, near_copies, ranking_answer
 from rpcore.variables.table import reselect
@@ -219,3 +219,13 @@ def test_the_methods_say_when_zeros_were_treated_as_missing(mean):
     table = rank_variables(X, y, random_state=0, normalise="none")
     assert ("detection" in table.attrs["tests"]) == bool(mean)
     assert ("zeros were treated as missing" in methods_sentence(table)) == bool(mean)
+
+
+def test_the_shown_list_names_an_interaction_beside_a_difference_in_the_mean():
+    X, y = shifted(200, 3)
+    X["v2"] = 0.1 * X["v2"] + np.where(y == "b", X["v0"] - 1.5, -X["v0"])
+    table = rank_variables(X, y, random_state=0)
+    shown = titled(table)["Differs in"]
+    assert (table["role"]["v2"], shown["v2"]) == ("level", "average and interaction")
+    assert shown["v1"] == "average"
+    assert titled(table.iloc[:0]).empty
