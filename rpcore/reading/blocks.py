@@ -1,4 +1,4 @@
-"""Several columns for each sample, such as its intensities and its numbers of peptides."""
+"""Blocks of like columns: several for each sample or analyte, or many among a few others."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,6 +7,7 @@ from os.path import commonprefix as shared_start
 import numpy as np
 
 from rpcore.data.dataset import Question
+from rpcore.data.kinds import row_medians
 from rpcore.reading.grid import Grid, is_whole
 from rpcore.reading.names import PATTERNS, WORDS, find, listing, short_names
 from rpcore.reading.page import Page
@@ -67,20 +68,38 @@ def mentions(block: Block, headings: Block) -> Block:
     return {j: match[1] for j, heading in headings.items() if (match := search(heading))}
 
 
-def _crossed_blocks(headings: Block, body: Grid) -> dict[str, Block]:
-    """Blocks under unknown words: each name has each ending, and the endings differ in scale."""
-    for pattern in WORDS["name_and_title"]:
-        blocks: dict[str, Block] = defaultdict(dict)
-        for j, heading in headings.items():
-            if match := re.fullmatch(pattern, heading):
-                blocks[match["title"]][j] = match["name"]
-        blocks = {title: block for title, block in blocks.items() if len(block) > 2}
-        if len(blocks) > 1 and len({frozenset(b.values()) for b in blocks.values()}) == 1:
-            parts = [np.abs(body.numbers[:1000, list(b)]).reshape(-1, 1) for b in blocks.values()]
-            sizes = [np.median(part[part > 0]) if (part > 0).any() else 0 for part in parts]
-            if max(sizes) > _UNLIKE * min(sizes) or len({is_whole(p)[0] for p in parts}) > 1:
-                return blocks
+def blocks_by_shape(headings: Block, values: np.ndarray) -> dict[str, Block]:
+    """Blocks under any words: most headings join one of some names to one of some titles.
+
+    A title stands before or after the name, or is absent, as in "Fe" beside "Fe error". Titles
+    such as "left" and "right" make no blocks, since their numbers are alike. Failing such titles,
+    there is one block if nearly all of many columns share a title, or have decimals.
+    """
+    titled = defaultdict(dict, plain={heading: j for j, heading in headings.items()})
+    for j, heading in headings.items():
+        for cut in re.finditer(r"[\s._:|/-]+|(?<=[a-zA-Z])(?=\d)", heading):
+            start, end = heading[: cut.start()], heading[cut.end() :]
+            titled[end][start] = titled[start][end] = j
+    # "Fe area" is also the name "area" with the title "Fe", but names outnumber titles.
+    lists = (frozenset(own) for own in titled.values() if sum(not n.isdigit() for n in own) > 2)
+    for names in sorted(dict.fromkeys(lists), key=len, reverse=True)[:30]:
+        found = {title: own for title, own in titled.items() if own.keys() >= names}
+        at = np.array([[own[name] for name in names] for own in found.values()])
+        is_worded = len({re.sub(r"\d+", "", title) for title in found}) > 1
+        if is_worded and 2 * at.size > len(headings) and _differ(values.T[at]):
+            return {t: {j: n for n, j in own.items() if n in names} for t, own in found.items()}
+    titled["decimal"] = {n: j for n, j in titled.pop("plain").items() if any(values[:, j] % 1 > 0)}
+    for run in ([*own.values()] for own in titled.values()):
+        if len(run) > max(12, 0.8 * len(headings)):
+            return {"alike": {j: name for j, name in headings.items() if run[0] <= j <= run[-1]}}
     return {}
+
+
+def _differ(blocks: np.ndarray) -> bool:
+    """Whether blocks (titles, names, rows) differ far in size, or only some have whole numbers."""
+    sizes = np.array([row_medians(np.where(block == 0, np.nan, abs(block))) for block in blocks])
+    is_apart = sizes.max(axis=0) > _UNLIKE * sizes.min(axis=0)
+    return is_apart.mean() > 0.5 or len({is_whole(block).all() for block in blocks}) > 1
 
 
 def choose_block(page: Page, headings: Block) -> Block:
@@ -88,14 +107,13 @@ def choose_block(page: Page, headings: Block) -> Block:
     layout, wanted, blocks = page.layout, page.layout.block, find_blocks(headings)
     # A lone block is one only if its samples have other columns too.
     n_others = sum(len(mentions(block, headings)) - len(block) for block in blocks.values())
-    if len(blocks) < 2 and n_others < 2 and not layout.format:
-        blocks = _crossed_blocks(headings, page.body)
-        if blocks and wanted is None:
-            answers = {title: {"block": title} for title in blocks}
-            answers["Each column is a sample"] = {"block": ALL_BLOCKS}
-            raise Question(f"Each sample has {listing(blocks)}. Which is its value?", answers)
-    if not blocks or wanted == ALL_BLOCKS:
-        layout.block = None
+    is_known = len(blocks) > 1 or n_others > 1 or layout.format
+    blocks = blocks if is_known else blocks_by_shape(headings, page.body.numbers[:1000])
+    if len(blocks) > 1 and not (is_known or wanted):
+        answers = {title: {"block": title} for title in blocks}
+        answers["Each column is a sample"] = {"block": ALL_BLOCKS}
+        raise Question(f"Each sample has {listing(blocks)}. Which is its value?", answers)
+    if wanted == ALL_BLOCKS or not (wanted or (is_known and blocks)):
         return headings
     layout.blocks = tuple(blocks)
     layout.block = find(wanted or layout.blocks[0], layout.blocks, "block of columns")

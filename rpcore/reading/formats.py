@@ -12,7 +12,7 @@ from rpcore.reading import framed, header
 from rpcore.reading.grid import NUMBER, Grid
 from rpcore.reading.names import PATTERNS, distinct, is_spelled
 from rpcore.reading.page import CLS_ORDERS, Expected, Layout, Page, read_page
-from rpcore.reading.source import File, Source, read_bytes, read_text
+from rpcore.reading.source import File, Source, name_of, read_bytes, read_text
 from rpcore.reading.table import FROM_SHEET, SAMPLE, Table
 
 GEO = "a GEO series matrix"
@@ -46,6 +46,15 @@ def read_file(source: Source, given: Layout, expected: Expected) -> Table:
     return table
 
 
+def read_one_of_several(source: Source, given: Layout, expected: Expected) -> Table:
+    """`read_file`, with messages that say which file they are about."""
+    try:
+        return read_file(source, given, expected)
+    except DataError as error:  # the answer to a question would be taken for one about the table
+        text = f"{error.text} Make that plain in it." if isinstance(error, Question) else error
+        raise DataError(f"In {name_of(source)}: {text}") from error
+
+
 def _section(grid: Grid) -> Grid | None:
     """The table between lines such as TABLE_BEGIN and TABLE_END, if the file has them."""
     lone = np.flatnonzero(~grid.kinds[:, 1:3].any(axis=1))
@@ -71,9 +80,7 @@ def _as_matrix(page: Page, title: str, grid: Grid, n_annotations: int = 0) -> Ta
     stated = dict.fromkeys(range(1 + n_annotations), DESCRIBES)
     if len(grid) > 1:
         return framed.read_framed(replace(page, grid=grid, layout=layout, stated=stated))
-    table = Table(replace(page, layout=layout), [SAMPLE], grid[:, 1:].T)  # a sample sheet
-    table.names_from = SAMPLE
-    return table
+    return Table(replace(page, layout=layout), [SAMPLE], grid[:, 1:].T)  # a sample sheet
 
 
 def _read_gct(page: Page) -> Table:

@@ -20,7 +20,7 @@ from rpcore.reading.table import SAMPLE, Table
 
 SUMS_UP = Column("left out", "sums up the others")
 
-_MOST_LONG_COLUMNS = 120  # a wider table has its variables in columns already
+_MOST_LONG_COLUMNS = 150  # a wider table has its variables in columns already
 _METADATA_ROWS = 50  # rows about the samples stand at the top of a matrix, which has many more
 
 
@@ -32,7 +32,6 @@ class Vendor(NamedTuple):
     names: Sequence[str] = ()
     own: str = "$."
     zero_gaps: bool = False
-    in_columns: bool = True
 
 
 def read_framed(page: Page) -> Table:
@@ -49,7 +48,7 @@ def read_framed(page: Page) -> Table:
         order = np.roll(np.arange(page.grid.width), 1)
         turned = replace(page, grid=page.grid[:, order], header=[page.header[j] for j in order])
     if not layout.samples_in:
-        is_turned = vendor.in_columns if vendor.title else orientation.is_turned(turned)
+        is_turned = bool(vendor.names) if vendor.title else orientation.is_turned(turned)
         layout.samples_in = "columns" if is_turned else "rows"
     if layout.samples_in == "columns":
         return _with_zero_gaps(_in_columns(turned, vendor), vendor)
@@ -68,11 +67,10 @@ def _recognise(page: Page) -> Vendor:
     layout, top = page.layout, page.grid[:6, :200]
     for line, header in zip(top.lines[:-1].tolist(), map(top.row, range(5)), strict=False):
         for vendor in (Vendor(**entry) for entry in VENDORS["vendors"]):
-            is_allowed = layout.samples_in != "rows" or not vendor.in_columns
+            is_allowed = layout.samples_in != "rows" or not vendor.names
             fits = all(_fitting(mark, header) for mark in vendor.marks)
             if fits and is_allowed and layout.header_row in (None, line):
                 layout.header_row, layout.format = line, vendor.title
-
                 return vendor
     return Vendor()
 
@@ -81,7 +79,7 @@ def _in_rows(page: Page, vendor: Vendor) -> Table:
     """The table of a page that has a row for each sample."""
     is_remark = np.zeros(len(page.body), bool) if page.is_typed else find_remarks(page)
     header = pd.Series(page.header, dtype=object)
-    if page.top and (is_repeated := header.duplicated(keep=False) & (header != "")).mean() > 0.5:
+    if page.top and (is_repeated := header.duplicated(keep=False) & (header != "")).mean() > 0.3:
         # Where headings such as Area repeat, the title above them tells the variable.
         header[is_repeated] = (_spanning(page.grid.row(page.top[-1])) + " " + header).str.strip()
     table = Table(page, header.tolist(), page.body[~is_remark] if is_remark.any() else page.body)
@@ -142,7 +140,7 @@ def _in_columns(page: Page, vendor: Vendor) -> Table:
             is_flagged = np.array([name.startswith(tuple(prefixes)) for name in rows.column(j)])
             table.stated |= dict.fromkeys(table.names[is_flagged], Column("left out", reason))
     table.add_text({name: [cells[j] for j in samples] for name, cells in about.items()})
-    if layout.block and (plex := blocks.plexes(titles, layout.block)):
+    if layout.blocks and (plex := blocks.plexes(titles, str(layout.block))):
         table.add_text({"plex": plex}, Column("batch", "the plex of the TMT channels"))
     return table
 

@@ -253,9 +253,8 @@ def settle_decimal(grid: Grid, given: str | None, separator: str | None, usual: 
         is_plain = ~_written_as(some, _DOUBTFUL % ".,")
         for pattern, vote in (r"[^,]*,[^,.]*|.*\..*\..*", 1), (r"[^.]*\.[^,.]*|.*,.*,[^.]*", -1):
             votes[:_GLANCE] += vote * (_written_as(some, pattern) & is_plain).sum(axis=0)
-    decimal = given or ("," if votes.sum() > 0 else ".")
-    if given is None and not votes.any():
-        decimal = _guess_decimal(grid, separator, usual)
+    voted = "," if votes.sum() > 0 else "."
+    decimal = given or (voted if votes.any() else _guess_decimal(grid, separator, usual))
     has_commas = np.where(votes == 0, decimal == ",", votes > 0)
     for mark, columns in (",", ~has_commas), (".", has_commas):
         if columns.any() and _occurs(mark, grid.words):

@@ -162,7 +162,7 @@ def closing_totals(grid: Grid, names: list[str], need_proof: bool = False) -> li
 
 def find_remarks(page: Page) -> np.ndarray:
     """Which rows of the body are units, repeats of the header, footnotes or totals."""
-    body, is_remark = page.body, np.zeros(len(page.body), bool)
+    body, lines, is_remark = page.body, page.body.lines, np.zeros(len(page.body), bool)
     numeric, header = body.counts[NUMBER] > body.n_words, np.array(page.header[:_LOOK_ACROSS])
     odd = np.flatnonzero(body.kinds[:, numeric.argmax()] != NUMBER)
     bare = odd[~(body.kinds[odd] == NUMBER).any(axis=1)]  # these rows have no number at all
@@ -183,9 +183,12 @@ def find_remarks(page: Page) -> np.ndarray:
         is_repeat = (header == "") | (body[[i], :_LOOK_ACROSS].row(0) == header)
         is_remark[i] |= is_repeat.all() and any(header)
         # Plate readers write a table for each quantity. Read as one, each sample would count twice.
-        restarts = is_remark[i] and body[i + 1 : i + 3, :1].column(0) == body[:2, :1].column(0)
-        if restarts and not numeric[0] and page.layout.block != "all":
-            text = f"Line {body.lines[i]} heads a second table of these samples. Save one alone."
+        restarts = body[i + 1 : i + 3, :1].column(0) == body[:2, :1].column(0)
+        # Under other headings, a table shows by the title or the empty line above it.
+        is_apart = 2 < i < len(body) - 2 and (is_remark[i - 1] or lines[i] > lines[i - 1] + 1)
+        is_second = restarts and (is_apart or not numeric[0]) if is_remark[i] else is_apart
+        if is_second and page.layout.block != "all":
+            text = f"Line {lines[i]} heads a second table. Save the one that you want alone."
             raise Question(text, {"Or read all as one": {"block": "all"}})
     first = int(body.kinds[-10:].any(axis=0).argmax())  # the column that names the last rows
     for i in closing_totals(body, body[-10:].column(first))[::-1]:

@@ -1,8 +1,7 @@
 """Tables with several rows for each sample: one for each variable, or one for each form."""
 
 from collections.abc import Iterator
-from copy import copy
-from itertools import permutations
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,15 +17,14 @@ from rpcore.reading.table import Field, Table
 
 _FEWEST_VARIABLES = 8  # fewer names under an unknown heading are more likely occasions
 _DENSE = 0.3  # at least this share of all pairs of a sample and a variable have a row
-_UNIQUE = 0.9  # and this share of the rows are the only one of their pair
+_NEARLY_ALL = 0.9  # of the rows are the only one of their pair, or of the pairs have a row
 
 
 def pivot(page: Page, table: Table) -> Table | None:
     """A table with a row for each sample, if this one has a row for each sample and variable."""
-    # A peptide has a row for each of its ions. The caller keeps its table without their column.
+    # A peptide has a row for each of its ions.
     if len(parts := [*table.named("peptide")[:1], *table.named("ion")]) > 1:
-        table, ions = copy(table), zip(*(part.text for part in parts), strict=True)
-
+        ions = zip(*(part.text for part in parts), strict=True)
         table.add_text({"feature": [" ".join(filter(None, cells)) for cells in ions]})
     readings = sorted(_readings(page, table), key=lambda reading: reading[0], reverse=True)
     if not readings and page.layout.samples_in == "long":
@@ -34,23 +32,21 @@ def pivot(page: Page, table: Table) -> Table | None:
     if not readings:
         return None
     merit, sample, variable, values = readings[0]
-    if any(other[:3] == (merit, variable, sample) for other in readings):
-        text = "The table has a row for each sample and variable. Which column names the samples?"
-        keys = sample.name, variable.name
-        raise Question(text, {key: {"samples_in": "long", "names_from": key} for key in keys})
-    layout, names = page.layout, tuple(field.name for field in values)
-    if layout.block is None and len(values) > 1 and _value_rank(values[0])[0] == np.inf:
-        text = f'The table seems to have a row for each "{sample.name}" and "{variable.name}".'
-        answers = {name: {"samples_in": "long", "block": name} for name in names[:6]}
-        answers["Each row is a sample"] = {"samples_in": "rows"}
-        raise Question(f"{text} Which column holds the values?", answers)
+    layout, names = page.layout, tuple(sorted(values, key=blocks.amount_rank))
+    if merit[0] and any(other[:3] == (merit, variable, sample) for other in readings):
+        answers = {f.name: {"samples_in": "long", "names_from": f.name} for f in (sample, variable)}
+        raise Question("Each sample has a row for each variable. Which names the samples?", answers)
+    if not merit[0] or not (layout.block or len(names) == 1 or blocks.is_amount(names[0])):
+        text = f'The rows seem to be measurements of each "{variable.name}" in each '
+        text += f'"{sample.name}". To join a sample\'s rows, choose the column of values.'
+        ways = {name: {"samples_in": "long", "block": name} for name in names[:5]}
+        table.questions += [Question(text, ways | {"Each row is a sample": {"samples_in": "rows"}})]
+        if merit[0] or (sample.suggests("sample") and variable.suggests("analyte")):
+            raise table.questions[-1]
+        return None
     layout.samples_in, layout.blocks = "long", names
     layout.block = find(layout.block or names[0], names, "column of values")
     return _widened(page, table, sample, variable, table[layout.block])
-
-
-def _value_rank(field: Field) -> tuple[float, bool, int]:
-    return (0, False, 0) if field.suggests("value") else blocks.amount_rank(field.name)
 
 
 def _is_constant(field: Field, within: np.ndarray) -> bool:
@@ -63,42 +59,46 @@ def _pairs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return pd.factorize(one * (other.max() + 1) + other)[0]
 
 
-def _readings(page: Page, table: Table) -> Iterator[tuple[tuple, Field, Field, list[Field]]]:
-    """Each pair of columns that could name samples and variables: its merit, both, the values."""
+def _readings(page: Page, table: Table) -> Iterator[tuple[tuple, Field, Field, list[str]]]:
+    """Each pair of columns that could name samples and variables: its merit, both, the values.
+
+    The merit begins with whether the reading is sure enough to be taken unasked.
+    """
     expected, is_told, n = page.expected, page.layout.samples_in == "long", len(table)
     fields = table.fields(table.columns)
     labels = [field for field in fields if expected.variables_among([field.name])]
     likely = {*table.texts(), *table.named("identifier", "run"), fields[0]}
     keys = [field for field in fields if field in likely or field.name == expected.names_from]
-    for sample, variable in permutations(keys, 2):
-        if variable in labels or (variable.is_numeric and not is_told):
-            continue
+    options = [f for f in keys if f not in labels and (is_told or not f.is_numeric)]
+    keys = [key for key in keys if options and all(_is_constant(f, key.codes) for f in labels)]
+    for sample, variable in product(keys, options):
         n_samples, n_variables = sample.n_distinct, variable.n_distinct
-        # A laboratory test, such as qPCR, may have several wells for each sample.
-        fewest = 0 if is_told and variable.suggests("test") else _UNIQUE * n
-        if n_variables < 3 - is_told or not fewest <= n_samples * n_variables <= n / _DENSE:
-            continue
+        # Under plain headings there may be several wells for each pair, or no row for most.
+        is_named, size = variable.suggests("analyte"), n_samples * n_variables
+        is_headed, is_dense = sample.suggests("sample"), _NEARLY_ALL * n <= size <= n / _DENSE
         may_be_new = n_samples >= 4 or sample.suggests("identifier")
-        is_known = may_be_new and expected.variables_among(list(variable.spellings[1])) > 1
-        if not (is_told or is_known or n_samples >= 4):
+        if n_variables < 2 or not (is_dense or is_named or is_headed):
             continue
+        is_known = may_be_new and expected.variables_among(list(variable.spellings[1])) > 1
         n_pairs = _pairs(sample.codes, variable.codes).max() + 1
-        if n_pairs < fewest or not all(_is_constant(f, sample.codes) for f in labels):
+        is_single = is_dense and n_pairs >= _NEARLY_ALL * n
+        is_crossed = n_pairs >= (2 * n_samples if is_named and is_headed else _NEARLY_ALL * size)
+        if not (is_single or is_crossed) or not (is_told or is_known or n_samples >= 4):
             continue
         owners = [sample, variable] if n_samples > 1 else [sample]
-        values = [f for f in fields if f.is_numeric and f is not variable]
-        values = [f for f in values if not any(_is_constant(f, key.codes) for key in owners)]
-        values = [f for f in values if not f.suggests("row_number") or f.n_distinct < n]
-        is_named = variable.suggests("analyte")
+        numbers = [f for f in fields if f.is_numeric and f is not variable]
+        varying = [f for f in numbers if not any(_is_constant(f, key.codes) for key in owners)]
+        values = [f.name for f in varying if not f.suggests("row_number") or f.n_distinct < n]
         is_many = n_variables >= _FEWEST_VARIABLES or sample.suggests("run")
-        has_value = len(values) == 1 or any(_value_rank(field)[0] < np.inf for field in values)
+        has_value = len(values) == 1 or any(map(blocks.is_amount, values))
         is_plain = is_many and has_value and not variable.suggests("occasion")
-        if values and (is_told or is_known or is_named or is_plain):
+        is_sure = is_told or (is_single and n_variables > 2 and (is_known or is_named or is_plain))
+        if values and (is_sure or (is_crossed and (is_named or not variable.suggests("design")))):
             is_chosen = sample.name == expected.names_from
             in_sheet = expected.samples_among(list(sample.spellings[1])) > 1
             fits = sample.suggests("sample") + sample.suggests("identifier", "run")
             merit = is_chosen, is_known, in_sheet, is_named, fits, not sample.is_numeric, n_pairs
-            yield merit, sample, variable, sorted(values, key=_value_rank)
+            yield (is_sure, *merit), sample, variable, values
 
 
 def _widened(page: Page, table: Table, sample: Field, variable: Field, value: Field) -> Table:

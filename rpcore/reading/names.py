@@ -59,9 +59,7 @@ class Headings:
         # Most variables' names end in a serial number, and few other names do.
         is_numbered = matches(self.text, r".*\d\d") & ~matches(self.text, PATTERNS["dated"])
         self._at = np.flatnonzero(~is_numbered)
-        words = pc.replace_substring_regex(self.text.take(self._at), "([a-z])([A-Z])", r"\1 \2")
-        words = pc.replace_substring_regex(words, r"[^\pL\pN]+", " ")
-        self._words = pc.utf8_lower(pc.utf8_trim_whitespace(words))
+        self._words = pa.array(map(words_of, self.index[self._at].tolist()), pa.large_string())
 
     def where(self, *kinds: str) -> np.ndarray:
         """The positions of the names that suggest any of these kinds."""
@@ -129,14 +127,11 @@ def positions(names: Iterable[str], among: Sequence[str]) -> np.ndarray:
 
 def distinct(names: list[str]) -> list[str]:
     """The names with their repeats numbered: a, a (2), a (3)."""
-    taken, uses, result = set(names), Counter[str](), []
-    if len(taken) == len(names):
-        return names
-    for name in names:
-        uses[name] += 1
-        while uses[name] > 1 and f"{name} ({uses[name]})" in taken:
-            uses[name] += 1
-        result.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    taken, result, uses = set(names), list(names), Counter[str]()
+    for i in np.flatnonzero(pd.Index(names, dtype=object).duplicated()):
+        while result[i] in taken:
+            uses[names[i]] += 1
+            result[i] = f"{names[i]} ({uses[names[i]] + 1})"
     return result
 
 
@@ -151,4 +146,5 @@ def find(name: object, options: Sequence[str], what: str) -> str:
     if len(found := alike(str(name), options)) == 1:
         return found[0]
     close = found or difflib.get_close_matches(str(name), options) or options
-    raise DataError(f'There is no {what} "{name}". Choose another, such as {listing(close)}.')
+    advice = f"Choose another, such as {listing(close)}" if len(close) else "Leave that choice open"
+    raise DataError(f'There is no {what} "{name}". {advice}.')

@@ -160,12 +160,4 @@ def doubt_about(table: Table, label: str | None) -> str | None:
     for field in table.fields(() if is_told else table.label_candidates[:1]):
         if field.suggests("adduct") or is_spelled(field.text[0], "ion_name"):
             return f'The label would be "{field.name}", which describes a molecule.'
-    # In a long table, each file has many rows, or most numbers depend on the variable's name alone.
-    keys = table.named("sample" if table.named("value") else "run")
-    runs = [key for key in keys if key.suggests("sample") and 2 * key.n_distinct < len(table)]
-    for field in set(table.named("analyte")) & set(table.texts(50) if way == "rows" else ()):
-        numbers = pd.DataFrame(table.grid.numbers[:_GLANCE, np.flatnonzero(table.numeric)[:50]])
-        n = numbers.groupby(codes := field.codes[:_GLANCE]).nunique().max()
-        if runs or (5 <= codes.max() < len(codes) / 3 and 1 <= (n > 1).sum() <= (n == 1).sum()):
-            return f'The rows seem to be measurements of each "{field.name}", and no samples.'
     return None

@@ -96,7 +96,7 @@ class Page:
         widths: for a text file, the number of fields on each line.
         stated: the roles that the format gives to the columns, by their position.
         variables: what a file that keeps its columns' types says of them, by name.
-                is_typed: whether the first row is surely the header, and all the others are data.
+        is_typed: whether the first row is surely the header, and all the others are data.
         header: the columns' names, once `find_frame` has found them and the rest of the frame.
         names_at: the row that has the names of the columns of numbers, if any has.
         top: the other rows above the body, which begins at row `start`.

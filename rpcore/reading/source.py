@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 
-from rpcore.data.dataset import DataError, Dataset, Question
+from rpcore.data.dataset import DataError, Dataset
 
 CHUNK = 2**20  # bytes
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
@@ -71,16 +71,6 @@ def recorded(arguments: Mapping[str, object]) -> dict[str, object] | None:
         return None
     named = {k: v.name if isinstance(v, Upload) else v for k, v in arguments.items()}
     return {k: str(v) if isinstance(v, PathLike) else v for k, v in named.items() if v is not None}
-
-
-@contextmanager
-def errors_naming(source: Source) -> Iterator[None]:
-    """Say which of several files a message is about."""
-    try:
-        yield
-    except DataError as error:  # the answer to a question would be taken for one about the table
-        text = f"{error.text} Make that plain in it." if isinstance(error, Question) else error
-        raise DataError(f"In {name_of(source)}: {text}") from error
 
 
 @contextmanager

@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from rpcore.data.dataset import Question
 from rpcore.data.roles import DESCRIBES, Column
 from rpcore.reading import grid, source
 from rpcore.reading.grid import EMPTY, GAP, NUMBER, TEXT, Grid
-from rpcore.reading.names import Headings, distinct, fold, listing, suggests
+from rpcore.reading.names import Headings, distinct, find, fold, listing, suggests
 from rpcore.reading.page import Page
 
 SAMPLE = "Sample"  # the column that the header becomes, where samples are in columns
@@ -63,9 +64,7 @@ class Field:
     @cached_property
     def codes(self) -> np.ndarray:
         """The same whole number, from 0, for the rows that have the same value or none."""
-        if self.is_numeric:
-            return pd.factorize(self.numbers, use_na_sentinel=False)[0]
-        return self.spellings[0]
+        return pd.factorize(self.values, use_na_sentinel=False)[0]
 
     @cached_property
     def is_whole(self) -> bool:
@@ -85,6 +84,7 @@ class Table:
         grid: the cells. `columns` names its columns, and `numeric` marks those of numbers.
         stated: the roles that the format or the layout gives to columns.
         variables: what the files say of the columns, indexed by their names.
+        questions: doubts about the layout, which do not stop the reading.
         is_matrix: whether the layout sets an assay's measurements apart from all else.
         index: the samples' names.
         names_from: the column that holds those names, if one does.
@@ -111,8 +111,8 @@ class Table:
         self.notes += [f"The format is that of {page.layout.format}."] if page.layout.format else []
         self.stated: dict[str, Column] = {}
         self.variables = pd.DataFrame()
-        if "" in names:
-            names = [name or f"Column {j}" for name, j in zip(names, body.places, strict=True)]
+        self.questions: list[Question] = []
+        names = [name or f"Column {j}" for name, j in zip(names, body.places, strict=True)]
         self.fill(distinct(names), body)
         if self.columns != names:
             numbered = listing(self.names[self.names != np.array(names, object)])
@@ -237,9 +237,10 @@ def _rank(table: Table, field: Field, row_numbers: bool) -> int:
     return 7 if is_unique and not row_numbers else 0
 
 
-def name_samples(table: Table, options: list[Field]) -> None:
-    """Name the samples by `names_from`, or by the best of the options, or else 1, 2, 3."""
-    options = [table[table.names_from]] if table.names_from else options
+def name_samples(table: Table, options: list[Field], chosen: str | None) -> None:
+    """Name the samples by the `chosen` column, `names_from`, the best option, or else 1, 2, 3."""
+    known = table.names_from if chosen is None else find(chosen, table.columns, "column")
+    options = [table[known]] if known else options
     best = max(options, key=lambda f: min(f.n_distinct, _UNIQUE * len(table)), default=None)
     table.names_from, names = (best.name, best.text) if best else (None, [""] * len(table))
     if not best or best.n_distinct < len(table):

@@ -75,11 +75,10 @@ def _ranks(categories: list[str]) -> list[float]:
 
 def as_indicators(X: pd.DataFrame) -> pd.DataFrame:
     """A 0/1 column for each category, after the numbers. A gap stays a gap."""
-    parts = {}
     for name, column in X.select_dtypes("category").items():
-        for each in sorted(column.cat.categories):
-            parts[f"{name}{INDICATOR}{each}"] = (column == each).astype(float).mask(column.isna())
-    return pd.concat([X.select_dtypes(exclude="category"), pd.DataFrame(parts, X.index)], axis=1)
+        parts = pd.get_dummies(column, name, INDICATOR, dtype=float).sort_index(axis=1)
+        X = pd.concat([X.drop(columns=name), parts.mask(column.isna())], axis=1)
+    return X
 
 
 def add_candidates(table: Table, label: str | None) -> None:

@@ -9,10 +9,10 @@ from rpcore.data.dataset import Call, DataError, Dataset
 from rpcore.data.roles import Roles
 from rpcore.reading import formats
 from rpcore.reading.annotations import join, join_descriptions
-from rpcore.reading.names import alike, find, fold, fold_all, listing
+from rpcore.reading.names import alike, fold, fold_all, listing
 from rpcore.reading.orientation import doubt_about, where_are_the_samples
 from rpcore.reading.page import Expected, Layout, read_page
-from rpcore.reading.source import Source, errors_naming, recorded
+from rpcore.reading.source import Source, recorded
 from rpcore.reading.table import Table, identifiers, name_samples
 from rpcore.roles import leaks, subjects
 from rpcore.roles.apply import apply
@@ -46,11 +46,10 @@ def load_table(
     if table.layout.format == formats.GEO and not table.is_matrix:
         raise DataError("This series matrix has no values. Give it as the sample sheet of a table.")
     if variables_from is not None:
-        with errors_naming(variables_from):
-            other = formats.read_file(variables_from, Layout(samples_in="rows"), Expected())
-            if not join_descriptions(table, other, is_chosen=True):
-                shown = listing(table.names[table.numeric][:3])
-                raise DataError(f"No column names the variables, such as {shown}.")
+        other = formats.read_one_of_several(variables_from, Layout(samples_in="rows"), Expected())
+        if not join_descriptions(table, other, is_chosen=True):
+            shown = listing(table.names[table.numeric][:3])
+            raise DataError(f"In {other.name}: No column names the variables, such as {shown}.")
     # A workbook may describe its variables, or hold its labels, on another sheet.
     for other in other_sheets(table, path, Layout(samples_in="rows"), Expected(), None):
         is_used = variables_from is None and join_descriptions(table, other, is_chosen=False)
@@ -59,9 +58,7 @@ def load_table(
             with suppress(DataError):
                 join(table, other)
                 table.notes.append(f'The sheet "{other.layout.sheet}" is the sample sheet.')
-    if names_from is not None:
-        table.names_from = names_from = find(names_from, table.columns, "column")
-    name_samples(table, identifiers(table))
+    name_samples(table, identifiers(table), names_from)
     add_candidates(table, label)
     if not layout.get("samples_in") and (doubt := doubt_about(table, label)):
         raise where_are_the_samples(doubt, read_page(path, table.layout, expected).grid)
@@ -86,13 +83,10 @@ def read_with_labels(path: Source, given: Layout, expected: Expected, sheet: Any
     elif formats.is_cls(sheet):
         formats.add_cls(table := formats.read_file(path, given, expected), sheet)
     else:
-        with errors_naming(sheet):
-            other = formats.read_file(sheet, Layout(), expected)
+        other = formats.read_one_of_several(sheet, Layout(), expected)
         rest = expected.variables.difference(fold_all(other.columns))
         expected = expected._replace(variables=rest, samples=[f.text for f in identifiers(other)])
         join(table := formats.read_file(path, given, expected), other)
-    if given.block not in (None, "all") and not table.layout.blocks:
-        raise DataError(f'There is no block of columns "{given.block}". Leave that choice open.')
     return table
 
 

@@ -12,7 +12,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.roles import Column, Roles
 from rpcore.data.words import counted, listing
 from rpcore.reading.grid import LIMIT, NUMBER, OVERFLOW, TEXT
-from rpcore.reading.names import find, fold, fold_heading
+from rpcore.reading.names import fold, fold_heading
 from rpcore.reading.page import Expected, Layout
 from rpcore.reading.source import Source
 from rpcore.reading.table import Table, identifiers, name_samples
@@ -123,11 +123,9 @@ def _name_samples(table: Table, taken: set, chosen: str | None, preferred: str |
     """Name the samples by a column that is not `taken`, and tell which others could name them."""
     # Distinct whole numbers that are none of the model's variables are names too.
     likely = [f for f in [*identifiers(table), *identifiers(table, False)] if f.name not in taken]
-    if chosen is not None:
-        table.names_from = find(chosen, table.columns, "column")
-    elif preferred and (found := _match([preferred], table)) and table[found[preferred]].n_distinct:
+    if preferred and (found := _match([preferred], table)) and table[found[preferred]].n_distinct:
         table.names_from = found[preferred]
-    name_samples(table, likely)
+    name_samples(table, likely, chosen)
     how = f'named by "{table.names_from}"' if table.names_from else "numbered in the file's order"
     table.notes.append(f"The samples are {how}.")
     names = [field.name for field in [*likely, *table.texts(50)] if field.name not in taken]

@@ -93,7 +93,7 @@ class Proposal:
         self.table, self.wishes, self.free = table, wishes, table.numeric.copy()
         self.columns: dict[str, Column] = {}
         self.same_subject: dict[str, str] = {}
-        self.questions: list[Question] = []
+        self.questions = list(table.questions)
         self.label = table[categories.choose_label(table, wishes.label)]
         self.set_aside = find_controls(table, self.label, wishes.classes)
         self.set_aside |= dict.fromkeys(wishes.leave_out_samples, CHOSEN)

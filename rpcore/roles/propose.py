@@ -12,14 +12,17 @@ from rpcore.data.dependence import find_dependence
 from rpcore.data.kinds import evenly, is_axis, measurement_kind, row_medians
 from rpcore.data.roles import CHOSEN, DESCRIBES, INTERPOLATED, VARIABLE_ROLES, Column, Roles
 from rpcore.parallel import check_cancelled
+from rpcore.reading.blocks import ALL_BLOCKS, blocks_by_shape
 from rpcore.reading.framed import SUMS_UP
 from rpcore.reading.grid import as_slice, counts_up, is_whole
-from rpcore.reading.names import PATTERNS, VOCABULARY, listing, matches, words_of
+from rpcore.reading.names import PATTERNS, VOCABULARY, find, listing, matches, suggests, words_of
 from rpcore.reading.table import Field, identifiers
 from rpcore.roles import batches, leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
 from rpcore.roles.categories import as_category, category_values
 from rpcore.roles.proposal import Proposal
+
+_SIGNS = leaks.EMPTY, leaks.CONSTANT, batches.TIME
 
 
 def propose(proposal: Proposal) -> Roles:
@@ -118,9 +121,8 @@ def _find_measurements(proposal: Proposal) -> None:
     block = on_axis if is_spectrum else matches(table.headings.text, PATTERNS["taxon"])
     if block.sum() > max(5, 0.7 * proposal.free.sum()) and (is_spectrum or not table.is_matrix):
         proposal.give(names[proposal.free & ~block], DESCRIBES)
-    if len(beside := [field.name for field in proposal.without_role(table.named("companion"))]) > 2:
-        text = f"Do {listing(beside)} only tell how other columns were measured?"
-        proposal.ask(text, {"Yes": {"leave_out": beside}, "No": {"keep": beside}})
+    if table.layout.samples_in == "rows" and table.layout.block != ALL_BLOCKS and len(names) < 5000:
+        _choose_block(proposal)
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
     traits = [field.at for field in named if field.is_numeric and not _is_molecule(field)]
@@ -137,6 +139,29 @@ def _find_measurements(proposal: Proposal) -> None:
         text += "only for what was measured, and not derived from the label."
         roles = {"Measured": "number", "It follows from the label": "left out"}
         _ask_role(proposal, text, separating, {} if proposal.is_assay else roles)
+
+
+def _choose_block(proposal: Proposal) -> None:
+    """Keep the block that the user wants. Else ask, where some numbers may be no measurements."""
+    table, wishes, wanted = proposal.table, proposal.wishes, proposal.table.layout.block
+    headings = {int(j): table.names[j] for j in np.flatnonzero(table.grid.n_words < len(table) / 2)}
+    blocks = blocks_by_shape(headings, table.grid.numbers[:1000])
+    if wanted is not None:
+        own = list(blocks[find(wanted, list(blocks), "block of columns")])
+        return proposal.give(np.delete(table.names, own), Column("left out", "outside the block"))
+    # Instruments write their settings, unused fields and times. People seldom do.
+    signs = [n for n, role in proposal.columns.items() if role in _SIGNS and table[n].numbers[0]]
+    is_export = len(signs) > 2 and not (wishes.roles or wishes.leave_out)
+    # They also write an analyte's columns side by side, whereas features go by their statistic.
+    starts, best = [min(block) for block in blocks.values()], next(iter(blocks.values()), {})
+    is_likely = len(best) > (5 if table.index[0].isdigit() else 2) and np.ptp(starts) <= len(best)
+    free = [j for j in np.flatnonzero(proposal.free) if not suggests(table.names[j], "any_trait")]
+    outside = [j for j in free if j not in best]
+    if (is_export or (is_likely and outside)) and not (table.is_matrix or table.layout.format):
+        text = "Is every variable a measurement? Errors, timings and settings should be left out. "
+        text += f"Check {listing(table.names[starts if starts[1:] else outside or free], 4)}."
+        ways = {f'Only those like "{table.names[min(b)]}"': {"block": t} for t, b in blocks.items()}
+        proposal.ask(text, (ways if outside else {}) | {"Keep all": {"block": ALL_BLOCKS}})
 
 
 def _is_molecule(field: Field) -> bool:

@@ -6,10 +6,10 @@ from typing import TypeVar
 import numpy as np
 
 from rpcore.data.dataset import DataError
-from rpcore.reading.formats import is_cls, read_file
+from rpcore.reading.formats import is_cls, read_file, read_one_of_several
 from rpcore.reading.names import fold_all
 from rpcore.reading.page import Expected, Layout
-from rpcore.reading.source import File, Source, errors_naming
+from rpcore.reading.source import File, Source
 from rpcore.reading.table import Table, identifiers
 
 AnyFile = TypeVar("AnyFile", bound=File)
@@ -23,7 +23,9 @@ def sort_files(uploads: Sequence[AnyFile]) -> tuple[AnyFile, AnyFile | None, Any
     """
     if not 1 <= len(uploads) <= 3:
         raise DataError("Give one table, with at most a sample sheet and a list of the variables.")
-    tables = {i: _as_written(f) for i, f in enumerate(uploads) if uploads[1:] and not is_cls(f)}
+    as_written = Layout(samples_in="rows"), Expected(decimal=".")
+    candidates = {i: file for i, file in enumerate(uploads) if uploads[1:] and not is_cls(file)}
+    tables = {i: read_one_of_several(file, *as_written) for i, file in candidates.items()}
     main = max(tables, key=lambda i: _n_measurements(tables[i]), default=0)
     signs = {i: -1 for i in range(len(uploads)) if i != main}
     signs |= {i: _lists_variables(tables[i], tables[main]) for i in tables if i != main}
@@ -32,11 +34,6 @@ def sort_files(uploads: Sequence[AnyFile]) -> tuple[AnyFile, AnyFile | None, Any
         raise DataError("It is unclear which file is the sample sheet. Add them one at a time.")
     files = [None, *files] if len(files) == 1 and max(signs.values()) > 0 else [*files, None, None]
     return uploads[main], files[0], files[1]
-
-
-def _as_written(file: File) -> Table:
-    with errors_naming(file):
-        return read_file(file, Layout(samples_in="rows"), Expected(decimal="."))
 
 
 def _has_label(table: Table) -> bool:

@@ -11,7 +11,6 @@ import pandas as pd
 from rpcore.data.dataset import Question
 from rpcore.data.dependence import likeness
 from rpcore.data.roles import Column
-from rpcore.reading.grid import is_whole
 from rpcore.reading.names import PATTERNS, fold_all, is_spelled, suggests, without_ending
 from rpcore.reading.table import Field, Table, identifiers
 from rpcore.roles.proposal import Proposal
@@ -96,8 +95,7 @@ def whole_numbers(proposal: Proposal) -> list[Field]:
     """The free columns of whole numbers near either end of the table, where codes would stand."""
     table, at = proposal.table, np.flatnonzero(proposal.free)
     at = np.union1d(at[:250], at[-250:])
-    fields = table.fields(table.names[at[is_whole(table.grid.numbers[:100, at])]])
-    return [field for field in fields if field.is_whole]
+    return [field for field in table.fields(table.names[at]) if field.is_whole]
 
 
 def _likeness(proposal: Proposal, field: Field, codes: np.ndarray, comparison: str) -> float:

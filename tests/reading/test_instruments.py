@@ -21,15 +21,15 @@ def test_a_header_that_repeats_above_other_samples_is_set_aside(clean, same, upl
 
 
 def test_repeated_headings_take_their_titles_and_peak_widths_get_a_question(upload):
-    values = np.random.default_rng(0).random((12, 9)).round(3)
+    values = (np.random.default_rng(0).random((12, 9)) * np.tile([9, 5e4, 0.1], 3)).round(3)
     body = pd.DataFrame(values, [f"s{i}" for i in range(12)]).assign(status=["ill", "well"] * 6)
     top = ",Alanine,,,Serine,,,Valine,,,\nName," + "RT,Area,FWHM," * 3 + "status\n"
     file = upload(top + body.to_csv(header=False))
     [question] = read_table(file, "status").roles.questions
-    data = read_table(file, "status", **question.answers["Yes"])
+    data = read_table(file, "status", **question.answers['Only those like "Alanine Area"'])
     assert list(data.X) == ["Alanine Area", "Serine Area", "Valine Area"]
     np.testing.assert_array_equal(data.X, values[:, 1::3])
-    kept = read_table(file, "status", **question.answers["No"])
+    kept = read_table(file, "status", **question.answers["Keep all"])
     assert (kept.X.shape[1], kept.roles.questions, data.roles.questions) == (9, (), ())
 
 

@@ -225,5 +225,5 @@ def test_blocks_whose_unknown_titles_have_several_words_are_asked_about():
 def test_several_peaks_for_each_file_and_peptide_are_asked_about():
     X, y, _ = made(2)
     table = long_table(X, y, ["File Name", "Peptide", "Intensity", "class", "rt"])
-    with pytest.raises(Question, match="Where are the samples"):
+    with pytest.raises(Question, match='each "Peptide" in each "File Name"'):
         read_table(as_file(pd.concat([table, table.assign(Intensity=7.5)])), "class")
