@@ -64,7 +64,9 @@ def classes_control(slot: str, found: Reading, has_failed: bool) -> None:
 
 
 def doubt_the_label(found: Reading) -> None:
-    """Below an error, whose cause may be a wrong guess."""
+    """Below an error, whose cause may be a wrong guess at the layout or at the label."""
+    if found.data and found.table and found.table.questions:
+        ask(found.table.questions[0], partial(choose, "study"))
     if (label := _label(found)) and "label" not in dict(found.usable.roles):
         say(f"The label '{label}' was a guess. You can choose another under Label, in the sidebar.")
 

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
-from rpcore.data.dataset import Call, Dataset
-from rpcore.data.weihs_kassner import require_count
+from rpcore.data.dataset import Dataset, require_valid
+from rpcore.data.simulation import require_count, simulated_dataset
 
 SHIFT = 1.5  # of X1, in standard deviations
 BYSTANDER_NOISE = 1.2
@@ -30,15 +29,12 @@ def make_bystander(
     """
     require_count("n", n, 1)
     require_count("p", p, 3)
-    if not 0 <= correlation < 1:
-        raise ValueError(f"correlation must be at least 0 and below 1, not {correlation!r}.")
+    require_valid(0 <= correlation < 1, "correlation", "at least 0 and below 1", correlation)
     rng, unexplained = np.random.default_rng(random_state), np.sqrt(1 - correlation**2)
     y, X = (rng.random(n) < 0.5).astype(np.int64), rng.standard_normal((n, p))
     X[:, 0] = SHIFT * y + correlation * X[:, 1] + unexplained * X[:, 0]
     X[:, 2] = X[:, 0] + BYSTANDER_NOISE * X[:, 2]
     keywords = {"n": n, "p": p, "correlation": correlation, "random_state": random_state}
-    frame = pd.DataFrame(X, pd.RangeIndex(1, n + 1), [f"X{j + 1}" for j in range(p)])
-    name, relevant = "A bystander and a suppressor", ("X1", "X2") if correlation else ("X1",)
+    name, relevant = "A bystander and a suppressor", slice(2 if correlation else 1)
     risk = float(stats.norm.sf(SHIFT / unexplained / 2))
-    data = Dataset(frame, y, name=name, bayes_risk=risk, relevant=relevant)
-    return data.made_by(Call.if_repeatable("make_bystander", keywords))
+    return simulated_dataset(X, y, name, risk, relevant, "make_bystander", keywords)

@@ -85,9 +85,8 @@ def _readings(page: Page, table: Table) -> Iterator[tuple[tuple, Field, Field, l
         is_crossed = n_pairs >= (2 * n_samples if is_named and is_headed else _NEARLY_ALL * size)
         if not (is_single or is_crossed) or not (is_told or is_known or n_samples >= 4):
             continue
-        owners = [sample, variable] if n_samples > 1 else [sample]
-        numbers = [f for f in fields if f.is_numeric and f is not variable]
-        varying = [f for f in numbers if not any(_is_constant(f, key.codes) for key in owners)]
+        numbers = [f for f in fields if f.is_numeric and not _is_constant(f, sample.codes)]
+        varying = [f for f in numbers if n_samples == 1 or not _is_constant(f, variable.codes)]
         values = [f.name for f in varying if not f.suggests("row_number") or f.n_distinct < n]
         is_many = n_variables >= _FEWEST_VARIABLES or sample.suggests("run")
         has_value = len(values) == 1 or any(map(blocks.is_amount, values))
@@ -109,6 +108,8 @@ def _widened(page: Page, table: Table, sample: Field, variable: Field, value: Fi
     options = [f for f in [variable, *coarser] if _is_constant(value, _pairs(samples, f.codes))]
     if not options:  # a sample was measured again, as a control is on each plate
         repeat = pd.Series(samples).groupby([samples, variable.codes]).cumcount().to_numpy()
+        if 0.1 < repeat.mean() < (repeat.max() - 1) / 2:  # with even repeats, the mean is half
+            raise DataError(f'Many samples have several rows for a "{variable.name}". Keep one.')
         samples, options = _pairs(samples, repeat), [variable]
     variable = min(options, key=lambda f: (f.codes.max(), not f.suggests("analyte")))
     down, across = (np.unique(codes, return_index=True)[1] for codes in (samples, variable.codes))

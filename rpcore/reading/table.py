@@ -183,8 +183,7 @@ def _numeric_columns(body: Grid) -> np.ndarray:
     # Stages 1, 2, 3a and 3b are categories, not numbers with many gaps.
     numeric[mixed] &= values > np.minimum(10, words[mixed])
     # Among varied numbers, one word stands for a non-detect, however often it occurs.
-    is_varied = (values >= 4) & (values > np.minimum(10, numbers[mixed] / 2))
-    for j in mixed[is_varied & ~numeric[mixed]]:
+    for j in mixed[~numeric[mixed] & (values > np.clip(numbers[mixed] / 2, 3, 10))]:
         numeric[j] = len({*map(fold, body[:, [j]][body.kinds[:, j] >= TEXT].column(0))}) == 1
     return numeric
 

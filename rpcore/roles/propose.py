@@ -160,7 +160,7 @@ def _choose_block(proposal: Proposal) -> None:
     if (is_export or (is_likely and outside)) and not (table.is_matrix or table.layout.format):
         text = "Is every variable a measurement? Errors, timings and settings should be left out. "
         text += f"Check {listing(table.names[starts if starts[1:] else outside or free], 4)}."
-        ways = {f'Only those like "{table.names[min(b)]}"': {"block": t} for t, b in blocks.items()}
+        ways = {f'Keep those like "{table.names[min(b)]}"': {"block": t} for t, b in blocks.items()}
         proposal.ask(text, (ways if outside else {}) | {"Keep all": {"block": ALL_BLOCKS}})
 
 

@@ -87,6 +87,18 @@ def test_a_column_that_may_name_subjects_is_asked_about(cages):
     assert not app.test.warning
 
 
+def test_a_doubt_about_the_layout_is_asked_below_an_error_that_it_causes():
+    rows = pd.MultiIndex.from_product([range(8), ["red", "blue", "dark"]], names=["Sample", "Dye"])
+    table = pd.DataFrame({"Glow": np.random.default_rng(0).random(24)}, rows).reset_index()
+    table["Drift"] = table["Glow"] ** 2
+    table.loc[table["Dye"] == "dark", ["Glow", "Drift"]] = 0  # identical rows join the samples
+    app = own(
+        as_file(table.assign(Sample="s" + table["Sample"].astype(str), group=[*"aaabbb"] * 4))
+    )
+    assert app.test.error
+    assert list(app.press("Glow").analysis.data.X) == ["red", "blue"]
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_matrix_and_a_sheet_join_in_either_order_and_a_new_sheet_replaces_the_sheet(step):
     rng, names = np.random.default_rng(0), [f"P{i:03}" for i in range(40)]

@@ -26,7 +26,7 @@ def test_repeated_headings_take_their_titles_and_peak_widths_get_a_question(uplo
     top = ",Alanine,,,Serine,,,Valine,,,\nName," + "RT,Area,FWHM," * 3 + "status\n"
     file = upload(top + body.to_csv(header=False))
     [question] = read_table(file, "status").roles.questions
-    data = read_table(file, "status", **question.answers['Only those like "Alanine Area"'])
+    data = read_table(file, "status", **question.answers['Keep those like "Alanine Area"'])
     assert list(data.X) == ["Alanine Area", "Serine Area", "Valine Area"]
     np.testing.assert_array_equal(data.X, values[:, 1::3])
     kept = read_table(file, "status", **question.answers["Keep all"])

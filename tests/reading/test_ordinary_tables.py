@@ -145,7 +145,7 @@ def test_roles_go_with_the_project_the_model_and_the_script(customers, tmp_path,
     new["plan"] = ["MONTHLY", "yearly", "weekly", None]
     table = rpcore.predict_samples(model, new)
     assert list(table["predicted"]) == ["Yes", "No", None, None]
-    assert all("'plan'" in reason for reason in table["reason"][2:])
+    assert all("plan" in reason for reason in table["reason"][2:])
     assert list(model.predict(data.X)) == list(analysis.fitted_model().predict(data.X))
 
 

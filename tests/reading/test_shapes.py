@@ -50,7 +50,7 @@ def test_each_analyte_has_several_columns(seed, pattern, is_bare):
         columns[pattern.format(name, words[2])] = rng.integers(30, 60, 12)
     ways = answers(text := as_text(pd.DataFrame(columns)))
     assert len(ways) == 4
-    data = read(text, **ways[f'Only those like "{wanted[0]}"'])
+    data = read(text, **ways[f'Keep those like "{wanted[0]}"'])
     assert list(data.X) == wanted
     np.testing.assert_array_equal(data.X, X)
     kept = read(text, **ways["Keep all"])
@@ -87,7 +87,7 @@ def test_a_few_numbers_beside_many_like_columns(seed, pattern):
     table.insert(0, words[2], rng.integers(0, 5, 12))
     ways = answers(text := as_text(table))
     assert len(ways) == 2
-    assert list(read(text, **ways[f'Only those like "{X.columns[0]}"']).X) == list(X)
+    assert list(read(text, **ways[f'Keep those like "{X.columns[0]}"']).X) == list(X)
     assert not any("measurement?" in q.text for q in read(as_text(X)).roles.questions)
 
 
@@ -127,3 +127,14 @@ def test_a_second_table_below_the_first(seed, between, is_alike):
 def test_a_block_that_the_table_lacks_is_refused():
     with pytest.raises(DataError, match='no block of columns "Area"'):
         read(as_text(made(0, 3, 3)[0]), block="Area")
+
+
+def test_uneven_repeats_are_not_taken_for_further_samples():
+    X, _, rng = made(0, 4, 4)
+    table = X.stack().rename_axis(["Sample", "Protein"]).reset_index(name="Area")
+    table = table.assign(state=np.repeat(["u", "v"] * 6, 4)).loc[[*table.index, *[0, 4, 8] * 9]]
+    text = table.assign(Area=rng.random(len(table))).to_csv(index=False)
+    with pytest.raises(Question) as asked:
+        read(text)
+    with pytest.raises(DataError, match='several rows for a "Protein"'):
+        read(text, **asked.value.answers["Area"])
