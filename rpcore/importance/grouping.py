@@ -21,6 +21,7 @@ Groups: TypeAlias = str | os.PathLike[str] | bytes | Mapping[str, Collection[str
 
 ROWS_TO_PART = 100  # two variables can be told apart once n(1 − r²) is about this
 GROUPING_CORRELATION = 0.78, 0.97  # the bounds of that from which variables form a group
+LEAST_UNEXPLAINED = 1 - GROUPING_CORRELATION[1] ** 2  # of a variance, to be tested alone
 MOST_CLUSTERED = 1000
 FEWEST_ON_AXIS = 30
 WIDEST_BAND, MOST_BASELINES = 0.25, 5  # a share of the axis
@@ -61,6 +62,24 @@ def correlated_groups(
     most = WIDEST_BAND * len(numbers) if has_axis else np.inf
     for members in _clusters(scores[:, taken], least, most) if len(taken) > 1 else ():
         numbers[taken[members]] = taken[members[0]]
+    return pd.factorize(numbers)[0]
+
+
+def joined_if_determined(
+    table: NormalScores, numbers: np.ndarray, order: np.ndarray, n_leaders: int
+) -> np.ndarray:
+    """Join a leading group to the one most like it, for as long as the others all but determine it.
+
+    A rate and its grade, a total and its parts, or a category's 0/1 columns would otherwise hide
+    each other. `numbers` gives each variable's group, and `order` the most important first.
+    """
+    leaders = [np.flatnonzero(numbers == g) for g in pd.unique(numbers[order])[:n_leaders]]
+    for group in leaders:
+        others = [other for other in leaders if other is not group]
+        if table.unexplained(group, others) < LEAST_UNEXPLAINED:
+            nearest = others[np.argmin([table.unexplained(group, [other]) for other in others])]
+            joined = np.where(numbers == numbers[nearest[0]], numbers[group[0]], numbers)
+            return joined_if_determined(table, joined, order, n_leaders)
     return pd.factorize(numbers)[0]
 
 

@@ -101,6 +101,13 @@ class NormalScores:
         categories = [self.indicators[j] for j in group if j in self.indicators]
         return np.hstack([principal_components(self.scores[:, numbers]), *categories])
 
+    def unexplained(self, group: np.ndarray, others: list[np.ndarray]) -> float:
+        """Return the share of a group's variance that is left to redraw, given some others."""
+        own = self.regressors(group)
+        given = np.hstack([own[:, :0], *map(self.regressors, others)])
+        left = _ridge_residuals(own, _with_curves(given, own))
+        return (left**2).sum() / (own**2).sum() if own.any() else 1.0
+
     def _rows_with(self, scores: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Find the rows whose values of these columns have these normal scores."""
         n = len(self.order)

@@ -24,8 +24,8 @@ from rpcore.importance.redrawing import NormalScores, forward_selection
 from rpcore.preparation.encoding import is_nominal
 
 MOST_REDRAWN_ROWS, MOST_TEST_SET_ROWS = 3000, 1000
-FEWEST_LEADERS, FEWEST_TESTED = 6, 10  # groups in each fold
-SUBJECTS_TO_ONE_MORE = 200  # of each
+FEWEST_LEADERS, MORE_TESTED = 6, 4  # groups in each fold
+SUBJECTS_TO_ONE_MORE = 200  # leader
 SHARE_MARGIN = 0.005  # keeps the log odds of a unanimous vote finite
 
 
@@ -72,6 +72,7 @@ class Refitted:
         splits = holdout.first_rounds(max(holdout.n_rounds // 2, 1)).splits
         self.splits = [[np.flatnonzero(np.isin(used, rows)) for rows in split] for split in splits]
         self.n_training = len(np.unique(self.subjects[self.splits[-1][0]]))
+        self.n_leaders = FEWEST_LEADERS + self.n_training // SUBJECTS_TO_ONE_MORE
         self.models = run(fit, range(len(splits)))
         self.values = BlackBox(self.models[0]).normalised(self.X)
         self.table = NormalScores(self.values, is_nominal(data), rng)
@@ -89,7 +90,7 @@ class Refitted:
         (train, rows), table, model = self.splits[fold], self.table, BlackBox(self.models[fold])
         if not len(rows):
             return []
-        more, relied = self.n_training // SUBJECTS_TO_ONE_MORE, self.reliances[fold]
+        n_tested, relied = self.n_leaders + MORE_TESTED, self.reliances[fold]
         known = self.covariates[train]
         adjusted = (residuals(part[train], known)[0] for part in (table.design, self.classes))
         is_selected = np.bincount(table.owners[forward_selection(*adjusted)], minlength=len(relied))
@@ -99,11 +100,11 @@ class Refitted:
             scores = among @ (relied - np.median(relied)) / np.sqrt(np.diff(among.indptr))
             order = np.argsort(-scores.astype(np.float32), kind="stable")
             leads = (among @ is_selected)[order] > 0
-            leads[: FEWEST_LEADERS + more] = True
+            leads[: self.n_leaders] = True
             return np.r_[order[leads], order[~leads]][: np.clip(leads.sum(), fewest, most)]
 
         leaders = [_members(alike, g) for g in leading(alike, 0, None)]
-        tested = leading(groups, FEWEST_TESTED + more, 3 * (FEWEST_TESTED + more))
+        tested = leading(groups, n_tested, 3 * n_tested)
         values, regressors = model.normalised(self.X), cache(table.regressors)
         own, found = model.shares(values[rows]), []
 

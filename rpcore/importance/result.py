@@ -13,7 +13,12 @@ from rpcore.data.resampling import subjects_per_class
 from rpcore.evaluation.result import Evaluation
 from rpcore.importance.conditional import LEAST_RISE, calibrated, rise_in_loss
 from rpcore.importance.effects import effect_curve
-from rpcore.importance.grouping import axis_positions, correlated_groups, group_name
+from rpcore.importance.grouping import (
+    axis_positions,
+    correlated_groups,
+    group_name,
+    joined_if_determined,
+)
 from rpcore.importance.refitted import Refitted
 from rpcore.parallel import Progress, run_tasks
 
@@ -49,14 +54,15 @@ class Importance:
         if self.table.attrs["obstacle"]:
             return ""
         return (
-            "Whether a variable, or a group of highly correlated ones, adds to the others was "
-            "tested by the cross-fitted projected covariance measure (Lundborg et al., 2024). Each "
-            "training fold's leading groups (by importance or screening, and by forward selection) "
-            "were resampled in the held-out samples, given the other leaders and any covariates. A "
-            f"rise in log loss above {LEAST_RISE:.1%} of that of guessing was tested over subjects "
-            "by a one-sided t test corrected for skewness (Hall, 1992). The false discovery rate "
-            f"(Benjamini and Hochberg, 1995) was {100 * level:.3g}% over all groups, with half of "
-            "the weight on any whose means differed by class (Genovese et al., 2006)."
+            "Variables that were highly correlated or collinear formed one group. Whether a "
+            "variable or group adds to the others was tested by the cross-fitted projected "
+            "covariance measure (Lundborg et al., 2024). Each training fold's leading groups (by "
+            "importance or screening, and by forward selection) were resampled in the held-out "
+            "samples, given the other leaders and any covariates. A rise in log loss above "
+            f"{LEAST_RISE:.1%} of that of guessing was tested over subjects by a one-sided t test "
+            "corrected for skewness (Hall, 1992). The false discovery rate (Benjamini and "
+            f"Hochberg, 1995) was {100 * level:.3g}% over all groups, with half of the weight on "
+            "any whose means differed by class (Genovese et al., 2006)."
         )
 
 
@@ -104,6 +110,8 @@ def measure_importance(
     order = np.argsort(-np.float32(np.mean(fitted.reliances, axis=0)), kind="stable")
     axis, leaders = axis_positions(data.variables, data.X), order[:MOST_LEADERS]
     numbers = correlated_groups(fitted.table, leaders, fitted.n_training, axis is not None)
+    if axis is None:  # bands share a baseline, and would all be joined
+        numbers = joined_if_determined(fitted.table, numbers, order, fitted.n_leaders)
     # Each group begins with the variable that is relied on most.
     by_group = order[np.argsort(numbers[order], kind="stable")]
     members = np.split(by_group, np.bincount(numbers).cumsum()[:-1])

@@ -81,6 +81,30 @@ def test_near_copies_are_found_as_one_group(rng):
     assert table["group"].nunique() == table["q_value"].nunique() == 1
 
 
+DERIVED = {
+    "a rate and its grade": lambda v, _: {
+        "rate": v,
+        "grade": pd.qcut(v, 12, labels=list("kbhelcgajdif")).cat.as_unordered(),
+    },
+    "a count and whether there is any": lambda v, _: {"count": v.clip(0), "any": 1.0 * (v > 0)},
+    "a total and its parts": lambda v, w: {"total": v, "one": v / 2 + w, "other": v / 2 - w},
+    "a category's 0/1 columns": lambda v, _: pd.get_dummies(
+        pd.qcut(v, 3, list("abc")), dtype=float
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", DERIVED)
+def test_variables_that_determine_each_other_add_as_a_group(rng, kind):
+    X, (hidden, spare) = normals(rng, 1500, 1), map(pd.Series, rng.normal(size=(2, 1500)))
+    derived = pd.DataFrame(DERIVED[kind](hidden, spare))
+    data = Dataset(X.join(derived), drawn(rng, X["v0"] + 2 * hidden))
+    found = Analysis(data, LogisticRegression()).importance().query("adds")
+    first, joined = sorted(map(set, found.groupby("group").groups.values()), key=len)
+    assert first == {"v0"}
+    assert joined == set(derived)
+
+
 def test_a_category_is_one_variable_with_a_probability_at_each_level(rng):
     X, codes = normals(rng, 400, 3), rng.integers(3, size=400)
     X["ward"] = pd.Categorical.from_codes(codes, ["a", "b", "c"])
