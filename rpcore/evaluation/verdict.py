@@ -24,6 +24,7 @@ MEASURE_TITLES = {
 }
 # A study that gets so far, and still cannot rule out luck, is too small to say no.
 PROMISING_AUC, PROMISING_P = 0.75, 0.05
+LEAST_BALANCED_GAIN = 0.1  # as a share of the error of guessing
 TIE = 1e-9
 
 
@@ -43,9 +44,10 @@ def headline(result: Evaluation) -> str:
             "show which of them any difference is due to."
         )
     if result.has_skill:
-        # The test vouches for a balanced gain, unless the threshold throws all of it away.
-        error = result.balanced_error if result.is_judged_balanced else result.interval[1]
-        if error < result.guessing_error - TIE:
+        # The test vouches for a balanced gain, unless the threshold throws nearly all of it away.
+        is_large = result.balanced_error < (1 - LEAST_BALANCED_GAIN) * result.guessing_error
+        is_clear = result.judged_interval[1] < result.guessing_error - TIE
+        if is_clear or (result.is_judged_balanced and is_large):
             return f"Better than guessing: {classes} can be told apart{beyond}."
         return (
             f"Some signal: {classes} can be told apart{beyond}, but the model does not clearly "

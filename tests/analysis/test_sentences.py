@@ -29,6 +29,14 @@ def test_a_threshold_that_calls_everyone_is_not_better_than_guessing():
     assert analysis.with_choices(threshold=0.5).evaluate().headline.startswith("Better than")
 
 
+def test_a_threshold_that_calls_nearly_everyone_is_not_better_than_guessing_either():
+    analysis = Analysis(study(n=300, shift=2), LogisticRegression(C=0.01))
+    shares = np.sort(analysis.evaluate().shares[:, 0])
+    result = analysis.with_choices(threshold=shares[len(shares) // 100]).evaluate()
+    assert 0.45 < result.balanced_error < 0.5 < result.judged_interval[1]
+    assert result.headline.startswith("Some signal")
+
+
 def test_the_methods_give_the_settings_that_were_used():
     analysis = Analysis(study(p=2, shift=2), QUICK, sensitivity=0.995)
     assert analysis.fitted_model(with_list=False).n_components_ == 2
