@@ -13,6 +13,7 @@ from rpcore.data.dataset import DataError
 from rpcore.data.labelled import Labelled, labelled
 from rpcore.data.resampling import (
     Split,
+    first_copies,
     folds,
     shuffle_labels,
     subject_numbers,
@@ -42,6 +43,10 @@ def _rows_in_words(data: Labelled, rows: np.ndarray, kind: str, units: str = "su
     together = f" of {len(firsts):,} {units}"
     if are_copies and data.X.size:
         together = f", {len(firsts):,} of them distinct"
+    elif later.any() and data.X.size:
+        copied = first_copies(data.X[rows])
+        if (owners[copied] == owners).all() and (copied != np.arange(len(rows))).any():
+            together += ", counting any with identical rows as one"
     return f"{len(rows):,} {kind} samples{together * bool(later.any())}"
 
 

@@ -25,7 +25,9 @@ from rpcore import (
     simulate,
 )
 from rpcore.analysis.plan import Plan
+from rpcore.data.labelled import labelled
 from rpcore.evaluation.comparators import PenalisedLDA
+from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.peers import PEERS, Forest
 
 
@@ -201,3 +203,14 @@ def test_metadata_routing_changes_nothing():
     with config_context(enable_metadata_routing=True):
         routed = evaluate(model, data.X, data.y, subjects, 0, test=(data.X + 1, data.y))
     assert (plain.shares == routed.shares).all()
+
+
+def test_subjects_that_share_a_row_are_said_to_count_as_one():
+    X, subjects = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) // 2
+    assert (
+        "of 20 subjects ("
+        in Holdout.cross_validation(labelled(X, subjects % 2, subjects), 0).scheme
+    )
+    X[4] = X[0]
+    scheme = Holdout.cross_validation(labelled(X, subjects % 2, subjects), 0).scheme
+    assert "of 19 subjects, counting any with identical rows as one (" in scheme
