@@ -200,7 +200,7 @@ class Analysis:
         Returns:
             A row for each variable, best first. `attrs["obstacle"]` says why, if none was tested.
 
-            importance, low, high: the rise in log loss without its own information, and a 95%
+            importance, low, high: the rise in log loss when it is redrawn given others, and a 95%
                 interval.
             q_value, adds: its false discovery rate, and whether that is at most `level`.
             tested: the share of training folds in which it led. The others count as no rise.

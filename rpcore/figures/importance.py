@@ -23,7 +23,7 @@ def _with_losses(
     """Add the importance of each row that was tested, with its interval, and finish the figure."""
     losses = rows["importance"].where(rows["tested"] > 0)
     chart.add_rows(losses, rows["adds"], ADDS, ranking, rows[["low", "high"]], **cell)
-    chart.update_xaxes(title="Rise in log loss without it", zerolinecolor=NEUTRAL, **cell)
+    chart.update_xaxes(title="Rise in log loss when redrawn", zerolinecolor=NEUTRAL, **cell)
     return chart.finish(height=150 + 20 * max(len(rows), 8), legend_font_size=13)
 
 
