@@ -73,6 +73,14 @@ def class_of_each_subject(y: np.ndarray, subjects: np.ndarray) -> np.ndarray | N
     return classes if (classes[subjects] == y).all() else None
 
 
+def _rarest_class(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+    """Give each subject the rank of its rarest class, from 0 for the class of fewest subjects."""
+    rarity = np.argsort(np.argsort(subjects_per_class(y, subjects), kind="stable"))
+    rarest = np.full(subjects.max() + 1, len(rarity))
+    np.minimum.at(rarest, subjects, rarity[y])
+    return rarest
+
+
 def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[Split]:
     """Draw stratified folds, by dealing the subjects out in turn, sorted by their rarest class.
 
@@ -80,9 +88,7 @@ def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[
     subjects differ in size, and spreads even the smallest class over as many folds as it can.
     """
     subjects = np.unique(subjects, return_inverse=True)[1]
-    rarity = np.argsort(np.argsort(subjects_per_class(y, subjects), kind="stable"))
-    rarest = np.full(subjects.max() + 1, len(rarity))
-    np.minimum.at(rarest, subjects, rarity[y])
+    rarest = _rarest_class(y, subjects)
     order = np.lexsort((np.random.default_rng(seed).random(len(rarest)), rarest))
     fold_of = (np.argsort(order) % n_folds)[subjects]
     return [
@@ -91,18 +97,37 @@ def folds(y: np.ndarray, subjects: np.ndarray, n_folds: int, seed: int) -> list[
 
 
 def subsample(
-    y: np.ndarray, subjects: np.ndarray, share: float, rng: np.random.Generator
+    y: np.ndarray, subjects: np.ndarray, share: float | np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """Draw the rows of a stratified share of the subjects, with no class missing."""
+    """Draw the rows of a share of the subjects, or of a share for each class, with none missing."""
     chosen = np.zeros(subjects.max() + 1, bool)
-    seen = chosen.copy()
+    seen, shares = chosen.copy(), np.broadcast_to(share, int(y.max()) + 1)
     for r in np.unique(y):
         members = np.unique(subjects[y == r])
         fresh = members[~seen[members]]
         seen[members] = True
-        chosen[rng.permutation(fresh)[: int(np.ceil(share * len(fresh)))]] = True
+        chosen[rng.permutation(fresh)[: int(np.ceil(shares[r] * len(fresh)))]] = True
         chosen[members[0]] |= not chosen[members].any()
     return np.flatnonzero(chosen[subjects])
+
+
+def case_control_sample(
+    y: np.ndarray, subjects: np.ndarray, size: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw about `size` rows, as evenly from the classes as they allow, so that a rare one is kept.
+
+    Returns:
+        The rows, and their inverse-probability weights, whose mean is 1.
+    """
+    if len(y) <= size:
+        return np.arange(len(y)), np.ones(len(y))
+    strata = np.unique(_rarest_class(y, subjects)[subjects], return_inverse=True)[1]
+    sizes = np.bincount(strata)
+    caps = np.sort(np.r_[0, sizes])
+    cap = np.interp(size, np.minimum.outer(caps, sizes).sum(axis=1), caps)
+    rows = subsample(strata, subjects, cap / sizes, rng)
+    weights = (sizes / np.bincount(strata[rows]))[strata[rows]]
+    return rows, weights / weights.mean()
 
 
 def shuffle_labels(y: np.ndarray, subjects: np.ndarray, rng: np.random.Generator) -> np.ndarray:

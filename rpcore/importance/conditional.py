@@ -26,12 +26,13 @@ def calibrated(fitted: Refitted, folds: list[list[Redrawn]]) -> list[Redrawn]:
     known = np.c_[np.ones(len(fitted.X)), fitted.covariates]
     design = sparse.hstack([own.reshape(-1, 1), sparse.kron(known[rows], sparse.eye(k))])
     regression = LogisticRegression(fit_intercept=False, max_iter=1000)
-    slope, *others = regression.fit(design.tocsr(), fitted.classes[rows].ravel()).coef_[0]
+    regression.fit(design.tocsr(), fitted.classes[rows].ravel(), fitted.weights[rows].repeat(k))
+    slope, *others = regression.coef_[0]
     slope, offsets = max(slope, 0), known @ np.reshape(others, (-1, k))
     return [r._replace(log_odds=slope * r.log_odds + offsets[r.rows]) for f in folds for r in f]
 
 
-def _weights(fitted: Refitted, groups: sparse.csr_array) -> np.ndarray:
+def _p_value_weights(fitted: Refitted, groups: sparse.csr_array) -> np.ndarray:
     """Give half of the error rate to the groups whose means differ (Genovese et al., 2006).
 
     Otherwise thousands of idle variables would hide the few that plainly matter.
@@ -69,8 +70,8 @@ def skew_corrected_t(totals: np.ndarray, sizes: np.ndarray, least: np.ndarray) -
 def rise_in_loss(fitted: Refitted, groups: sparse.csr_array, found: list[Redrawn]) -> pd.DataFrame:
     """Test each group. A fold in which it does not lead counts as no rise."""
     tested, places, counts = np.unique([each.group for each in found], False, True, True)
-    held_out = [rows for _, rows in fitted.splits if len(rows)]
-    sizes = np.bincount(fitted.subjects[np.concatenate(held_out)])
+    held_out, weights = [rows for _, rows in fitted.splits if len(rows)], fitted.weights
+    sizes = np.bincount(fitted.subjects[np.hstack(held_out)], weights[np.hstack(held_out)])
     counted = slice(int(fitted.classes.shape[1] == 2), None)  # the second of two classes says all
     totals, expected = np.zeros((len(tested), len(sizes))), np.zeros(len(tested))
     for place, (_, rows, log_odds, _) in zip(places, found, strict=True):
@@ -78,12 +79,14 @@ def rise_in_loss(fitted: Refitted, groups: sparse.csr_array, found: list[Redrawn
         without, gains = special.expit(pairs).mean(axis=1), log_odds[0, :, counted] - pairs.mean(1)
         # Each factor has its own pair of draws, or their noise would count as a rise.
         rises = (fitted.classes[rows, counted] - without[::-1]) * gains
-        np.add.at(totals[place], fitted.subjects[rows], rises.mean(axis=0).sum(axis=1))
+        np.add.at(totals[place], fitted.subjects[rows], weights[rows] * rises.mean(0).sum(1))
         # Where no sample happens to be misjudged, the rises vary less than chance would have them.
-        expected[place] += ((without * (1 - without)).mean(axis=0) * gains.prod(axis=0)).sum()
+        variances = (without * (1 - without)).mean(axis=0) * gains.prod(axis=0)
+        expected[place] += weights.min() * (weights[rows] @ variances).sum()
     table = skew_corrected_t(totals[:, sizes > 0], sizes[sizes > 0], expected).set_axis(tested)
-    is_large = table["importance"] >= LEAST_RISE * stats.entropy(fitted.classes.mean(axis=0))
-    weighted, p_values = table.pop("p") / _weights(fitted, groups)[tested], np.ones(groups.shape[0])
+    is_large = table["importance"] >= LEAST_RISE * stats.entropy(fitted.priors)
+    weighted = table.pop("p") / _p_value_weights(fitted, groups)[tested]
+    p_values = np.ones(groups.shape[0])
     p_values[tested] = weighted.where(is_large, 1).clip(upper=1)
     table["tested"] = counts / len(held_out)
     table = table.reindex(range(len(p_values)), fill_value=0.0)

@@ -15,7 +15,9 @@ KNOTS = 0.025, 0.15, 0.3, 0.5, 0.7, 0.85, 0.975  # quantiles
 STRAIGHT = 0.95  # the share of the curve's variance that a line explains
 
 
-def effect_curve(values: np.ndarray, dtype: LevelNames, found: list[Redrawn]) -> pd.DataFrame:
+def effect_curve(
+    values: np.ndarray, weights: np.ndarray, dtype: LevelNames, found: list[Redrawn]
+) -> pd.DataFrame:
     """Fit a linear spline to the changes in the log odds, or a height for each level of a category.
 
     The result has a row for each knot and class (a position), with the mean `probability` there.
@@ -23,7 +25,7 @@ def effect_curve(values: np.ndarray, dtype: LevelNames, found: list[Redrawn]) ->
     """
     if dtype is None:
         x = np.where(np.isnan(values), np.nanmedian(values), values)
-        knots = np.unique(np.quantile(x, KNOTS, method="nearest"))
+        knots = np.unique(np.quantile(x, KNOTS, method="inverted_cdf", weights=weights))
         knots = knots if len(knots) > 1 else np.unique([x.min(), x.max()])
         names = [""] * len(knots)
     else:
@@ -33,9 +35,12 @@ def effect_curve(values: np.ndarray, dtype: LevelNames, found: list[Redrawn]) ->
     terms = basis[np.hstack([each.donors for each in found])]
     log_odds = np.hstack([each.log_odds for each in found])
     k = log_odds.shape[2]
-    moves, changes = (np.vstack(part - part.mean(axis=0)) for part in (terms, log_odds))
+    weights = weights[np.hstack([each.rows for each in found])]
+    roots = np.sqrt(weights)[:, None]
+    moves, changes = (np.vstack(roots * (part - part.mean(axis=0))) for part in (terms, log_odds))
     heights = np.linalg.lstsq(moves, changes, rcond=1e-6)[0]
-    probabilities = special.expit(log_odds[0] - terms[0] @ heights + heights[:, None]).mean(axis=1)
+    at_knots = special.expit(log_odds[0] - terms[0] @ heights + heights[:, None])
+    probabilities = weights @ at_knots
     probabilities /= probabilities.sum(axis=1, keepdims=True)
     slope = np.nan
     if k == 2 and dtype is None and np.ptp(heights[:, 1]) > 0:

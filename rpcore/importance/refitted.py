@@ -15,7 +15,7 @@ from sklearn.utils import gen_batches
 
 from rpcore.data.covariates import residuals
 from rpcore.data.labelled import Labelled
-from rpcore.data.resampling import subsample
+from rpcore.data.resampling import case_control_sample
 from rpcore.ensemble.rows import Rows
 from rpcore.ensemble.screening import screen
 from rpcore.evaluation.holdout import Holdout
@@ -26,7 +26,7 @@ from rpcore.preparation.encoding import is_nominal
 MOST_REDRAWN_ROWS, MOST_TEST_SET_ROWS = 3000, 1000
 FEWEST_LEADERS, MORE_TESTED = 6, 4  # groups in each fold
 SUBJECTS_TO_ONE_MORE = 200  # leader
-SHARE_MARGIN = 0.005  # keeps the log odds of a unanimous vote finite
+SHARE_MARGIN = 0.01  # of the rarest class's prior; keeps the log odds of a unanimous vote finite
 
 
 class Redrawn(NamedTuple):
@@ -51,6 +51,7 @@ class Refitted:
 
     Attributes:
         X, values: the rows in use, as they were given and normalised.
+        weights, priors: how much each row stands for, and the classes' shares of the whole table.
         classes, covariates: their indicators, and centred columns.
         splits: each fold's training and held-out rows among them.
         reliances: each fold's importance of each variable.
@@ -59,14 +60,17 @@ class Refitted:
     def __init__(self, holdout: Holdout, fit: Callable[[int], Any], run: Callable) -> None:
         data, rng = holdout.data, np.random.default_rng(holdout.seed)
 
-        def sample(rows: np.ndarray, most: int) -> np.ndarray:
-            return rows[subsample(data.y[rows], data.subjects[rows], min(1, most / len(rows)), rng)]
+        def sample(rows: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+            drawn, weights = case_control_sample(data.y[rows], data.subjects[rows], most, rng)
+            return rows[drawn], weights
 
         parts = holdout.splits[0] if holdout.is_fresh else [data.rows]
-        used = np.concatenate([*map(sample, parts, (MOST_REDRAWN_ROWS, MOST_TEST_SET_ROWS))])
+        samples = map(sample, parts, (MOST_REDRAWN_ROWS, MOST_TEST_SET_ROWS))
+        used, self.weights = map(np.concatenate, zip(*samples, strict=True))
         self.X, self.subjects = data.X[used], pd.factorize(data.subjects[used])[0]
         self.y, self.seed = data.y[used], holdout.seed
         self.classes = np.eye(len(data.classes))[self.y]
+        self.priors = np.average(self.classes, axis=0, weights=self.weights)
         known = holdout.covariates.matrix[used] if holdout.covariates else self.X[:, :0]
         self.covariates = known - known.mean(axis=0)
         splits = holdout.first_rounds(max(holdout.n_rounds // 2, 1)).splits
@@ -107,6 +111,7 @@ class Refitted:
         tested = leading(groups, n_tested, 3 * n_tested)
         values, regressors = model.normalised(self.X), cache(table.regressors)
         own, found = model.shares(values[rows]), []
+        margin = SHARE_MARGIN * self.priors.min()
 
         def overwrite(copies: np.ndarray, number: int) -> np.ndarray:
             """Put one group's draws in the copies, and return its first variable's donors."""
@@ -121,6 +126,6 @@ class Refitted:
             copies = np.tile(values[rows], (len(tested[batch]), 2, 2, 1, 1))
             donors = [*map(overwrite, copies, tested[batch])]
             for g, shares, each in zip(tested[batch], model.shares(copies), donors, strict=True):
-                bounded = (np.vstack([own[None], *shares]) + SHARE_MARGIN) / (1 + 2 * SHARE_MARGIN)
+                bounded = (np.vstack([own[None], *shares]) + margin) / (1 + 2 * margin)
                 found.append(Redrawn(g, rows, special.logit(bounded), each))
         return found

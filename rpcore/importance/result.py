@@ -127,7 +127,9 @@ def measure_importance(
     curves, names = [], data.variables.rename("variable")
     for g in _in_order(table).query("importance > 0").index[:MOST_EFFECT_CURVES]:
         j, own = members[g][0], [each for each in found if each.group == g]
-        curve = effect_curve(fitted.values[:, j], data.categories.get(names[j]), own)
+        curve = effect_curve(
+            fitted.values[:, j], fitted.weights, data.categories.get(names[j]), own
+        )
         curves.append(curve.assign(variable=names[j])[CURVE_COLUMNS])
     texts = names.astype(str).tolist()
     table["group"] = [group_name(names[g], axis) if len(g) > 1 else texts[g[0]] for g in members]

@@ -16,6 +16,7 @@ from rpcore.preparation.normalising import AS_MEASURED, Normaliser, differ_by_cl
 
 MOST_COPIES = 6
 MOST_PANEL_ROWS = 10_000
+FEWEST_OF_SECOND_CLASS = 300  # rows: more are used if the second largest class would have fewer
 
 
 def with_equal_size_factors(data: Labelled, kind: str) -> Labelled:
@@ -48,9 +49,10 @@ def reweighted(holdout: Holdout) -> tuple[Holdout, np.ndarray]:
         model = LogisticRegression(C=10, max_iter=1000).fit(covariates.matrix, y)
         weights = np.bincount(y)[y] / model.predict_proba(covariates.matrix)[data.rows, y]
         counts = (weights / np.median(weights)).round().clip(1, MOST_COPIES).astype(int)
-    if len(y) > MOST_PANEL_ROWS:
+    share = max(MOST_PANEL_ROWS / len(y), FEWEST_OF_SECOND_CLASS / np.sort(np.bincount(y))[-2])
+    if share < 1:
         rng = np.random.default_rng(holdout.seed)
-        counts *= np.isin(data.rows, subsample(y, data.subjects, MOST_PANEL_ROWS / len(y), rng))
+        counts *= np.isin(data.rows, subsample(y, data.subjects, share, rng))
         scheme += f", of which {np.count_nonzero(counts):,} were used"
     if counts.max() > 1:
         scheme += f", weighted so that the classes are alike in {quoted(covariates.names)}"

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 from sklearn.linear_model import lasso_path
 
-from rpcore.data.resampling import subsample
+from rpcore.data.resampling import case_control_sample
 from rpcore.panel.classifier import centred_indicators, laplace_ridge
 from rpcore.preparation.scaling import Preprocessor
 from rpcore.variables.combining import p_values, passes, strongest_roles
@@ -103,8 +103,8 @@ def choose_orders(measurements: Measurements, include: np.ndarray, seed: int) ->
     Z /= Z.std(axis=0) + 1e-9
     by_lasso = pd.unique(owners[_lasso_order(Z, design.y)])
 
-    share, rng = min(MOST_KERNEL_UNITS / len(Z), 1), np.random.default_rng(seed)
-    units, is_forced = subsample(design.y, design.subjects, share, rng), np.isin(tested, include)
+    rng, is_forced = np.random.default_rng(seed), np.isin(tested, include)
+    units, _ = case_control_sample(design.y, design.subjects, MOST_KERNEL_UNITS, rng)
     order = _elimination_order(Z[units].astype(float), design.y[units], owners, scores, is_forced)
     variances = measurements.values.var(axis=0)
     variances[list(factors)] = np.nan

@@ -8,12 +8,16 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from categorical import jobs
 from rpcore import Analysis, DataError, Dataset, load_model, predict_samples, save_model, simulate
+from rpcore.data.labelled import labelled
+from rpcore.evaluation.holdout import Holdout
 from rpcore.evaluation.working_point import WorkingPoint
 from rpcore.panel import selection as panels
+from rpcore.panel.balancing import reweighted
 from rpcore.panel.classifier import PanelClassifier, centred_indicators
-from rpcore.panel.elimination import ELIMINATION_PENALTY, squared_importances
+from rpcore.panel.elimination import ELIMINATION_PENALTY, choose_orders, squared_importances
 from rpcore.panel.search import SIZES, PanelSearch
 from rpcore.panel.winners_curse import Discounted, lucky_share
+from rpcore.variables.measurements import Measurements
 from rpcore.variables.sentences import ranking_answer
 from studies import QUICK, counts, study
 
@@ -177,3 +181,20 @@ def test_negative_logarithms_are_values_and_no_non_detects(curved):
     X = data.X.mask(np.eye(60, 4, dtype=bool))
     high, low = (PanelClassifier(curved, "logged").fit(X + by, data.y) for by in (20, -3))
     np.testing.assert_allclose(low.predict_proba(X - 3), high.predict_proba(X + 20), atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_class_in_a_long_table_still_guides_the_elimination(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(10_000, 30)) + 0.5 * rng.normal(size=(10_000, 1))
+    chance = 0.2 * np.exp(-((X[:, 0] - 1) ** 2 + (X[:, 1] - X[:, 2]) ** 2 + (X[:, 3] + 1) ** 2))
+    data = labelled(X, rng.random(len(X)) < chance, None)
+    orders = choose_orders(Measurements(data, None, "none", None), np.zeros(0, int), 0)
+    assert set(orders.elimination[:4]) == {0, 1, 2, 3}
+
+
+def test_a_long_table_is_sampled_only_as_far_as_its_rare_class_allows():
+    X = np.random.default_rng(0).normal(size=(40_000, 1))
+    for every, used in (2, 10_000), (100, 30_000), (1000, 40_000):
+        data = labelled(X, np.arange(len(X)) % every == 0, None)
+        assert len(reweighted(Holdout.cross_validation(data, 0))[1]) == used

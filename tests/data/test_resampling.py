@@ -1,8 +1,15 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rpcore.data.resampling import folds, independent_units, shuffle_labels, subsample
+from rpcore.data.resampling import (
+    case_control_sample,
+    folds,
+    independent_units,
+    shuffle_labels,
+    subsample,
+)
 
 rows = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 12)), min_size=4, max_size=40)
 quick = settings(derandomize=True, deadline=None, max_examples=60)
@@ -55,3 +62,21 @@ def test_identical_rows_join_their_subjects():
     X = np.array([[0.0, np.nan], [1, 1], [-0.0, -np.nan], [2, 2], [3, 3]])
     assert independent_units(X, ["a", "a", "b", "b", None]).tolist() == [0, 0, 0, 0, 1]
     assert independent_units(X, None).tolist() == [0, 1, 0, 2, 3]
+
+
+@pytest.mark.parametrize("rows_each", [1, 3])
+def test_a_case_control_sample_keeps_the_rare_classes_and_weighs_the_rest_back(rows_each):
+    rng = np.random.default_rng(rows_each)
+    subjects = rng.permutation(3000).repeat(rows_each)
+    y = np.searchsorted([30, 1000], subjects, "right")
+    rows, weights = case_control_sample(y, subjects, 600 * rows_each, rng)
+    np.testing.assert_allclose(np.bincount(y[rows]) / rows_each, [30, 285, 285], atol=1)
+    np.testing.assert_allclose(np.bincount(y[rows], weights) / len(rows), np.bincount(y) / len(y))
+    assert np.isin(subjects, subjects[rows]).sum() == len(rows)
+
+
+def test_a_case_control_sample_keeps_each_subject_with_a_row_of_the_rare_class():
+    subjects, y = np.arange(2000) // 4, 1 * (np.arange(2000) % 97 == 0)
+    rows, weights = case_control_sample(y, subjects, 400, np.random.default_rng(0))
+    assert y[rows].sum() == y.sum()
+    assert np.average(y[rows], weights=weights) == pytest.approx(y.mean())

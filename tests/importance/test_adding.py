@@ -117,6 +117,21 @@ def test_a_category_is_one_variable_with_a_probability_at_each_level(rng):
     np.testing.assert_allclose(curve[["a", "b", "c"]], observed, atol=0.07)
 
 
+def test_a_rare_class_in_a_long_table_keeps_its_weight_and_its_evidence(rng):
+    X, slopes = normals(rng, 30_000, 5), [1, 0.5, -0.5, 0.4, 0]
+    chance = special.expit(X @ slopes - 5)
+    analysis = Analysis(Dataset(X, rng.random(len(X)) < chance), LogisticRegression(), level=0.01)
+    assert set(analysis.importance().query("adds").index) == {"v0", "v1", "v2", "v3"}
+    curve = analysis.effects().query("variable == 'v0'")
+    np.testing.assert_allclose(curve["value"].iloc[[0, -1]], [-1.96, 1.96], atol=0.15)
+    true = [special.expit(X.assign(v0=value) @ slopes - 5).mean() for value in curve["value"]]
+    np.testing.assert_allclose(curve["probability"], true, rtol=0.25)
+    redrawn = X.assign(v0=rng.normal(size=len(X)))
+    losses = [np.logaddexp(0, s) - chance * s for s in (X @ slopes - 5, redrawn @ slopes - 5)]
+    rise = analysis.importance().loc["v0", "importance"]
+    assert rise == pytest.approx(np.mean(losses[1] - losses[0]), rel=0.25)
+
+
 def test_what_goes_with_the_batch_does_not_add(rng):
     X, batch = normals(rng, 400), rng.integers(2, size=400)
     X["v1"] += 2 * batch
