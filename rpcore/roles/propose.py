@@ -22,8 +22,6 @@ from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
 from rpcore.roles.categories import as_category, category_values
 from rpcore.roles.proposal import Proposal
 
-_SIGNS = leaks.EMPTY, leaks.CONSTANT, batches.TIME
-
 
 def propose(proposal: Proposal) -> Roles:
     """Follow the rules. Raises a Question where two readings are likely and neither is safer."""
@@ -143,15 +141,16 @@ def _find_measurements(proposal: Proposal) -> None:
 
 def _choose_block(proposal: Proposal) -> None:
     """Keep the block that the user wants. Else ask, where some numbers may be no measurements."""
-    table, wishes, wanted = proposal.table, proposal.wishes, proposal.table.layout.block
+    table, roles, wanted = proposal.table, proposal.columns, proposal.table.layout.block
     headings = {int(j): table.names[j] for j in np.flatnonzero(table.grid.n_words < len(table) / 2)}
     blocks = blocks_by_shape(headings, table.grid.numbers[:1000])
     if wanted is not None:
         own = list(blocks[find(wanted, list(blocks), "block of columns")])
         return proposal.give(np.delete(table.names, own), Column("left out", "outside the block"))
-    # Instruments write their settings, unused fields and times. People seldom do.
-    signs = [n for n, role in proposal.columns.items() if role in _SIGNS and table[n].numbers[0]]
-    is_export = len(signs) > 2 and not (wishes.roles or wishes.leave_out)
+    # Instruments write their settings, unused fields and the time. Many dates count as one.
+    idle = [n for n, role in roles.items() if role in (leaks.EMPTY, leaks.CONSTANT)]
+    signs = sum(table[n].numbers[0] != 0 for n in idle) + (batches.TIME in roles.values())
+    is_export = signs > 2 and not (proposal.wishes.roles or proposal.wishes.leave_out)
     # They also write an analyte's columns side by side, whereas features go by their statistic.
     starts, best = [min(block) for block in blocks.values()], next(iter(blocks.values()), {})
     is_likely = len(best) > (5 if table.index[0].isdigit() else 2) and np.ptp(starts) <= len(best)

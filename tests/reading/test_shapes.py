@@ -138,3 +138,9 @@ def test_uneven_repeats_are_not_taken_for_further_samples():
         read(text)
     with pytest.raises(DataError, match='several rows for a "Protein"'):
         read(text, **asked.value.answers["Area"])
+
+
+def test_many_dates_make_no_instruments_export():
+    X, words, _ = made(0, 3, 3)
+    dates = {word: pd.date_range("2020-01-01", periods=12) for word in words[:4]}
+    assert read(as_text(X.assign(**dates))).roles.questions == ()
