@@ -31,7 +31,7 @@ TOO_SMALL = (
     "The study is too small to tell which variables add to the others: that takes "
     f"{FEWEST_TO_TEST} independent subjects, and two classes of at least {FEWEST_IN_TWO_CLASSES}."
 )
-NO_SKILL = "No variable can be shown to add to the others, as the model does not beat guessing."
+NO_SKILL = "No variable can be shown to add to the others, as the model has shown no clear skill."
 
 
 @dataclass(frozen=True, eq=False)
