@@ -48,7 +48,7 @@ def class_gains(
     contexts: np.ndarray,
     tested: np.ndarray | slice,
     weights: list[np.ndarray] | None = None,
-    margin: float = 0.01,
+    margin: float | np.ndarray = 0.01,
 ) -> Iterator[np.ndarray]:
     """Compare a regression for each class with one for all classes, as Chow's test does.
 
@@ -58,8 +58,8 @@ def class_gains(
         tested: the columns to regress.
         weights: of each class's rows. With them the intercepts are compared too. Without, only
             the slopes are, and the columns must be centred within each class.
-        margin: a share of the variance that always counts as left. It leaves no evidence for a
-            context's own variable, or for a copy of it.
+        margin: a share of each tested column's variance that always counts as left. It leaves no
+            evidence for a context's own variable, or for a copy of it.
 
     Yields:
         What the former explain, as shares of the variance that the latter leaves, in batches

@@ -32,6 +32,7 @@ from rpcore.variables.single_tests import SingleTests
 FEWEST_UNITS = {1: 14, 2: 28, 3: 49}  # in a class, by number of partners: seven to a coefficient
 MOST_SEARCHED_UNITS = 2000
 NORMAL_KURTOSIS = 3  # a variable with more is replaced by its ranks
+LEAST_MARGIN = 0.01  # the square of the chance that two values tie is added to it
 # In units × variables × partners: all pairs are tried up to the first, and else only the leaders.
 ALL_PAIRS_BUDGET, LEADERS_BUDGET = 5e8, 2e8
 TRIPLES_BUDGET = 3e7  # classes × units × variables × the square of those tried in pairs
@@ -42,6 +43,7 @@ FURTHER_PARTNER_COST = 1.5  # in −log p
 FIRST_SEARCHES, ALL_SEARCHES = 6, 21  # the first has the real labels, and the others permuted ones
 PROMISING_RATE = 0.1  # the false discovery rate of an interaction that is worth all the searches
 TAIL_SIZE = 40  # the permutations' largest values, which set the exponential tail
+MOST_EXTRAPOLATED = 20  # in −log p, which is enough to pass among a million variables
 
 
 def _selected_projections(
@@ -72,13 +74,18 @@ def _standardised(Z: np.ndarray) -> np.ndarray:
 
 
 def against_permutations(found: np.ndarray, null: np.ndarray) -> np.ndarray:
-    """Return −log of the share of `null` that is as large, extended by an exponential tail."""
+    """Return −log of the share of `null` that is as large, extended by an exponential tail.
+
+    Far out, that tail is a guess. There the result grows only enough to keep the order, so that an
+    interaction does not outrank the plainest differences.
+    """
     null = np.sort(null, axis=None)
     shares = (len(null) - np.searchsorted(null, found)) / len(null)
     count = min(TAIL_SIZE, len(null) // 4)
     start = null[-count - 1]
     scale = max((null[-count:] - start).mean(), 1)  # the theory's, unless the tail is heavier
     in_tail = np.log(len(null) / count) + np.maximum(found - start, 0) / scale
+    in_tail = in_tail.clip(max=MOST_EXTRAPOLATED) + np.log1p((in_tail - MOST_EXTRAPOLATED).clip(0))
     return np.where(shares > 0, np.minimum(in_tail, -np.log(shares + 1e-300)), in_tail)
 
 
@@ -95,12 +102,15 @@ class Interactions:
 
     Attributes:
         Z: the adjusted values, standardised within each class.
+        margins: the share of each variable's variance that counts as unexplained, whatever its
+            partners. Codes that nearly copy each other differ in a few rows, which fit anything.
         candidates: the variables that are tried as single partners.
         effort: the share of the usual work that is spent on a very wide table.
     """
 
     design: ExperimentalDesign
     Z: np.ndarray
+    margins: np.ndarray
     candidates: np.ndarray
     seed: int
     effort: float
@@ -125,11 +135,17 @@ class Interactions:
             Z[cells] = _standardised(centred_ranks(Z[cells]))
         # In a variable that is nearly always the same, two rare values that meet fit anything.
         Z[:, heavy[kurtosis(Z[:, heavy]) > HEAVY_TAILED]] = 0
+        shuffled = single.measurements.values[rng.permutation(units)]
+        margins = LEAST_MARGIN + (shuffled[1:] == shuffled[:-1]).mean(axis=0) ** 2
         cost = max(len(Z), 60) * p
         leaders = np.argsort(-combined(single.unpermuted), kind="stable")
         if cost * p <= ALL_PAIRS_BUDGET:
-            return cls(design, Z, leaders, seed, 1)
-        return cls(design, Z, leaders[: int(effort * LEADERS_BUDGET / cost) + 1], seed, effort)
+            return cls(design, Z, margins, leaders, seed, 1)
+        candidates = leaders[: int(effort * LEADERS_BUDGET / cost) + 1]
+        return cls(design, Z, margins, candidates, seed, effort)
+
+    def only(self, columns: np.ndarray) -> Self:
+        return replace(self, Z=self.Z[:, columns], margins=self.margins[columns])
 
     def _classes(self, size: int, is_used: np.ndarray | bool = True) -> list[np.ndarray]:
         """Standardise the units of each class that is large enough for so many partners."""
@@ -149,9 +165,9 @@ class Interactions:
         """Return each variable's best score over `sets` of partners of one size, in some units."""
         size, best = sets.shape[1], np.zeros(self.Z.shape[1], np.float32)
         classes = self._classes(size, is_used)
-        for r_squared in class_gains(classes, sets, slice(None)):
+        for r_squared in class_gains(classes, sets, slice(None), margin=self.margins):
             np.maximum(best, r_squared.max(axis=0), out=best)
-        return self._scores(best, classes, size)
+        return self._scores(best * (1 + self.margins), classes, size)
 
     def search(self, permutation: int = 0) -> Searched:
         """Search under the real labels or, from number 1 on, under a permutation of them."""
@@ -163,7 +179,7 @@ class Interactions:
         if not sizes:
             return Searched(partner_sets, best)
         leaders = np.argsort(-best, kind="stable")[: int(self.effort * MOST_WITH_SEVERAL_PARTNERS)]
-        narrow, codes = replace(self, Z=whole.Z[:, leaders]), np.unique(y, return_inverse=True)[1]
+        narrow, codes = whole.only(leaders), np.unique(y, return_inverse=True)[1]
         winners = _selected_projections(narrow.Z, codes.astype(np.int8), best[leaders], rng)
         # QDA is blind to three variables that act only as a whole, so leading pairs need no win.
         affordable = int(np.sqrt(self.effort * TRIPLES_BUDGET / (codes.max() + 1) / narrow.Z.size))
@@ -193,10 +209,10 @@ class Interactions:
 
     def best_partners(self, tried: list[np.ndarray], columns: np.ndarray) -> dict[int, np.ndarray]:
         """Find the set of partners, among those `tried`, that gave each column its score."""
-        best, scores = [], []
+        best, scores, margins = [], [], self.margins[columns]
         for partner_sets in tried:
             classes = self._classes(size := partner_sets.shape[1])
-            r_squared = np.vstack(list(class_gains(classes, partner_sets, columns)))
+            r_squared = np.vstack(list(class_gains(classes, partner_sets, columns, None, margins)))
             best.append(partner_sets[r_squared.argmax(axis=0)])
-            scores.append(self._scores(r_squared.max(axis=0), classes, size))
+            scores.append(self._scores(r_squared.max(axis=0) * (1 + margins), classes, size))
         return {columns[j]: best[size][j] for j, size in enumerate(np.argmax(scores, axis=0))}

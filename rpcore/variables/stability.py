@@ -4,8 +4,6 @@ This is stability selection (Meinshausen and Bühlmann, 2010). Only the leading 
 again, with the same surrogate variables and partners, so it flatters a little.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import stats
 
@@ -46,7 +44,7 @@ def stability(
         part = single.measurements.take(units, columns)
         results = SingleTests(part, single.surrogates[units]).unpermuted
         if interactions and partner_sets:
-            narrow = replace(interactions, Z=interactions.Z[:, columns])
+            narrow = interactions.only(columns)
             is_used = np.isin(narrow.design.subjects, design.subjects[units])
             each = [narrow.best_scores(sets, is_used) for sets in partner_sets]
             results["interaction"] = np.max(each, axis=0)

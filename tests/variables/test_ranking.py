@@ -229,3 +229,27 @@ def test_the_shown_list_names_an_interaction_beside_a_difference_in_the_mean():
     assert (table["role"]["v2"], shown["v2"]) == ("level", "average and interaction")
     assert shown["v1"] == "average"
     assert titled(table.iloc[:0]).empty
+
+
+def questionnaire(rng, was_asked):
+    """Rare answers beside one code, 2, for everyone who was not asked."""
+    answers = rng.random((len(was_asked), 4)) < [0.01, 0.02, 0.15, 0.06]
+    answers[:, 2] |= answers[:, 3]
+    return pd.DataFrame(np.where(was_asked[:, None], answers, 2), columns=list("abcd"))
+
+
+def test_codes_that_nearly_copy_each_other_do_not_lead_by_an_interaction():
+    rng = np.random.default_rng(0)
+    y = rng.random(1600) < 0.2
+    X = questionnaire(rng, rng.random(1600) < np.where(y, 0.64, 0.48))
+    table = rank_variables(X.assign(age=rng.normal(size=1600) + 0.6 * y), y, random_state=0)
+    assert table.index[0] == "age"
+
+
+def test_nor_do_their_few_differences_pass_in_noise():
+    smallest = []
+    for rng in map(np.random.default_rng, range(6)):
+        X = questionnaire(rng, rng.random(400) < 0.5)
+        X = X.join(pd.DataFrame(rng.normal(size=(400, 30))).add_prefix("v"))
+        smallest.append(rank_variables(X, rng.random(400) < 0.2, random_state=0)["q_value"].min())
+    assert min(smallest) > 0.01
