@@ -75,6 +75,7 @@ def blocks_by_shape(headings: Block, values: np.ndarray) -> dict[str, Block]:
     such as "left" and "right" make no blocks, since their numbers are alike. Failing such titles,
     there is one block if nearly all of many columns share a title, or have decimals.
     """
+    # Cut each heading at every joint, and take either part for the title of the other.
     titled = defaultdict(dict, plain={heading: j for j, heading in headings.items()})
     for j, heading in headings.items():
         for cut in re.finditer(r"[\s._:|/-]+|(?<=[a-zA-Z])(?=\d)", heading):
@@ -85,9 +86,11 @@ def blocks_by_shape(headings: Block, values: np.ndarray) -> dict[str, Block]:
     for names in sorted(dict.fromkeys(lists), key=len, reverse=True)[:30]:
         found = {title: own for title, own in titled.items() if own.keys() >= names}
         at = np.array([[own[name] for name in names] for own in found.values()])
+        # Titles that differ only in a number, as visits do, are one quantity.
         is_worded = len({re.sub(r"\d+", "", title) for title in found}) > 1
         if is_worded and 2 * at.size > len(headings) and _differ(values.T[at]):
             return {t: {j: n for n, j in own.items() if n in names} for t, own in found.items()}
+    # The one block runs from the first like column to the last, with any others among them.
     titled["decimal"] = {n: j for n, j in titled.pop("plain").items() if any(values[:, j] % 1 > 0)}
     for run in ([*own.values()] for own in titled.values()):
         if len(run) > max(12, 0.8 * len(headings)):

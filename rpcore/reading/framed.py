@@ -89,9 +89,8 @@ def _in_rows(page: Page, vendor: Vendor) -> Table:
     # pandas writes its index under an empty corner.
     is_index = page.names_at is not None and not page.header[0] and table[table.columns[0]].is_whole
     stated = dict.fromkeys(range(page.side or is_index), DESCRIBES) | page.stated
-    if vendor.title:
-        own = Column("left out", f"written by {vendor.title}, and no measurement")
-        stated |= dict.fromkeys(_fitting(vendor.own, page.header), own)
+    own = Column("left out", f"written by {vendor.title}, and no measurement")
+    stated |= dict.fromkeys(_fitting(vendor.own, page.header), own)
     table.stated = {table.columns[j]: role for j, role in stated.items()}
     table.is_matrix = bool(page.side) or page.layout.kind == "anndata"
     if page.side:

@@ -86,6 +86,6 @@ def _check_sheet(stream: IO[bytes]) -> None:
         for row in filter(None, (row.rpartition(b"</%bc>" % prefix)[0] for row in rows)):
             last = _REFERENCE.match(row, row.rfind(b" r="))
             height = max(height + 1, int(last[2]) if last else 0)
-            stated = last and last[1] and xl_cell_to_rowcol(last[1].decode() + "1")[1] + 1
+            stated = xl_cell_to_rowcol(last[1].decode() + "1")[1] + 1 if last and last[1] else 0
             width = max(width, stated or row.count(b"<%bc" % prefix))
             check_shape(height, width)

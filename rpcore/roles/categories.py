@@ -75,10 +75,11 @@ def _ranks(categories: list[str]) -> list[float]:
 
 def as_indicators(X: pd.DataFrame) -> pd.DataFrame:
     """A 0/1 column for each category, after the numbers. A gap stays a gap."""
+    parts = [X.select_dtypes(exclude="category")]
     for name, column in X.select_dtypes("category").items():
-        parts = pd.get_dummies(column, name, INDICATOR, dtype=float).sort_index(axis=1)
-        X = pd.concat([X.drop(columns=name), parts.mask(column.isna())], axis=1)
-    return X
+        indicators = pd.get_dummies(column, name, INDICATOR, dtype=float).sort_index(axis=1)
+        parts.append(indicators.mask(column.isna()))
+    return pd.concat(parts, axis=1)
 
 
 def add_candidates(table: Table, label: str | None) -> None:

@@ -110,7 +110,7 @@ def _never_ties(field: Field) -> bool:
 
 def _find_measurements(proposal: Proposal) -> None:
     """Set the measurements apart from the other numbers, and tell their kind."""
-    table, names = proposal.table, proposal.table.names
+    table, names, asked = proposal.table, proposal.table.names, proposal.table.layout.block
     for name, column in leaks.idle_columns(table, proposal.used).items():
         proposal.give([name], column)
     # Beside a spectrum or a list of taxa, the few other numbers are about the samples.
@@ -119,7 +119,8 @@ def _find_measurements(proposal: Proposal) -> None:
     block = on_axis if is_spectrum else matches(table.headings.text, PATTERNS["taxon"])
     if block.sum() > max(5, 0.7 * proposal.free.sum()) and (is_spectrum or not table.is_matrix):
         proposal.give(names[proposal.free & ~block], DESCRIBES)
-    if table.layout.samples_in == "rows" and table.layout.block != ALL_BLOCKS and len(names) < 5000:
+    # Among thousands of columns a few odd ones matter little, and the search for blocks is slow.
+    if table.layout.samples_in == "rows" and asked != ALL_BLOCKS and (asked or len(names) < 5000):
         _choose_block(proposal)
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
@@ -140,7 +141,10 @@ def _find_measurements(proposal: Proposal) -> None:
 
 
 def _choose_block(proposal: Proposal) -> None:
-    """Keep the block that the user wants. Else ask, where some numbers may be no measurements."""
+    """Keep the block that the user wants. Else ask, where some numbers may be no measurements.
+
+    That is so if the file looks like an instrument's export, or if numbers lie outside a block.
+    """
     table, roles, wanted = proposal.table, proposal.columns, proposal.table.layout.block
     headings = {int(j): table.names[j] for j in np.flatnonzero(table.grid.n_words < len(table) / 2)}
     blocks = blocks_by_shape(headings, table.grid.numbers[:1000])
@@ -152,13 +156,14 @@ def _choose_block(proposal: Proposal) -> None:
     signs = sum(table[n].numbers[0] != 0 for n in idle) + (batches.TIME in roles.values())
     is_export = signs > 2 and not (proposal.wishes.roles or proposal.wishes.leave_out)
     # They also write an analyte's columns side by side, whereas features go by their statistic.
+    # Where rows are only numbered, as in a survey, a few crossed headings are no such sign.
     starts, best = [min(block) for block in blocks.values()], next(iter(blocks.values()), {})
     is_likely = len(best) > (5 if table.index[0].isdigit() else 2) and np.ptp(starts) <= len(best)
     free = [j for j in np.flatnonzero(proposal.free) if not suggests(table.names[j], "any_trait")]
     outside = [j for j in free if j not in best]
     if (is_export or (is_likely and outside)) and not (table.is_matrix or table.layout.format):
-        text = "Is every variable a measurement? Errors, timings and settings should be left out. "
-        text += f"Check {listing(table.names[starts if starts[1:] else outside or free], 4)}."
+        text = "Is every variable a measurement? Give any error, timing or setting the role 'left "
+        text += f"out'. Check {listing(table.names[starts if starts[1:] else outside or free], 4)}."
         ways = {f'Keep those like "{table.names[min(b)]}"': {"block": t} for t, b in blocks.items()}
         proposal.ask(text, (ways if outside else {}) | {"Keep all": {"block": ALL_BLOCKS}})
 

@@ -124,9 +124,11 @@ def test_a_second_table_below_the_first(seed, between, is_alike):
         read(as_text(X) + between + as_text(other / 7))
 
 
-def test_a_block_that_the_table_lacks_is_refused():
+@pytest.mark.parametrize("p", [3, 5000])
+def test_a_block_that_the_table_lacks_is_refused(p):
+    wide = pd.DataFrame(np.random.default_rng(0).random((8, p))).add_prefix("v")
     with pytest.raises(DataError, match='no block of columns "Area"'):
-        read(as_text(made(0, 3, 3)[0]), block="Area")
+        read_table(wide.assign(status=["ill", "well"] * 4), "status", block="Area")
 
 
 def test_uneven_repeats_are_not_taken_for_further_samples():
