@@ -47,11 +47,13 @@ def _equally_repeated(y: np.ndarray, subjects: np.ndarray) -> np.ndarray:
     """Mark the rows to keep, so that no class's typical subject has far more than another's.
 
     A mean of more rows is less noisy and more often detected, which would pass for a difference.
+    The rows are drawn at random, since a subject's first ones are often its earliest.
     """
-    units = pd.Series(y).groupby([y, subjects])
+    order = np.random.default_rng(0).permutation(len(y))
+    units = pd.Series(y[order], order).groupby([y[order], subjects[order]])
     typical = units.size().groupby(level=0).median()
     most = np.ceil(typical.min()) if typical.max() >= UNEQUAL_REPEATS * typical.min() else np.inf
-    return (units.cumcount() < most).to_numpy()
+    return (units.cumcount() < most).sort_index().to_numpy()
 
 
 def zeros_as_missing(X: np.ndarray, is_number: np.ndarray) -> np.ndarray:

@@ -119,7 +119,7 @@ def _preparation_steps(table: pd.DataFrame) -> Iterator[str]:
         yield f"Variables that were constant or hardly ever detected ({count:,}) were not tested."
     if facts["has_repeats"]:
         yield "A subject's samples of one class were averaged."
-        yield "If one class had twice as many repeats as another, only its first ones were used."
+        yield "If one class had twice as many repeats as another, a random part of them was used."
 
 
 def _testing_steps(table: pd.DataFrame) -> Iterator[str]:

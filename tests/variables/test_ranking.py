@@ -253,3 +253,14 @@ def test_nor_do_their_few_differences_pass_in_noise():
         X = X.join(pd.DataFrame(rng.normal(size=(400, 30))).add_prefix("v"))
         smallest.append(rank_variables(X, rng.random(400) < 0.2, random_state=0)["q_value"].min())
     assert min(smallest) > 0.01
+
+
+def test_a_rare_event_among_visits_does_not_go_with_the_time():
+    rng, (subjects, visits) = np.random.default_rng(0), np.divmod(np.arange(600), 12)
+    y = visits == rng.integers(12, size=50)[subjects]
+    X = pd.DataFrame(rng.normal(size=(600, 3)), columns=["drifting", "rising", "steady"])
+    X["drifting"] += visits
+    X["rising"] += 2 * y
+    assert list(rank_variables(X, y, subjects, random_state=0).query("selected").index) == [
+        "rising"
+    ]
