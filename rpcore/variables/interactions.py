@@ -16,7 +16,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import stats
 
-from rpcore.data.resampling import subsample
+from rpcore.data.resampling import case_control_sample, subsample
 from rpcore.ensemble.bases import BASES
 from rpcore.ensemble.evidence import class_gains, neg_log_p
 from rpcore.ensemble.projections.sparse import Axis
@@ -119,9 +119,8 @@ class Interactions:
     def of(cls, single: SingleTests, seed: int, effort: float = 1) -> Self | None:
         """Prepare the search, or return None if the study is too small to show an interaction."""
         design, rng = single.measurements.design, np.random.default_rng([seed, 0])
-        (n, p), counts = single.adjusted.shape, np.bincount(design.y)[design.y]
-        units = subsample(design.y, design.subjects, min(MOST_SEARCHED_UNITS / n, 1), rng)
-        units = np.union1d(units, np.flatnonzero(counts <= MOST_SEARCHED_UNITS // 10))
+        p, counts = single.adjusted.shape[1], np.bincount(design.y)[design.y]
+        units, _ = case_control_sample(design.y, design.subjects, MOST_SEARCHED_UNITS, rng)
         units = units[counts[units] >= FEWEST_UNITS[1]]
         if p < 2 or len(np.unique(design.y[units])) < 2:
             return None

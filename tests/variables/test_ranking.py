@@ -264,3 +264,9 @@ def test_a_rare_event_among_visits_does_not_go_with_the_time():
     assert list(rank_variables(X, y, subjects, random_state=0).query("selected").index) == [
         "rising"
     ]
+
+
+def test_an_interaction_in_a_rare_class_of_a_long_table_is_found():
+    X, y = np.random.default_rng(0).normal(size=(30_000, 4)), np.arange(30_000) < 300
+    X[y, 1] = 0.4 * X[y, 0] + np.sqrt(0.84) * X[y, 1]
+    assert set(rank_variables(X, y, random_state=0).query("selected").index) == {0, 1}
