@@ -95,6 +95,8 @@ def choose_orders(measurements: Measurements, include: np.ndarray, seed: int) ->
     scores = quick_scores(single, seed, INTERACTION_EFFORT)
     is_off_trend = (strongest_roles(single.unpermuted) == "category") & passes(scores)
     coded = [j for j, factor in factors.items() if factor.is_nominal or is_off_trend[j]]
+    # The indicators of two levels are one column twice, and would each get half of its weight.
+    coded = [j for j in coded if factors[j].members.shape[1] > 2]
     indicators = [design.adjusted(factors[j].members.toarray()) for j in coded]
     numbers = np.delete(np.arange(len(tested)), coded)
     owners = np.r_[numbers, np.repeat(coded, [each.shape[1] for each in indicators])].astype(int)

@@ -198,3 +198,16 @@ def test_a_long_table_is_sampled_only_as_far_as_its_rare_class_allows():
     for every, used in (2, 10_000), (100, 30_000), (1000, 40_000):
         data = labelled(X, np.arange(len(X)) % every == 0, None)
         assert len(reweighted(Holdout.cross_validation(data, 0))[1]) == used
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_category_of_two_levels_weighs_as_its_0_1_column_does(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.normal(size=(500, 6))).add_prefix("v").assign(flag=rng.random(500) < 0.3)
+    y = X.astype(float) @ [0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 1.4] > rng.logistic(size=500)
+    tables = (labelled(X.astype({"flag": kind}), y, None) for kind in (float, "category"))
+    number, category = (
+        choose_orders(Measurements(data, None, "none", None), np.zeros(0, int), 0).elimination
+        for data in tables
+    )
+    assert list(number) == list(category)
