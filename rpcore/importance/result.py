@@ -19,7 +19,7 @@ from rpcore.importance.grouping import (
     group_name,
     joined_if_determined,
 )
-from rpcore.importance.refitted import Refitted
+from rpcore.importance.refitted import MOST_REDRAWN_ROWS, Refitted
 from rpcore.parallel import Progress, run_tasks
 
 FEWEST_TO_TEST, FEWEST_IN_TWO_CLASSES = 40, 10  # subjects
@@ -62,7 +62,9 @@ class Importance:
             f"{LEAST_RISE:.1%} of that of guessing was tested over subjects by a one-sided t test "
             "corrected for skewness (Hall, 1992). The false discovery rate (Benjamini and "
             f"Hochberg, 1995) was {100 * level:.3g}% over all groups, with half of the weight on "
-            "any whose means differed by class (Genovese et al., 2006)."
+            "any whose means differed by class (Genovese et al., 2006). If there were over "
+            f"{MOST_REDRAWN_ROWS:,} samples, that many were drawn, as evenly from the classes as "
+            "they allowed, and weighted back."
         )
 
 
