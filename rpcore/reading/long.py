@@ -77,7 +77,7 @@ def _readings(page: Page, table: Table) -> Iterator[tuple[tuple, Field, Field, l
         is_named, size = variable.suggests("analyte"), n_samples * n_variables
         is_headed, is_dense = sample.suggests("sample"), _NEARLY_ALL * n <= size <= n / _DENSE
         may_be_new = n_samples >= 4 or sample.suggests("identifier")
-        if n_variables < 2 or not (is_dense or is_named or is_headed):
+        if n_variables < 2 or n_samples == n or not (is_dense or is_named or is_headed):
             continue
         is_known = may_be_new and expected.variables_among(list(variable.spellings[1])) > 1
         n_pairs = _pairs(sample.codes, variable.codes).max() + 1
