@@ -15,7 +15,7 @@ from rpcore.parallel import check_cancelled
 from rpcore.reading.blocks import ALL_BLOCKS, blocks_by_shape
 from rpcore.reading.framed import SUMS_UP
 from rpcore.reading.grid import as_slice, counts_up, is_whole
-from rpcore.reading.names import PATTERNS, VOCABULARY, find, listing, matches, suggests, words_of
+from rpcore.reading.names import PATTERNS, VOCABULARY, find, listing, matches, words_of
 from rpcore.reading.table import Field, identifiers
 from rpcore.roles import batches, leaks, subjects
 from rpcore.roles.apply import BY_CHOICE, FREE_TEXT, order_in_time
@@ -121,7 +121,7 @@ def _find_measurements(proposal: Proposal) -> None:
         proposal.give(names[proposal.free & ~block], DESCRIBES)
     # Among thousands of columns a few odd ones matter little, and the search for blocks is slow.
     if table.layout.samples_in == "rows" and asked != ALL_BLOCKS and (asked or len(names) < 5000):
-        _choose_block(proposal)
+        _choose_block(proposal, asked)
     separating = leaks.find_leaks_in_numbers(proposal)
     named = proposal.without_role(table.named("any_trait") if not table.is_matrix else [])
     traits = [field.at for field in named if field.is_numeric and not _is_molecule(field)]
@@ -140,30 +140,30 @@ def _find_measurements(proposal: Proposal) -> None:
         _ask_role(proposal, text, separating, {} if proposal.is_assay else roles)
 
 
-def _choose_block(proposal: Proposal) -> None:
+def _choose_block(proposal: Proposal, wanted: str | None) -> None:
     """Keep the block that the user wants. Else ask, where some numbers may be no measurements.
 
     That is so if the file looks like an instrument's export, or if numbers lie outside a block.
     """
-    table, roles, wanted = proposal.table, proposal.columns, proposal.table.layout.block
+    table, roles, wishes = proposal.table, proposal.columns, proposal.wishes
     headings = {int(j): table.names[j] for j in np.flatnonzero(table.grid.n_words < len(table) / 2)}
     blocks = blocks_by_shape(headings, table.grid.numbers[:1000])
     if wanted is not None:
         own = list(blocks[find(wanted, list(blocks), "block of columns")])
         return proposal.give(np.delete(table.names, own), Column("left out", "outside the block"))
-    # Instruments write their settings, unused fields and the time. Many dates count as one.
+    # Instruments write their settings, unused fields and the time, but no age or weight.
+    traits = [j for j in table.headings.where("any_trait") if proposal.free[j]]
     idle = [n for n, role in roles.items() if role in (leaks.EMPTY, leaks.CONSTANT)]
     signs = sum(table[n].numbers[0] != 0 for n in idle) + (batches.TIME in roles.values())
-    is_export = signs > 2 and not (proposal.wishes.roles or proposal.wishes.leave_out)
+    is_export = signs > 2 and not (traits or wishes.roles or wishes.leave_out)
     # They also write an analyte's columns side by side, whereas features go by their statistic.
     # Where rows are only numbered, as in a survey, a few crossed headings are no such sign.
     starts, best = [min(block) for block in blocks.values()], next(iter(blocks.values()), {})
     is_likely = len(best) > (5 if table.index[0].isdigit() else 2) and np.ptp(starts) <= len(best)
-    free = [j for j in np.flatnonzero(proposal.free) if not suggests(table.names[j], "any_trait")]
-    outside = [j for j in free if j not in best]
+    outside = [int(j) for j in np.flatnonzero(proposal.free) if j not in best and j not in traits]
     if (is_export or (is_likely and outside)) and not (table.is_matrix or table.layout.format):
         text = "Is every variable a measurement? Give any error, timing or setting the role 'left "
-        text += f"out'. Check {listing(table.names[starts if starts[1:] else outside or free], 4)}."
+        text += f"out'. Check {listing(table.names[starts if starts[1:] else outside or [*best]])}."
         ways = {f'Keep those like "{table.names[min(b)]}"': {"block": t} for t, b in blocks.items()}
         proposal.ask(text, (ways if outside else {}) | {"Keep all": {"block": ALL_BLOCKS}})
 

@@ -101,6 +101,12 @@ def test_a_table_with_an_instruments_settings_is_asked_about_once(seed):
         assert not any("measurement?" in q.text for q in read(text, **options).roles.questions)
 
 
+def test_a_form_with_unused_fields_and_peoples_ages_is_no_instruments_export():
+    X, words, rng = made(0, 2, 6)
+    X = X.assign(**{words[0]: 30, words[1]: words[2], words[3]: ""}, age=rng.integers(20, 70, 12))
+    assert read(as_text(X)).roles.questions == ()
+
+
 @quick
 @given(seeds)
 def test_rows_that_repeat_in_step_with_a_few_words(seed):
