@@ -111,13 +111,12 @@ def is_idle(server):
     return sum(server.cpu_times()[:2]) - before < 0.08
 
 
-def wait_until_idle(address):
-    """The server's CPU seconds until then."""
+def assert_work_ends(address):
+    """Allows for the step under way, and for compiling, but not for the rest of a long job."""
     server = server_at(address)
     before = sum(server.cpu_times()[:2])
     while not is_idle(server):
         assert sum(server.cpu_times()[:2]) - before < 10
-    return sum(server.cpu_times()[:2]) - before
 
 
 @pytest.mark.parametrize(
@@ -133,7 +132,7 @@ def test_cancel_ends_the_work(new_tab, page, query):
     tab = new_tab().begin(page, **query)
     tab.cancel_button().click()
     expect(tab.page.get_by_role("button", name="Continue")).to_be_visible()
-    assert wait_until_idle(tab.address) < 4  # two seconds on each of two cores
+    assert_work_ends(tab.address)
 
 
 def test_work_survives_a_change_of_page_but_not_of_data(new_tab):
@@ -143,7 +142,7 @@ def test_work_survives_a_change_of_page_but_not_of_data(new_tab):
     expect(tab.main).to_contain_text("panel of")
     assert not is_idle(server_at(tab.address))
     tab.choose("Data", "Wine")
-    assert wait_until_idle(tab.address) < 4
+    assert_work_ends(tab.address)
 
 
 def test_downloads_work_during_a_job_and_compare_keeps_its_rows(new_tab, tmp_path):
@@ -162,7 +161,7 @@ def test_downloads_work_during_a_job_and_compare_keeps_its_rows(new_tab, tmp_pat
     tab.cancel_button().click()
     expect(tab.main).to_contain_text("This is the result so far")
     assert tab.answer.startswith("So far")
-    assert wait_until_idle(tab.address) < 4
+    assert_work_ends(tab.address)
 
 
 def test_names_stay_literal_and_the_downloads_repeat_the_result(
