@@ -124,7 +124,7 @@ def assert_work_ends(address):
     [
         ("errors", {"base": "auto", "n": 3000, "p": 300}),
         ("variables", {"base": "knn", "n": 2000, "p": 2000, "B2": 1000}),
-        ("panel", {"n": 2000, "p": 2000, "seed": 1}),
+        ("panel", {"n": 3000, "p": 5000, "seed": 1}),
         ("predict", {"base": "knn", "n": 4000, "B2": 1000}),
     ],
 )
